@@ -1,0 +1,68 @@
+// Constant θ, the twin of src/engine/cpu/flat.rs. Most blocks need only their high words.
+
+// The changes in S and d since the last `settle`. Only states in storage keep them.
+var<private> ones_gained: u32;
+var<private> distance_gained: u32;
+
+fn edit(site: u32, raises: bool, lowers: bool, live: bool) {
+    let at = BODY + BITS + site / 32u;
+    let word = load(at);
+    let bit = 1u << (site % 32u);
+    let is_one = (word & bit) != 0u;
+    let flips = live & ((is_one & lowers) | (!is_one & raises));
+    if IN_WORKGROUP {
+        store(at, select(word, word ^ bit, flips));
+    } else if flips {
+        store(at, word ^ bit);
+        ones_gained += select(1u, 0xffffffffu, is_one);
+        distance_gained += select(0xffffffffu, 1u, is_one == (site < START));
+    }
+}
+
+fn edit_exactly(low: u32, high: u32, live: bool) {
+    let chosen = split(vec2(low, high), N);
+    edit(chosen.index, at_most(chosen.rest, UP), at_most(chosen.rest, DOWN), live);
+}
+
+fn four_moves(block: u32, live: vec4<bool>) {
+    let high = draw(HIGH, block);
+    let a = multiply(high.x, N);
+    let b = multiply(high.y, N);
+    let c = multiply(high.z, N);
+    let d = multiply(high.w, N);
+    let fraction = vec4(a.x, b.x, c.x, d.x);
+    // The low word adds less than N to the fraction. Could that reach a threshold, or carry?
+    let slack = min(min(UP.y - fraction, DOWN.y - fraction), 0xffffffffu - fraction);
+    if min(min(slack.x, slack.y), min(slack.z, slack.w)) >= N {
+        edit(a.y, a.x <= UP.y, a.x <= DOWN.y, live.x);
+        edit(b.y, b.x <= UP.y, b.x <= DOWN.y, live.y);
+        edit(c.y, c.x <= UP.y, c.x <= DOWN.y, live.z);
+        edit(d.y, d.x <= UP.y, d.x <= DOWN.y, live.w);
+    } else {
+        let low = draw(LOW, block);
+        edit_exactly(low.x, high.x, live.x);
+        edit_exactly(low.y, high.y, live.y);
+        edit_exactly(low.z, high.z, live.z);
+        edit_exactly(low.w, high.w, live.w);
+    }
+}
+
+fn settle() {
+    if IN_WORKGROUP {
+        var ones = 0u;
+        var distance = 0u;
+        for (var index = 0u; index < COPY_WORDS - BITS; index++) {
+            let word = load(BODY + BITS + index);
+            let edge = select(0u, (1u << (START % 32u)) - 1u, index == START / 32u);
+            ones += countOneBits(word);
+            distance += countOneBits(word ^ select(edge, 0xffffffffu, index < START / 32u));
+        }
+        store(BODY + ONES, ones);
+        store(BODY + DISTANCE, distance);
+    } else {
+        store(BODY + ONES, load(BODY + ONES) + ones_gained);
+        store(BODY + DISTANCE, load(BODY + DISTANCE) + distance_gained);
+        ones_gained = 0u;
+        distance_gained = 0u;
+    }
+}

@@ -1,0 +1,28 @@
+// The two-stage coupling, on the counts (a, b) of each copy; see src/engine/coupled.rs.
+
+fn move_count(word: u32, rank: u32, value: vec2<u32>) {
+    let bit = rank < load(word);
+    if at_most(value, select(UP, DOWN, bit)) {
+        tally(word, bit);
+    }
+}
+
+fn gap(word: u32) -> u32 {
+    return max(load(word), load(word + 2u)) - min(load(word), load(word + 2u));
+}
+
+fn one_move(t: u32, value: vec2<u32>) {
+    let chosen = split(value, N);
+    let is_second_group = chosen.index >= START;
+    let word = BODY + u32(is_second_group);
+    let rank = chosen.index - select(0u, START, is_second_group);
+    let agree = gap(word) == 0u;
+    let coin = coin_at(t);
+    if coin {
+        move_count(word, rank, chosen.rest);
+    }
+    if coin == agree {
+        move_count(word + 2u, rank, chosen.rest);
+    }
+    store(APART, gap(BODY) + gap(BODY + 1u));
+}

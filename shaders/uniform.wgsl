@@ -1,0 +1,18 @@
+// 64-bit uniforms and thresholds, as (low, high).
+
+struct Split {
+    index: u32,
+    rest: vec2<u32>,
+}
+
+// An index below `range`, and the uniform that is left over.
+fn split(value: vec2<u32>, range: u32) -> Split {
+    let low = multiply(value.x, range);
+    let high = multiply(value.y, range);
+    let middle = high.x + low.y;
+    return Split(high.y + u32(middle < low.y), vec2(low.x, middle));
+}
+
+fn at_most(a: vec2<u32>, b: vec2<u32>) -> bool {
+    return (a.y < b.y) | ((a.y == b.y) & (a.x <= b.x));
+}

@@ -1,0 +1,67 @@
+//! Bits packed into 32-bit words, lowest bit first.
+
+/// The number of words that hold `bits` bits.
+pub fn words_for(bits: u32) -> usize {
+    bits.div_ceil(32) as usize
+}
+
+#[inline(always)]
+pub fn get(words: &[u32], bit: u32) -> bool {
+    words[bit as usize / 32] >> (bit % 32) & 1 == 1
+}
+
+#[inline(always)]
+pub fn flip(words: &mut [u32], bit: u32) {
+    words[bit as usize / 32] ^= 1 << (bit % 32);
+}
+
+/// Sets the first `ones` bits and clears the rest.
+pub fn fill_prefix(words: &mut [u32], ones: u32) {
+    for (index, word) in (0..).zip(words) {
+        *word = low_mask(ones.saturating_sub(32 * index));
+    }
+}
+
+#[inline(always)]
+pub fn count(words: &[u32]) -> u32 {
+    words.iter().map(|word| word.count_ones()).sum()
+}
+
+/// The number of ones among the first `end` bits.
+#[inline(always)]
+pub fn count_prefix(words: &[u32], end: u32) -> u32 {
+    let (whole, rest) = words.split_at(end as usize / 32);
+    count(whole) + rest.first().map_or(0, |word| (word & low_mask(end % 32)).count_ones())
+}
+
+/// A word whose lowest `bits` bits are set; all of them from 32 on.
+#[inline(always)]
+fn low_mask(bits: u32) -> u32 {
+    !u32::MAX.checked_shl(bits).unwrap_or(0)
+}
+
+/// The positions of the ones of a word, lowest first.
+#[inline(always)]
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        position
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn prefixes_are_counted_across_word_boundaries() {
+        for ones in [0, 1, 31, 32, 33, 64] {
+            let mut words = [0xdead_beef; 2];
+            fill_prefix(&mut words, ones);
+            for end in 0..=64 {
+                assert_eq!(count_prefix(&words, end), ones.min(end));
+            }
+        }
+    }
+}

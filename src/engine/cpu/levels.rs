@@ -1,0 +1,153 @@
+//! Level-dependent targets. A move's threshold waits on the previous move's S, so several chains
+//! take turns and the processor overlaps their waits.
+
+use super::Recorder;
+use super::draws::{Coins, Uniforms, split};
+use super::philox::CHUNK;
+use crate::engine::Leg;
+use crate::model::Cube;
+use crate::model::process::{BODY, CHAIN, MOVES};
+use crate::rng::ChainRng;
+use crate::simd::Simd;
+
+/// How many chains take turns.
+pub const LANES: usize = 3;
+
+pub fn advance(
+    simd: Simd,
+    leg: &Leg,
+    cube: &Cube,
+    table: &[[u64; 2]],
+    states: &mut [Vec<u32>],
+    first: usize,
+    recorder: &mut Recorder,
+) {
+    assert!(table.len() > cube.n as usize);
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let mut lanes: Vec<_> =
+                states.iter().map(|state| Lane::new(simd, leg.seed, cube.n, state)).collect();
+            for (stop, steps) in leg.stretches().enumerate() {
+                for lane in &mut lanes {
+                    lane.due = lane.coins.moves(cube.kernel, steps.clone());
+                }
+                if let Ok(all) = <&mut [Lane; LANES]>::try_from(&mut lanes[..]) {
+                    move_in_turn(all, table);
+                }
+                for (index, lane) in (first..).zip(&mut lanes) {
+                    move_in_turn(std::array::from_mut(lane), table);
+                    if let Some(record) = recorder.slot(stop, index) {
+                        record.copy_from_slice(&lane.record(cube.start));
+                    }
+                }
+            }
+            if leg.keep_states {
+                lanes.iter().zip(states).for_each(|(lane, state)| lane.pack(cube, state));
+            }
+        },
+    );
+}
+
+struct Lane {
+    /// The state, with a byte for each site: that halves the instructions of a move.
+    bytes: Vec<u8>,
+    /// The sum of `bytes`, which are all 0 or 1.
+    ones: usize,
+    moves: u32,
+    /// The moves still to make in this stretch.
+    due: u32,
+    coins: Coins,
+    source: Uniforms,
+    /// Each is a site, which is a place in `bytes`, and the uniform left over.
+    draws: [[u64; 2]; CHUNK],
+}
+
+impl Lane {
+    #[inline(always)]
+    fn new(simd: Simd, seed: u64, n: u32, state: &[u32]) -> Self {
+        let (rng, words) = (ChainRng::new(seed, state[CHAIN]), &state[BODY + Cube::BITS..]);
+        let unpacked: Vec<[u8; 32]> =
+            words.iter().map(|word| std::array::from_fn(|bit| (word >> bit & 1) as u8)).collect();
+        let mut bytes = unpacked.into_flattened();
+        bytes.truncate(n as usize);
+        let (coins, source) = (Coins::new(simd, rng), Uniforms::new(simd, rng));
+        Self {
+            ones: sum(&bytes) as usize,
+            bytes,
+            moves: state[MOVES],
+            due: 0,
+            coins,
+            source,
+            draws: [[0; 2]; CHUNK],
+        }
+    }
+
+    fn pack(&self, cube: &Cube, state: &mut [u32]) {
+        state[MOVES] = self.moves;
+        for (word, bytes) in state[BODY + Cube::BITS..].iter_mut().zip(self.bytes.chunks(32)) {
+            *word = bytes.iter().rev().fold(0, |word, &byte| word << 1 | u32::from(byte));
+        }
+        cube.recount(&mut state[BODY..]);
+    }
+
+    #[inline(always)]
+    fn record(&self, start: u32) -> [u32; 2] {
+        let (ones, (front, back)) = (self.ones as u32, self.bytes.split_at(start as usize));
+        let kept = if front.len() < back.len() { sum(front) } else { ones - sum(back) };
+        [ones, start + ones - 2 * kept]
+    }
+
+    /// Decodes the chunk that holds the next move, and returns how many due moves it holds.
+    #[inline(always)]
+    fn ready(&mut self) -> usize {
+        if self.source.load(self.moves / CHUNK as u32) {
+            let n = self.bytes.len() as u32;
+            for (place, draw) in self.draws.iter_mut().enumerate() {
+                let (site, uniform) = split(self.source.get(place), n);
+                *draw = [site.into(), uniform];
+            }
+        }
+        (CHUNK - self.moves as usize % CHUNK).min(self.due as usize)
+    }
+}
+
+#[inline(always)]
+fn sum(bytes: &[u8]) -> u32 {
+    bytes.iter().map(|&byte| u32::from(byte)).sum()
+}
+
+/// Moves all these chains until one of them has no move due.
+#[inline(always)]
+fn move_in_turn<const N: usize>(lanes: &mut [Lane; N], table: &[[u64; 2]]) {
+    loop {
+        let mut count = CHUNK;
+        for lane in lanes.iter_mut() {
+            count = count.min(lane.ready());
+        }
+        if count == 0 {
+            return;
+        }
+        let mut ones = lanes.each_ref().map(|lane| lane.ones);
+        let mut views = lanes
+            .each_mut()
+            .map(|lane| (&lane.draws[lane.moves as usize % CHUNK..][..count], &mut lane.bytes[..]));
+        for turn in 0..count {
+            for ((draws, bytes), ones) in views.iter_mut().zip(&mut ones) {
+                // SAFETY: `turn` is below the length of `draws`, and its site below that of `bytes`.
+                let (byte, uniform) = unsafe {
+                    let &[site, uniform] = draws.get_unchecked(turn);
+                    (bytes.get_unchecked_mut(site as usize), uniform)
+                };
+                let bit = usize::from(*byte);
+                // SAFETY: `bit` is 0 or 1, `ones` sums n such bytes, and `advance` checked for n + 1 levels.
+                let threshold = unsafe { *table.get_unchecked(*ones).get_unchecked(bit) };
+                let new = bit ^ usize::from(uniform <= threshold);
+                (*byte, *ones) = (new as u8, *ones - bit + new);
+            }
+        }
+        for (lane, ones) in lanes.iter_mut().zip(ones) {
+            (lane.ones, lane.moves, lane.due) = (ones, lane.moves + count as u32, lane.due - count as u32);
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The fast host engine. Each chain's random words are made a vector at a time, then spent by a
+//! short scalar loop, so there are no gathers and no masks for chains that move unevenly.
+
+mod draws;
+mod flat;
+mod graphs;
+mod levels;
+mod pairs;
+mod philox;
+mod walker;
+
+pub use philox::{CHUNK, fill_words};
+
+use super::{Appetite, Device, Engine, Leg, Records, Sink};
+use crate::error::{Error, Result};
+use crate::model::{Process, Thresholds};
+use crate::simd::Simd;
+use crate::table::counted;
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// The most chains in one task. Their records at one time fill a few cache lines.
+const TILE: usize = 48;
+
+/// The engine for the processor: SIMD, on any number of threads.
+#[derive(Clone, Debug)]
+pub struct Cpu {
+    simd: Simd,
+    pool: Arc<rayon::ThreadPool>,
+    records: Vec<u32>,
+}
+
+impl Cpu {
+    /// Starts `threads` threads that use this instruction set.
+    pub fn new(simd: Simd, threads: usize) -> Result<Self> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = pool.map_err(|error| Error::Device(format!("cannot start {threads} threads: {error}")))?;
+        Ok(Self { simd, pool: Arc::new(pool), records: Vec::new() })
+    }
+
+    /// The same threads, with another instruction set.
+    pub fn with_simd(&self, simd: Simd) -> Self {
+        Self { simd, pool: Arc::clone(&self.pool), records: Vec::new() }
+    }
+
+    /// Runs `work` with this engine's threads as the ones that parallel iterators use.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+
+    pub(crate) fn simd(&self) -> Simd {
+        self.simd
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        self.pool.current_num_threads()
+    }
+}
+
+impl Engine for Cpu {
+    fn device(&self) -> Device {
+        let name = format!("{}, {}", self.simd, counted(self.threads(), "thread"));
+        Device { backend: "cpu".into(), name, software: false }
+    }
+
+    fn appetite(&self, process: &Process, observations: usize) -> Appetite {
+        let most = super::host_capacity(process, observations).max(self.threads());
+        Appetite { least: most.min(2 * levels::LANES * self.threads()), most, seconds: 0.25 }
+    }
+
+    fn advance(&mut self, leg: &Leg, sink: &mut Sink) -> Result<Vec<u32>> {
+        let Self { simd, pool, records } = self;
+        let chains = leg.chains.count;
+        let tile = (chains / (2 * pool.current_num_threads())).clamp(1, TILE);
+        // A leg without observations still gets a word a chain, so that there are tiles to hand out.
+        let chain_words = (leg.process.record_words() * leg.times.len()).max(1);
+        records.resize(chains * chain_words, 0);
+        let tile_words = tile * chain_words;
+        pool.install(|| {
+            let tiles =
+                records.par_chunks_mut(tile_words).with_max_len(1).enumerate().map(|(index, records)| {
+                    let part = leg.subset(index * tile..chains.min((index + 1) * tile));
+                    advance_tile(*simd, &part, records)
+                });
+            let states = tiles.collect::<Vec<_>>().concat();
+            sink(&Records { times: 0..leg.times.len(), reached: leg.to, words: records, tile_words })?;
+            Ok(states)
+        })
+    }
+}
+
+/// Where the chains of a tile write their records.
+struct Recorder<'a> {
+    words: &'a mut [u32],
+    chains: usize,
+    record_words: usize,
+    times: usize,
+}
+
+impl Recorder<'_> {
+    /// The place for a chain's record after the `stop`-th stretch, if that one ends in an observation.
+    #[inline(always)]
+    fn slot(&mut self, stop: usize, chain: usize) -> Option<&mut [u32]> {
+        let at = (stop * self.chains + chain) * self.record_words;
+        (stop < self.times).then(|| &mut self.words[at..at + self.record_words])
+    }
+}
+
+/// Runs a leg on the calling thread. The records go by time, then by chain.
+pub(super) fn advance_tile(simd: Simd, leg: &Leg, records: &mut [u32]) -> Vec<u32> {
+    let (chains, record_words) = (leg.chains.count, leg.process.record_words());
+    let recorder = &mut Recorder { words: records, chains, record_words, times: leg.times.len() };
+    let mut kept = Vec::new();
+    for first in (0..chains).step_by(levels::LANES) {
+        let mut states: Vec<_> =
+            (first..chains.min(first + levels::LANES)).map(|index| leg.state(index)).collect();
+        let each = (first..).zip(&mut states);
+        match leg.process {
+            Process::Cube(cube) => match &cube.thresholds {
+                &Thresholds::Flat(pair) => each
+                    .for_each(|(index, state)| flat::advance(simd, leg, cube, pair, state, index, recorder)),
+                Thresholds::ByLevel(table) => {
+                    levels::advance(simd, leg, cube, table, &mut states, first, recorder)
+                }
+            },
+            Process::Graph { chain, .. } => {
+                each.for_each(|(index, state)| graphs::advance(simd, leg, chain, state, index, recorder))
+            }
+            _ => each.for_each(|(index, state)| pairs::advance(simd, leg, state, index, recorder)),
+        }
+        if leg.keep_states {
+            states.iter().for_each(|state| kept.extend(state));
+        }
+    }
+    kept
+}

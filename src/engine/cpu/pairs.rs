@@ -1,0 +1,107 @@
+//! Coupled pairs, which take a coin and a uniform at every step.
+
+use super::Recorder;
+use super::draws::{Coins, Uniforms, pieces};
+use super::graphs::Dyads;
+use super::philox::CHUNK;
+use super::walker::{Walker, with_row_words};
+use crate::engine::{Leg, coupled};
+use crate::model::process::{APART, CHAIN, copies};
+use crate::model::{GraphChain, Process};
+use crate::rng::ChainRng;
+use crate::simd::Simd;
+
+pub fn advance(simd: Simd, leg: &Leg, state: &mut [u32], index: usize, recorder: &mut Recorder) {
+    match leg.process {
+        Process::SitesPair(cube, _) => on_cube(simd, leg, state, index, recorder, |state, coin, uniform| {
+            coupled::sites_step(cube, state, coin, uniform);
+        }),
+        Process::TwoStagePair(cube, _) => {
+            on_cube(simd, leg, state, index, recorder, |state, coin, uniform| {
+                coupled::two_stage_step(cube, state, coin, uniform);
+            })
+        }
+        Process::GraphPair { chain, lag, .. } => {
+            with_row_words!(chain.vertices, on_graphs(simd, leg, chain, *lag, state, index, recorder));
+        }
+        Process::Cube(_) | Process::Graph { .. } => unreachable!("a single chain is no pair"),
+    }
+}
+
+fn on_cube(
+    simd: Simd,
+    leg: &Leg,
+    state: &mut [u32],
+    index: usize,
+    recorder: &mut Recorder,
+    step: impl Fn(&mut [u32], bool, u64),
+) {
+    let rng = ChainRng::new(leg.seed, state[CHAIN]);
+    let (mut coins, mut uniforms) = (Coins::new(simd, rng), Uniforms::new(simd, rng));
+    for (stop, steps) in leg.stretches().enumerate() {
+        for (chunk, places) in pieces(steps) {
+            uniforms.load(chunk);
+            for place in places {
+                step(state, coins.get(chunk * CHUNK as u32 + place as u32), uniforms.get(place));
+            }
+        }
+        if let Some(record) = recorder.slot(stop, index) {
+            record[0] = state[APART];
+        }
+    }
+}
+
+fn on_graphs<const WORDS: usize>(
+    simd: Simd,
+    leg: &Leg,
+    chain: &GraphChain,
+    lag: u32,
+    state: &mut [u32],
+    index: usize,
+    recorder: &mut Recorder,
+) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let rng = ChainRng::new(leg.seed, state[CHAIN]);
+            let (mut coins, mut dyads) = (Coins::new(simd, rng), Dyads::new(simd, rng, chain.vertices));
+            let mut walkers = copies(state).map(|copy| Walker::<WORDS>::new(chain.read(copy)));
+            let mut apart = state[APART];
+            for (stop, steps) in leg.stretches().enumerate() {
+                for (chunk, places) in pieces(steps) {
+                    let first = chunk * CHUNK as u32;
+                    // Copies that have met stay together, so only a caller who wants their states needs more steps.
+                    if apart == 0 && first >= lag && !leg.keep_states {
+                        break;
+                    }
+                    dyads.load(chunk);
+                    for place in places {
+                        let (t, (i, j, uniform)) = (first + place as u32, dyads.get(place));
+                        let coin = coins.get(t);
+                        let (mut before, mut flipped) = ([false; 2], [false; 2]);
+                        for (copy, walker) in walkers.iter_mut().enumerate() {
+                            let present = walker.has(i, j);
+                            before[copy] = present;
+                            if copy == 0 || t >= lag {
+                                let threshold =
+                                    chain.threshold(walker.gain(&chain.weights, i, j, present), present, 0);
+                                flipped[copy] =
+                                    coupled::flips(chain.kernel, present, coin, uniform, threshold);
+                                walker.toggle_if(flipped[copy], i, j, present);
+                            }
+                        }
+                        apart = apart.wrapping_add_signed(coupled::change_in_distance(before, flipped));
+                    }
+                }
+                if let Some(record) = recorder.slot(stop, index) {
+                    record[0] = apart;
+                }
+            }
+            state[APART] = apart;
+            copies(state)
+                .into_iter()
+                .zip(&walkers)
+                .for_each(|(copy, walker)| chain.write(walker.graph(), copy));
+        },
+    );
+}

@@ -1,0 +1,200 @@
+//! An open device, wrapped so that every failure of wgpu comes back as an error.
+
+use super::Adapter;
+use crate::error::{Error, Result};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, OnceLock, mpsc};
+use std::time::Duration;
+use wgpu::{BufferBindingType, BufferUsages};
+
+/// A dispatch lasts about 50 ms, so one that takes this long has hung.
+const TIMEOUT: Duration = Duration::from_secs(120);
+
+pub const UNIFORM: BufferBindingType = BufferBindingType::Uniform;
+pub const READ: BufferBindingType = BufferBindingType::Storage { read_only: true };
+pub const WRITE: BufferBindingType = BufferBindingType::Storage { read_only: false };
+
+#[derive(Debug)]
+pub struct Context {
+    pub device: wgpu::Device,
+    queue: wgpu::Queue,
+    /// The first error or loss. No error scope is ever pushed, so every error arrives here.
+    failure: Arc<OnceLock<String>>,
+}
+
+/// Work that was submitted, and the buffer in which its results will appear.
+pub struct Pending {
+    submission: Option<wgpu::SubmissionIndex>,
+    staging: wgpu::Buffer,
+    bytes: u64,
+    mapped: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
+}
+
+impl Context {
+    pub fn open(adapter: &Adapter) -> Result<Self> {
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.raw.features() & wgpu::Features::SHADER_INT64,
+            required_limits: adapter.raw.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.raw.request_device(&descriptor)).map_err(fault)?;
+        let failure = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
+        device.set_device_lost_callback(move |_, reason| {
+            drop(on_loss.set(format!("the device was lost {reason}")))
+        });
+        Ok(Self { device, queue, failure })
+    }
+
+    fn check(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |failure| Err(fault(failure)))
+    }
+
+    /// Compiles a shader whose buffers are bound in order. With `checked`, naga guards every index and loop.
+    pub fn pipeline(
+        &self,
+        source: &str,
+        bindings: &[BufferBindingType],
+        checked: bool,
+    ) -> Result<wgpu::ComputePipeline> {
+        let descriptor =
+            wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };
+        let checks = if checked {
+            wgpu::ShaderRuntimeChecks::checked()
+        } else {
+            wgpu::ShaderRuntimeChecks::unchecked()
+        };
+        // SAFETY: the sources are this crate's own. Their loops are counted, they divide only by
+        // nonzero sizes, and they index by sites below n and by counts of the states' own bits.
+        let module = unsafe { self.device.create_shader_module_trusted(descriptor, checks) };
+        let messages = pollster::block_on(module.get_compilation_info()).messages;
+        if let Some(error) =
+            messages.iter().find(|message| message.message_type == wgpu::CompilationMessageType::Error)
+        {
+            return Err(fault(&error.message));
+        }
+        let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+            count: None,
+        };
+        let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
+        let group = self
+            .device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let layout = wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: &[Some(&group)],
+            immediate_size: 0,
+        };
+        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(&self.device.create_pipeline_layout(&layout)),
+            module: &module,
+            entry_point: Some("main"),
+            // The shaders fill workgroup memory themselves; on Metal one thread would zero it all.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &[],
+                zero_initialize_workgroup_memory: false,
+            },
+            cache: None,
+        });
+        self.check().map(|()| pipeline)
+    }
+
+    fn buffer(&self, words: usize, usage: BufferUsages) -> wgpu::Buffer {
+        let (size, usage) = (4 * words.max(1) as u64, usage | BufferUsages::COPY_DST);
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    pub fn storage(&self, words: usize) -> wgpu::Buffer {
+        self.buffer(words, BufferUsages::STORAGE | BufferUsages::COPY_SRC)
+    }
+
+    pub fn staging(&self, words: usize) -> wgpu::Buffer {
+        self.buffer(words, BufferUsages::MAP_READ)
+    }
+
+    pub fn uniform<T: bytemuck::Pod>(&self, value: T) -> wgpu::Buffer {
+        let buffer = self.buffer(size_of::<T>() / 4, BufferUsages::UNIFORM);
+        self.write(&buffer, &[value]);
+        buffer
+    }
+
+    pub fn upload<T: bytemuck::Pod>(&self, values: &[T]) -> wgpu::Buffer {
+        let buffer = self.storage(size_of_val(values) / 4);
+        self.write(&buffer, values);
+        buffer
+    }
+
+    pub fn write<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer, values: &[T]) {
+        self.queue.write_buffer(buffer, 0, bytemuck::cast_slice(values));
+    }
+
+    /// Submits one dispatch, followed by copies of the first words of some buffers to `staging`.
+    pub fn submit(
+        &self,
+        pipeline: &wgpu::ComputePipeline,
+        buffers: &[&wgpu::Buffer],
+        workgroups: [usize; 2],
+        results: &[(&wgpu::Buffer, usize)],
+        staging: &wgpu::Buffer,
+    ) -> Result<Pending> {
+        self.check()?;
+        let resources = (0..).zip(buffers.iter().map(|buffer| buffer.as_entire_binding()));
+        let entries: Vec<_> =
+            resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        let layout = &pipeline.get_bind_group_layout(0);
+        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        });
+        let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.dispatch_workgroups(workgroups[0] as u32, workgroups[1] as u32, 1);
+        drop(pass);
+        let mut bytes = 0;
+        for &(buffer, words) in results {
+            encoder.copy_buffer_to_buffer(buffer, 0, staging, bytes, 4 * words as u64);
+            bytes += 4 * words as u64;
+        }
+        let submission = unpanicked(|| self.queue.submit([encoder.finish()]))?;
+        let (sender, mapped) = mpsc::channel();
+        staging.map_async(wgpu::MapMode::Read, ..bytes, move |outcome| drop(sender.send(outcome)));
+        self.check().map(|()| Pending { submission, staging: staging.clone(), bytes, mapped })
+    }
+
+    /// Waits for submitted work, and shows its results to `read`.
+    pub fn finish<T>(&self, pending: Pending, read: impl FnOnce(&[u32]) -> Result<T>) -> Result<T> {
+        let wait = wgpu::PollType::Wait { submission_index: pending.submission, timeout: Some(TIMEOUT) };
+        unpanicked(|| self.device.poll(wait))?.map_err(fault)?;
+        self.check()?;
+        pending.mapped.recv_timeout(TIMEOUT).map_err(fault)?.map_err(fault)?;
+        let view = pending.staging.get_mapped_range(..pending.bytes).map_err(fault)?;
+        let outcome = read(bytemuck::cast_slice(&view));
+        drop(view);
+        pending.staging.unmap();
+        outcome
+    }
+}
+
+/// wgpu panics when it meets a device that was really lost.
+fn unpanicked<T>(call: impl FnOnce() -> T) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(call)).map_err(|_| fault("the device was lost"))
+}
+
+/// A device error on one line.
+pub fn fault(cause: impl ToString) -> Error {
+    Error::Device(cause.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+}

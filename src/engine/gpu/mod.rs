@@ -1,0 +1,215 @@
+//! The GPU engine: one thread a chain, in a compute shader on Vulkan, Metal or DX12.
+//!
+//! Drivers can drop work without a word, so nothing that comes back is taken on trust. Every chain
+//! signs a receipt for every dispatch, and the CPU replays a few chains of every leg.
+
+mod adapters;
+mod context;
+mod pace;
+mod passage;
+mod shader;
+
+pub use adapters::Adapter;
+pub use shader::{Layout, Multiply, SPREAD_SOURCE, Shader, Variant};
+
+use super::{Appetite, Cpu, Device, Engine, Leg, Sink};
+use crate::error::Result;
+use crate::model::Process;
+use context::{Context, READ, UNIFORM, WRITE};
+use pace::Pace;
+use passage::Passage;
+
+/// Beyond this much workgroup memory for each workgroup, too few threads are resident to hide latency.
+const OCCUPANCY_BYTES: usize = 20 << 10;
+/// Each fault halves the sizes of batches and dispatches, this many times at most.
+const MOST_CAUTION: u32 = 6;
+
+/// The engine for one adapter.
+#[derive(Debug)]
+pub struct Gpu {
+    adapter: Adapter,
+    context: Context,
+    spread: wgpu::ComputePipeline,
+    /// Bins records and replays chains.
+    host: Cpu,
+    variant: Option<Variant>,
+    checked: bool,
+    program: Option<Program>,
+    nonce: u32,
+    caution: u32,
+    #[cfg(test)]
+    pub(crate) sabotage: Vec<Option<Sabotage>>,
+}
+
+/// A fault for a test to cause, one list entry a dispatch.
+#[cfg(test)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Sabotage {
+    Loss,
+    OutOfMemory,
+    ZeroedReadback,
+    SkippedWorkgroups,
+    ShortenedSteps,
+    WrongKey,
+}
+
+/// A compiled shader, with its tables on the device.
+#[derive(Debug)]
+struct Program {
+    shader: Shader,
+    workgroup_size: usize,
+    pipeline: wgpu::ComputePipeline,
+    tables: wgpu::Buffer,
+    first_pace: Pace,
+    pace: Pace,
+}
+
+impl Gpu {
+    /// Opens a device. `host` lends the threads that bin its records.
+    pub fn new(adapter: &Adapter, host: Cpu) -> Result<Self> {
+        let context = Context::open(adapter)?;
+        Ok(Self {
+            spread: context.pipeline(SPREAD_SOURCE, &[READ, WRITE], true)?,
+            adapter: adapter.clone(),
+            context,
+            host,
+            variant: None,
+            checked: false,
+            program: None,
+            nonce: rand::random(),
+            caution: 0,
+            #[cfg(test)]
+            sabotage: Vec::new(),
+        })
+    }
+
+    /// Uses one of [`Self::variants`], or with `None` the engine's own choice.
+    pub fn set_variant(&mut self, variant: Option<Variant>) {
+        self.variant = variant;
+    }
+
+    /// Keeps naga's bounds checks and loop counters in the shaders, at a cost in speed.
+    pub fn set_checked(&mut self, checked: bool) {
+        (self.checked, self.program) = (checked, None);
+    }
+
+    /// The ways to multiply that this adapter has, the faster first.
+    pub fn multiplies(&self) -> &'static [Multiply] {
+        &[Multiply::Wide, Multiply::Split][usize::from(!self.adapter.has_u64())..]
+    }
+
+    /// Every variant that this adapter can run for a process. The first is the engine's own choice.
+    pub fn variants(&self, process: &Process) -> Vec<Variant> {
+        let most_threads = self.context.device.limits().max_compute_invocations_per_workgroup as usize;
+        let mut variants = Vec::new();
+        for &multiply in self.multiplies() {
+            for layout in [Layout::Workgroup, Layout::Storage] {
+                variants.extend([64, 32, 128, 256].map(|workgroup_size| Variant {
+                    multiply,
+                    layout,
+                    workgroup_size,
+                }));
+            }
+        }
+        variants.retain(|variant| {
+            variant.workgroup_size <= most_threads
+                && variant.workgroup_bytes(process) <= self.adapter.workgroup_bytes()
+        });
+        variants.sort_by_key(|variant| variant.workgroup_bytes(process) > OCCUPANCY_BYTES);
+        variants
+    }
+
+    /// Runs bare Philox. Thread i adds i to word 0 of the counter, and returns the exclusive or of
+    /// `blocks` blocks, counting up in word 1. The returned function does that each time it is called.
+    pub fn philox_probe(
+        &self,
+        multiply: Multiply,
+    ) -> Result<impl Fn([u32; 4], [u32; 2], u32, usize) -> Result<Vec<[u32; 4]>>> {
+        let context = &self.context;
+        let pipeline = context.pipeline(&multiply.probe_source(), &[UNIFORM, WRITE], self.checked)?;
+        Ok(move |[a, b, c, d]: [u32; 4], key: [u32; 2], blocks, threads: usize| {
+            let probe = context.uniform([a, b, c, d, key[0], key[1], blocks, threads as u32]);
+            let (sums, staging) = (context.storage(4 * threads), context.staging(4 * threads));
+            let pending = context.submit(
+                &pipeline,
+                &[&probe, &sums],
+                [threads.div_ceil(64), 1],
+                &[(&sums, 4 * threads)],
+                &staging,
+            )?;
+            context.finish(pending, |words| Ok(words.as_chunks().0.to_vec()))
+        })
+    }
+
+    fn program_for(&mut self, process: &Process) -> Result<Program> {
+        let variant = self.variant.unwrap_or_else(|| self.variants(process)[0]);
+        let shader = Shader::new(process, variant);
+        if let Some(program) = self.program.take().filter(|program| program.shader == shader) {
+            return Ok(program);
+        }
+        let recount = variant.workgroup_bytes(process) / (4 * variant.workgroup_size);
+        let per_observation = 8 + recount + 8 * shader.iterations_per_step;
+        let pace =
+            Pace::new(self.adapter.is_software(), shader.iterations_per_step, per_observation, self.caution);
+        Ok(Program {
+            workgroup_size: variant.workgroup_size,
+            pipeline: self.context.pipeline(
+                &shader.source,
+                &[UNIFORM, WRITE, WRITE, READ, READ],
+                self.checked,
+            )?,
+            tables: self.context.upload(&shader.tables),
+            first_pace: pace,
+            pace,
+            shader,
+        })
+    }
+}
+
+impl Engine for Gpu {
+    fn device(&self) -> Device {
+        self.adapter.device()
+    }
+
+    fn appetite(&self, process: &Process, _observations: usize) -> Appetite {
+        let limits = self.context.device.limits();
+        let (bytes, lanes, seconds) =
+            if self.adapter.is_software() { (16 << 20, 1 << 12, 1.0) } else { (256 << 20, 1 << 19, 8.0) };
+        // A staging buffer holds the states and a receipt for each, so it is up to twice as large.
+        let bytes =
+            limits.max_storage_buffer_binding_size.min(limits.max_buffer_size / 2).min(bytes) as usize;
+        let words = process.state_words().max(process.record_words());
+        let most = ((bytes / (4 * words)).min(lanes) >> self.caution).max(1);
+        Appetite { least: most, most, seconds }
+    }
+
+    fn advance(&mut self, leg: &Leg, sink: &mut Sink) -> Result<Vec<u32>> {
+        let mut program = self.program_for(leg.process)?;
+        // The cost of a step depends on the graph, and new chains are not like the last ones.
+        if matches!(leg.process, Process::Graph { .. } | Process::GraphPair { .. }) {
+            program.pace = program.first_pace;
+        }
+        let states = Passage::begin(self, &mut program, leg)?.run(sink)?;
+        self.program = Some(program);
+        Ok(states)
+    }
+
+    fn recover(&mut self) -> Result<()> {
+        // After a reset the old adapter may be dead too, so look it up afresh.
+        let is_same = |other: &Adapter| {
+            (other.name(), other.pci_address(), other.driver())
+                == (self.adapter.name(), self.adapter.pci_address(), self.adapter.driver())
+        };
+        let adapter =
+            Adapter::all().into_iter().find(is_same).ok_or_else(|| context::fault("the adapter is gone"))?;
+        *self = Self {
+            variant: self.variant,
+            checked: self.checked,
+            caution: (self.caution + 1).min(MOST_CAUTION),
+            #[cfg(test)]
+            sabotage: std::mem::take(&mut self.sabotage),
+            ..Self::new(&adapter, self.host.clone())?
+        };
+        Ok(())
+    }
+}

@@ -1,0 +1,311 @@
+//! One leg on the GPU. While a dispatch runs, the host checks and bins the one before it.
+
+use super::context::{Pending, fault};
+use super::{Gpu, Program};
+use crate::engine::{Leg, Records, Sink, cpu};
+use crate::error::Result;
+use crate::model::Process;
+use rayon::prelude::*;
+use std::ops::Range;
+use std::time::Instant;
+
+/// The most words of records that one dispatch writes.
+const OUTPUT_WORDS: usize = 8 << 20;
+/// The iterations of the shader's last loop, which it adds to its receipt.
+const LAST_LOOP: u32 = 3;
+
+/// `Dispatch` in `shaders/driver.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Dispatch {
+    key: [u32; 2],
+    lanes: u32,
+    nonce: u32,
+    begin: u32,
+    end: u32,
+    first_time: u32,
+    observations: u32,
+}
+
+/// A dispatch, and what the host expects of it.
+struct Order {
+    dispatch: Dispatch,
+    /// The leg's times that it reaches.
+    times: Range<usize>,
+    reads_states: bool,
+    is_last: bool,
+}
+
+/// What the CPU got for one chain of the leg.
+struct Replay {
+    lane: usize,
+    records: Vec<u32>,
+    state: Vec<u32>,
+}
+
+pub struct Passage<'a> {
+    gpu: &'a mut Gpu,
+    program: &'a mut Program,
+    leg: &'a Leg<'a>,
+    /// Statistics of graphs are doubles, so the host counts them from the states.
+    host_observes: bool,
+    most_observations: usize,
+    states: wgpu::Buffer,
+    output: wgpu::Buffer,
+    times: wgpu::Buffer,
+    staging: [wgpu::Buffer; 2],
+}
+
+impl<'a> Passage<'a> {
+    /// Puts the leg's chains on the device.
+    pub fn begin(gpu: &'a mut Gpu, program: &'a mut Program, leg: &'a Leg) -> Result<Self> {
+        let (context, process, lanes) = (&gpu.context, leg.process, leg.chains.count);
+        let host_observes = matches!(process, Process::Graph { .. });
+        let row = lanes * process.record_words();
+        let most_observations =
+            if host_observes { 1 } else { (OUTPUT_WORDS / row).clamp(1, program.pace.most_observations) };
+        let output_words =
+            lanes + if host_observes { 0 } else { row * most_observations.min(leg.times.len()) };
+        let state_words = lanes * process.state_words();
+        let staging_words = output_words + if host_observes || leg.keep_states { state_words } else { 0 };
+        let staging = [(); 2].map(|()| context.staging(staging_words));
+        let states = context.storage(state_words);
+
+        if let Some(given) = leg.states {
+            context.write(&states, &gpu.host.install(|| transpose(given, lanes)));
+        } else if process.has_random_start() {
+            let starts =
+                || (0..lanes).into_par_iter().flat_map_iter(|lane| leg.state(lane)).collect::<Vec<_>>();
+            context.write(&states, &gpu.host.install(|| transpose(&starts(), lanes)));
+        } else {
+            context.write(&states, &leg.chains.iter().collect::<Vec<_>>());
+            let start = context.upload(&leg.state(0));
+            let workgroups = [lanes.div_ceil(64), process.state_words().min(4096)];
+            let pending =
+                context.submit(&gpu.spread, &[&start, &states], workgroups, &[(&states, 1)], &staging[0])?;
+            context.finish(pending, |_| Ok(()))?;
+        }
+        let (output, times) = (context.storage(output_words), context.upload(leg.times));
+        Ok(Self { gpu, program, leg, host_observes, most_observations, states, output, times, staging })
+    }
+
+    /// Takes the chains to the end of the leg, and returns their states if they are wanted.
+    pub fn run(mut self, sink: &mut Sink) -> Result<Vec<u32>> {
+        let mut order = self.plan(self.leg.from, 0);
+        let mut pending = self.submit(&order)?;
+        let mut clock = Instant::now();
+        let replays = self.replay();
+        loop {
+            let next = (!order.is_last).then(|| self.plan(order.dispatch.end, order.times.end));
+            let next_pending = next.as_ref().map(|order| self.submit(order)).transpose()?;
+            let mut elapsed = None;
+            let states = self.gpu.context.finish(pending, |words| {
+                elapsed = Some(std::mem::replace(&mut clock, Instant::now()).elapsed());
+                self.gpu.host.install(|| self.receive(&order, words, &replays, sink))
+            })?;
+            let steps = order.dispatch.end - order.dispatch.begin;
+            self.program.pace.record(self.leg.chains.count, steps, elapsed.unwrap_or_default());
+            match next.zip(next_pending) {
+                Some(following) => (order, pending) = following,
+                None => return Ok(states),
+            }
+        }
+    }
+
+    fn plan(&mut self, begin: u32, first_time: usize) -> Order {
+        let (leg, lanes) = (self.leg, self.leg.chains.count);
+        let ahead = &leg.times[first_time..];
+        let last_time = ahead.get(self.most_observations - 1).copied().unwrap_or(leg.to);
+        let end = begin.saturating_add(self.program.pace.steps(lanes)).min(last_time);
+        let times = first_time..first_time + ahead.partition_point(|&time| time <= end);
+        self.gpu.nonce = self.gpu.nonce.wrapping_mul(0x2C92_77B5).wrapping_add(0xAC56_4B05);
+        let dispatch = Dispatch {
+            key: crate::rng::key(leg.seed),
+            lanes: lanes as u32,
+            nonce: self.gpu.nonce,
+            begin,
+            end,
+            first_time: first_time as u32,
+            observations: if self.host_observes { 0 } else { times.len() as u32 },
+        };
+        let is_last = end == leg.to;
+        Order {
+            dispatch,
+            reads_states: (is_last && leg.keep_states) || (self.host_observes && !times.is_empty()),
+            times,
+            is_last,
+        }
+    }
+
+    fn submit(&mut self, order: &Order) -> Result<Pending> {
+        let (lanes, process) = (self.leg.chains.count, self.leg.process);
+        let output_words = lanes * (1 + order.dispatch.observations as usize * process.record_words());
+        let results = [(&self.output, output_words), (&self.states, lanes * process.state_words())];
+        let (dispatch, workgroups) = (order.dispatch, lanes.div_ceil(self.program.workgroup_size));
+        #[cfg(test)]
+        let (dispatch, workgroups, results) = tests::sabotage(self.gpu, dispatch, workgroups, results);
+        self.staging.swap(0, 1);
+        self.gpu.context.submit(
+            &self.program.pipeline,
+            &[
+                &self.gpu.context.uniform(dispatch),
+                &self.states,
+                &self.output,
+                &self.program.tables,
+                &self.times,
+            ],
+            [workgroups, 1],
+            &results[..1 + usize::from(order.reads_states)],
+            &self.staging[0],
+        )
+    }
+
+    /// Runs the last chain, and one that varies from leg to leg, on the CPU.
+    fn replay(&self) -> [Replay; 2] {
+        let lanes = self.leg.chains.count;
+        [lanes - 1, (self.gpu.nonce >> 8) as usize % lanes].map(|lane| {
+            let mut records = vec![0; self.leg.times.len() * self.leg.process.record_words()];
+            let state =
+                cpu::advance_tile(self.gpu.host.simd(), &self.leg.subset(lane..lane + 1), &mut records);
+            Replay { lane, records, state }
+        })
+    }
+
+    /// Checks what a dispatch sent back, and passes its records on.
+    fn receive(&self, order: &Order, words: &[u32], replays: &[Replay], sink: &mut Sink) -> Result<Vec<u32>> {
+        let (process, lanes) = (self.leg.process, self.leg.chains.count);
+        let (record_words, state_words) = (process.record_words(), process.state_words());
+        let Dispatch { nonce, begin, end, observations, .. } = order.dispatch;
+        let (receipts, words) = words.split_at(lanes);
+        let expected = nonce.wrapping_add(end - begin + LAST_LOOP);
+        let unfinished = receipts.iter().filter(|&&receipt| receipt != expected).count();
+        if unfinished > 0 {
+            return Err(fault(format!("{unfinished} of {lanes} chains did not finish a dispatch")));
+        }
+
+        let (mut records, interleaved) = words.split_at(observations as usize * lanes * record_words);
+        let states = transpose(interleaved, state_words);
+        let mut counted = Vec::new();
+        if self.host_observes && !order.times.is_empty() {
+            counted.resize(lanes * record_words, 0);
+            counted.par_chunks_mut(record_words).zip(states.par_chunks(state_words)).for_each(
+                |(record, state)| {
+                    self.gpu.host.simd().vectorize(
+                        #[inline(always)]
+                        || process.observe(state, record),
+                    );
+                },
+            );
+            records = &counted;
+        }
+
+        let keeps_states = order.is_last && self.leg.keep_states;
+        let agrees = |replay: &Replay| {
+            let seen = records
+                .chunks(lanes * record_words)
+                .flat_map(|row| &row[replay.lane * record_words..][..record_words]);
+            seen.eq(&replay.records[order.times.start * record_words..order.times.end * record_words])
+                && (!keeps_states || states[replay.lane * state_words..][..state_words] == replay.state)
+        };
+        if let Some(replay) = replays.iter().find(|replay| !agrees(replay)) {
+            return Err(fault(format!(
+                "chain {} differs from its replay on the CPU",
+                self.leg.chains.get(replay.lane)
+            )));
+        }
+        sink(&Records {
+            times: order.times.clone(),
+            reached: end,
+            words: records,
+            tile_words: records.len(),
+        })?;
+        Ok(if keeps_states { states } else { Vec::new() })
+    }
+}
+
+/// Transposes a matrix that has `rows` rows.
+fn transpose(matrix: &[u32], rows: usize) -> Vec<u32> {
+    // Sixteen columns are one cache line.
+    const BAND: usize = 16;
+    let columns = matrix.len() / rows;
+    let mut transposed = vec![0; matrix.len()];
+    transposed.par_chunks_mut(BAND * rows).enumerate().for_each(|(band, output)| {
+        let width = output.len() / rows;
+        for row in 0..rows {
+            for (column, &word) in matrix[row * columns + band * BAND..][..width].iter().enumerate() {
+                output[column * rows + row] = word;
+            }
+        }
+    });
+    transposed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Layout, Multiply, Sabotage, Shader, Variant};
+    use super::*;
+    use crate::model::{Cube, Kernel, Model, Target};
+    use std::mem::offset_of;
+
+    type Results<'a> = [(&'a wgpu::Buffer, usize); 2];
+
+    /// Does to a real dispatch what a faulty driver would.
+    pub(super) fn sabotage<'a>(
+        gpu: &mut Gpu,
+        mut dispatch: Dispatch,
+        mut workgroups: usize,
+        mut results: Results<'a>,
+    ) -> (Dispatch, usize, Results<'a>) {
+        match (!gpu.sabotage.is_empty()).then(|| gpu.sabotage.remove(0)).flatten() {
+            Some(Sabotage::Loss) => gpu.context.device.destroy(),
+            Some(Sabotage::OutOfMemory) => drop(gpu.context.storage(1 << 50)),
+            Some(Sabotage::ZeroedReadback) => {
+                results[0].0 = Box::leak(Box::new(gpu.context.storage(results[0].1)))
+            }
+            Some(Sabotage::SkippedWorkgroups) => workgroups /= 2,
+            Some(Sabotage::ShortenedSteps) => (dispatch.end, dispatch.observations) = (dispatch.end - 1, 0),
+            Some(Sabotage::WrongKey) => dispatch.key[0] ^= 1,
+            None => {}
+        }
+        (dispatch, workgroups, results)
+    }
+
+    fn process() -> Process {
+        Process::Cube(
+            Cube::new(&Model::new(64, Target::theta(0.5), Kernel::Metropolis).unwrap(), 64).unwrap(),
+        )
+    }
+
+    #[test]
+    fn the_host_and_the_shader_lay_out_a_dispatch_alike() {
+        let variant = Variant { multiply: Multiply::Split, layout: Layout::Storage, workgroup_size: 64 };
+        let module = naga::front::wgsl::parse_str(&Shader::new(&process(), variant).source).unwrap();
+        let (_, dispatch) =
+            module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some("Dispatch")).unwrap();
+        let naga::TypeInner::Struct { members, span } = &dispatch.inner else {
+            panic!("Dispatch is a struct")
+        };
+        let in_shader: Vec<_> =
+            members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
+        macro_rules! offsets {
+            ($($field:ident),+) => { [$((stringify!($field), offset_of!(Dispatch, $field))),+] };
+        }
+        assert_eq!(in_shader, offsets!(key, lanes, nonce, begin, end, first_time, observations));
+        assert_eq!(*span as usize, size_of::<Dispatch>());
+    }
+
+    /// Only a driver with a loop budget, such as Mesa 22's lavapipe, takes the first branch.
+    #[test]
+    fn a_dispatch_past_the_loop_budget_is_refused_or_right() {
+        let Some(mut gpu) = crate::testing::gpu() else { return };
+        let process = process();
+        let mut program = gpu.program_for(&process).unwrap();
+        program.pace = super::super::Pace::new(false, 0, 1, 0);
+        let leg = Leg::whole(&process, 1, 8, &[400_000]);
+        let outcome = Passage::begin(&mut gpu, &mut program, &leg).unwrap().run(&mut |_| Ok(()));
+        match outcome {
+            Err(error) => assert!(error.to_string().contains("did not finish"), "{error}"),
+            Ok(states) => assert_eq!(states, crate::engine::Trace::of(&mut gpu.host, &leg).unwrap().states),
+        }
+    }
+}

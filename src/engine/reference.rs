@@ -1,0 +1,134 @@
+//! The plain engine: one chain, one step and one random word at a time. It defines the results.
+
+use super::{Appetite, Device, Engine, Leg, Records, Sink, coupled};
+use crate::bits;
+use crate::error::Result;
+use crate::graph::Graph;
+use crate::model::process::{APART, BODY, CHAIN, MOVES, copies};
+use crate::model::{Cube, GraphChain, Kernel, Process};
+use crate::rng::{self, ChainRng};
+use std::ops::Range;
+
+/// The slow engine that the others are checked against.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reference;
+
+impl Engine for Reference {
+    fn device(&self) -> Device {
+        Device { backend: "reference".into(), name: "plain code, 1 thread".into(), software: false }
+    }
+
+    fn appetite(&self, process: &Process, observations: usize) -> Appetite {
+        Appetite { least: 1, most: super::host_capacity(process, observations), seconds: 0.25 }
+    }
+
+    fn advance(&mut self, leg: &Leg, sink: &mut Sink) -> Result<Vec<u32>> {
+        let (mut states, mut records) = (Vec::new(), Vec::new());
+        let mut record = vec![0; leg.process.record_words()];
+        for index in 0..leg.chains.count {
+            let mut state = leg.state(index);
+            let rng = ChainRng::new(leg.seed, state[CHAIN]);
+            for (stop, steps) in leg.stretches().enumerate() {
+                advance(leg.process, rng, &mut state, steps);
+                if stop < leg.times.len() {
+                    leg.process.observe(&state, &mut record);
+                    records.extend(&record);
+                }
+            }
+            if leg.keep_states {
+                states.extend(state);
+            }
+        }
+        let tile_words = record.len() * leg.times.len();
+        sink(&Records { times: 0..leg.times.len(), reached: leg.to, words: &records, tile_words })?;
+        Ok(states)
+    }
+}
+
+fn advance(process: &Process, rng: ChainRng, state: &mut [u32], steps: Range<u32>) {
+    let moves = steps.clone().filter(|&t| process.kernel() != Kernel::Lazy || rng.coin(t));
+    match process {
+        Process::Cube(cube) => moves.for_each(|_| {
+            let uniform = next_uniform(rng, state);
+            cube_move(cube, &mut state[BODY..], uniform);
+        }),
+        Process::SitesPair(cube, _) => {
+            steps.for_each(|t| coupled::sites_step(cube, state, rng.coin(t), rng.uniform(t)))
+        }
+        Process::TwoStagePair(cube, _) => {
+            steps.for_each(|t| coupled::two_stage_step(cube, state, rng.coin(t), rng.uniform(t)));
+        }
+        Process::Graph { chain, .. } => {
+            let mut graph = chain.read(&state[BODY..]);
+            for t in moves {
+                let proposal = Proposal::new(chain, &graph, rng.coin(t), next_uniform(rng, state));
+                if proposal.is_accepted(chain, &graph) {
+                    graph.toggle(proposal.i, proposal.j);
+                }
+            }
+            chain.write(&graph, &mut state[BODY..]);
+        }
+        Process::GraphPair { chain, lag, .. } => {
+            let mut graphs = copies(state).map(|copy| chain.read(copy));
+            for t in steps {
+                let proposal = Proposal::new(chain, &graphs[0], false, rng.uniform(t));
+                for graph in graphs.iter_mut().take(if t < *lag { 1 } else { 2 }) {
+                    let present = graph.has(proposal.i, proposal.j);
+                    if coupled::flips(
+                        chain.kernel,
+                        present,
+                        rng.coin(t),
+                        proposal.uniform,
+                        proposal.threshold(chain, graph),
+                    ) {
+                        graph.toggle(proposal.i, proposal.j);
+                    }
+                }
+            }
+            copies(state).into_iter().zip(&graphs).for_each(|(copy, graph)| chain.write(graph, copy));
+            state[APART] = graphs[0].distance(&graphs[1]) as u32;
+        }
+    }
+}
+
+fn next_uniform(rng: ChainRng, state: &mut [u32]) -> u64 {
+    state[MOVES] += 1;
+    rng.uniform(state[MOVES] - 1)
+}
+
+fn cube_move(cube: &Cube, copy: &mut [u32], uniform: u64) {
+    let (site, uniform) = rng::split(uniform, cube.n);
+    if uniform <= cube.threshold(copy[Cube::ONES], bits::get(&copy[Cube::BITS..], site)) {
+        cube.flip(copy, site);
+    }
+}
+
+/// A pair of vertices to toggle, and the uniform that decides on it.
+pub(crate) struct Proposal {
+    pub i: usize,
+    pub j: usize,
+    uniform: u64,
+}
+
+impl Proposal {
+    pub fn new(chain: &GraphChain, graph: &Graph, coin: bool, uniform: u64) -> Self {
+        if chain.kernel == Kernel::Tnt && coin && graph.edge_count() > 0 {
+            let (rank, uniform) = rng::split(uniform, 2 * graph.edge_count() as u32);
+            let mut ends = (0..chain.vertices).flat_map(|i| graph.neighbours(i).map(move |j| (i, j)));
+            let (i, j) = ends.nth(rank as usize).expect("each edge has two ends");
+            return Self { i, j, uniform };
+        }
+        let (i, uniform) = rng::split(uniform, chain.vertices as u32);
+        let (j, uniform) = rng::split(uniform, chain.vertices as u32 - 1);
+        Self { i: i as usize, j: (j + u32::from(j >= i)) as usize, uniform }
+    }
+
+    pub fn is_accepted(&self, chain: &GraphChain, graph: &Graph) -> bool {
+        self.uniform <= self.threshold(chain, graph)
+    }
+
+    fn threshold(&self, chain: &GraphChain, graph: &Graph) -> u64 {
+        let edges = if chain.kernel == Kernel::Tnt { graph.edge_count() as u32 } else { 0 };
+        chain.threshold(chain.weights.gain(graph, self.i, self.j), graph.has(self.i, self.j), edges)
+    }
+}

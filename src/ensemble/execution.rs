@@ -1,0 +1,88 @@
+//! How chains are run. None of this can change a result.
+
+use crate::engine::gpu::Adapter;
+use crate::engine::{Cpu, Engine, Gpu, Reference};
+use crate::error::{Result, invalid, require};
+use crate::simd::Simd;
+
+const MAX_THREADS: usize = 4096;
+
+/// Which engine to use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Backend {
+    /// A hardware GPU if there is one, and otherwise the CPU, which also takes over from a GPU that fails.
+    #[default]
+    Auto,
+    /// Any adapter, a software one included.
+    Gpu,
+    /// SIMD on all cores.
+    Cpu,
+    /// The plain engine.
+    Reference,
+}
+
+/// The choices of device, threads and batch.
+#[derive(Clone, Debug, Default)]
+pub struct Execution {
+    /// Which engine.
+    pub backend: Backend,
+    /// Which adapter: an index, a PCI address, part of a name, or `all`.
+    pub device: Option<String>,
+    /// How many threads; by default, one for each core that the process was given.
+    pub threads: Option<usize>,
+    /// The most chains in a batch; by default, chosen from the engine's measured speed.
+    pub batch: Option<u32>,
+    /// The instruction set; by default, the fastest.
+    pub simd: Option<Simd>,
+}
+
+impl Execution {
+    /// The CPU engine with the threads and the instruction set asked for.
+    pub fn host(&self) -> Result<Cpu> {
+        let threads = self.threads.unwrap_or_else(granted_cores);
+        require!(
+            (1..=MAX_THREADS).contains(&threads),
+            "--threads must be from 1 to {MAX_THREADS}, not {threads}"
+        );
+        Cpu::new(self.simd.unwrap_or_else(Simd::best), threads)
+    }
+
+    /// Opens the engines. `note` hears of a GPU that `auto` had to pass over.
+    pub(super) fn engines(&self, host: &Cpu, note: &mut dyn FnMut(String)) -> Result<Vec<Box<dyn Engine>>> {
+        require!(self.batch != Some(0), "--batch must be at least 1");
+        let open = |adapter: &Adapter| Ok(Box::new(Gpu::new(adapter, host.clone())?) as Box<dyn Engine>);
+        let engine: Box<dyn Engine> = match (self.backend, &self.device) {
+            (Backend::Auto | Backend::Gpu, Some(wanted)) => {
+                return Adapter::select(&Adapter::all(), wanted)?.iter().map(open).collect();
+            }
+            (_, Some(_)) => {
+                return Err(invalid!("--device chooses a GPU, so it needs --backend gpu or auto"));
+            }
+            (Backend::Gpu, None) => {
+                let missing =
+                    || invalid!("no GPU adapter was found; install a Vulkan driver, or use --backend cpu");
+                open(Adapter::all().first().ok_or_else(missing)?)?
+            }
+            (Backend::Auto, None) => {
+                let hardware = Adapter::all().into_iter().filter(|adapter| !adapter.is_software());
+                let mut opened = hardware.filter_map(|adapter| {
+                    open(&adapter)
+                        .inspect_err(|error| note(format!("cannot use {}: {error}", adapter.name())))
+                        .ok()
+                });
+                opened.next().unwrap_or_else(|| Box::new(host.clone()))
+            }
+            (Backend::Cpu, None) => Box::new(host.clone()),
+            (Backend::Reference, None) => Box::new(Reference),
+        };
+        Ok(vec![engine])
+    }
+}
+
+/// A Slurm cluster need not bind a task to its cores, so its word counts beside the system's.
+fn granted_cores() -> usize {
+    let visible = std::thread::available_parallelism().map_or(1, usize::from);
+    let mut grants = ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"].into_iter();
+    let granted = grants.find_map(|name| std::env::var(name).ok()?.parse::<usize>().ok());
+    granted.map_or(visible, |granted| granted.clamp(1, visible))
+}

@@ -1,0 +1,94 @@
+//! The distance to stationarity at each time, from histograms of (S, d).
+//!
+//! The distance is the greatest P(A) − π(A) over sets A. Choosing A and measuring it on the same
+//! chains inflates it, so one fold of the chains chooses and the other measures.
+
+use super::ALPHA;
+use super::grid::{BANDWIDTHS, Grid};
+use crate::histogram::Histogram;
+use crate::model::{JointLaw, Model};
+use rayon::prelude::*;
+use serde::Serialize;
+
+/// What an ensemble shows at one time.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Point {
+    /// The number of steps.
+    pub t: u32,
+    /// The estimate of the total-variation distance.
+    pub tv: f64,
+    /// The lower edge of a band that holds at all times at once, with 95% confidence.
+    pub tv_lo: f64,
+    /// The upper edge of that band.
+    pub tv_hi: f64,
+    /// ½ Σ |count/N − π|, which noise inflates.
+    pub tv_plugin: f64,
+    /// The mean number of ones.
+    pub mean_s: f64,
+    /// The variance of the number of ones.
+    pub var_s: f64,
+    /// The mean Hamming distance from the start.
+    pub mean_d: f64,
+}
+
+/// Estimates the curve from one histogram for each of the ascending `times`. None may be empty.
+pub fn curve(model: &Model, start: u32, times: &[u32], histograms: &[Histogram]) -> Vec<Point> {
+    let law = JointLaw::new(model, start);
+    let grid = Grid::new(model, &law);
+    // Each edge of the band gets half of α, and each time an equal share of that.
+    let alpha = ALPHA / 2.0 / times.len() as f64;
+    let points =
+        times.par_iter().zip(histograms).map(|(&t, histogram)| point(&law, &grid, t, histogram, alpha));
+    let mut points: Vec<_> = points.collect();
+
+    // The true distance never rises, so a bound at one time also holds on one side of it.
+    let (mut floor, mut ceiling) = (0.0, 1.0);
+    for point in points.iter_mut().rev() {
+        floor = point.tv_lo.max(floor);
+        point.tv_lo = floor;
+    }
+    for point in &mut points {
+        ceiling = point.tv_hi.min(ceiling);
+        point.tv_hi = ceiling.max(point.tv_lo);
+        point.tv = point.tv.clamp(point.tv_lo, point.tv_hi);
+    }
+    points
+}
+
+fn point(law: &JointLaw, grid: &Grid, t: u32, histogram: &Histogram, alpha: f64) -> Point {
+    let folds = histogram.fold_sizes().map(|size| size as f64);
+    let chains = folds[0] + folds[1];
+    let (mut plugin, mut unsmoothed) = (0.0, 0.0);
+    for cell in histogram.cells() {
+        let mass = law.mass(cell.ones, cell.kept(law.start()));
+        let excess = [0, 1].map(|fold| f64::from(cell.counts[fold]) / folds[fold] - mass);
+        plugin += (cell.total() as f64 / chains - mass).max(0.0);
+        unsmoothed +=
+            [0, 1].iter().filter(|&&fold| excess[fold] > 0.0).map(|fold| excess[1 - fold] / 2.0).sum::<f64>();
+    }
+    let (tv, tv_lo) = if folds.contains(&0.0) {
+        (plugin, 0.0)
+    } else {
+        let split = grid.split_estimates(histogram).into_iter().fold(unsmoothed, f64::max);
+        let sets = 2.0 * (BANDWIDTHS.len() + 1) as f64;
+        (split, split - margin(folds[0], alpha / sets).midpoint(margin(folds[1], alpha / sets)))
+    };
+    let mean_s = histogram.mean(|cell| cell.ones.into());
+    Point {
+        t,
+        tv,
+        tv_lo,
+        // The plug-in's mean is at least the distance, and one chain moves it by at most 1/N.
+        tv_hi: plugin + margin(chains, alpha),
+        tv_plugin: plugin.min(1.0),
+        mean_s,
+        var_s: histogram.mean(|cell| (f64::from(cell.ones) - mean_s).powi(2)) * chains
+            / (chains - 1.0).max(1.0),
+        mean_d: histogram.mean(|cell| cell.distance.into()),
+    }
+}
+
+/// The margin of Hoeffding's and McDiarmid's inequalities.
+fn margin(chains: f64, alpha: f64) -> f64 {
+    (-libm::log(alpha) / (2.0 * chains)).sqrt()
+}

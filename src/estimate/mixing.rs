@@ -1,0 +1,73 @@
+//! Mixing times from an estimated curve.
+
+use super::Point;
+use serde::Serialize;
+
+/// Why a mixing time, or the upper end of its interval, is not known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Obstacle {
+    /// The run ended too soon.
+    #[serde(rename = "too few steps")]
+    TooFewSteps,
+    /// The ensemble's noise is as large as ε.
+    #[serde(rename = "too few chains")]
+    TooFewChains,
+    /// The chain is periodic, and never mixes.
+    #[serde(rename = "periodic")]
+    Periodic,
+}
+
+/// The first time at which the distance is at most ε.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct MixingTime {
+    /// The distance to reach.
+    pub eps: f64,
+    /// The estimate, interpolated between observations.
+    pub t: Option<u32>,
+    /// The band shows that the mixing time is at least this.
+    pub t_lo: Option<u32>,
+    /// The band shows that the mixing time is at most this.
+    pub t_hi: Option<u32>,
+    /// Why `t` or `t_hi` is missing.
+    pub reason: Option<Obstacle>,
+}
+
+impl MixingTime {
+    /// Reads the mixing time from the curve of `chains` chains.
+    pub fn new(curve: &[Point], eps: f64, chains: u64, is_periodic: bool) -> Self {
+        if is_periodic {
+            return Self { eps, t: None, t_lo: None, t_hi: None, reason: Some(Obstacle::Periodic) };
+        }
+        let t_lo = curve.iter().rfind(|point| point.tv_lo > eps).map_or(0, |point| point.t + 1);
+        let t_hi = curve.iter().find(|point| point.tv_hi <= eps).map(|point| point.t);
+        let is_resolved = chains >= chains_to_resolve(eps);
+        let crossed = crossing(curve.iter().map(|point| (point.t, point.tv)), eps).filter(|_| is_resolved);
+        let t = crossed.map(|t| (t.ceil() as u32).max(t_lo)).or(t_hi);
+        // The gap between the estimate and the band's top is noise, which more steps would not close.
+        let is_noise = |last: &Point| {
+            last.tv_lo <= eps && (!is_resolved || last.tv_hi - last.tv > eps / 2.0 && last.tv <= eps)
+        };
+        let obstacle =
+            if curve.last().is_some_and(is_noise) { Obstacle::TooFewChains } else { Obstacle::TooFewSteps };
+        Self { eps, t, t_lo: Some(t_lo), t_hi, reason: t_hi.is_none().then_some(obstacle) }
+    }
+}
+
+/// The fewest chains that tell a distance of `eps` from none: it is then four standard errors.
+pub fn chains_to_resolve(eps: f64) -> u64 {
+    (4.0 / (eps * eps) - 1e-6).ceil() as u64
+}
+
+/// The time at which a falling curve first reaches a level, by linear interpolation.
+pub fn crossing(curve: impl IntoIterator<Item = (u32, f64)>, level: f64) -> Option<f64> {
+    let mut above: Option<(f64, f64)> = None;
+    for (t, value) in curve.into_iter().map(|(t, value)| (f64::from(t), value)) {
+        if value <= level {
+            return Some(
+                above.map_or(t, |(before, high)| before + (t - before) * (high - level) / (high - value)),
+            );
+        }
+        above = Some((t, value));
+    }
+    None
+}

@@ -1,0 +1,88 @@
+//! Exact distances to stationarity, in floating point. Nothing here is random.
+//!
+//! From a start with k ones, let a count the ones among those k sites and b the ones among the rest.
+//! The pair (a, b) is a Markov chain, and its distance to stationarity is that of the full chain.
+
+mod bounds;
+mod law;
+mod worst;
+
+pub use bounds::Bounds;
+pub use worst::Worst;
+
+use crate::error::{Result, require};
+use crate::model::{JointLaw, LevelLaw, Model, Start};
+use law::{Law, Rates};
+
+/// The most updates of one cell that an exact computation may need: some minutes of one core.
+pub const MAX_WORK: f64 = 1e12;
+
+/// The exact distance from one start.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Curve {
+    /// The distance at each time asked for.
+    pub tv: Vec<f64>,
+    /// For each ε, the first step with a distance of at most ε, if the last time reaches it.
+    pub mixing_times: Vec<Option<u32>>,
+    /// The mass that the recursion dropped, which bounds the error of each distance.
+    pub dropped: f64,
+}
+
+/// Solves the chain from a start with `start` ones, at ascending `times`.
+pub fn solve(model: &Model, start: u32, times: &[u32], eps: &[f64]) -> Result<Curve> {
+    let last = times.last().copied().unwrap_or(0);
+    check_work(work(model, Start::Weight(start).weight(model.n())?, times))?;
+    let (rates, target) = (Rates::new(model, start, last), JointLaw::new(model, start));
+    let mut law = Law::new(&rates);
+    let at_start = law.distance(&target);
+    let mut mixing_times: Vec<_> = eps.iter().map(|&eps| (at_start <= eps).then_some(0)).collect();
+    let mut tv = Vec::with_capacity(times.len());
+    for &time in times {
+        let earlier = law.clone();
+        law.advance_to(time);
+        let distance = law.distance(&target);
+        for (found, &eps) in mixing_times.iter_mut().zip(eps) {
+            if found.is_none() && distance <= eps {
+                *found = Some(first_within(earlier.clone(), time, eps, &target));
+            }
+        }
+        tv.push(distance);
+    }
+    if model.is_periodic() {
+        mixing_times.fill(None);
+    }
+    Ok(Curve { tv, mixing_times, dropped: law.dropped() })
+}
+
+/// Bisects between a law that is farther than `eps` and a time that is not. The distance never rises.
+fn first_within(mut too_far: Law, mut close: u32, eps: f64, target: &JointLaw) -> u32 {
+    while close - too_far.time() > 1 {
+        let mut middle = too_far.clone();
+        middle.advance_to(too_far.time().midpoint(close));
+        if middle.distance(target) <= eps { close = middle.time() } else { too_far = middle }
+    }
+    close
+}
+
+/// About how many updates of one cell [`solve`] needs.
+pub fn work(model: &Model, start: u32, times: &[u32]) -> f64 {
+    /// A distance costs this many updates for each cell.
+    const DISTANCE: f64 = 40.0;
+    let (n, steps) = (f64::from(model.n()), f64::from(times.last().copied().unwrap_or(0)));
+    let spread = match model.target().constant_theta() {
+        Some(_) => n.sqrt() / 2.0,
+        None => LevelLaw::new(model).variance().max(n / 4.0).sqrt(),
+    };
+    // A band reaches nine standard deviations each way.
+    let band = |sites: f64| (18.0 * spread * (sites / n).sqrt()).min(18.0 * steps.sqrt()).min(sites) + 1.0;
+    (steps + DISTANCE * times.len() as f64) * (band(start.into()) * band(n - f64::from(start)) + 32.0)
+}
+
+pub(crate) fn check_work(work: f64) -> Result<()> {
+    require!(
+        work <= MAX_WORK,
+        "the exact answer needs about {work:.0e} updates, and the limit is {MAX_WORK:e}; \
+         lower n or --steps, or estimate it with `flipmix run`"
+    );
+    Ok(())
+}

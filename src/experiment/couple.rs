@@ -1,0 +1,141 @@
+//! Meeting times of coupled chains. One copy starts from π, so the chance that a pair has not met
+//! bounds the other's distance to stationarity.
+
+use super::Run;
+use super::times::{self, Times};
+use crate::ensemble::{Ensemble, Ledger};
+use crate::error::{Result, require};
+use crate::estimate::{ALPHA, upper_share};
+use crate::model::{Cube, Kernel, LevelLaw, Model, Process, Start, step_cap};
+use serde::{Deserialize, Serialize};
+
+/// How the two copies share their randomness.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Coupling {
+    /// The same site and the same uniform.
+    #[default]
+    Sites,
+    /// The counts of ones in the start's two groups of sites move apart until they agree, then together.
+    TwoStage,
+}
+
+impl Coupling {
+    /// The name that `--coupling` takes.
+    pub fn name(self) -> &'static str {
+        if self == Self::Sites { "sites" } else { "two-stage" }
+    }
+}
+
+/// A request for meeting times.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Couple {
+    /// The chain, the first copy's start, and the times.
+    #[serde(flatten)]
+    pub run: Run,
+    /// The coupling.
+    pub coupling: Coupling,
+}
+
+/// The answer to a [`Couple`].
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    /// What was asked.
+    #[serde(skip)]
+    pub request: Couple,
+    /// The share of unmet pairs at each time.
+    pub curve: Vec<Point>,
+    /// One for each ε.
+    pub mixing_times: Vec<Mixing>,
+    /// The cutoff time from the worst start, where theory gives one.
+    pub predicted_cutoff: Option<f64>,
+}
+
+/// The pairs at one time.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Point {
+    /// The number of steps.
+    pub t: u32,
+    /// The share of pairs that have not met.
+    pub unmet: f64,
+    /// A bound on that chance, and so on the distance, at all times at once with 95% confidence.
+    pub unmet_hi: f64,
+    /// The exact distance, if that is cheap.
+    pub tv_exact: Option<f64>,
+}
+
+/// A bound on a mixing time, beside the truth.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Mixing {
+    /// The distance to reach.
+    pub eps: f64,
+    /// The first time whose `unmet_hi` is at most ε.
+    pub t_hi: Option<u32>,
+    /// The exact mixing time, if that is cheap and within the run.
+    pub t_exact: Option<u32>,
+}
+
+impl Couple {
+    /// Checks that the coupling is valid for the chain, and settles the times.
+    pub fn new(model: Model, start: Start, coupling: Coupling, times: &Times, eps: &[f64]) -> Result<Self> {
+        require!(
+            !model.is_periodic(),
+            "this chain is periodic, so copies of opposite parity never meet; use --kernel lazy or glauber"
+        );
+        if coupling == Coupling::TwoStage {
+            require!(
+                model.target().constant_theta().is_some(),
+                "the two-stage coupling needs constant θ: with levels, copies whose counts agree in one group can part again; use --coupling sites"
+            );
+            require!(
+                model.kernel() == Kernel::Lazy,
+                "the two-stage coupling needs --kernel lazy: one copy holds while the other moves, so that they cannot cross"
+            );
+        }
+        let (weight, depth) = (start.weight(model.n())?, times::depth(eps)?);
+        let times = Times::List(times.resolve(|| horizon(&model, weight, coupling, depth))?);
+        Ok(Self { run: Run::new(model, start, &times, eps)?, coupling })
+    }
+
+    /// The pairs that answer this request.
+    pub fn ensemble(&self, seed: u64) -> Result<Ensemble> {
+        let (cube, law) = (Cube::new(&self.run.model, self.run.start)?, LevelLaw::new(&self.run.model));
+        let process = match self.coupling {
+            Coupling::Sites => Process::SitesPair(cube, law),
+            Coupling::TwoStage => Process::TwoStagePair(cube, law),
+        };
+        Ok(Ensemble::new(process, seed, self.run.times.clone()))
+    }
+
+    pub(super) fn report(&self, ledger: &Ledger) -> Report {
+        let Run { model, times, eps, .. } = &self.run;
+        let (exact, pairs) = (self.run.solve_if_cheap(), ledger.finished());
+        let point = |(index, (&t, &unmet)): (usize, (&u32, &u64))| Point {
+            t,
+            unmet: unmet as f64 / f64::from(pairs),
+            unmet_hi: upper_share(unmet, pairs.into(), ALPHA / times.len() as f64),
+            tv_exact: exact.as_ref().map(|exact| exact.tv[index]),
+        };
+        let curve: Vec<_> = times.iter().zip(ledger.tally().unmet()).enumerate().map(point).collect();
+        let mixing = |(index, &eps): (usize, &f64)| Mixing {
+            eps,
+            t_hi: curve.iter().find(|point| point.unmet_hi <= eps).map(|point| point.t),
+            t_exact: exact.as_ref().and_then(|exact| exact.mixing_times[index]),
+        };
+        let mixing_times = eps.iter().enumerate().map(mixing).collect();
+        Report { request: self.clone(), curve, mixing_times, predicted_cutoff: model.cutoff_time() }
+    }
+}
+
+/// A time by which all but about `depth` of the pairs have met.
+fn horizon(model: &Model, start: u32, coupling: Coupling, depth: f64) -> u32 {
+    let (n, mixed) = (f64::from(model.n()), f64::from(model.horizon(start, depth)));
+    let settling =
+        LevelLaw::new(model).iter().map(|(ones, mass)| mass * model.settling_chance(ones)).sum::<f64>();
+    let steps = match (coupling, model.target().constant_theta()) {
+        (Coupling::TwoStage, _) => mixed + 2.0 / settling,
+        (Coupling::Sites, Some(_)) => libm::log(n / depth) / settling,
+        (Coupling::Sites, None) => (libm::log(n / depth) / settling).max(2.0 * mixed),
+    };
+    (steps.ceil() as u32).clamp(2, step_cap(model.n()))
+}

@@ -1,0 +1,287 @@
+//! A request with its progress: all that is needed to go on with it, report it or repeat it.
+
+use super::burnin::{self, Burnin, Round};
+use super::sample::Measured;
+use super::{Folder, Report, Request, Stage};
+use crate::engine::{ChainIds, Device};
+use crate::ensemble::{Ensemble, Event, Ledger, MAX_CHAINS, Runner};
+use crate::error::{Error, Result, invalid, require};
+use crate::rng::STREAM_VERSION;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+/// The most values of statistics that a sample holds.
+const MAX_SAMPLE_VALUES: usize = 1 << 27;
+
+/// Which of an experiment's chains a record holds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Part {
+    /// Those whose id leaves the remainder `index` when divided by `count`.
+    Shard {
+        /// From 0.
+        index: u32,
+        /// The number of shards.
+        count: u32,
+    },
+    /// The finished chains of some shards, merged although others were missing or unfinished.
+    Merged {
+        /// Ascending.
+        shards: Vec<u32>,
+        /// The number of shards.
+        count: u32,
+    },
+}
+
+impl Part {
+    /// All chains.
+    pub const WHOLE: Self = Self::Shard { index: 0, count: 1 };
+
+    /// The shards that it holds, and how many there are in all.
+    pub fn shards(&self) -> (&[u32], u32) {
+        match self {
+            Self::Shard { index, count } => (std::slice::from_ref(index), *count),
+            Self::Merged { shards, count } => (shards, *count),
+        }
+    }
+
+    /// How many of an experiment's `chains` it stands for.
+    pub fn size(&self, chains: u32) -> u32 {
+        let (shards, count) = self.shards();
+        shards.iter().map(|&index| chains.saturating_sub(index).div_ceil(count)).sum()
+    }
+}
+
+/// All that decides a result.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    /// The [`STREAM_VERSION`] of the program that began it.
+    pub stream_version: u32,
+    /// What is asked.
+    pub request: Request,
+    /// The key of all randomness.
+    pub seed: u64,
+    /// The chains of each ensemble, over all shards.
+    pub chains: u32,
+    /// Which of them.
+    pub part: Part,
+    /// How far a search for the burn-in has come.
+    pub stage: Option<Stage>,
+}
+
+/// A job, and one ledger for each of its present ensembles.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Record {
+    pub(super) job: Job,
+    pub(super) ledgers: Vec<Ledger>,
+}
+
+impl Job {
+    /// The search for the burn-in that the job makes, and its chains.
+    fn search(&self) -> Result<Option<(Burnin, u32)>> {
+        Ok(match &self.request {
+            Request::Burnin(search) => Some((search.clone(), self.chains)),
+            // These chains do not depend on the sample's, so shards and extensions find the same steps.
+            Request::Sample(sample) => sample.search()?.map(|search| {
+                let chains = burnin::default_chains(search.tolerance);
+                (search, chains)
+            }),
+            _ => None,
+        })
+    }
+
+    fn round(&self) -> Option<Round> {
+        if let Some(Stage::Searching(round)) = self.stage { Some(round) } else { None }
+    }
+
+    fn measured(&self) -> Option<Measured> {
+        if let Some(Stage::Drawing(measured)) = self.stage { Some(measured) } else { None }
+    }
+
+    pub(super) fn ensembles(&self) -> Result<Vec<Ensemble>> {
+        if let (Some(round), Some((search, _))) = (self.round(), self.search()?) {
+            return search.ensembles(&round, self.seed);
+        }
+        Ok(match &self.request {
+            Request::Run(run) => vec![run.ensemble(self.seed)?],
+            Request::Sweep(sweep) => sweep.ensembles(self.seed)?,
+            Request::Couple(couple) => vec![couple.ensemble(self.seed)?],
+            Request::Sample(sample) => vec![sample.ensemble(self.seed, self.measured())?],
+            Request::Exact(_) | Request::Burnin(_) => Vec::new(),
+        })
+    }
+
+    /// The chains that each present ensemble needs.
+    fn size(&self) -> u32 {
+        self.round().map_or_else(|| self.part.size(self.chains), |round| round.chains)
+    }
+
+    /// The first thing in which two jobs are different experiments, whatever their chains.
+    pub(super) fn difference(&self, other: &Self) -> Option<String> {
+        let stream = (self.stream_version != other.stream_version).then(|| "stream version".into());
+        let seed = (self.seed != other.seed && self.request.is_simulated()).then(|| "seed".into());
+        self.request.difference(&other.request).or(stream).or(seed)
+    }
+}
+
+impl Record {
+    /// A record of nothing done yet.
+    pub fn new(request: Request, seed: u64, chains: u32, part: Part) -> Result<Self> {
+        require!((1..=MAX_CHAINS).contains(&chains), "--chains must be from 1 to {MAX_CHAINS}, not {chains}");
+        let Part::Shard { index, count } = part else { return Err(invalid!("only a shard can be run")) };
+        require!(index < count, "shards count from 0, so there is no shard {index} of {count}");
+        require!(count <= chains, "{chains} chains cannot fill {count} shards");
+        match &request {
+            Request::Burnin(search) => search.check_size(chains)?,
+            Request::Sample(sample) => {
+                let most = MAX_SAMPLE_VALUES / sample.model.coefficients().len();
+                require!(
+                    chains as usize <= most,
+                    "a sample of this model can take up to {most} chains, not {chains}"
+                );
+            }
+            _ => {}
+        }
+        let is_divisible = request.is_simulated() && !matches!(request, Request::Burnin(_));
+        require!(count == 1 || is_divisible, "this command cannot be sharded");
+        let job = Job { stream_version: STREAM_VERSION, request, seed, chains, part, stage: None };
+        let round = job.search()?.map(|(search, chains)| search.first_round(chains)).transpose()?;
+        let mut record = Self { job, ledgers: Vec::new() };
+        record.enter(round.map(Stage::Searching))?;
+        Ok(record)
+    }
+
+    fn enter(&mut self, stage: Option<Stage>) -> Result<()> {
+        self.job.stage = stage;
+        self.ledgers = self.job.ensembles()?.iter().map(Ledger::new).collect();
+        Ok(())
+    }
+
+    /// Takes over the progress of a stored record, or says why that one is another result.
+    pub fn resume(&mut self, stored: Self) -> Result<(), String> {
+        if let Some(difference) = self.job.difference(&stored.job) {
+            return Err(format!("it differs in its {difference}"));
+        }
+        if self.job.part != stored.job.part {
+            return Err("it holds other shards".into());
+        }
+        let job = Job { stage: stored.job.stage, ..self.job.clone() };
+        if matches!(job.request, Request::Burnin(_)) && job.chains != stored.job.chains {
+            return Err(format!("its burn-in uses {} chains", stored.job.chains));
+        }
+        if stored.ledgers.iter().any(|ledger| ledger.issued() > job.size()) {
+            return Err(format!("it has more chains, {}", stored.job.chains));
+        }
+        *self = Self { job, ledgers: stored.ledgers };
+        Ok(())
+    }
+
+    /// Runs what is left. With a folder it saves as it goes, and also when it fails or is interrupted.
+    pub fn complete(&mut self, runner: &mut Runner, folder: Option<&Folder>) -> Result<()> {
+        loop {
+            let Self { job, ledgers } = self;
+            let mut save = |ledgers: &[Ledger]| folder.map_or(Ok(()), |folder| folder.write(job, ledgers));
+            if ledgers.iter().all(|ledger| ledger.issued() == 0) {
+                save(ledgers)?;
+            }
+            let (first, stride) = match (job.round(), &job.part) {
+                (Some(round), _) => {
+                    runner.tell(Event::Stage(format!(
+                        "burn-in: {} chains of {} steps from each start",
+                        round.chains, round.steps
+                    )));
+                    (0, 1)
+                }
+                (None, &Part::Shard { index, count }) => (index, count),
+                (None, Part::Merged { .. }) => return Err(invalid!("a merged result cannot be run further")),
+            };
+            runner.fill(
+                &job.ensembles()?,
+                ChainIds { first, stride, count: job.size() as usize },
+                ledgers,
+                &mut save,
+            )?;
+            match runner.host().install(|| self.next_stage())? {
+                Some(stage) => self.enter(Some(stage))?,
+                None => return Ok(()),
+            }
+            runner.tell(Event::Stage(String::new()));
+        }
+    }
+
+    fn next_stage(&self) -> Result<Option<Stage>> {
+        let (Some(round), Some((search, chains))) = (self.job.round(), self.job.search()?) else {
+            return Ok(None);
+        };
+        if let Some(next) = search.next_round(&round, chains, &self.ledgers)? {
+            return Ok(Some(Stage::Searching(next)));
+        }
+        if matches!(self.job.request, Request::Burnin(_)) {
+            return Ok(None);
+        }
+        let report = search.report(&round, &self.ledgers)?;
+        let burnin =
+            report.burnin.ok_or_else(|| Error::NoAnswer(format!("no samples, as the chain is {report}")))?;
+        Ok(Some(Stage::Drawing(Measured { burnin, basis: report.basis })))
+    }
+
+    /// What decides the result.
+    pub fn job(&self) -> &Job {
+        &self.job
+    }
+
+    /// The progress of each present ensemble.
+    pub fn ledgers(&self) -> &[Ledger] {
+        &self.ledgers
+    }
+
+    /// How many chains are done in every ensemble. Those of a sample's burn-in do not count.
+    pub fn finished(&self) -> u32 {
+        let is_sampling = !matches!((&self.job.request, self.job.round()), (Request::Sample(_), Some(_)));
+        self.ledgers.iter().map(Ledger::finished).min().filter(|_| is_sampling).unwrap_or(0)
+    }
+
+    /// Whether all chains of its part are done.
+    pub fn is_complete(&self) -> bool {
+        !self.job.request.is_simulated()
+            || (self.finished() == self.job.size() && matches!(self.next_stage(), Ok(None)))
+    }
+
+    /// The devices that have done any of the work.
+    pub fn devices(&self) -> Vec<Device> {
+        let mut devices: Vec<_> = self.ledgers.iter().flat_map(Ledger::devices).cloned().collect();
+        devices.sort();
+        devices.dedup();
+        devices
+    }
+
+    /// The SHA-256 of all counts of finished chains, in hexadecimal.
+    pub fn digest(&self) -> String {
+        let mut hash = Sha256::new();
+        for ledger in &self.ledgers {
+            hash.update(ledger.finished().to_le_bytes());
+            ledger.tally().hash(&mut hash);
+        }
+        super::folder::hexadecimal(&hash.finalize())
+    }
+
+    /// The answer from the chains that are done, if those give one.
+    pub fn report(&self) -> Result<Option<Report>> {
+        let has_chains = self.ledgers.iter().any(|ledger| ledger.finished() > 0);
+        Ok(Some(match (&self.job.request, self.job.round()) {
+            (Request::Exact(solve), _) => Report::Exact(solve.report()?),
+            (Request::Sweep(sweep), _) if sweep.exact || has_chains => {
+                Report::Sweep(sweep.report(&self.ledgers)?)
+            }
+            (Request::Run(run), _) if has_chains => Report::Run(run.report(&self.ledgers[0])),
+            (Request::Couple(couple), _) if has_chains => Report::Couple(couple.report(&self.ledgers[0])),
+            (Request::Sample(sample), None) if has_chains => {
+                Report::Sample(sample.report(&self.ledgers[0], self.job.measured())?)
+            }
+            (Request::Burnin(search), Some(round)) if self.is_complete() => {
+                Report::Burnin(search.report(&round, &self.ledgers)?)
+            }
+            _ => return Ok(None),
+        }))
+    }
+}

@@ -1,0 +1,103 @@
+//! One chain on graphs, step by step, for the viewer.
+
+use crate::engine::{Engine, Leg, Proposal, Trace};
+use crate::error::{Error, Result, require};
+use crate::graph::Graph;
+use crate::model::{Ergm, GraphStart, Kernel, Process};
+use crate::rng::{ChainRng, ensemble_seed};
+
+/// The most steps of a replay, over all phases.
+pub const MAX_STEPS: u64 = 2_000_000;
+/// The most vertices that the viewer lays out.
+pub const MAX_VERTICES: usize = 500;
+
+/// What happened in one step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// A lazy chain held.
+    Held,
+    /// A pair was proposed.
+    Proposed {
+        /// The two vertices.
+        pair: [u16; 2],
+        /// Whether its edge was toggled.
+        accepted: bool,
+    },
+}
+
+/// A stretch of a replay under one model.
+#[derive(Clone, Debug)]
+pub struct Phase {
+    /// The model.
+    pub model: Ergm,
+    /// Its steps.
+    pub steps: Vec<Step>,
+    /// The mean number of edges under π, where it is known exactly.
+    pub stationary_edges: Option<f64>,
+}
+
+/// A chain that runs under each of several models in turn.
+#[derive(Clone, Debug)]
+pub struct Replay {
+    /// The seed. The first phase is chain 0 of a sample with that seed.
+    pub seed: u64,
+    /// The graph at time 0.
+    pub start: Graph,
+    /// At least one.
+    pub phases: Vec<Phase>,
+    /// The graph after the last step.
+    pub end: Graph,
+}
+
+impl Replay {
+    /// Runs `steps` steps under each model; by default, enough to see it settle. The engine runs
+    /// the chain too, and must end each phase on the same graph.
+    pub fn record(
+        models: Vec<Ergm>,
+        start: Option<GraphStart>,
+        steps: Option<u32>,
+        seed: u64,
+        engine: &mut dyn Engine,
+    ) -> Result<Self> {
+        require!(!models.is_empty(), "a replay needs a model");
+        let (vertices, dyads) = (models[0].statistics().vertices(), models[0].dyads());
+        require!(vertices <= MAX_VERTICES, "the viewer takes up to {MAX_VERTICES} vertices, not {vertices}");
+        let most = MAX_STEPS / models.len() as u64;
+        let steps = steps.unwrap_or_else(|| (12 * dyads).max(200).min(most as u32));
+        require!(
+            (1..=most).contains(&steps.into()),
+            "each phase of this replay may have from 1 to {most} steps, not {steps}"
+        );
+
+        let first = models[0].start_graph(start.unwrap_or_else(|| models[0].default_start()))?;
+        let (mut graph, mut phases) = (first.clone(), Vec::new());
+        for (index, model) in models.into_iter().enumerate() {
+            let (chain, seed) = (model.chain()?, ensemble_seed(seed, index));
+            let process = Process::Graph { chain: chain.clone(), start: graph.clone() };
+            let (rng, mut moves) = (ChainRng::new(seed, 0), 0..);
+            let mut step = |t| {
+                let Some(index) =
+                    (model.kernel() != Kernel::Lazy || rng.coin(t)).then(|| moves.next()).flatten()
+                else {
+                    return Step::Held;
+                };
+                let proposal = Proposal::new(&chain, &graph, rng.coin(t), rng.uniform(index));
+                let accepted = proposal.is_accepted(&chain, &graph);
+                if accepted {
+                    graph.toggle(proposal.i, proposal.j);
+                }
+                Step::Proposed { pair: [proposal.i as u16, proposal.j as u16], accepted }
+            };
+            let taken = (0..steps).map(&mut step).collect();
+            let ended = Trace::of(engine, &Leg::whole(&process, seed, 1, &[steps]))?.states;
+            if process.graph(&ended).as_ref() != Some(&graph) {
+                return Err(Error::Device(format!(
+                    "{} ended the chain on another graph",
+                    engine.device().name
+                )));
+            }
+            phases.push(Phase { stationary_edges: model.exact_mean_edges()?, model, steps: taken });
+        }
+        Ok(Self { seed, start: first, phases, end: graph })
+    }
+}

@@ -1,0 +1,121 @@
+//! The distance to stationarity of a hypercube chain, measured from an ensemble.
+
+use super::times::{self, Times};
+use crate::ensemble::{Ensemble, Ledger, MAX_CHAINS, Runner};
+use crate::error::{Result, require};
+use crate::estimate::{self, MixingTime};
+use crate::exact;
+use crate::histogram::Histogram;
+use crate::model::{Cube, Model, Process, Start};
+use serde::{Deserialize, Serialize};
+
+/// An exact curve is shown beside an estimate if it takes about a second or less.
+const CHEAP_WORK: f64 = 2e9;
+
+/// A request for the curve from one start.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// The chain.
+    pub model: Model,
+    /// The number of ones in the start.
+    pub start: u32,
+    /// The observation times, ascending.
+    pub times: Vec<u32>,
+    /// The distances whose mixing times are wanted.
+    pub eps: Vec<f64>,
+}
+
+/// The answer to a [`Run`].
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    /// What was asked.
+    #[serde(skip)]
+    pub request: Run,
+    /// The counts at each time.
+    #[serde(skip)]
+    pub histograms: Vec<Histogram>,
+    /// The estimates at each time.
+    pub curve: Vec<Point>,
+    /// One for each ε.
+    pub mixing_times: Vec<Mixing>,
+    /// The cutoff time from the worst start, where theory gives one.
+    pub predicted_cutoff: Option<f64>,
+    /// Whether the chain is periodic.
+    pub periodic: bool,
+}
+
+/// The estimates at one time, beside the truth.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Point {
+    /// What the ensemble shows.
+    #[serde(flatten)]
+    pub estimate: estimate::Point,
+    /// The exact distance, if that is cheap.
+    pub tv_exact: Option<f64>,
+}
+
+/// A measured mixing time, beside the truth.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Mixing {
+    /// What the ensemble shows.
+    #[serde(flatten)]
+    pub measured: MixingTime,
+    /// The exact mixing time, if that is cheap and within the run.
+    pub t_exact: Option<u32>,
+}
+
+impl Run {
+    /// Checks a request, and settles its times.
+    pub fn new(model: Model, start: Start, times: &Times, eps: &[f64]) -> Result<Self> {
+        let (start, depth) = (start.weight(model.n())?, times::depth(eps)?);
+        Cube::check(&model)?;
+        Ok(Self { times: times.resolve(|| model.horizon(start, depth))?, model, start, eps: eps.to_vec() })
+    }
+
+    /// Simulates `chains` chains, and estimates the curve.
+    pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<Report> {
+        require!((1..=MAX_CHAINS).contains(&chains), "the chains must number from 1 to {MAX_CHAINS}");
+        let ledger = runner.measure(&self.ensemble(seed)?, chains)?;
+        Ok(runner.host().install(|| self.report(&ledger)))
+    }
+
+    /// The chains that answer this request.
+    pub fn ensemble(&self, seed: u64) -> Result<Ensemble> {
+        Ok(Ensemble::new(Process::Cube(Cube::new(&self.model, self.start)?), seed, self.times.clone()))
+    }
+
+    /// The last time.
+    pub fn steps(&self) -> u32 {
+        self.times.last().copied().unwrap_or(0)
+    }
+
+    pub(super) fn estimate(&self, ledger: &Ledger) -> Vec<estimate::Point> {
+        estimate::curve(&self.model, self.start, &self.times, ledger.tally().histograms())
+    }
+
+    pub(super) fn solve(&self) -> Result<exact::Curve> {
+        exact::solve(&self.model, self.start, &self.times, &self.eps)
+    }
+
+    pub(super) fn solve_if_cheap(&self) -> Option<exact::Curve> {
+        (exact::work(&self.model, self.start, &self.times) <= CHEAP_WORK).then(|| self.solve().ok())?
+    }
+
+    pub(super) fn report(&self, ledger: &Ledger) -> Report {
+        let (curve, exact) = rayon::join(|| self.estimate(ledger), || self.solve_if_cheap());
+        let (exact, periodic) = (exact.as_ref(), self.model.is_periodic());
+        let mixing = |(index, &eps): (usize, &f64)| Mixing {
+            measured: MixingTime::new(&curve, eps, ledger.finished().into(), periodic),
+            t_exact: exact.and_then(|exact| exact.mixing_times[index]),
+        };
+        let point = |(index, &estimate)| Point { estimate, tv_exact: exact.map(|exact| exact.tv[index]) };
+        Report {
+            request: self.clone(),
+            histograms: ledger.tally().histograms().to_vec(),
+            curve: curve.iter().enumerate().map(point).collect(),
+            mixing_times: self.eps.iter().enumerate().map(mixing).collect(),
+            predicted_cutoff: self.model.cutoff_time(),
+            periodic,
+        }
+    }
+}

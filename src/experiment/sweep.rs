@@ -1,0 +1,236 @@
+//! Mixing times over many sizes and targets, and the laws that they follow.
+
+use super::Run;
+use super::times::Times;
+use crate::ensemble::{Ensemble, Ledger};
+use crate::error::{Result, require};
+use crate::estimate::{Line, chains_to_resolve, crossing};
+use crate::exact;
+use crate::model::{Kernel, Model, Start, Target};
+use crate::rng::ensemble_seed;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// The window is the time in which the distance falls from the first of these to the second.
+const WINDOW: [f64; 2] = [0.9, 0.1];
+const MAX_RUNS: usize = 1000;
+
+/// A request for one curve for each target and size.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sweep {
+    /// By target, and then by rising n. Each asks for the window's two distances and the sweep's own.
+    pub runs: Vec<Run>,
+    /// Whether the curves are solved and not simulated.
+    pub exact: bool,
+}
+
+/// The answer to a [`Sweep`].
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    /// What was asked.
+    #[serde(skip)]
+    pub request: Sweep,
+    /// The distance that defines the mixing times.
+    pub eps: f64,
+    /// One for each target.
+    pub fits: Vec<Fit>,
+    /// One for each target and size.
+    pub points: Vec<Point>,
+}
+
+/// The parameter that tells a sweep's targets apart.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Parameter {
+    /// A constant θ.
+    pub theta: Option<f64>,
+    /// The β of Curie–Weiss.
+    pub beta: Option<f64>,
+}
+
+/// One target at one size.
+#[derive(Clone, Debug, Serialize)]
+pub struct Point {
+    /// The chain.
+    #[serde(skip)]
+    pub model: Model,
+    /// The distance at each time.
+    #[serde(skip)]
+    pub curve: Vec<(u32, f64)>,
+    /// Which target.
+    #[serde(flatten)]
+    pub parameter: Parameter,
+    /// The number of bits.
+    pub n: u32,
+    /// The last time.
+    pub steps: u32,
+    /// The mixing time, if the curve reaches ε.
+    pub t_mix: Option<f64>,
+    /// Its standard error.
+    pub t_mix_se: Option<f64>,
+    /// t_mix(0.1) − t_mix(0.9).
+    pub window: Option<f64>,
+}
+
+/// The laws that one target's points follow. Each needs two sizes or more.
+#[derive(Clone, Debug, Serialize)]
+pub struct Fit {
+    /// The target.
+    #[serde(skip)]
+    pub target: Target,
+    /// Which target.
+    #[serde(flatten)]
+    pub parameter: Parameter,
+    /// C in t_mix = C·n ln n + b·n.
+    pub constant: Option<f64>,
+    /// The lower end of its 95% interval.
+    pub constant_lo: Option<f64>,
+    /// The upper end of its 95% interval.
+    pub constant_hi: Option<f64>,
+    /// The C that theory gives.
+    pub predicted: Option<f64>,
+    /// b in that fit.
+    pub linear_term: Option<f64>,
+    /// The slope of ln t_mix against ln n.
+    pub exponent: Option<f64>,
+    /// The slope of the window's logarithm against ln n.
+    pub window_exponent: Option<f64>,
+    /// Whether the window narrows beside t_mix as it does under cutoff; none if the sizes do not tell.
+    pub cutoff: Option<bool>,
+}
+
+impl Sweep {
+    /// Checks every combination of a target and a size, and settles their times.
+    pub fn new(
+        sizes: &[u32],
+        targets: &[Target],
+        kernel: Kernel,
+        start: Start,
+        times: &Times,
+        eps: f64,
+        exact: bool,
+    ) -> Result<Self> {
+        let mut sizes = sizes.to_vec();
+        sizes.sort_unstable();
+        sizes.dedup();
+        require!(
+            (1..=MAX_RUNS).contains(&(sizes.len() * targets.len())),
+            "a sweep takes from 1 to {MAX_RUNS} curves"
+        );
+        require!(sizes[0] >= 2, "a sweep measures time in n ln n, so each n must be at least 2");
+        let mut runs = Vec::new();
+        for (index, target) in targets.iter().enumerate() {
+            require!(!targets[..index].contains(target), "the target {target} is listed twice");
+            for &n in &sizes {
+                let run = Run::new(
+                    Model::new(n, target.clone(), kernel)?,
+                    start,
+                    times,
+                    &[eps, WINDOW[0], WINDOW[1]],
+                )?;
+                if exact {
+                    exact::check_work(exact::work(&run.model, run.start, &run.times))?;
+                }
+                runs.push(run);
+            }
+        }
+        Ok(Self { runs, exact })
+    }
+
+    /// One independent ensemble for each run, unless the sweep is exact.
+    pub fn ensembles(&self, seed: u64) -> Result<Vec<Ensemble>> {
+        let simulated = self.runs.iter().filter(|_| !self.exact).enumerate();
+        simulated.map(|(index, run)| run.ensemble(ensemble_seed(seed, index))).collect()
+    }
+
+    /// Runs without a finished chain are left out.
+    pub(super) fn report(&self, ledgers: &[Ledger]) -> Result<Report> {
+        let points: Vec<_> = if self.exact {
+            self.runs.par_iter().map(Point::solved).collect::<Result<_>>()?
+        } else {
+            let started = self.runs.iter().zip(ledgers).filter(|(_, ledger)| ledger.finished() > 0);
+            started.map(|(run, ledger)| Point::measured(run, ledger)).collect()
+        };
+        let fits = points.chunk_by(|a, b| a.model.target() == b.model.target()).map(Fit::new).collect();
+        Ok(Report { request: self.clone(), eps: self.runs[0].eps[0], fits, points })
+    }
+}
+
+impl Point {
+    fn solved(run: &Run) -> Result<Self> {
+        let exact = run.solve()?;
+        let times = [0, 1, 2].map(|index| exact.mixing_times[index].map(f64::from));
+        Ok(Self::new(run, run.times.iter().copied().zip(exact.tv).collect(), times, None))
+    }
+
+    fn measured(run: &Run, ledger: &Ledger) -> Self {
+        let curve: Vec<_> = run.estimate(ledger).iter().map(|point| (point.t, point.tv)).collect();
+        let (chains, eps) = (ledger.finished(), run.eps[0]);
+        let cross = |level: f64| crossing(curve.iter().copied(), level);
+        let time = |eps: f64| {
+            cross(eps).filter(|_| u64::from(chains) >= chains_to_resolve(eps) && !run.model.is_periodic())
+        };
+        // The estimate's standard error is at most 1/2√N. The curve's slope turns that into a time.
+        let reach = eps.min(1.0 - eps) / 3.0;
+        let steepness =
+            cross(eps - reach).zip(cross(eps + reach)).map(|(late, early)| (late - early) / (2.0 * reach));
+        let error = steepness.map(|steps| steps * 0.5 / f64::from(chains).sqrt());
+        let times = [0, 1, 2].map(|index| time(run.eps[index]));
+        Self::new(run, curve, times, error)
+    }
+
+    fn new(
+        run: &Run,
+        curve: Vec<(u32, f64)>,
+        [t_mix, opens, closes]: [Option<f64>; 3],
+        error: Option<f64>,
+    ) -> Self {
+        let target = run.model.target();
+        let beta = if let Target::CurieWeiss { beta, .. } = *target { Some(beta) } else { None };
+        Self {
+            model: run.model.clone(),
+            curve,
+            parameter: Parameter { theta: target.constant_theta(), beta },
+            n: run.model.n(),
+            steps: run.steps(),
+            t_mix,
+            t_mix_se: t_mix.and(error),
+            window: opens.zip(closes).map(|(opens, closes)| closes - opens),
+        }
+    }
+}
+
+impl Fit {
+    fn new(points: &[Point]) -> Self {
+        let fit = |coordinates: &dyn Fn(&Point, f64) -> Option<[f64; 3]>| {
+            let usable = points.iter().filter_map(|point| coordinates(point, f64::from(point.n).ln()));
+            Line::fit(&usable.filter(|[_, y, _]| y.is_finite()).collect::<Vec<_>>())
+        };
+        let per_site = |point: &Point, steps: f64| steps / f64::from(point.n);
+        let law = fit(&|point, log_n| {
+            Some([log_n, per_site(point, point.t_mix?), per_site(point, point.t_mix_se.unwrap_or(0.0))])
+        });
+        // Under cutoff with a window of order n, window/t_mix falls as 1/ln n: a slope near −1 here.
+        let narrowing = fit(&|point, log_n| {
+            let error = 3.0 * point.t_mix_se.unwrap_or(0.0) / point.window?;
+            Some([log_n.ln(), (point.window? / point.t_mix?).ln(), error])
+        });
+        let verdict = |Line { slope, margin, .. }| match (slope, margin.unwrap_or(0.0)) {
+            (slope, margin) if slope < -0.5 && slope + margin < 0.0 => Some(true),
+            (slope, margin) if slope > -0.3 && slope - margin > -0.8 => Some(false),
+            _ => None,
+        };
+        Self {
+            target: points[0].model.target().clone(),
+            parameter: points[0].parameter,
+            constant: law.map(|line| line.slope),
+            constant_lo: law.and_then(|line| Some(line.slope - line.margin?)),
+            constant_hi: law.and_then(|line| Some(line.slope + line.margin?)),
+            predicted: points[0].model.cutoff_constant(),
+            linear_term: law.map(|line| line.intercept),
+            exponent: fit(&|point, log_n| Some([log_n, point.t_mix?.ln(), 0.0])).map(|line| line.slope),
+            window_exponent: fit(&|point, log_n| Some([log_n, point.window?.ln(), 0.0]))
+                .map(|line| line.slope),
+            cutoff: narrowing.and_then(verdict),
+        }
+    }
+}

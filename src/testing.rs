@@ -1,0 +1,25 @@
+//! What the unit tests and the integration tests both need.
+
+use super::Simd;
+use super::engine::gpu::Adapter;
+use super::engine::{Cpu, Gpu};
+use proptest::test_runner::{Config, RngSeed};
+use std::io::Write;
+
+/// Property tests draw the same cases every time.
+pub fn seeded_cases(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// The first adapter. Without one, the test says that it did not run; or it fails, if
+/// `FLIPMIX_REQUIRE_GPU` is set.
+pub fn gpu() -> Option<Gpu> {
+    let Some(adapter) = Adapter::all().into_iter().next() else {
+        assert!(std::env::var_os("FLIPMIX_REQUIRE_GPU").is_none(), "no GPU adapter was found");
+        let test = std::thread::current().name().unwrap_or("a test").to_owned();
+        // The test harness would capture `eprintln!`.
+        writeln!(std::io::stderr(), "GPU TEST DID NOT RUN, as there is no adapter: {test}").unwrap();
+        return None;
+    };
+    Some(Gpu::new(&adapter, Cpu::new(Simd::best(), 1).unwrap()).unwrap())
+}
