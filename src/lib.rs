@@ -19,6 +19,8 @@ pub mod estimate;
 
 pub mod experiment;
 
+pub mod output;
+
 #[cfg(test)]
 mod testing;
 

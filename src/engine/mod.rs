@@ -13,6 +13,7 @@ pub use reference::Reference;
 use crate::error::Result;
 use crate::model::Process;
 use serde::{Deserialize, Serialize};
+use std::fmt;
 use std::ops::Range;
 
 /// The ids of a batch of chains: an arithmetic progression, since a shard takes every N-th chain.
@@ -165,6 +166,12 @@ pub struct Device {
     pub name: String,
     /// Whether this is a CPU that poses as a GPU.
     pub software: bool,
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} ({})", self.backend, self.name)
+    }
 }
 
 /// Everything that a leg produces, for comparing engines.

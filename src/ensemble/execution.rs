@@ -2,7 +2,7 @@
 
 use crate::engine::gpu::Adapter;
 use crate::engine::{Cpu, Engine, Gpu, Reference};
-use crate::error::{Result, invalid, require};
+use crate::error::{Error, Result, invalid, require};
 use crate::simd::Simd;
 
 const MAX_THREADS: usize = 4096;
@@ -47,23 +47,29 @@ impl Execution {
         Cpu::new(self.simd.unwrap_or_else(Simd::best), threads)
     }
 
+    /// The adapters that were asked for by name or by back end. `auto` asks for none.
+    pub fn adapters(&self) -> Result<Vec<Adapter>> {
+        match (self.backend, &self.device) {
+            (Backend::Auto | Backend::Gpu, Some(wanted)) => Adapter::select(&Adapter::all(), wanted),
+            (_, Some(_)) => Err(invalid!("--device chooses a GPU, so it needs --backend gpu or auto")),
+            (Backend::Gpu, None) => match Adapter::all().into_iter().next() {
+                Some(first) => Ok(vec![first]),
+                None => Err(Error::Device(
+                    "no GPU adapter was found; install a Vulkan driver, or use --backend cpu".into(),
+                )),
+            },
+            _ => Ok(Vec::new()),
+        }
+    }
+
     /// Opens the engines. `note` hears of a GPU that `auto` had to pass over.
     pub(super) fn engines(&self, host: &Cpu, note: &mut dyn FnMut(String)) -> Result<Vec<Box<dyn Engine>>> {
         require!(self.batch != Some(0), "--batch must be at least 1");
         let open = |adapter: &Adapter| Ok(Box::new(Gpu::new(adapter, host.clone())?) as Box<dyn Engine>);
-        let engine: Box<dyn Engine> = match (self.backend, &self.device) {
-            (Backend::Auto | Backend::Gpu, Some(wanted)) => {
-                return Adapter::select(&Adapter::all(), wanted)?.iter().map(open).collect();
-            }
-            (_, Some(_)) => {
-                return Err(invalid!("--device chooses a GPU, so it needs --backend gpu or auto"));
-            }
-            (Backend::Gpu, None) => {
-                let missing =
-                    || invalid!("no GPU adapter was found; install a Vulkan driver, or use --backend cpu");
-                open(Adapter::all().first().ok_or_else(missing)?)?
-            }
-            (Backend::Auto, None) => {
+        let engine: Box<dyn Engine> = match (&self.adapters()?[..], self.backend) {
+            ([], Backend::Reference) => Box::new(Reference),
+            ([], Backend::Cpu) => Box::new(host.clone()),
+            ([], _) => {
                 let hardware = Adapter::all().into_iter().filter(|adapter| !adapter.is_software());
                 let mut opened = hardware.filter_map(|adapter| {
                     open(&adapter)
@@ -72,8 +78,7 @@ impl Execution {
                 });
                 opened.next().unwrap_or_else(|| Box::new(host.clone()))
             }
-            (Backend::Cpu, None) => Box::new(host.clone()),
-            (Backend::Reference, None) => Box::new(Reference),
+            (adapters, _) => return adapters.iter().map(open).collect(),
         };
         Ok(vec![engine])
     }

@@ -166,7 +166,6 @@ impl Tally {
                             .collect::<Vec<_>>(),
                     );
                 }
-                rows.states.values().for_each(|state| feed(&state.0));
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Mixing times from an estimated curve.
 
 use super::Point;
+use crate::model::Model;
 use serde::Serialize;
 
 /// Why a mixing time, or the upper end of its interval, is not known.
@@ -15,6 +16,13 @@ pub enum Obstacle {
     /// The chain is periodic, and never mixes.
     #[serde(rename = "periodic")]
     Periodic,
+}
+
+impl Obstacle {
+    /// Why an exact curve does not reach some distance.
+    pub fn in_exact(model: &Model) -> Self {
+        if model.is_periodic() { Self::Periodic } else { Self::TooFewSteps }
+    }
 }
 
 /// The first time at which the distance is at most ε.

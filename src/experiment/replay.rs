@@ -1,6 +1,7 @@
 //! One chain on graphs, step by step, for the viewer.
 
-use crate::engine::{Engine, Leg, Proposal, Trace};
+use crate::engine::{Leg, Proposal, Trace};
+use crate::ensemble::Runner;
 use crate::error::{Error, Result, require};
 use crate::graph::Graph;
 use crate::model::{Ergm, GraphStart, Kernel, Process};
@@ -54,10 +55,10 @@ impl Replay {
     /// the chain too, and must end each phase on the same graph.
     pub fn record(
         models: Vec<Ergm>,
-        start: Option<GraphStart>,
+        start: GraphStart,
         steps: Option<u32>,
         seed: u64,
-        engine: &mut dyn Engine,
+        runner: &mut Runner,
     ) -> Result<Self> {
         require!(!models.is_empty(), "a replay needs a model");
         let (vertices, dyads) = (models[0].statistics().vertices(), models[0].dyads());
@@ -69,7 +70,7 @@ impl Replay {
             "each phase of this replay may have from 1 to {most} steps, not {steps}"
         );
 
-        let first = models[0].start_graph(start.unwrap_or_else(|| models[0].default_start()))?;
+        let first = models[0].start_graph(start)?;
         let (mut graph, mut phases) = (first.clone(), Vec::new());
         for (index, model) in models.into_iter().enumerate() {
             let (chain, seed) = (model.chain()?, ensemble_seed(seed, index));
@@ -89,6 +90,7 @@ impl Replay {
                 Step::Proposed { pair: [proposal.i as u16, proposal.j as u16], accepted }
             };
             let taken = (0..steps).map(&mut step).collect();
+            let engine = runner.first_engine();
             let ended = Trace::of(engine, &Leg::whole(&process, seed, 1, &[steps]))?.states;
             if process.graph(&ended).as_ref() != Some(&graph) {
                 return Err(Error::Device(format!(

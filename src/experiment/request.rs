@@ -69,7 +69,7 @@ impl Request {
         match self {
             Self::Run(_) | Self::Sweep(_) | Self::Exact(_) => 65_536,
             Self::Couple(_) => 16_384,
-            Self::Sample(_) => 1000,
+            Self::Sample(sample) => sample.graphs.max(1000),
             Self::Burnin(search) => burnin::default_chains(search.tolerance),
         }
     }

@@ -120,7 +120,7 @@ impl Sample {
     /// The search for the burn-in, if one is needed.
     pub(super) fn search(&self) -> Result<Option<Burnin>> {
         let Steps::Measured { eps, max_steps } = self.steps else { return Ok(None) };
-        let mut search = Burnin::new(self.model.clone(), eps, Some(max_steps))?;
+        let mut search = Burnin::new(self.model.clone(), eps, max_steps)?;
         if !search.starts.contains(&self.start) {
             search.starts.push(self.start);
         }

@@ -76,7 +76,7 @@ impl Solve {
             !bounds || theta.is_some(),
             "the bounds are proved only for constant θ: --theta, --p or --penalty"
         );
-        let far_end = if theta > Some(1.0) { Start::Zeros } else { Start::Ones };
+        let far_end = Start::Weight(model.least_likely_end());
         let mut run = Run::new(model.clone(), start.unwrap_or(far_end), times, eps)?;
         if start.is_none() {
             let from_zeros = Run::new(model, Start::Zeros, times, eps)?;
@@ -105,8 +105,7 @@ impl Solve {
             worst_start: starts.get(index).copied(),
             bounds: bounds.as_ref().map_or_else(Bounds::default, |bounds| bounds[index]),
         };
-        let periodic = model.is_periodic();
-        let obstacle = if periodic { Obstacle::Periodic } else { Obstacle::TooFewSteps };
+        let obstacle = Obstacle::in_exact(model);
         let mixing =
             |(&eps, &t): (&f64, &Option<u32>)| Mixing { eps, t, reason: t.is_none().then_some(obstacle) };
         Ok(Report {
@@ -117,7 +116,7 @@ impl Solve {
                 .last()
                 .map(|ones| ones.iter().zip(&curve.tv).all(|(ones, worst)| worst - ones <= Worst::TIE)),
             predicted_cutoff: model.cutoff_time(),
-            periodic,
+            periodic: model.is_periodic(),
             dropped_mass: curve.dropped,
             by_start,
         })

@@ -4,7 +4,7 @@ use super::Run;
 use super::times::Times;
 use crate::ensemble::{Ensemble, Ledger};
 use crate::error::{Result, require};
-use crate::estimate::{Line, chains_to_resolve, crossing};
+use crate::estimate::{Line, Obstacle, chains_to_resolve, crossing};
 use crate::exact;
 use crate::model::{Kernel, Model, Start, Target};
 use crate::rng::ensemble_seed;
@@ -61,6 +61,8 @@ pub struct Point {
     pub parameter: Parameter,
     /// The number of bits.
     pub n: u32,
+    /// The number of ones in the start.
+    pub start: u32,
     /// The last time.
     pub steps: u32,
     /// The mixing time, if the curve reaches ε.
@@ -69,6 +71,8 @@ pub struct Point {
     pub t_mix_se: Option<f64>,
     /// t_mix(0.1) − t_mix(0.9).
     pub window: Option<f64>,
+    /// Why there is no mixing time.
+    pub reason: Option<Obstacle>,
 }
 
 /// The laws that one target's points follow. Each needs two sizes or more.
@@ -175,7 +179,9 @@ impl Point {
             cross(eps - reach).zip(cross(eps + reach)).map(|(late, early)| (late - early) / (2.0 * reach));
         let error = steepness.map(|steps| steps * 0.5 / f64::from(chains).sqrt());
         let times = [0, 1, 2].map(|index| time(run.eps[index]));
-        Self::new(run, curve, times, error)
+        let point = Self::new(run, curve, times, error);
+        let is_noisy = u64::from(chains) < chains_to_resolve(eps) && !run.model.is_periodic();
+        Self { reason: is_noisy.then_some(Obstacle::TooFewChains).or(point.reason), ..point }
     }
 
     fn new(
@@ -191,10 +197,12 @@ impl Point {
             curve,
             parameter: Parameter { theta: target.constant_theta(), beta },
             n: run.model.n(),
+            start: run.start,
             steps: run.steps(),
             t_mix,
             t_mix_se: t_mix.and(error),
             window: opens.zip(closes).map(|(opens, closes)| closes - opens),
+            reason: t_mix.is_none().then(|| Obstacle::in_exact(&run.model)),
         }
     }
 }

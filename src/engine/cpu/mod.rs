@@ -52,7 +52,8 @@ impl Cpu {
         self.simd
     }
 
-    pub(crate) fn threads(&self) -> usize {
+    /// The number of threads.
+    pub fn threads(&self) -> usize {
         self.pool.current_num_threads()
     }
 }

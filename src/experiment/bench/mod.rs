@@ -8,7 +8,7 @@ use super::{Run, Times};
 use crate::engine::gpu::{Adapter, Variant};
 use crate::engine::{Cpu, Device, Engine, Gpu, Leg, Reference, advance_in_parts};
 use crate::ensemble::{Backend, Ensemble, Execution, Runner};
-use crate::error::Result;
+use crate::error::{Result, require};
 use crate::graph::{Graph, Network};
 use crate::model::{Ergm, Kernel, Model, Process, Start, Target};
 use crate::simd::Simd;
@@ -21,14 +21,10 @@ pub const USUAL_N: u32 = 1 << 10;
 const ENSEMBLE_SIZES: [u32; 6] = [1 << 4, 1 << 8, 1 << 12, 1 << 16, 1 << 18, 1 << 20];
 
 /// What to time.
-#[derive(Clone, Debug)]
 pub struct Bench {
-    /// The numbers of bits.
-    pub sizes: Vec<u32>,
-    /// How long each timed run should last.
-    pub seconds: f64,
-    /// The adapters, beside the CPU.
-    pub adapters: Vec<Adapter>,
+    sizes: Vec<Job>,
+    seconds: f64,
+    adapters: Vec<Adapter>,
 }
 
 /// What a row varies.
@@ -233,9 +229,14 @@ impl Contender {
 }
 
 impl Bench {
+    /// Plans to time these numbers of bits on the CPU and these adapters, in runs of about `seconds`.
+    pub fn new(sizes: &[u32], seconds: f64, adapters: Vec<Adapter>) -> Result<Self> {
+        require!(seconds > 0.0 && seconds <= 10.0, "--seconds must be above 0 and at most 10, not {seconds}");
+        Ok(Self { sizes: sizes.iter().map(|&n| Job::flat(n)).collect::<Result<_>>()?, seconds, adapters })
+    }
+
     /// Times everything. `done` sees each row.
     pub fn run(&self, host: &Cpu, done: &mut dyn FnMut(&Row)) -> Result<Report> {
-        let sizes = self.sizes.iter().map(|&n| Job::flat(n)).collect::<Result<Vec<_>>>()?;
         let (usual, models, mut rows) = (Job::flat(USUAL_N)?, Job::other_models()?, Vec::new());
         let mut time = |contender: &mut Contender, series, job: &Job, chains| {
             let row = contender.row(series, job, chains)?;
@@ -245,7 +246,7 @@ impl Bench {
         };
         // The fastest CPU path and each adapter meet on every job; the others show only what n does.
         let mut compete = |contender: &mut Contender, is_finalist: bool| {
-            sizes.iter().try_for_each(|job| time(contender, Series::Size, job, None).map(drop))?;
+            self.sizes.iter().try_for_each(|job| time(contender, Series::Size, job, None).map(drop))?;
             let mut rate = f64::INFINITY;
             for chains in ENSEMBLE_SIZES.into_iter().filter(|_| is_finalist) {
                 if f64::from(chains) * f64::from(usual.ensemble.steps()) / rate < 20.0 * self.seconds {

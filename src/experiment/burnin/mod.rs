@@ -9,10 +9,10 @@ mod report;
 
 pub use report::{Basis, Obstacle, Point, Report, Track, TrackPoint, Verdict};
 
-use super::times::{check_steps, even};
+use super::times::even;
 use crate::ensemble::{Ensemble, Ledger};
 use crate::error::{Result, require};
-use crate::model::{Ergm, GraphStart, Kernel, Process, step_cap};
+use crate::model::{Ergm, GraphStart, Kernel, MAX_STEPS, Process, step_cap};
 use crate::rng::ensemble_seed;
 use evidence::Evidence;
 use serde::{Deserialize, Serialize};
@@ -24,6 +24,8 @@ const SCOUTS: u32 = 256;
 const SCOUT_WORK: u64 = 1 << 24;
 /// Lagged copies that are still apart after this many burn-ins of the statistics have failed to meet.
 const PATIENCE: u32 = 12;
+/// The first of two lagged copies takes twice the steps of its round.
+const MAX_BUDGET: u32 = MAX_STEPS / 2;
 /// The most values of statistics in one round.
 const MAX_VALUES: u64 = 1 << 27;
 
@@ -58,20 +60,21 @@ pub fn default_chains(eps: f64) -> u32 {
     (((3.2 / eps).powi(2) - 1e-6).ceil() as u32).max(4096)
 }
 
+/// The usual budget: [`step_cap`] of the number of dyads.
+pub fn default_budget(model: &Ergm) -> u32 {
+    step_cap(model.dyads()).min(MAX_BUDGET)
+}
+
 impl Burnin {
-    /// Checks a request. The default budget is [`step_cap`] of the number of dyads.
-    pub fn new(model: Ergm, eps: f64, max_steps: Option<u32>) -> Result<Self> {
+    /// Checks a request.
+    pub fn new(model: Ergm, eps: f64, max_steps: u32) -> Result<Self> {
         require!(
             eps > 0.0 && eps < 0.5,
             "for a burn-in, --eps must lie strictly between 0 and 0.5, not {eps}"
         );
-        let max_steps = max_steps.unwrap_or_else(|| step_cap(model.dyads()).min(crate::model::MAX_STEPS / 2));
-        require!(max_steps > 0, "--max-steps must be at least 1");
-        // The first of two lagged copies takes twice a round's steps.
         require!(
-            check_steps(max_steps.saturating_mul(2)).is_ok(),
-            "--max-steps may be up to {}",
-            crate::model::MAX_STEPS / 2
+            (1..=MAX_BUDGET).contains(&max_steps),
+            "--max-steps must be from 1 to {MAX_BUDGET}, not {max_steps}"
         );
         let observed = model.network().graph().map(|_| GraphStart::Observed);
         let starts = [GraphStart::Empty, GraphStart::Complete].into_iter().chain(observed).collect();

@@ -1,0 +1,233 @@
+//! Flags that several commands share.
+
+use super::console;
+use super::values::{self, List, choice};
+use clap::Args;
+use flipmix::engine::gpu::Adapter;
+use flipmix::ensemble::{Backend, Execution};
+use flipmix::experiment::{Part, Times};
+use flipmix::graph::{GraphFormat, Network, NetworkFiles};
+use flipmix::model::Target;
+use flipmix::{Error, Result, Simd};
+use std::path::PathBuf;
+
+/// The three ways to give a constant θ. Most commands take one value, and some a list.
+#[derive(Args)]
+#[group(skip)]
+pub struct ThetaFlags {
+    /// The odds that a bit is one, or that an edge is present
+    #[arg(long, value_name = "X", group = "target", value_parser = values::numbers, allow_hyphen_values = true)]
+    theta: Option<List<f64>>,
+    /// The same as a probability: θ = p/(1−p)
+    #[arg(long, value_name = "X", group = "target", value_parser = values::numbers, allow_hyphen_values = true)]
+    p: Option<List<f64>>,
+    /// The same as a penalty for each edge: θ = e^−A
+    #[arg(long, value_name = "A", group = "target", value_parser = values::numbers, allow_hyphen_values = true)]
+    penalty: Option<List<f64>>,
+}
+
+impl ThetaFlags {
+    pub fn targets(&self) -> Result<Vec<Target>> {
+        let each = |list: &Option<List<f64>>| {
+            list.iter().flat_map(|list| list.0.clone()).collect::<Vec<_>>().into_iter()
+        };
+        let thetas = each(&self.theta).map(|theta| Ok(Target::theta(theta)));
+        thetas
+            .chain(each(&self.p).map(Target::probability))
+            .chain(each(&self.penalty).map(Target::penalty))
+            .collect()
+    }
+}
+
+/// The one value of a flag that other commands give a list.
+pub fn only<T>(mut values: Vec<T>, what: &str) -> Result<T> {
+    let count = values.len();
+    values.pop().filter(|_| count == 1).ok_or_else(|| {
+        Error::Invalid(format!("this command takes one {what}, not {count}; write decimals with a point"))
+    })
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Graph input")]
+pub struct NetworkFlags {
+    /// The number of vertices, isolated ones included
+    #[arg(long, value_name = "V", value_parser = values::count, allow_negative_numbers = true)]
+    pub vertices: Option<u32>,
+    /// The observed graph: an edge list, an adjacency matrix or GraphML
+    #[arg(long, value_name = "FILE")]
+    pub graph: Option<PathBuf>,
+    /// A vertex table: a column of names, then attributes
+    #[arg(long, value_name = "FILE")]
+    pub attributes: Option<PathBuf>,
+    /// The kind of the graph file, if flipmix cannot tell
+    #[arg(long, requires = "graph", ignore_case = true)]
+    #[arg(value_parser = choice([("edges", GraphFormat::Edges), ("matrix", GraphFormat::Matrix), ("graphml", GraphFormat::Graphml)]))]
+    format: Option<GraphFormat>,
+    /// Whether an edge list begins with a header, if flipmix cannot tell
+    #[arg(long, requires = "graph", ignore_case = true, value_parser = choice([("yes", true), ("no", false)]))]
+    header: Option<bool>,
+    /// The number of the first vertex in an edge list of numbers, if flipmix cannot tell
+    #[arg(long, value_name = "INDEX", requires = "graph", value_parser = choice([("0", 0_usize), ("1", 1)]))]
+    first_index: Option<usize>,
+}
+
+impl NetworkFlags {
+    pub fn has_files(&self) -> bool {
+        self.graph.is_some() || self.attributes.is_some()
+    }
+
+    /// Reads the network. What was read and assumed goes to `notes`.
+    pub fn read(&self, notes: &mut Vec<String>) -> Result<Network> {
+        let Self { graph, attributes, format, header, first_index, .. } = self;
+        let vertices = self.vertices.map(|vertices| vertices as usize);
+        let files = NetworkFiles {
+            graph: graph.clone(),
+            attributes: attributes.clone(),
+            vertices,
+            format: *format,
+            header: *header,
+            first_index: *first_index,
+        };
+        let (network, assumptions) = files.read()?;
+        if self.has_files() {
+            let edges =
+                network.graph().map_or(String::new(), |graph| format!(" and {} edges", graph.edge_count()));
+            notes.push(format!("Read {} vertices{edges}.", network.names().len()));
+        }
+        notes.extend(assumptions.into_iter().map(|assumption| format!("note: {assumption}")));
+        Ok(network)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Times")]
+pub struct TimeFlags {
+    /// The steps of each chain [default: enough to show the whole fall of the curve]
+    #[arg(long, value_name = "T", value_parser = values::count, allow_negative_numbers = true)]
+    steps: Option<u32>,
+    /// How many evenly spaced times to observe after time 0 [default: 100]
+    #[arg(long, value_name = "P", value_parser = values::count, allow_negative_numbers = true)]
+    points: Option<u32>,
+    /// The times to observe, instead
+    #[arg(long, value_name = "LIST", value_parser = values::counts, conflicts_with_all = ["steps", "points"], allow_hyphen_values = true)]
+    times: Option<List<u32>>,
+    /// The distances whose mixing times are wanted
+    #[arg(long, value_name = "LIST", default_value = "0.25", value_parser = values::numbers, allow_hyphen_values = true)]
+    pub eps: List<f64>,
+}
+
+impl TimeFlags {
+    pub fn times(&self) -> Times {
+        self.times
+            .clone()
+            .map_or(Times::Even { steps: self.steps, points: self.points }, |times| Times::List(times.0))
+    }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Ensemble")]
+pub struct EnsembleFlags {
+    /// The number of independent chains [default: run and sweep 65536, couple 16384, sample 1000, burnin 4096]
+    #[arg(long, value_name = "N", value_parser = values::count, allow_negative_numbers = true)]
+    pub chains: Option<u32>,
+    /// The key of all randomness [default: the one stored in --out, or else a fresh one]
+    #[arg(long, value_name = "S", value_parser = values::whole, allow_negative_numbers = true)]
+    pub seed: Option<u64>,
+}
+
+#[derive(Args, Default)]
+pub struct ShardFlags {
+    /// Run only share I of N, counting from 0, for `flipmix merge`; needs --seed
+    #[arg(long, value_name = "I/N", value_parser = values::shard, allow_hyphen_values = true, help_heading = "Ensemble")]
+    pub shard: Option<Part>,
+}
+
+#[derive(Args, Default)]
+pub struct ThreadFlags {
+    /// The CPU threads [default: one for each core that this process was given]
+    #[arg(long, value_name = "N", value_parser = values::count, allow_negative_numbers = true, help_heading = EXECUTION)]
+    threads: Option<u32>,
+}
+
+const EXECUTION: &str = "Execution (none of these changes a result)";
+
+impl ThreadFlags {
+    pub fn execution(&self) -> Execution {
+        Execution { threads: self.threads.map(|threads| threads as usize), ..Execution::default() }
+    }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = EXECUTION)]
+pub struct DeviceFlags {
+    /// Where chains run; auto takes a hardware GPU if there is one, and otherwise the CPU
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    #[arg(value_parser = choice([("auto", Backend::Auto), ("gpu", Backend::Gpu), ("cpu", Backend::Cpu), ("reference", Backend::Reference)]))]
+    backend: Backend,
+    /// Which GPU: an index, part of a name or a PCI address from `flipmix devices`, or all
+    #[arg(long, value_name = "WHICH")]
+    device: Option<String>,
+    #[command(flatten)]
+    threads: ThreadFlags,
+}
+
+impl DeviceFlags {
+    pub fn execution(&self) -> Execution {
+        Execution { backend: self.backend, device: self.device.clone(), ..self.threads.execution() }
+    }
+
+    /// The adapters to check or to time: all of them, unless the flags say otherwise.
+    pub fn adapters(&self) -> Result<Vec<Adapter>> {
+        match (self.backend, &self.device) {
+            (Backend::Auto, None) => Ok(Adapter::all()),
+            (Backend::Gpu, None) => self.execution().adapters().map(|_| Adapter::all()),
+            _ => self.execution().adapters(),
+        }
+    }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = EXECUTION)]
+pub struct ExecutionFlags {
+    #[command(flatten)]
+    devices: DeviceFlags,
+    /// The most chains in one batch [default: chosen from the device's speed]
+    #[arg(long, value_name = "CHAINS", value_parser = values::count, allow_negative_numbers = true)]
+    batch: Option<u32>,
+    /// The CPU's instruction set, from `flipmix devices` [default: the fastest]
+    #[arg(long, value_name = "LEVEL", value_parser = values::simd)]
+    simd: Option<Simd>,
+}
+
+impl ExecutionFlags {
+    pub fn execution(&self) -> Execution {
+        Execution { batch: self.batch, simd: self.simd, ..self.devices.execution() }
+    }
+}
+
+#[derive(Args)]
+pub struct JsonFlags {
+    /// Print one JSON object and nothing else
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+}
+
+impl JsonFlags {
+    /// Prints an answer in the form that was asked for.
+    pub fn print(
+        &self,
+        object: impl FnOnce() -> serde_json::Value,
+        text: impl FnOnce() -> String,
+    ) -> Result<()> {
+        if self.json { console::print(format_args!("{:#}", object())) } else { console::print(text()) }
+    }
+}
+
+#[derive(Args)]
+pub struct OutputFlags {
+    #[command(flatten)]
+    pub form: JsonFlags,
+    /// A folder for the result, its tables and its figures; the same command resumes from it
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    pub out: Option<PathBuf>,
+}

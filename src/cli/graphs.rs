@@ -1,0 +1,231 @@
+//! The commands for chains on graphs.
+
+use super::console;
+use super::flags::{DeviceFlags, JsonFlags, NetworkFlags, ShardFlags, ThetaFlags, only};
+use super::session::SimulationFlags;
+use super::values::{self, List, StartFlag};
+use clap::Args;
+use flipmix::ensemble::Runner;
+use flipmix::experiment::replay::Replay;
+use flipmix::experiment::sample::Steps;
+use flipmix::experiment::{Burnin, Folder, Request, Sample, burnin, write_atomically};
+use flipmix::model::{Ergm, Formula, GraphStart, Kernel, Target};
+use flipmix::output::{json, summary, viewer};
+use flipmix::{Error, Result, rng};
+use serde_json::json;
+use std::path::PathBuf;
+
+#[derive(Args)]
+#[command(next_help_heading = "Model")]
+struct ModelFlags {
+    /// The terms, as ergm spells them: edges, triangle, kstar, gwesp, gwdegree, nodematch, nodecov, nodefactor
+    #[arg(long, value_name = "F", group = "target")]
+    formula: Option<String>,
+    /// One coefficient for each statistic, in the formula's order
+    #[arg(long, value_name = "LIST", value_parser = values::numbers, allow_hyphen_values = true)]
+    coef: Option<List<f64>>,
+    #[command(flatten)]
+    theta: ThetaFlags,
+    /// The rule for one step
+    #[arg(long, default_value = "lazy", ignore_case = true, value_parser = values::kernel())]
+    kernel: Kernel,
+    #[command(flatten)]
+    network: NetworkFlags,
+}
+
+impl ModelFlags {
+    /// One model for a formula, or one for each θ.
+    fn read(&self, notes: &mut Vec<String>) -> Result<Vec<Ergm>> {
+        let formula = self.formula.as_deref().map(str::parse::<Formula>).transpose()?;
+        let (network, targets) = (self.network.read(notes)?, self.theta.targets()?);
+        match (formula, &self.coef) {
+            (Some(formula), coef) => Ok(vec![Ergm::new(
+                &formula,
+                coef.as_ref().map_or(&[], |coef| &coef.0),
+                self.kernel,
+                network,
+            )?]),
+            (None, Some(_)) => Err(Error::Invalid("--coef needs --formula".into())),
+            (None, None) if targets.is_empty() => Err(Error::Invalid(
+                "give a model: --formula with --coef, or --theta, --p or --penalty".into(),
+            )),
+            (None, None) => {
+                let thetas = targets.iter().filter_map(Target::constant_theta);
+                thetas.map(|theta| Ergm::erdos_renyi(theta, self.kernel, network.clone())).collect()
+            }
+        }
+    }
+}
+
+#[derive(Args)]
+struct StartFlags {
+    /// empty, complete, observed, or a number of edges [default: observed with --graph, or else empty]
+    #[arg(long, value_parser = values::start, allow_negative_numbers = true, help_heading = "Model")]
+    start: Option<StartFlag>,
+}
+
+impl StartFlags {
+    fn start(&self) -> Result<Option<GraphStart>> {
+        match self.start {
+            Some(StartFlag::Worst) => Err(Error::Invalid(
+                "a chain on graphs starts from empty, complete or observed; `flipmix burnin` tries them all"
+                    .into(),
+            )),
+            Some(StartFlag::State(start)) => Ok(Some(start)),
+            None => Ok(None),
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Burn-in")]
+struct SearchFlags {
+    /// The distance to stationarity that the burn-in must reach
+    #[arg(long, value_name = "EPS", default_value = "0.05", value_parser = values::number, allow_negative_numbers = true)]
+    eps: f64,
+    /// The budget for each chain [default: 100 D ln D for D pairs of vertices, and at least 2^20]
+    #[arg(long, value_name = "T", value_parser = values::count, allow_negative_numbers = true)]
+    max_steps: Option<u32>,
+}
+
+#[derive(Args)]
+pub struct StatsFlags {
+    /// The terms, as ergm spells them
+    #[arg(long, value_name = "F", default_value = "edges")]
+    formula: String,
+    #[command(flatten)]
+    network: NetworkFlags,
+    #[command(flatten)]
+    form: JsonFlags,
+}
+
+impl StatsFlags {
+    pub fn execute(self) -> Result<()> {
+        let (formula, mut notes) = (self.formula.parse::<Formula>()?, Vec::new());
+        let network = self.network.graph.as_ref().map(|_| self.network.read(&mut notes)).transpose()?;
+        let Some((network, graph)) = network.as_ref().and_then(|network| Some((network, network.graph()?)))
+        else {
+            return Err(Error::Invalid("give the observed graph with --graph".into()));
+        };
+        let statistics = formula.statistics(network)?;
+        let (names, values) = (statistics.names(), statistics.count(graph));
+        notes.iter().for_each(console::note);
+        let rows: Vec<_> = names
+            .iter()
+            .zip(&values)
+            .map(|(name, value)| json!({ "name": name, "observed": value }))
+            .collect();
+        let fields = json!({ "formula": formula.to_string(), "vertices": graph.vertices(), "edges": graph.edge_count(), "statistics": rows });
+        self.form.print(|| json::object("stats", [fields]), || summary::observed(names, &values))
+    }
+}
+
+#[derive(Args)]
+pub struct SampleFlags {
+    /// The steps of each chain [default: enough; proved for --theta, --p and --penalty, and measured for --formula]
+    #[arg(long, value_name = "T", value_parser = values::count, allow_negative_numbers = true, conflicts_with_all = ["eps", "max_steps"])]
+    steps: Option<u32>,
+    /// How many of the graphs to write to --out [default: 10, or 1 above 500 vertices]
+    #[arg(long, value_name = "K", value_parser = values::count, allow_negative_numbers = true, requires = "out")]
+    graphs: Option<u32>,
+    #[command(flatten)]
+    model: ModelFlags,
+    #[command(flatten)]
+    start: StartFlags,
+    #[command(flatten)]
+    search: SearchFlags,
+    #[command(flatten)]
+    simulation: SimulationFlags,
+    #[command(flatten)]
+    shard: ShardFlags,
+}
+
+impl SampleFlags {
+    pub fn execute(self) -> Result<()> {
+        let mut notes = Vec::new();
+        let model = only(self.model.read(&mut notes)?, "target")?;
+        if let Some((graphs, chains)) =
+            self.graphs.zip(self.simulation.ensemble.chains).filter(|(graphs, chains)| graphs > chains)
+        {
+            return Err(Error::Invalid(format!(
+                "each chain gives one graph, so --chains {chains} cannot give --graphs {graphs}"
+            )));
+        }
+        let max_steps = self.search.max_steps.unwrap_or_else(|| burnin::default_budget(&model));
+        let steps = self.steps.map_or(Steps::Measured { eps: self.search.eps, max_steps }, Steps::Given);
+        let graphs = self.graphs.unwrap_or(if model.statistics().vertices() > 500 { 1 } else { 10 });
+        let sample = Sample::new(model, self.start.start()?, steps, graphs)?;
+        self.simulation.answer(Request::Sample(sample), self.shard.shard, &notes)
+    }
+}
+
+#[derive(Args)]
+pub struct BurninFlags {
+    #[command(flatten)]
+    model: ModelFlags,
+    #[command(flatten)]
+    search: SearchFlags,
+    #[command(flatten)]
+    simulation: SimulationFlags,
+}
+
+impl BurninFlags {
+    pub fn execute(self) -> Result<()> {
+        let mut notes = Vec::new();
+        let model = only(self.model.read(&mut notes)?, "target")?;
+        let max_steps = self.search.max_steps.unwrap_or_else(|| burnin::default_budget(&model));
+        self.simulation.answer(Request::Burnin(Burnin::new(model, self.search.eps, max_steps)?), None, &notes)
+    }
+}
+
+#[derive(Args)]
+pub struct ViewFlags {
+    /// The folder for index.html
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The steps of each phase; a list of θ, p or penalties plays one phase for each [default: 12 for each pair of vertices]
+    #[arg(long, value_name = "T", value_parser = values::count, allow_negative_numbers = true)]
+    steps: Option<u32>,
+    /// The key of all randomness [default: a fresh one]
+    #[arg(long, value_name = "S", value_parser = values::whole, allow_negative_numbers = true)]
+    seed: Option<u64>,
+    #[command(flatten)]
+    model: ModelFlags,
+    #[command(flatten)]
+    start: StartFlags,
+    #[command(flatten)]
+    devices: DeviceFlags,
+    #[command(flatten)]
+    form: JsonFlags,
+}
+
+impl ViewFlags {
+    pub fn execute(self) -> Result<()> {
+        let (mut notes, seed) = (Vec::new(), self.seed.unwrap_or_else(rng::fresh_seed));
+        let models = self.model.read(&mut notes)?;
+        let start = self.start.start()?.unwrap_or_else(|| models[0].default_start());
+        let mut runner = Runner::new(&self.devices.execution())?;
+        let replay = Replay::record(models, start, self.steps, seed, &mut runner)?;
+        let (page, folder) = (viewer::page(&replay), Folder::open(&self.out)?);
+        let path = folder.path().join("index.html");
+        if path.symlink_metadata().is_ok() && std::fs::read(&path).ok().as_deref() != Some(page.as_bytes()) {
+            return Err(flipmix::output::in_the_way(&path));
+        }
+        write_atomically(&path, page.as_bytes())?;
+        notes.iter().for_each(console::note);
+        let steps: usize = replay.phases.iter().map(|phase| phase.steps.len()).sum();
+        let fields = json!({
+            "start": start, "seed": seed, "chains": 1, "steps": steps, "phases": replay.phases.len(),
+            "final_edges": replay.end.edge_count(), "file": path.display().to_string(),
+        });
+        self.form.print(
+            || {
+                json::object(
+                    "view",
+                    [json::graph_model(&replay.phases[0].model), fields, json::devices(&runner.devices())],
+                )
+            },
+            || format!("Wrote {} with {steps} steps; seed {seed}. Open it in a browser.", path.display()),
+        )
+    }
+}

@@ -1,0 +1,108 @@
+//! The commands about this machine.
+
+use super::console::Progress;
+use super::flags::{DeviceFlags, JsonFlags};
+use super::values::{self, List};
+use clap::Args;
+use flipmix::engine::Engine;
+use flipmix::engine::gpu::Adapter;
+use flipmix::ensemble::{Event, Execution};
+use flipmix::experiment::bench::Bench;
+use flipmix::experiment::{Folder, verify};
+use flipmix::output::{self, json, summary};
+use flipmix::{Error, Result};
+use serde_json::json;
+use std::path::PathBuf;
+
+#[derive(Args)]
+pub struct DevicesFlags {
+    #[command(flatten)]
+    form: JsonFlags,
+}
+
+impl DevicesFlags {
+    pub fn execute(self) -> Result<()> {
+        let (adapters, host) = (Adapter::all(), Execution::default().host()?);
+        self.form.print(
+            || json::object("devices", [json::machine(&adapters, &host)]),
+            || summary::devices(&adapters, &host),
+        )
+    }
+}
+
+#[derive(Args)]
+pub struct VerifyFlags {
+    #[command(flatten)]
+    devices: DeviceFlags,
+    #[command(flatten)]
+    form: JsonFlags,
+}
+
+impl VerifyFlags {
+    pub fn execute(self) -> Result<()> {
+        let (host, adapters, progress) =
+            (self.devices.execution().host()?, self.devices.adapters()?, Progress::of_tasks());
+        let checks = verify::verify(&adapters, &host, &mut |check| {
+            progress.show(Event::Stage(format!("{}: {}", check.device, check.check)))
+        });
+        progress.clear();
+        let (checks, all) = (checks?, Adapter::all());
+        let failures = checks.iter().filter(|check| check.failure.is_some()).count();
+        self.form.print(
+            || {
+                json::object(
+                    "verify",
+                    [json!({ "ok": failures == 0 }), json::machine(&all, &host), json!({ "checks": checks })],
+                )
+            },
+            || format!("{}\n\n{}", summary::devices(&all, &host), summary::checks(&checks)),
+        )?;
+        if failures == 0 {
+            Ok(())
+        } else {
+            Err(Error::Device(format!("{failures} of {} checks failed", checks.len())))
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct BenchFlags {
+    /// The numbers of bits
+    #[arg(long, value_name = "LIST", default_value = "2^6,2^10,2^14,2^17,2^20", value_parser = values::counts)]
+    n: List<u32>,
+    /// How long each timed run should last
+    #[arg(long, value_name = "S", default_value = "0.04", value_parser = values::number, allow_negative_numbers = true)]
+    seconds: f64,
+    /// A folder for the timings as JSON and CSV, and their figure
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    form: JsonFlags,
+    #[command(flatten)]
+    devices: DeviceFlags,
+}
+
+impl BenchFlags {
+    pub fn execute(self) -> Result<()> {
+        let host = self.devices.execution().host()?;
+        let bench = Bench::new(&self.n.0, self.seconds, self.devices.adapters()?)?;
+        let folder = self.out.as_deref().map(Folder::open).transpose()?;
+        folder.iter().try_for_each(|folder| output::check_vacant(folder.path(), None))?;
+        let progress = Progress::of_tasks();
+        let report = bench.run(&host, &mut |row| {
+            progress.show(Event::Stage(format!("{}: n = {}, {} chains", row.device, row.n, row.chains)))
+        });
+        progress.clear();
+        let report = report?;
+        let object = json::object(
+            "bench",
+            [
+                json!({ "device": host.device().name }),
+                json::machine(&Adapter::all(), &host),
+                json::fields(&report),
+            ],
+        );
+        folder.iter().try_for_each(|folder| output::write_bench(folder, &report, &object))?;
+        self.form.print(|| object, || summary::bench(&report))
+    }
+}

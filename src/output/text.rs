@@ -1,0 +1,74 @@
+//! Numbers and tables for people to read.
+
+/// A whole number with its thousands apart: 65,536.
+pub fn count(number: impl Into<u64>) -> String {
+    let digits = number.into().to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// A number with about `digits` significant digits, and never fewer than its whole part has.
+pub fn significant(number: f64, digits: i32) -> String {
+    match number.abs() {
+        0.0 => "0".into(),
+        size if size.is_nan() => "–".into(),
+        size if !(1e-4..1e12).contains(&size) => format!("{number:.*e}", digits as usize - 1),
+        size => format!("{number:.*}", (digits - 1 - size.log10().floor() as i32).max(0) as usize),
+    }
+}
+
+/// A rate with a metric prefix: 1.25 G.
+pub fn metric(number: f64) -> String {
+    let power = (number.max(1.0).log10() / 3.0).floor().min(4.0);
+    format!("{} {}", significant(number / 1e3_f64.powf(power), 3), ["", "k", "M", "G", "T"][power as usize])
+}
+
+/// A value that may not exist.
+pub fn optional<T>(value: Option<T>, show: impl FnOnce(T) -> String) -> String {
+    value.map_or_else(|| "–".into(), show)
+}
+
+/// Users' text without the control characters that a terminal would obey and XML cannot hold.
+pub fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
+}
+
+/// Rows under a header. The first `labels` columns are text and go left; the rest go right.
+pub fn table(header: &[&str], labels: usize, rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let rows = rows.into_iter().map(|row| row.iter().map(|cell| printable(cell)).collect());
+    let rows: Vec<Vec<_>> =
+        std::iter::once(header.iter().map(|&name| name.to_owned()).collect()).chain(rows).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<_> = (0..header.len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let pad = |(column, (cell, &width)): (usize, (&String, &usize))| {
+            if column < labels { format!("  {cell:<width$}") } else { format!("  {cell:>width$}") }
+        };
+        row.iter().zip(&widths).enumerate().map(pad).collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// How a start with `ones` ones among n bits is named.
+pub fn start(ones: u32, n: u32) -> String {
+    match ones {
+        0 => "all zeros".into(),
+        _ if ones == n => "all ones".into(),
+        _ => format!("{} ones", count(ones)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_well() {
+        assert_eq!([0_u32, 999, 65_536].map(count), ["0", "999", "65,536"]);
+        assert_eq!(
+            [0.012_345, -51.098_9, 216_894.6, 3e-9].map(|x| significant(x, 4)),
+            ["0.01235", "-51.10", "216895", "3.000e-9"]
+        );
+        assert_eq!([12.0, 1.254e9].map(metric), ["12.0 ", "1.25 G"]);
+    }
+}

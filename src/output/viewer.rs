@@ -1,0 +1,60 @@
+//! One HTML file that plays a replay, offline.
+
+use crate::experiment::replay::{Phase, Replay, Step};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::json;
+
+/// The page. `viewer/chain.js` reads its data.
+pub fn page(replay: &Replay) -> String {
+    let steps =
+        replay.phases.iter().flat_map(|phase| &phase.steps).flat_map(|&step| encode(step).to_le_bytes());
+    let phase = |phase: &Phase| json!({ "label": label(phase), "steps": phase.steps.len(), "mean": phase.stationary_edges });
+    let model = &replay.phases[0].model;
+    let data = json!({
+        "title": format!("{} vertices, {} kernel, seed {}", model.statistics().vertices(), model.kernel(), replay.seed),
+        "names": model.network().names(),
+        "edges": replay.start.edges().collect::<Vec<_>>(),
+        "phases": replay.phases.iter().map(phase).collect::<Vec<_>>(),
+        "steps": BASE64_STANDARD.encode(steps.collect::<Vec<_>>()),
+    });
+    // Without a `<`, no name can end the element that holds the data.
+    let data = data.to_string().replace('<', "\\u003c");
+    let script = [
+        include_str!("../../viewer/chain.js"),
+        include_str!("../../viewer/layout.js"),
+        include_str!("../../viewer/draw.js"),
+        include_str!("../../viewer/player.js"),
+    ];
+    // The modules become one, so they need no imports.
+    let lines = script.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
+    include_str!("../../viewer/index.html")
+        .replace("/*SCRIPT*/", &lines.collect::<Vec<_>>().join("\n"))
+        .replace("/*DATA*/", &data)
+}
+
+/// Two vertices of 15 bits each, under two bits for held, rejected or accepted.
+fn encode(step: Step) -> u32 {
+    match step {
+        Step::Held => 0,
+        Step::Proposed { pair: [i, j], accepted } => {
+            (1 + u32::from(accepted)) << 30 | u32::from(i) << 15 | u32::from(j)
+        }
+    }
+}
+
+fn label(Phase { model, .. }: &Phase) -> String {
+    let short = |value: f64| (value as f32 + 0.0).to_string();
+    match (model.constant_theta(), model.coefficients()) {
+        (Some(theta), coefficients) => {
+            format!("penalty {} (p = {:.3})", short(-coefficients[0]), theta / (1.0 + theta))
+        }
+        (None, coefficients) => {
+            format!(
+                "{} with ({})",
+                model.formula(),
+                coefficients.iter().map(|&value| short(value)).collect::<Vec<_>>().join(", ")
+            )
+        }
+    }
+}
