@@ -131,8 +131,8 @@ impl Runner {
             });
             self.workers.retain(|worker| worker.faults <= RETRIES);
         }
-        let (is_complete, mut books) = (shift.is_complete(&shift.books()), shift.books());
-        let failure = books.failure.take();
+        let mut books = shift.books();
+let (is_complete, failure) = (shift.is_complete(&books), books.failure.take());
         books.save()?;
         match failure {
             Some(error) => Err(error),
