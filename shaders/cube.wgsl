@@ -8,7 +8,7 @@ fn threshold_for(copy: u32, bit: bool) -> vec2<u32> {
     if FLAT {
         return select(UP, DOWN, bit);
     }
-    return tables[2u * load(copy + ONES) + u32(bit)];
+    return tables[2u * load(copy + ONES) + u32(!bit)];
 }
 
 fn flip(copy: u32, site: u32, bit: bool) {

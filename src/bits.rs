@@ -24,7 +24,10 @@ pub fn fill_prefix(words: &mut [u32], ones: u32) {
 
 #[inline(always)]
 pub fn count(words: &[u32]) -> u32 {
-    words.iter().map(|word| word.count_ones()).sum()
+    // Pairs of words count twice as fast, with vectors or without.
+    let (pairs, rest) = words.as_chunks::<2>();
+    let ones: u64 = pairs.iter().map(|&pair| u64::from(bytemuck::cast::<_, u64>(pair).count_ones())).sum();
+    ones as u32 + rest.first().map_or(0, |word| word.count_ones())
 }
 
 /// The number of ones among the first `end` bits.

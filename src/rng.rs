@@ -22,8 +22,11 @@ pub const KNOWN_ANSWERS: [([u32; 4], [u32; 2], [u32; 4]); 3] = [
 ];
 
 /// The keys of the ten rounds.
+pub type RoundKeys = [[u32; 2]; ROUNDS];
+
+/// Expands a key.
 #[inline(always)]
-pub(crate) fn round_keys(key: [u32; 2]) -> [[u32; 2]; ROUNDS] {
+pub fn round_keys(key: [u32; 2]) -> RoundKeys {
     std::array::from_fn(|round| {
         let bump = |half: usize| key[half].wrapping_add(KEY_INCREMENTS[half].wrapping_mul(round as u32));
         [bump(0), bump(1)]

@@ -50,6 +50,17 @@ impl Simd {
         from_there.trailing_zeros() as usize
     }
 
+    /// How many of the values are at most `limit`. The compiler would split this comparison unevenly.
+    #[inline(always)]
+    pub(crate) fn count_at_most(self, values: &[i32; 16], limit: i32) -> usize {
+        match self.0 {
+            Level::Portable => values.iter().filter(|&&value| value <= limit).count(),
+            // SAFETY: both of these levels include AVX2.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => unsafe { x86::count_at_most(values, limit) },
+        }
+    }
+
     /// Runs `work` compiled for this instruction set. That covers only the code inlined into it,
     /// so mark the closure and what it calls `#[inline(always)]`.
     #[inline(always)]
@@ -92,6 +103,15 @@ mod x86 {
                 work()
             }
         };
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    pub fn count_at_most(values: &[i32; 16], limit: i32) -> usize {
+        use std::arch::x86_64::*;
+        let [first, second]: [__m256i; 2] = bytemuck::cast(*values);
+        let above = |half| _mm256_cmpgt_epi32(half, _mm256_set1_epi32(limit));
+        16 - _mm256_movemask_epi8(_mm256_packs_epi32(above(first), above(second))).count_ones() as usize / 2
     }
 
     level!(has_avx2, with_avx2: "avx2", "bmi1", "bmi2", "popcnt");

@@ -132,7 +132,7 @@ impl Runner {
             self.workers.retain(|worker| worker.faults <= RETRIES);
         }
         let mut books = shift.books();
-let (is_complete, failure) = (shift.is_complete(&books), books.failure.take());
+        let (is_complete, failure) = (shift.is_complete(&books), books.failure.take());
         books.save()?;
         match failure {
             Some(error) => Err(error),

@@ -72,7 +72,7 @@ impl Sample {
         let mut folds = [Fold::default(), Fold::default()];
         for (chain, value) in values {
             folds[fold_of(chain)].sorted.push(value);
-            folds[fold_of(chain)].odd += usize::from(value % 2.0 == 1.0);
+            folds[fold_of(chain)].odd += usize::from(value == (value as i64 | 1) as f64);
         }
         folds.iter_mut().for_each(|fold| fold.sorted.sort_unstable_by(f64::total_cmp));
         Self(folds)

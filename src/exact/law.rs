@@ -156,7 +156,8 @@ impl<'a> Law<'a> {
         (law.time, law.dropped) = (self.time, self.dropped);
         for (row, span, first) in self.lines() {
             let masses = &self.masses[first..][..span.len()];
-            law.dropped += masses.iter().filter(|mass| !is_heavy(mass)).sum::<f64>();
+            law.dropped +=
+                NEGLIGIBLE * masses.iter().filter(|&mass| *mass > 0.0 && !is_heavy(mass)).count() as f64;
             let kept = heavy[row - self.rows.start].clone();
             if !kept.is_empty() {
                 let place = law.index(row, kept.start);

@@ -24,7 +24,7 @@ pub struct Curve {
     pub tv: Vec<f64>,
     /// For each ε, the first step with a distance of at most ε, if the last time reaches it.
     pub mixing_times: Vec<Option<u32>>,
-    /// The mass that the recursion dropped, which bounds the error of each distance.
+    /// A bound on the mass that the recursion dropped, and so on the error of each distance.
     pub dropped: f64,
 }
 

@@ -1,6 +1,7 @@
 //! Joins shards, one at a time, so that memory does not grow with their number.
 
-use super::{Part, Record, Request, Stage};
+use super::{Part, Record, Request};
+use crate::ensemble::Ledger;
 use crate::error::{Result, invalid, require};
 use std::collections::BTreeSet;
 
@@ -38,15 +39,11 @@ impl Merger {
             self.unfinished.extend(shards);
         }
         // A shard that is still searching for its burn-in has no samples to add.
-        let is_searching = |record: &Record| matches!(record.job.stage, Some(Stage::Searching(_)));
         let mut merged = match self.merged.take() {
-            Some(merged) if !is_searching(&merged) => merged,
-            _ => Record {
-                ledgers: job.ensembles()?.iter().map(crate::ensemble::Ledger::new).collect(),
-                job: job.clone(),
-            },
+            Some(merged) if !merged.job.is_searching() => merged,
+            _ => Record { ledgers: job.ensembles()?.iter().map(Ledger::new).collect(), job: job.clone() },
         };
-        if !is_searching(&record) {
+        if !record.job.is_searching() {
             merged.ledgers.iter_mut().zip(record.ledgers).for_each(|(ours, theirs)| ours.merge(theirs));
         }
         self.merged = Some(merged);

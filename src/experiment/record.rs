@@ -91,7 +91,15 @@ impl Job {
     }
 
     fn round(&self) -> Option<Round> {
-        if let Some(Stage::Searching(round)) = self.stage { Some(round) } else { None }
+        if let Some(Stage::Searching(round) | Stage::Concluded(round)) = self.stage {
+            Some(round)
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn is_searching(&self) -> bool {
+        matches!(self.stage, Some(Stage::Searching(_)))
     }
 
     fn measured(&self) -> Option<Measured> {
@@ -202,6 +210,10 @@ impl Record {
                 &mut save,
             )?;
             match runner.host().install(|| self.next_stage())? {
+                Some(concluded @ Stage::Concluded(_)) => {
+                    self.job.stage = Some(concluded);
+                    return folder.map_or(Ok(()), |folder| folder.save(self));
+                }
                 Some(stage) => self.enter(Some(stage))?,
                 None => return Ok(()),
             }
@@ -210,14 +222,15 @@ impl Record {
     }
 
     fn next_stage(&self) -> Result<Option<Stage>> {
-        let (Some(round), Some((search, chains))) = (self.job.round(), self.job.search()?) else {
+        let (Some(Stage::Searching(round)), Some((search, chains))) = (self.job.stage, self.job.search()?)
+        else {
             return Ok(None);
         };
         if let Some(next) = search.next_round(&round, chains, &self.ledgers)? {
             return Ok(Some(Stage::Searching(next)));
         }
         if matches!(self.job.request, Request::Burnin(_)) {
-            return Ok(None);
+            return Ok(Some(Stage::Concluded(round)));
         }
         let report = search.report(&round, &self.ledgers)?;
         let burnin =
@@ -235,16 +248,14 @@ impl Record {
         &self.ledgers
     }
 
-    /// How many chains are done in every ensemble. Those of a sample's burn-in do not count.
+    /// How many chains are done in every ensemble. Those of an unfinished search do not count.
     pub fn finished(&self) -> u32 {
-        let is_sampling = !matches!((&self.job.request, self.job.round()), (Request::Sample(_), Some(_)));
-        self.ledgers.iter().map(Ledger::finished).min().filter(|_| is_sampling).unwrap_or(0)
+        self.ledgers.iter().map(Ledger::finished).min().filter(|_| !self.job.is_searching()).unwrap_or(0)
     }
 
     /// Whether all chains of its part are done.
     pub fn is_complete(&self) -> bool {
-        !self.job.request.is_simulated()
-            || (self.finished() == self.job.size() && matches!(self.next_stage(), Ok(None)))
+        !self.job.request.is_simulated() || self.finished() == self.job.size()
     }
 
     /// The devices that have done any of the work.

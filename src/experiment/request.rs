@@ -29,6 +29,8 @@ pub enum Request {
 pub enum Stage {
     /// In a round of the search.
     Searching(Round),
+    /// Past the search, whose answer rests on this round.
+    Concluded(Round),
     /// Past the search, and drawing samples.
     Drawing(Measured),
 }

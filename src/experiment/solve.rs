@@ -39,7 +39,7 @@ pub struct Report {
     pub predicted_cutoff: Option<f64>,
     /// Whether the chain is periodic.
     pub periodic: bool,
-    /// The mass that the recursion dropped, which bounds its error.
+    /// A bound on the mass that the recursion dropped, and so on its error.
     pub dropped_mass: f64,
 }
 

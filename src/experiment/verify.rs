@@ -99,7 +99,7 @@ pub fn verify(adapters: &[Adapter], host: &Cpu, done: &mut dyn FnMut(&Check)) ->
         let mut cpu = host.with_simd(simd);
         let (device, mut words) = (cpu.device(), [0; CHUNK]);
         let first_block = |counter, key| {
-            fill_words(simd, counter, key, &mut words);
+            fill_words(simd, counter, &rng::round_keys(key), &mut words);
             Ok(words.as_chunks().0[0])
         };
         record(&device, "Philox".into(), check_philox(first_block));

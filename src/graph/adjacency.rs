@@ -59,8 +59,12 @@ impl Graph {
     /// The graph whose rows are packed in 32-bit words, each row starting a new word.
     pub(crate) fn from_packed_rows(vertices: usize, packed: &[u32]) -> Self {
         let join = |pair: &[u32]| pair.iter().rev().fold(0, |word, &half| word << 32 | u64::from(half));
-        let rows = packed.chunks(vertices.div_ceil(32)).flat_map(|row| row.chunks(2).map(join));
-        Self { vertices, row_words: vertices.div_ceil(64), rows: rows.collect() }
+        let mut graph = Self::empty(vertices);
+        for (row, halves) in graph.rows.chunks_mut(graph.row_words).zip(packed.chunks(vertices.div_ceil(32)))
+        {
+            row.iter_mut().zip(halves.chunks(2)).for_each(|(word, pair)| *word = join(pair));
+        }
+        graph
     }
 
     /// The inverse of [`Self::from_packed_rows`].
@@ -130,6 +134,19 @@ impl Graph {
     /// The edges as (i, j) with i < j, in order.
     pub fn edges(&self) -> impl Iterator<Item = (usize, usize)> {
         (0..self.vertices).flat_map(|i| self.neighbours(i).filter(move |&j| i < j).map(move |j| (i, j)))
+    }
+
+    /// Visits each edge once. Unlike [`Self::edges`], this compiles to a tight loop.
+    #[inline(always)]
+    pub(crate) fn for_each_edge(&self, mut visit: impl FnMut(usize, usize)) {
+        for i in 0..self.vertices {
+            for (index, &word) in self.row(i)[..=i / 64].iter().enumerate() {
+                let earlier = if index == i / 64 { word & ((1 << (i % 64)) - 1) } else { word };
+                for bit in bits::ones(earlier) {
+                    visit(i, 64 * index + bit);
+                }
+            }
+        }
     }
 
     /// The number of edges.

@@ -10,7 +10,7 @@ use crate::rng::{self, ChainRng};
 pub enum Thresholds {
     /// The same at every level.
     Flat([u64; 2]),
-    /// One pair for each number of ones.
+    /// One pair for each number of ones, with the threshold for a one first.
     ByLevel(Vec<[u64; 2]>),
 }
 
@@ -45,7 +45,7 @@ impl Cube {
         let at = |ones| model.acceptances(ones).map(threshold);
         let thresholds = match model.target().constant_theta() {
             Some(_) => Thresholds::Flat([at(0)[0], at(n)[1]]),
-            None => Thresholds::ByLevel((0..=n).map(at).collect()),
+            None => Thresholds::ByLevel((0..=n).map(at).map(|[up, down]| [down, up]).collect()),
         };
         Ok(Self { n, start: Start::Weight(start).weight(n)?, kernel, thresholds })
     }
@@ -54,7 +54,7 @@ impl Cube {
     pub(crate) fn threshold(&self, ones: u32, bit: bool) -> u64 {
         match &self.thresholds {
             Thresholds::Flat(pair) => pair[usize::from(bit)],
-            Thresholds::ByLevel(levels) => levels[ones as usize][usize::from(bit)],
+            Thresholds::ByLevel(levels) => levels[ones as usize][usize::from(!bit)],
         }
     }
 

@@ -216,15 +216,18 @@ impl GraphChain {
     /// The greatest uniform that accepts a toggle, in a graph with `edges` edges.
     #[inline(always)]
     pub(crate) fn threshold(&self, gain: i64, present: bool, edges: u32) -> u64 {
-        let gain = match self.kernel {
-            Kernel::Tnt => gain + self.removal_odds[(edges + u32::from(!present)) as usize],
-            _ => gain,
-        };
         let log_ratio = if present { -gain } else { gain };
         match self.kernel {
+            Kernel::Lazy | Kernel::Metropolis => self.curves.metropolis(log_ratio),
             Kernel::Glauber => self.curves.glauber(log_ratio),
-            _ => self.curves.metropolis(log_ratio),
+            Kernel::Tnt => self.tnt_threshold(gain, present, edges),
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn tnt_threshold(&self, gain: i64, present: bool, edges: u32) -> u64 {
+        let gain = gain + self.removal_odds[(edges + u32::from(!present)) as usize];
+        self.curves.metropolis(std::hint::select_unpredictable(present, -gain, gain))
     }
 
     pub(crate) fn degree_words(&self) -> Range<usize> {
@@ -234,6 +237,14 @@ impl GraphChain {
 
     pub(crate) fn copy_words(&self) -> usize {
         self.degree_words().end + self.vertices * self.vertices.div_ceil(32)
+    }
+
+    /// Writes a graph's statistics, each as the two words of a double, the low one first.
+    #[inline(always)]
+    pub(crate) fn observe(&self, graph: &Graph, record: &mut [u32]) {
+        for (words, value) in record.as_chunks_mut().0.iter_mut().zip(self.counter.count(graph)) {
+            *words = [value.to_bits() as u32, (value.to_bits() >> 32) as u32];
+        }
     }
 
     pub(crate) fn read(&self, copy: &[u32]) -> Graph {

@@ -20,6 +20,12 @@ pub fn to_nats(fixed: i64) -> f64 {
     fixed as f64 / (LOG2_E * ONE)
 }
 
+/// Whether a uniform lies above every kernel's threshold for a log ratio, judged by powers of two alone.
+#[inline(always)]
+pub fn surely_rejects(log_ratio: i64, uniform: u64) -> bool {
+    i64::from(uniform.leading_zeros()) < (-log_ratio >> 32).min(63)
+}
+
 /// Two functions, tabulated for linear interpolation: each entry is a value and the drop to the next.
 #[derive(Clone, Debug)]
 pub struct Curves {

@@ -125,13 +125,7 @@ impl Process {
     pub(crate) fn observe(&self, state: &[u32], record: &mut [u32]) {
         match self {
             Self::Cube(_) => record.copy_from_slice(&state[BODY..BODY + 2]),
-            Self::Graph { chain, .. } => {
-                for (words, value) in
-                    record.chunks_mut(2).zip(chain.counter.count(&chain.read(&state[BODY..])))
-                {
-                    words.copy_from_slice(&[value.to_bits() as u32, (value.to_bits() >> 32) as u32]);
-                }
-            }
+            Self::Graph { chain, .. } => chain.observe(&chain.read(&state[BODY..]), record),
             _ => record[0] = state[APART],
         }
     }

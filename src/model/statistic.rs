@@ -87,22 +87,31 @@ impl Counter {
 
     #[inline(always)]
     pub fn count(&self, graph: &Graph) -> Vec<f64> {
-        let degrees: Vec<_> = (0..graph.vertices()).map(|i| graph.degree(i)).collect();
-        let mut edges_by_partners = vec![0.0; graph.vertices()];
-        if self.terms.iter().any(|term| matches!(term, Term::Triangles | Term::Gwesp(_))) {
-            for (i, j) in graph.edges() {
-                edges_by_partners[graph.shared_partners(i, j)] += 1.0;
-            }
+        let (mut degrees, mut edges_by_partners) = (vec![0; graph.vertices()], vec![0_u32; graph.vertices()]);
+        for (i, degree) in degrees.iter_mut().enumerate() {
+            *degree = graph.degree(i);
         }
+        if self.terms.iter().any(|term| matches!(term, Term::Triangles | Term::Gwesp(_))) {
+            graph.for_each_edge(
+                #[inline(always)]
+                |i, j| edges_by_partners[graph.shared_partners(i, j)] += 1,
+            );
+        }
+        let weighted = |values: &[f64]| {
+            values.iter().zip(&edges_by_partners).map(|(value, &edges)| value * f64::from(edges)).sum()
+        };
         let count = |(term, values): (&Term, &Vec<f64>)| match term {
             Term::Edges => degrees.iter().sum::<usize>() as f64 / 2.0,
             Term::Triangles => {
-                (0..).zip(&edges_by_partners).map(|(k, edges)| f64::from(k) * edges).sum::<f64>() / 3.0
+                (0..).zip(&edges_by_partners).map(|(k, &edges)| k * u64::from(edges)).sum::<u64>() as f64
+                    / 3.0
             }
             Term::Stars(_) | Term::Gwdegree(_) => degrees.iter().map(|&degree| values[degree]).sum(),
-            Term::Gwesp(_) => values.iter().zip(&edges_by_partners).map(|(value, edges)| value * edges).sum(),
+            Term::Gwesp(_) => weighted(values),
             Term::SameClass(classes) => {
-                graph.edges().filter(|&(i, j)| classes[i] == classes[j]).count() as f64
+                let mut alike = 0;
+                graph.for_each_edge(|i, j| alike += u32::from(classes[i] == classes[j]));
+                alike.into()
             }
             Term::EndValues(ends) => {
                 ends.iter().zip(&degrees).map(|(value, &degree)| value * degree as f64).sum()

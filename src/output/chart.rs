@@ -2,7 +2,7 @@
 
 use super::text::{printable, significant};
 use kuva::backend::{raster::RasterBackend, svg::SvgBackend};
-use kuva::plot::{BandPlot, ColorMap, Heatmap, LegendPosition, LinePlot, ScatterPlot};
+use kuva::plot::{BandPlot, ColorMap, Heatmap, LegendPosition, LinePlot, LineStyle, ScatterPlot};
 use kuva::render::layout::{Layout, TickFormat};
 use kuva::render::plots::Plot;
 use std::sync::Arc;
@@ -91,10 +91,10 @@ impl Chart {
     }
 
     /// Adds the area between the low and the high value at each x.
-    pub(super) fn add_band(&mut self, points: impl IntoIterator<Item = [f64; 3]>, colour: &str, label: &str) {
+    pub(super) fn add_band(&mut self, points: impl IntoIterator<Item = [f64; 3]>, colour: &str) {
         let finite = points.into_iter().filter(|point| point.iter().all(|value| value.is_finite()));
         let (low, high): (Points, _) = finite.map(|[x, low, high]| ((x, low), high)).unzip();
-        self.add(Mark::Band(high), low, colour, label);
+        self.add(Mark::Band(high), low, colour, "");
     }
 
     /// The ranges of x and of y: as set, or else those of the data with some room.
@@ -173,8 +173,12 @@ impl Series {
         };
         match &self.mark {
             Mark::Line => Plot::Line(line().with_stroke_width(2.0)),
-            Mark::Dashed => Plot::Line(line().with_stroke_width(1.4).with_dashed()),
-            Mark::Dotted => Plot::Line(line().with_stroke_width(1.4).with_dotted()),
+            Mark::Dashed => {
+                Plot::Line(line().with_stroke_width(1.4).with_line_style(LineStyle::Custom("10 6".into())))
+            }
+            Mark::Dotted => {
+                Plot::Line(line().with_stroke_width(1.4).with_line_style(LineStyle::Custom("2 5".into())))
+            }
             Mark::Dots(radii) => {
                 let dots =
                     ScatterPlot::new().with_data(self.points.clone()).with_color(&self.colour).with_size(4.0);
@@ -187,9 +191,9 @@ impl Series {
             }
             Mark::Band(tops) => {
                 let (x, bottoms): (Vec<_>, Vec<_>) = self.points.iter().copied().unzip();
-                let band =
-                    BandPlot::new(x, bottoms, tops.clone()).with_color(&self.colour).with_opacity(0.22);
-                Plot::Band(BandPlot { legend_label: label, ..band })
+                Plot::Band(
+                    BandPlot::new(x, bottoms, tops.clone()).with_color(&self.colour).with_opacity(0.22),
+                )
             }
         }
     }
@@ -225,7 +229,7 @@ impl Figure {
     pub fn render(&self) -> (String, std::io::Result<Vec<u8>>) {
         let columns = match self.charts.len() {
             1 => 1,
-            2..=8 => 2,
+            2 | 4 => 2,
             _ => 3,
         };
         let (width, height) = if columns == 1 { (860.0, 480.0) } else { (640.0, 400.0) };

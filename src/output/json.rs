@@ -32,7 +32,11 @@ pub fn record(record: &Record, report: Option<&Report>) -> Value {
     let shards = (job.part != Part::WHOLE)
         .then(|| job.part.shards())
         .map(|(held, count)| json!({ "held": held, "count": count }));
-    let chains = if matches!(job.request, Request::Burnin(_)) { job.chains } else { record.finished() };
+    let chains = if matches!(job.request, Request::Burnin(_)) && record.is_complete() {
+        job.chains
+    } else {
+        record.finished()
+    };
     let run = json!({
         "seed": simulated(job.seed.into()),
         "chains": simulated(chains.into()),

@@ -2,7 +2,7 @@
 
 use super::philox::{CHUNK, fill_words};
 use crate::model::Kernel;
-use crate::rng::{self, ChainRng, Stream};
+use crate::rng::{self, ChainRng, RoundKeys, Stream};
 use crate::simd::Simd;
 use std::ops::Range;
 
@@ -15,13 +15,14 @@ pub struct Words {
     chunk: Option<u32>,
     simd: Simd,
     rng: ChainRng,
+    keys: RoundKeys,
     stream: Stream,
 }
 
 impl Words {
     #[inline(always)]
     pub fn new(simd: Simd, rng: ChainRng, stream: Stream) -> Self {
-        Self { words: [0; CHUNK], chunk: None, simd, rng, stream }
+        Self { words: [0; CHUNK], chunk: None, simd, rng, keys: rng::round_keys(rng.key), stream }
     }
 
     /// Makes the buffer hold a chunk, and says whether that took new words.
@@ -32,7 +33,7 @@ impl Words {
             fill_words(
                 self.simd,
                 self.rng.counter(self.stream, chunk * (SPAN / 4)),
-                self.rng.key,
+                &self.keys,
                 &mut self.words,
             );
         }
@@ -64,6 +65,13 @@ impl Coins {
     pub fn get(&mut self, t: u32) -> bool {
         self.0.load(t / 32 / SPAN);
         self.0.words[(t / 32 % SPAN) as usize] >> (t % 32) & 1 == 1
+    }
+
+    /// The coins of the steps from `chunk` × [`CHUNK`] on.
+    #[inline(always)]
+    pub fn of_chunk(&mut self, chunk: u32) -> [u32; CHUNK / 32] {
+        self.0.load(chunk / 32);
+        self.0.words.as_chunks().0[chunk as usize % 32]
     }
 
     /// How many of these steps are moves.
@@ -106,12 +114,64 @@ impl Uniforms {
     pub fn get(&self, place: usize) -> u64 {
         rng::join(self.high.words[place], self.low.words[place])
     }
+
+    /// Splits each uniform of the chunk into an index and a uniform. Inlined into a large kernel,
+    /// this loop would not be vectorised.
+    #[inline(never)]
+    pub fn split_all(&self, range: u32, [indices, rests]: &mut [[u64; CHUNK]; 2]) {
+        self.high.simd.vectorize(
+            #[inline(always)]
+            move || {
+                for place in 0..CHUNK {
+                    let (index, rest) = split(self.get(place), range);
+                    (indices[place], rests[place]) = (index.into(), rest);
+                }
+            },
+        );
+    }
 }
 
 /// [`rng::split`] from 32-bit products, which vectorise.
 #[inline(always)]
-pub fn split(uniform: u64, range: u32) -> (u32, u64) {
+fn split(uniform: u64, range: u32) -> (u32, u64) {
     let low = (uniform & 0xffff_ffff) * u64::from(range);
     let high = (uniform >> 32) * u64::from(range) + (low >> 32);
     ((high >> 32) as u32, high << 32 | low & 0xffff_ffff)
+}
+
+/// A chunk of moves, each decoded to a uniformly chosen pair of vertices and the uniform left over.
+pub struct Dyads {
+    pub source: Uniforms,
+    vertices: u32,
+    ends: [[u32; CHUNK]; 2],
+    uniforms: [u64; CHUNK],
+}
+
+impl Dyads {
+    pub fn new(simd: Simd, rng: ChainRng, vertices: usize) -> Self {
+        Self {
+            source: Uniforms::new(simd, rng),
+            vertices: vertices as u32,
+            ends: [[0; CHUNK]; 2],
+            uniforms: [0; CHUNK],
+        }
+    }
+
+    #[inline(always)]
+    pub fn load(&mut self, chunk: u32) {
+        if self.source.load(chunk) {
+            for place in 0..CHUNK {
+                let (i, uniform) = split(self.source.get(place), self.vertices);
+                let (j, uniform) = split(uniform, self.vertices - 1);
+                (self.ends[0][place], self.ends[1][place], self.uniforms[place]) =
+                    (i, j + u32::from(j >= i), uniform);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, place: usize) -> (usize, usize, u64) {
+        let place = place % CHUNK;
+        (self.ends[0][place] as usize, self.ends[1][place] as usize, self.uniforms[place])
+    }
 }

@@ -45,13 +45,14 @@ pub fn advance(
     );
 }
 
-/// A chunk of moves. Each one turns a word w of the state into `w & keep ^ toggle`.
+/// A chunk of moves. Each one turns a byte b of the state into `b & keep ^ toggle`. With bytes, and
+/// not words, a move seldom has to wait for the store of the one before it.
 #[repr(C, align(64))]
 struct Edits {
-    /// Always the word of a site below `n`.
-    word: [u32; CHUNK],
-    keep: [u32; CHUNK],
-    toggle: [u32; CHUNK],
+    /// Always the byte of a site below `n`.
+    byte: [u32; CHUNK],
+    /// `keep` in the lowest byte, and `toggle` in the next.
+    masks: [u32; CHUNK],
     n: u32,
     thresholds: [u64; 2],
 }
@@ -59,15 +60,19 @@ struct Edits {
 impl Edits {
     #[inline(always)]
     fn new(n: u32, thresholds: [u64; 2]) -> Self {
-        Self { word: [0; CHUNK], keep: [0; CHUNK], toggle: [0; CHUNK], n, thresholds }
+        Self { byte: [0; CHUNK], masks: [0; CHUNK], n, thresholds }
     }
 
     #[inline(always)]
     fn set(&mut self, place: usize, site: u32, [raises, lowers]: [bool; 2]) {
-        let bit = 1 << (site % 32);
-        self.word[place] = site / 32;
-        self.keep[place] = if raises == lowers { u32::MAX } else { !bit };
-        self.toggle[place] = if raises { bit } else { 0 };
+        let effect: u32 = match (raises, lowers) {
+            (true, true) => 0x100,
+            (true, false) => 0x101,
+            (false, true) => 0x001,
+            (false, false) => 0,
+        };
+        self.byte[place] = (site / 8) ^ if cfg!(target_endian = "big") { 3 } else { 0 };
+        self.masks[place] = (0xff ^ effect << (site % 8)).to_le();
     }
 
     /// Decides the moves from their high words. The low word would add less than n to the fraction,
@@ -77,10 +82,14 @@ impl Edits {
         let (n, [up, down]) = (self.n, self.thresholds.map(|threshold| (threshold >> 32) as u32));
         let slack = |fraction: u32| up.wrapping_sub(fraction).min(down.wrapping_sub(fraction)).min(!fraction);
         let mut least_slack = u32::MAX;
+        // Two words to a 64-bit lane, the widening multiply needs no shuffles.
+        for (sites, words) in self.byte.as_chunks_mut::<2>().0.iter_mut().zip(high.as_chunks::<2>().0) {
+            let (words, n) = (bytemuck::cast::<_, u64>(*words), u64::from(n));
+            *sites = bytemuck::cast(((words & 0xffff_ffff) * n) >> 32 | ((words >> 32) * n) & !0xffff_ffff);
+        }
         for (place, &word) in high.iter().enumerate() {
-            let product = u64::from(word) * u64::from(n);
             let fraction = word.wrapping_mul(n);
-            self.set(place, (product >> 32) as u32, [fraction <= up, fraction <= down]);
+            self.set(place, self.byte[place], [fraction <= up, fraction <= down]);
             least_slack = least_slack.min(slack(fraction));
         }
         if least_slack >= n {
@@ -100,13 +109,20 @@ impl Edits {
     }
 
     #[inline(always)]
-    fn apply(&self, places: Range<usize>, bits: &mut [u32]) {
+    fn apply(&self, range: Range<usize>, bits: &mut [u32]) {
         assert!(bits.len() >= crate::bits::words_for(self.n));
-        let masks = self.keep[places.clone()].iter().zip(&self.toggle[places.clone()]);
-        for (&word, (keep, toggle)) in self.word[places].iter().zip(masks) {
-            // SAFETY: `word` holds a site below n, and the assertion shows that `bits` has all such words.
-            let word = unsafe { bits.get_unchecked_mut(word as usize) };
-            *word = *word & keep ^ toggle;
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(bits);
+        let mut edit = |(&byte, &[keep, toggle, ..]): (&u32, &[u8; 4])| {
+            // SAFETY: `byte` holds a site below n, and the assertion shows that `bits` has all such sites.
+            let byte = unsafe { bytes.get_unchecked_mut(byte as usize) };
+            *byte = *byte & keep ^ toggle;
+        };
+        // The compiler would unroll only by two.
+        let (places, rest_of_places) = self.byte[range.clone()].as_chunks::<8>();
+        let (masks, rest_of_masks) = bytemuck::cast_slice(&self.masks[range]).as_chunks::<8>();
+        for (places, masks) in places.iter().zip(masks) {
+            places.iter().zip(masks).for_each(&mut edit);
         }
+        rest_of_places.iter().zip(rest_of_masks).for_each(edit);
     }
 }

@@ -2,7 +2,7 @@
 //! take turns and the processor overlaps their waits.
 
 use super::Recorder;
-use super::draws::{Coins, Uniforms, split};
+use super::draws::{Coins, Uniforms};
 use super::philox::CHUNK;
 use crate::engine::Leg;
 use crate::model::Cube;
@@ -26,8 +26,10 @@ pub fn advance(
     simd.vectorize(
         #[inline(always)]
         || {
-            let mut lanes: Vec<_> =
-                states.iter().map(|state| Lane::new(simd, leg.seed, cube.n, state)).collect();
+            let mut lanes = Vec::with_capacity(LANES);
+            for state in states.iter() {
+                lanes.push(Lane::new(simd, leg.seed, cube.n, state));
+            }
             for (stop, steps) in leg.stretches().enumerate() {
                 for lane in &mut lanes {
                     lane.due = lane.coins.moves(cube.kernel, steps.clone());
@@ -59,16 +61,20 @@ struct Lane {
     due: u32,
     coins: Coins,
     source: Uniforms,
-    /// Each is a site, which is a place in `bytes`, and the uniform left over.
-    draws: [[u64; 2]; CHUNK],
+    /// A chunk of sites, which are places in `bytes`, and then the uniforms left over.
+    draws: [[u64; CHUNK]; 2],
 }
 
 impl Lane {
     #[inline(always)]
     fn new(simd: Simd, seed: u64, n: u32, state: &[u32]) -> Self {
         let (rng, words) = (ChainRng::new(seed, state[CHAIN]), &state[BODY + Cube::BITS..]);
-        let unpacked: Vec<[u8; 32]> =
-            words.iter().map(|word| std::array::from_fn(|bit| (word >> bit & 1) as u8)).collect();
+        let mut unpacked = vec![[0; 32]; words.len()];
+        for (bytes, word) in unpacked.iter_mut().zip(words) {
+            for (bit, byte) in bytes.iter_mut().enumerate() {
+                *byte = (word >> bit & 1) as u8;
+            }
+        }
         let mut bytes = unpacked.into_flattened();
         bytes.truncate(n as usize);
         let (coins, source) = (Coins::new(simd, rng), Uniforms::new(simd, rng));
@@ -79,7 +85,7 @@ impl Lane {
             due: 0,
             coins,
             source,
-            draws: [[0; 2]; CHUNK],
+            draws: [[0; CHUNK]; 2],
         }
     }
 
@@ -102,11 +108,7 @@ impl Lane {
     #[inline(always)]
     fn ready(&mut self) -> usize {
         if self.source.load(self.moves / CHUNK as u32) {
-            let n = self.bytes.len() as u32;
-            for (place, draw) in self.draws.iter_mut().enumerate() {
-                let (site, uniform) = split(self.source.get(place), n);
-                *draw = [site.into(), uniform];
-            }
+            self.source.split_all(self.bytes.len() as u32, &mut self.draws);
         }
         (CHUNK - self.moves as usize % CHUNK).min(self.due as usize)
     }
@@ -128,26 +130,29 @@ fn move_in_turn<const N: usize>(lanes: &mut [Lane; N], table: &[[u64; 2]]) {
         if count == 0 {
             return;
         }
-        let mut ones = lanes.each_ref().map(|lane| lane.ones);
-        let mut views = lanes
-            .each_mut()
-            .map(|lane| (&lane.draws[lane.moves as usize % CHUNK..][..count], &mut lane.bytes[..]));
+        // With 2S + 1 at hand, finding a threshold takes one subtraction.
+        let mut rows = lanes.each_ref().map(|lane| 2 * lane.ones + 1);
+        let mut views = lanes.each_mut().map(|lane| {
+            (&lane.draws.as_flattened()[lane.moves as usize % CHUNK..][..CHUNK + count], &mut lane.bytes[..])
+        });
         for turn in 0..count {
-            for ((draws, bytes), ones) in views.iter_mut().zip(&mut ones) {
-                // SAFETY: `turn` is below the length of `draws`, and its site below that of `bytes`.
+            for ((draws, bytes), row) in views.iter_mut().zip(&mut rows) {
+                // SAFETY: `draws` has `CHUNK + count` entries, and the first `count` are places in `bytes`.
                 let (byte, uniform) = unsafe {
-                    let &[site, uniform] = draws.get_unchecked(turn);
-                    (bytes.get_unchecked_mut(site as usize), uniform)
+                    (
+                        bytes.get_unchecked_mut(*draws.get_unchecked(turn) as usize),
+                        *draws.get_unchecked(CHUNK + turn),
+                    )
                 };
                 let bit = usize::from(*byte);
-                // SAFETY: `bit` is 0 or 1, `ones` sums n such bytes, and `advance` checked for n + 1 levels.
-                let threshold = unsafe { *table.get_unchecked(*ones).get_unchecked(bit) };
+                // SAFETY: `bit` is 0 or 1, `row / 2` is the sum of n such bytes, and `advance` checked for n + 1 levels.
+                let threshold = unsafe { *table.as_flattened().get_unchecked(*row - bit) };
                 let new = bit ^ usize::from(uniform <= threshold);
-                (*byte, *ones) = (new as u8, *ones - bit + new);
+                (*byte, *row) = (new as u8, (*row - bit) - bit + 2 * new);
             }
         }
-        for (lane, ones) in lanes.iter_mut().zip(ones) {
-            (lane.ones, lane.moves, lane.due) = (ones, lane.moves + count as u32, lane.due - count as u32);
+        for (lane, row) in lanes.iter_mut().zip(rows) {
+            (lane.ones, lane.moves, lane.due) = (row / 2, lane.moves + count as u32, lane.due - count as u32);
         }
     }
 }

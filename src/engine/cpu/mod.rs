@@ -2,18 +2,20 @@
 //! short scalar loop, so there are no gathers and no masks for chains that move unevenly.
 
 mod draws;
+mod ends;
 mod flat;
 mod graphs;
 mod levels;
 mod pairs;
 mod philox;
+mod tnt;
 mod walker;
 
 pub use philox::{CHUNK, fill_words};
 
 use super::{Appetite, Device, Engine, Leg, Records, Sink};
 use crate::error::{Error, Result};
-use crate::model::{Process, Thresholds};
+use crate::model::{Cube, Kernel, Process, Thresholds};
 use crate::simd::Simd;
 use crate::table::counted;
 use rayon::prelude::*;
@@ -66,13 +68,15 @@ impl Engine for Cpu {
 
     fn appetite(&self, process: &Process, observations: usize) -> Appetite {
         let most = super::host_capacity(process, observations).max(self.threads());
-        Appetite { least: most.min(2 * levels::LANES * self.threads()), most, seconds: 0.25 }
+        Appetite { least: most.min(lanes(process).max(2) * self.threads()), most, seconds: 0.25 }
     }
 
     fn advance(&mut self, leg: &Leg, sink: &mut Sink) -> Result<Vec<u32>> {
         let Self { simd, pool, records } = self;
         let chains = leg.chains.count;
-        let tile = (chains / (2 * pool.current_num_threads())).clamp(1, TILE);
+        let tile =
+            (chains / (4 * pool.current_num_threads())).clamp(1, TILE).next_multiple_of(lanes(leg.process));
+        let tile = tile.min(chains.div_ceil(pool.current_num_threads()));
         // A leg without observations still gets a word a chain, so that there are tiles to hand out.
         let chain_words = (leg.process.record_words() * leg.times.len()).max(1);
         records.resize(chains * chain_words, 0);
@@ -87,6 +91,15 @@ impl Engine for Cpu {
             sink(&Records { times: 0..leg.times.len(), reached: leg.to, words: records, tile_words })?;
             Ok(states)
         })
+    }
+}
+
+/// How many chains a kernel advances together.
+fn lanes(process: &Process) -> usize {
+    match process {
+        Process::Cube(Cube { thresholds: Thresholds::ByLevel(_), .. }) => levels::LANES,
+        _ if process.kernel() == Kernel::Tnt => tnt::LANES,
+        _ => 1,
     }
 }
 
@@ -112,9 +125,9 @@ pub(super) fn advance_tile(simd: Simd, leg: &Leg, records: &mut [u32]) -> Vec<u3
     let (chains, record_words) = (leg.chains.count, leg.process.record_words());
     let recorder = &mut Recorder { words: records, chains, record_words, times: leg.times.len() };
     let mut kept = Vec::new();
-    for first in (0..chains).step_by(levels::LANES) {
+    for first in (0..chains).step_by(lanes(leg.process)) {
         let mut states: Vec<_> =
-            (first..chains.min(first + levels::LANES)).map(|index| leg.state(index)).collect();
+            (first..chains.min(first + lanes(leg.process))).map(|index| leg.state(index)).collect();
         let each = (first..).zip(&mut states);
         match leg.process {
             Process::Cube(cube) => match &cube.thresholds {
@@ -124,6 +137,9 @@ pub(super) fn advance_tile(simd: Simd, leg: &Leg, records: &mut [u32]) -> Vec<u3
                     levels::advance(simd, leg, cube, table, &mut states, first, recorder)
                 }
             },
+            Process::Graph { chain, .. } if chain.kernel == Kernel::Tnt => {
+                tnt::advance(simd, leg, chain, &mut states, first, recorder)
+            }
             Process::Graph { chain, .. } => {
                 each.for_each(|(index, state)| graphs::advance(simd, leg, chain, state, index, recorder))
             }

@@ -1,8 +1,7 @@
 //! Coupled pairs, which take a coin and a uniform at every step.
 
 use super::Recorder;
-use super::draws::{Coins, Uniforms, pieces};
-use super::graphs::Dyads;
+use super::draws::{Coins, Dyads, Uniforms, pieces};
 use super::philox::CHUNK;
 use super::walker::{Walker, with_row_words};
 use crate::engine::{Leg, coupled};
@@ -10,6 +9,7 @@ use crate::model::process::{APART, CHAIN, copies};
 use crate::model::{GraphChain, Process};
 use crate::rng::ChainRng;
 use crate::simd::Simd;
+use std::borrow::Borrow;
 
 pub fn advance(simd: Simd, leg: &Leg, state: &mut [u32], index: usize, recorder: &mut Recorder) {
     match leg.process {
@@ -101,7 +101,7 @@ fn on_graphs<const WORDS: usize>(
             copies(state)
                 .into_iter()
                 .zip(&walkers)
-                .for_each(|(copy, walker)| chain.write(walker.graph(), copy));
+                .for_each(|(copy, walker)| chain.write(walker.borrow(), copy));
         },
     );
 }

@@ -1,30 +1,35 @@
 //! Philox over consecutive blocks, a vector of blocks at a time.
 
-use crate::rng;
+use crate::rng::{self, RoundKeys};
 use crate::simd::{Level, Simd};
 
 /// How many words are made at once.
 pub const CHUNK: usize = 256;
 
 /// Fills `words` with the output for `counter` and for the counters that follow it in word 1.
-pub fn fill_words(simd: Simd, counter: [u32; 4], key: [u32; 2], words: &mut [u32; CHUNK]) {
+#[inline]
+pub fn fill_words(simd: Simd, counter: [u32; 4], keys: &RoundKeys, words: &mut [u32; CHUNK]) {
     match simd.level() {
-        Level::Portable => portable(counter, key, words),
-        // SAFETY: a `Simd` of this level proves that the processor has AVX2.
+        Level::Portable => portable(counter, keys, words),
         #[cfg(target_arch = "x86_64")]
-        Level::Avx2 => unsafe { x86::avx2(counter, key, words) },
-        // SAFETY: a `Simd` of this level proves that the processor has AVX-512F.
+        Level::Avx2 => x86::in_groups(counter, words, |counter, group| {
+            // SAFETY: a `Simd` of this level proves that the processor has AVX2.
+            unsafe { x86::avx2(counter, keys, group) }
+        }),
         #[cfg(target_arch = "x86_64")]
-        Level::Avx512 => unsafe { x86::avx512(counter, key, words) },
+        Level::Avx512 => x86::in_groups(counter, words, |counter, group| {
+            // SAFETY: a `Simd` of this level proves that the processor has AVX-512F.
+            unsafe { x86::avx512(counter, keys, group) }
+        }),
     }
 }
 
 /// The blocks are independent, so the compiler vectorises across them.
-fn portable(counter: [u32; 4], key: [u32; 2], words: &mut [u32; CHUNK]) {
-    let keys = rng::round_keys(key);
+fn portable(counter: [u32; 4], keys: &RoundKeys, words: &mut [u32; CHUNK]) {
     for (offset, block) in (0..).zip(words.as_chunks_mut().0) {
         *block = keys
-            .into_iter()
+            .iter()
+            .copied()
             .fold([counter[0], counter[1].wrapping_add(offset), counter[2], counter[3]], rng::round);
     }
 }
@@ -34,7 +39,7 @@ fn portable(counter: [u32; 4], key: [u32; 2], words: &mut [u32; CHUNK]) {
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use super::CHUNK;
-    use crate::rng::{self, MULTIPLIERS};
+    use crate::rng::{MULTIPLIERS, RoundKeys};
     use std::arch::x86_64::*;
 
     /// Independent vectors in flight, to hide the latency of the multiply.
@@ -54,62 +59,68 @@ mod x86 {
         };
     }
 
+    /// One call makes one group. In a loop, the compiler would broadcast all keys first and spill them.
+    #[inline(always)]
+    pub fn in_groups<const N: usize>(
+        counter: [u32; 4],
+        words: &mut [u32; CHUNK],
+        fill: impl Fn([u32; 4], &mut [u32; N]),
+    ) {
+        for (offset, group) in (0..).step_by(N / 4).zip(words.as_chunks_mut().0) {
+            fill([counter[0], counter[1].wrapping_add(offset), counter[2], counter[3]], group);
+        }
+    }
+
+    #[inline(never)]
     #[target_feature(enable = "avx512f")]
-    pub fn avx512(counter: [u32; 4], key: [u32; 2], words: &mut [u32; CHUNK]) {
+    pub fn avx512(counter: [u32; 4], keys: &RoundKeys, words: &mut [u32; 32 * DEPTH]) {
         let splat = |word: u32| _mm512_set1_epi32(word as i32);
         let swap = |lanes| _mm512_shuffle_epi32::<SWAP_HALVES>(lanes);
         let xor = |a, b, c| _mm512_ternarylogic_epi32::<0x96>(a, b, c);
         let pair = |low, high| _mm512_mask_shuffle_epi32::<SWAP_HALVES>(low, 0xAAAA, high);
-        let keys = rng::round_keys(key);
-        // This order of blocks makes the final unpacking come out in sequence.
-        let order = _mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7);
-        for (group, output) in words.as_chunks_mut::<{ 32 * DEPTH }>().0.iter_mut().enumerate() {
-            let mut vectors = [counter.map(splat); DEPTH];
-            for (index, vector) in vectors.iter_mut().enumerate() {
-                let first = counter[1].wrapping_add(8 * (group * DEPTH + index) as u32);
-                vector[1] = _mm512_add_epi32(splat(first), order);
+        let mut vectors = [counter.map(splat); DEPTH];
+        for (first, vector) in (0..).step_by(8).zip(&mut vectors) {
+            // This order of blocks makes the final unpacking come out in sequence.
+            let [a, b, c, d, e, f, g, h] = [0, 4, 1, 5, 2, 6, 3, 7].map(|offset| first + offset);
+            vector[1] = _mm512_add_epi32(vector[1], _mm512_setr_epi64(a, b, c, d, e, f, g, h));
+        }
+        each_round!(key in keys, {
+            for vector in &mut vectors {
+                let first = _mm512_mul_epu32(vector[0], splat(MULTIPLIERS[0]));
+                let second = _mm512_mul_epu32(vector[2], splat(MULTIPLIERS[1]));
+                *vector = [xor(swap(second), vector[1], splat(key[0])), second, xor(swap(first), vector[3], splat(key[1])), first];
             }
-            each_round!(key in keys, {
-                for vector in &mut vectors {
-                    let first = _mm512_mul_epu32(vector[0], splat(MULTIPLIERS[0]));
-                    let second = _mm512_mul_epu32(vector[2], splat(MULTIPLIERS[1]));
-                    *vector = [xor(swap(second), vector[1], splat(key[0])), second, xor(swap(first), vector[3], splat(key[1])), first];
-                }
-            });
-            for (vector, output) in vectors.into_iter().zip(output.as_chunks_mut::<32>().0) {
-                let (front, back) = (pair(vector[0], vector[1]), pair(vector[2], vector[3]));
-                *output =
-                    bytemuck::cast([_mm512_unpacklo_epi64(front, back), _mm512_unpackhi_epi64(front, back)]);
-            }
+        });
+        for (vector, output) in vectors.into_iter().zip(words.as_chunks_mut::<32>().0) {
+            let (front, back) = (pair(vector[0], vector[1]), pair(vector[2], vector[3]));
+            *output =
+                bytemuck::cast([_mm512_unpacklo_epi64(front, back), _mm512_unpackhi_epi64(front, back)]);
         }
     }
 
+    #[inline(never)]
     #[target_feature(enable = "avx2")]
-    pub fn avx2(counter: [u32; 4], key: [u32; 2], words: &mut [u32; CHUNK]) {
+    pub fn avx2(counter: [u32; 4], keys: &RoundKeys, words: &mut [u32; 16 * DEPTH]) {
         let splat = |word: u32| _mm256_set1_epi32(word as i32);
         let swap = |lanes| _mm256_shuffle_epi32::<SWAP_HALVES>(lanes);
         let xor = |a, b, c| _mm256_xor_si256(a, _mm256_xor_si256(b, c));
         let pair = |low, high| _mm256_blend_epi32::<0xAA>(low, swap(high));
-        let keys = rng::round_keys(key);
-        let order = _mm256_setr_epi64x(0, 2, 1, 3);
-        for (group, output) in words.as_chunks_mut::<{ 16 * DEPTH }>().0.iter_mut().enumerate() {
-            let mut vectors = [counter.map(splat); DEPTH];
-            for (index, vector) in vectors.iter_mut().enumerate() {
-                let first = counter[1].wrapping_add(4 * (group * DEPTH + index) as u32);
-                vector[1] = _mm256_add_epi32(splat(first), order);
+        let mut vectors = [counter.map(splat); DEPTH];
+        for (first, vector) in (0..).step_by(4).zip(&mut vectors) {
+            vector[1] =
+                _mm256_add_epi32(vector[1], _mm256_setr_epi64x(first, first + 2, first + 1, first + 3));
+        }
+        each_round!(key in keys, {
+            for vector in &mut vectors {
+                let first = _mm256_mul_epu32(vector[0], splat(MULTIPLIERS[0]));
+                let second = _mm256_mul_epu32(vector[2], splat(MULTIPLIERS[1]));
+                *vector = [xor(swap(second), vector[1], splat(key[0])), second, xor(swap(first), vector[3], splat(key[1])), first];
             }
-            each_round!(key in keys, {
-                for vector in &mut vectors {
-                    let first = _mm256_mul_epu32(vector[0], splat(MULTIPLIERS[0]));
-                    let second = _mm256_mul_epu32(vector[2], splat(MULTIPLIERS[1]));
-                    *vector = [xor(swap(second), vector[1], splat(key[0])), second, xor(swap(first), vector[3], splat(key[1])), first];
-                }
-            });
-            for (vector, output) in vectors.into_iter().zip(output.as_chunks_mut::<16>().0) {
-                let (front, back) = (pair(vector[0], vector[1]), pair(vector[2], vector[3]));
-                *output =
-                    bytemuck::cast([_mm256_unpacklo_epi64(front, back), _mm256_unpackhi_epi64(front, back)]);
-            }
+        });
+        for (vector, output) in vectors.into_iter().zip(words.as_chunks_mut::<16>().0) {
+            let (front, back) = (pair(vector[0], vector[1]), pair(vector[2], vector[3]));
+            *output =
+                bytemuck::cast([_mm256_unpacklo_epi64(front, back), _mm256_unpackhi_epi64(front, back)]);
         }
     }
 }
@@ -123,7 +134,7 @@ mod tests {
         for simd in Simd::available() {
             for (counter, key, answer) in rng::KNOWN_ANSWERS {
                 let mut words = [0; CHUNK];
-                fill_words(simd, counter, key, &mut words);
+                fill_words(simd, counter, &rng::round_keys(key), &mut words);
                 assert_eq!(words[..4], answer, "{simd}");
                 for (offset, block) in (0..).zip(words.chunks(4)) {
                     let counter = [counter[0], counter[1].wrapping_add(offset), counter[2], counter[3]];

@@ -4,6 +4,7 @@ use crate::bits;
 use crate::graph::Graph;
 use crate::model::weights::Weights;
 use crate::simd::Simd;
+use std::borrow::Borrow;
 
 /// A graph and its degrees. `WORDS` is the length of a row, so that loops over rows unroll; or 0,
 /// for rows of any length.
@@ -27,15 +28,17 @@ macro_rules! with_row_words {
 }
 pub(super) use with_row_words;
 
+impl<const WORDS: usize> Borrow<Graph> for Walker<WORDS> {
+    fn borrow(&self) -> &Graph {
+        &self.graph
+    }
+}
+
 impl<const WORDS: usize> Walker<WORDS> {
     #[inline(always)]
     pub fn new(graph: Graph) -> Self {
         let degrees: Vec<_> = (0..graph.vertices()).map(|i| graph.degree(i) as u32).collect();
         Self { edges: degrees.iter().sum::<u32>() / 2, degrees, graph }
-    }
-
-    pub fn graph(&self) -> &Graph {
-        &self.graph
     }
 
     #[inline(always)]
@@ -45,16 +48,18 @@ impl<const WORDS: usize> Walker<WORDS> {
 
     #[inline(always)]
     fn row(&self, i: usize) -> &[u64] {
-        &self.graph.rows()[i * self.row_words()..][..self.row_words()]
+        // A narrow index cannot overflow, which spares one of the two bounds checks.
+        let first = usize::from(i as u16) * self.row_words();
+        &self.graph.rows()[first..first + self.row_words()]
     }
 
     #[inline(always)]
     pub fn has(&self, i: usize, j: usize) -> bool {
-        self.graph.rows()[i * self.row_words() + j / 64] >> (j % 64) & 1 == 1
+        self.row(i)[j / 64] >> (j % 64) & 1 == 1
     }
 
     #[inline(always)]
-    fn shared_partners(&self, i: usize, j: usize) -> usize {
+    pub fn shared_partners(&self, i: usize, j: usize) -> usize {
         let mut count = 0;
         for (a, b) in self.row(i).iter().zip(self.row(j)) {
             count += (a & b).count_ones() as usize;
@@ -65,7 +70,16 @@ impl<const WORDS: usize> Walker<WORDS> {
     /// The twin of [`Weights::gain`].
     #[inline(always)]
     pub fn gain(&self, weights: &Weights, i: usize, j: usize, present: bool) -> i64 {
-        let (partners, own) = (self.shared_partners(i, j), usize::from(present));
+        let partners = self.shared_partners(i, j);
+        let has_sides = !weights.by_side_partners.is_empty() && partners > 0;
+        self.own_gain(weights, i, j, present, partners)
+            + if has_sides { self.side_gain(weights, i, j, present) } else { 0 }
+    }
+
+    /// The part of the gain that the pair itself decides.
+    #[inline(always)]
+    pub fn own_gain(&self, weights: &Weights, i: usize, j: usize, present: bool, partners: usize) -> i64 {
+        let own = usize::from(present);
         let mut gain = weights.by_partners[partners];
         if !weights.by_vertex.is_empty() {
             gain += weights.by_vertex[i] + weights.by_vertex[j];
@@ -77,13 +91,18 @@ impl<const WORDS: usize> Walker<WORDS> {
         for (classes, weight) in &weights.by_class {
             gain += weight * i64::from(classes[i] == classes[j]);
         }
-        if !weights.by_side_partners.is_empty() && partners > 0 {
-            for (index, (a, b)) in self.row(i).iter().zip(self.row(j)).enumerate() {
-                for bit in bits::ones(a & b) {
-                    let k = 64 * index + bit;
-                    gain += weights.by_side_partners[self.shared_partners(i, k) - own];
-                    gain += weights.by_side_partners[self.shared_partners(j, k) - own];
-                }
+        gain
+    }
+
+    /// The part of the gain that comes from the edges to shared partners.
+    #[inline(always)]
+    pub fn side_gain(&self, weights: &Weights, i: usize, j: usize, present: bool) -> i64 {
+        let (own, mut gain) = (usize::from(present), 0);
+        for (index, (a, b)) in self.row(i).iter().zip(self.row(j)).enumerate() {
+            for bit in bits::ones(a & b) {
+                let k = 64 * index + bit;
+                gain += weights.by_side_partners[self.shared_partners(i, k) - own];
+                gain += weights.by_side_partners[self.shared_partners(j, k) - own];
             }
         }
         gain
@@ -112,77 +131,5 @@ impl<const WORDS: usize> Walker<WORDS> {
             before = if seen <= rank { seen } else { before };
         }
         64 * index + simd.select(row[index], rank - before)
-    }
-}
-
-/// The edge ends of a graph, numbered vertex by vertex. The running sums of degrees are kept in
-/// groups of one vector, so that a search or an update takes a few vector instructions.
-pub struct Ends {
-    /// For each group, the ends before it.
-    groups: Vec<Sums>,
-    /// For each vertex, the ends before it within its group.
-    vertices: Vec<Sums>,
-}
-
-const GROUP: usize = 16;
-
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Sums([i32; GROUP]);
-
-impl Sums {
-    /// How many sums are at most `end`.
-    #[inline(always)]
-    fn rank(&self, end: i32) -> usize {
-        let mut reached = 0u16;
-        for (index, &sum) in self.0.iter().enumerate() {
-            reached |= u16::from(sum <= end) << index;
-        }
-        reached.count_ones() as usize
-    }
-
-    #[inline(always)]
-    fn add_after(&mut self, place: i32, change: i32) {
-        let mut sums = self.0;
-        for (index, sum) in (0..).zip(&mut sums) {
-            *sum += change & -i32::from(index > place);
-        }
-        self.0 = sums;
-    }
-}
-
-impl Ends {
-    #[inline(always)]
-    pub fn new(graph: &Graph) -> Self {
-        let sums = |entries: usize| vec![Sums([0; GROUP]); entries.div_ceil(GROUP)];
-        let mut ends =
-            Self { groups: sums(graph.vertices().div_ceil(GROUP)), vertices: sums(graph.vertices()) };
-        for i in 0..graph.vertices() {
-            ends.add(i, graph.degree(i) as i32);
-        }
-        ends
-    }
-
-    /// The vertex that holds an end, and the end's rank among that vertex's.
-    #[inline(always)]
-    pub fn find(&self, end: u32) -> (usize, u32) {
-        let mut group = self.groups[0].rank(end as i32) - 1;
-        for sums in &self.groups[1..] {
-            group += sums.rank(end as i32);
-        }
-        let (sums, end) = (&self.vertices[group], end as i32 - self.groups[group / GROUP].0[group % GROUP]);
-        let place = (sums.rank(end) - 1) % GROUP;
-        (group * GROUP + place, (end - sums.0[place]) as u32)
-    }
-
-    /// Notes a change in the degree of `i`.
-    #[inline(always)]
-    pub fn add(&mut self, i: usize, change: i32) {
-        self.vertices[i / GROUP].add_after((i % GROUP) as i32, change);
-        let mut place = (i / GROUP) as i32;
-        for sums in &mut self.groups {
-            sums.add_after(place, change);
-            place -= GROUP as i32;
-        }
     }
 }

@@ -24,8 +24,8 @@ pub fn on_reference(target: f64) -> Result<f64> {
 
 pub fn on_cpu(cpu: &Cpu, target: f64) -> Result<f64> {
     let fill = |chunks: u32| {
-        let mut words = [0; CHUNK];
-        (0..chunks).for_each(|chunk| fill_words(cpu.simd(), [chunk, 0, 0, 0], [1, 2], black_box(&mut words)));
+        let (keys, mut words) = (rng::round_keys([1, 2]), [0; CHUNK]);
+        (0..chunks).for_each(|chunk| fill_words(cpu.simd(), [chunk, 0, 0, 0], &keys, black_box(&mut words)));
         chunks as usize * CHUNK
     };
     words_per_second(

@@ -192,7 +192,11 @@ impl Report {
             self.by_statistic().find(is_disputed).unwrap_or(&self.statistics[..self.request.starts.len()]);
         let ending =
             |track: &Track| format!("{:.1} from the {} graph", track.end().moments.mean, track.start);
-        format!("{} averages {}", tracks[0].name, tracks.iter().map(ending).collect::<Vec<_>>().join(", "))
+        format!(
+            "the mean of {} is {}",
+            tracks[0].name,
+            tracks.iter().map(ending).collect::<Vec<_>>().join(", ")
+        )
     }
 }
 

@@ -24,8 +24,8 @@ fn finish(mut chart: Chart, run: &Run, title: String) -> Figure {
 pub fn measured(report: &run::Report) -> Figure {
     let mut chart = distance_chart("Distance to stationarity", report.request.steps());
     let estimates = || report.curve.iter().map(|point| (f64::from(point.estimate.t), point.estimate));
-    chart.add_band(estimates().map(|(t, point)| [t, point.tv_lo, point.tv_hi]), COLOURS[0], "95% band");
-    chart.add(Mark::Line, estimates().map(|(t, point)| (t, point.tv)), COLOURS[0], "estimate");
+    chart.add_band(estimates().map(|(t, point)| [t, point.tv_lo, point.tv_hi]), COLOURS[0]);
+    chart.add(Mark::Line, estimates().map(|(t, point)| (t, point.tv)), COLOURS[0], "estimate, 95% band");
     chart.add(Mark::Dotted, estimates().map(|(t, point)| (t, point.tv_plugin)), COLOURS[1], "plug-in");
     chart.add(
         Mark::Dashed,
@@ -97,12 +97,8 @@ pub fn coupled(report: &couple::Report) -> Figure {
         run.steps(),
     );
     let points = || report.curve.iter().map(|point| (f64::from(point.t), point));
-    chart.add_band(
-        points().map(|(t, point)| [t, point.unmet, point.unmet_hi]),
-        COLOURS[1],
-        "95% upper bound",
-    );
-    chart.add(Mark::Line, points().map(|(t, point)| (t, point.unmet)), COLOURS[1], "pairs not met");
+    chart.add_band(points().map(|(t, point)| [t, point.unmet, point.unmet_hi]), COLOURS[1]);
+    chart.add(Mark::Line, points().map(|(t, point)| (t, point.unmet)), COLOURS[1], "unmet pairs, 95% bound");
     chart.add(
         Mark::Line,
         points().filter_map(|(t, point)| Some((t, point.tv_exact?))),

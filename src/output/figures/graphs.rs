@@ -27,7 +27,7 @@ pub fn distributions(report: &sample::Report) -> Figure {
         statistic.values.iter().for_each(|value| counts[((value - first) / width) as usize] += 1.0);
         let outline = outline(first, width, &counts);
         let peak = outline.iter().map(|point| point.1).fold(0.0, f64::max);
-        chart.add_band(outline.iter().map(|&(x, y)| [x, 0.0, y]), COLOURS[0], "");
+        chart.add_band(outline.iter().map(|&(x, y)| [x, 0.0, y]), COLOURS[0]);
         chart.add(Mark::Line, outline, COLOURS[0], "sample");
         chart.add(
             Mark::Dashed,
@@ -48,7 +48,7 @@ pub fn distributions(report: &sample::Report) -> Figure {
 pub fn bracket(report: &burnin::Report) -> Figure {
     let mut chart = distance_chart("Distance to stationarity, from the worst of the starts", report.steps);
     let points = || report.curve.iter().map(|point| (f64::from(point.t), point));
-    chart.add_band(points().filter_map(|(t, point)| Some([t, point.tv_lo, point.tv_hi?])), COLOURS[0], "");
+    chart.add_band(points().filter_map(|(t, point)| Some([t, point.tv_lo, point.tv_hi?])), COLOURS[0]);
     chart.add(
         Mark::Line,
         points().filter_map(|(t, point)| Some((t, point.tv_hi?))),
@@ -74,7 +74,7 @@ pub fn tracks(report: &burnin::Report) -> Figure {
         let mut chart = Chart::new(&tracks[0].name, "steps t", "mean ± sd");
         for (track, colour) in tracks.iter().zip(COLOURS) {
             let points = || track.curve.iter().map(|point| (f64::from(point.t), point.moments));
-            chart.add_band(points().map(|(t, at)| [t, at.mean - at.sd, at.mean + at.sd]), colour, "");
+            chart.add_band(points().map(|(t, at)| [t, at.mean - at.sd, at.mean + at.sd]), colour);
             chart.add(
                 Mark::Line,
                 points().map(|(t, at)| (t, at.mean)),
@@ -97,6 +97,9 @@ pub fn tracks(report: &burnin::Report) -> Figure {
             .chain(tracks[0].observed)
             .fold((f64::MAX, f64::MIN), |(low, high), y| (low.min(y), high.max(y)));
         let ([bottom, top], room) = (chart.ranges()[1], 0.04 * (high - low));
+        let is_never_negative =
+            tracks.iter().flat_map(|track| &track.curve).all(|point| point.moments.mean >= 0.0);
+        let bottom = if is_never_negative { bottom.max(0.0) } else { bottom };
         chart.x.range = Some([0.0, report.steps.into()]);
         chart.y.range = (low < high).then(|| [bottom.max(low - room), top.min(high + room)]);
         chart

@@ -1,0 +1,149 @@
+//! The tie/no-tie kernel. A step is a long chain of dependent loads with three coin-like branches.
+//! So several chains take each step together, in stages, and each branch becomes a set of lanes.
+
+use super::Recorder;
+use super::draws::{Coins, Dyads, pieces};
+use super::ends::Ends;
+use super::philox::CHUNK;
+use super::walker::{Walker, with_row_words};
+use crate::bits;
+use crate::engine::Leg;
+use crate::model::GraphChain;
+use crate::model::process::{BODY, CHAIN, MOVES};
+use crate::rng::{self, ChainRng};
+use crate::simd::Simd;
+use std::borrow::Borrow;
+
+/// How many chains step together.
+pub const LANES: usize = 12;
+
+pub fn advance(
+    simd: Simd,
+    leg: &Leg,
+    chain: &GraphChain,
+    states: &mut [Vec<u32>],
+    first: usize,
+    recorder: &mut Recorder,
+) {
+    with_row_words!(chain.vertices, advance_rows(simd, leg, chain, states, first, recorder));
+}
+
+fn advance_rows<const WORDS: usize>(
+    simd: Simd,
+    leg: &Leg,
+    chain: &GraphChain,
+    states: &mut [Vec<u32>],
+    first: usize,
+    recorder: &mut Recorder,
+) {
+    let mut lanes: Vec<_> =
+        states.iter().map(|state| Lane::<WORDS>::new(simd, leg.seed, chain, state)).collect();
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            for (stop, steps) in leg.stretches().enumerate() {
+                // Every step is a move, so the time numbers the draws.
+                for (chunk, places) in pieces(steps) {
+                    let mut heads = [0; CHUNK];
+                    for (index, lane) in lanes.iter_mut().enumerate() {
+                        lane.dyads.load(chunk);
+                        for (heads, coins) in
+                            heads.as_chunks_mut::<32>().0.iter_mut().zip(lane.coins.of_chunk(chunk))
+                        {
+                            for (bit, heads) in heads.iter_mut().enumerate() {
+                                *heads |= (coins >> bit & 1) << index;
+                            }
+                        }
+                    }
+                    for place in places {
+                        step(simd, chain, &mut lanes, place % CHUNK, heads[place % CHUNK].into());
+                    }
+                }
+                for (index, lane) in (first..).zip(&lanes) {
+                    if let Some(record) = recorder.slot(stop, index) {
+                        chain.observe(lane.walker.borrow(), record);
+                    }
+                }
+            }
+            for (lane, state) in lanes.iter().zip(states) {
+                state[MOVES] = leg.to;
+                chain.write(lane.walker.borrow(), &mut state[BODY..]);
+            }
+        },
+    );
+}
+
+struct Lane<const WORDS: usize> {
+    walker: Walker<WORDS>,
+    ends: Ends,
+    coins: Coins,
+    dyads: Dyads,
+    /// The present proposal: its vertices, its uniform, whether its edge is there, and the edge's gain.
+    pair: (usize, usize),
+    uniform: u64,
+    present: bool,
+    gain: i64,
+}
+
+impl<const WORDS: usize> Lane<WORDS> {
+    fn new(simd: Simd, seed: u64, chain: &GraphChain, state: &[u32]) -> Self {
+        let (rng, graph) = (ChainRng::new(seed, state[CHAIN]), chain.read(&state[BODY..]));
+        let (coins, dyads, ends) =
+            (Coins::new(simd, rng), Dyads::new(simd, rng, chain.vertices), Ends::new(&graph));
+        Self {
+            walker: Walker::new(graph),
+            ends,
+            coins,
+            dyads,
+            pair: (0, 0),
+            uniform: 0,
+            present: false,
+            gain: 0,
+        }
+    }
+}
+
+/// One step of all lanes. Those in `heads` pick among their edges, if they have any.
+#[inline(always)]
+fn step<const WORDS: usize>(
+    simd: Simd,
+    chain: &GraphChain,
+    lanes: &mut [Lane<WORDS>],
+    place: usize,
+    heads: u64,
+) {
+    let (weights, mut with_partners, mut accepted) = (&chain.weights, 0, 0);
+    for lane in lanes.iter_mut() {
+        let (i, j, uniform) = lane.dyads.get(place);
+        (lane.pair, lane.uniform) = ((i, j), uniform);
+    }
+    for index in bits::ones(heads) {
+        let lane = &mut lanes[index];
+        if lane.walker.edges > 0 {
+            let (end, uniform) = rng::split(lane.dyads.source.get(place), 2 * lane.walker.edges);
+            let (i, rank) = lane.ends.find(simd, end);
+            (lane.pair, lane.uniform) = ((i, lane.walker.neighbour(simd, i, rank)), uniform);
+        }
+    }
+    for lane in lanes.iter_mut().rev() {
+        let (i, j) = lane.pair;
+        let (present, partners) = (lane.walker.has(i, j), lane.walker.shared_partners(i, j));
+        (lane.present, lane.gain) = (present, lane.walker.own_gain(weights, i, j, present, partners));
+        with_partners = 2 * with_partners + u64::from(partners > 0);
+    }
+    if !weights.by_side_partners.is_empty() {
+        for index in bits::ones(with_partners) {
+            let lane = &mut lanes[index];
+            lane.gain += lane.walker.side_gain(weights, lane.pair.0, lane.pair.1, lane.present);
+        }
+    }
+    for lane in lanes.iter().rev() {
+        accepted = 2 * accepted
+            + u64::from(lane.uniform <= chain.tnt_threshold(lane.gain, lane.present, lane.walker.edges));
+    }
+    for index in bits::ones(accepted) {
+        let lane = &mut lanes[index];
+        let (i, j) = lane.pair;
+        lane.ends.add([i, j], lane.walker.toggle_if(true, i, j, lane.present));
+    }
+}
