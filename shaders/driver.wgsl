@@ -25,9 +25,15 @@ struct Dispatch {
 
 var<private> lane: u32;
 var<private> chain: u32;
+var<private> high_prefix: Prefix;
 
 fn draw(stream: u32, block: u32) -> vec4<u32> {
     return philox(vec4(chain, block, stream, 0u), dispatch.key);
+}
+
+// Every move needs the stream of high words.
+fn draw_high(block: u32) -> vec4<u32> {
+    return philox_block(high_prefix, block, dispatch.key);
 }
 
 // Masks of the first `count` of the 128 coins of a block.
@@ -74,6 +80,7 @@ fn main(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invocat
     }
     check_out(local);
     chain = load(CHAIN);
+    high_prefix = philox_prefix(vec4(chain, 0u, HIGH, 0u), dispatch.key);
     var now = dispatch.begin;
     var work = 0u;
     for (var index = 0u; index <= dispatch.observations; index++) {

@@ -6,7 +6,7 @@ var<private> coins: vec4<u32>;
 var<private> coins_held: u32;
 
 fn four_moves(block: u32, live: vec4<bool>) {
-    let high = draw(HIGH, block);
+    let high = draw_high(block);
     let low = draw(LOW, block);
     for (var index = 0u; index < 4u; index++) {
         if live[index] {

@@ -16,9 +16,10 @@ fn main(@builtin(global_invocation_id) thread: vec3<u32>) {
     if thread.x >= probe.threads {
         return;
     }
+    let prefix = philox_prefix(probe.counter + vec4(thread.x, 0u, 0u, 0u), probe.key);
     var sum = vec4(0u);
     for (var block = 0u; block < probe.blocks; block++) {
-        sum ^= philox(probe.counter + vec4(thread.x, block, 0u, 0u), probe.key);
+        sum ^= philox_block(prefix, probe.counter.y + block, probe.key);
     }
     sums[thread.x] = sum;
 }

@@ -24,20 +24,32 @@ fn edit_exactly(low: u32, high: u32, live: bool) {
     edit(chosen.index, at_most(chosen.rest, UP), at_most(chosen.rest, DOWN), live);
 }
 
+// A Metropolis kernel is certain to accept one way. Thresholds are constants, so that costs nothing.
+const CERTAIN = 0xffffffffu;
+
+fn within(fraction: u32, threshold: u32) -> bool {
+    return (threshold == CERTAIN) | (fraction <= threshold);
+}
+
+fn slack_below(threshold: u32, fractions: vec4<u32>) -> vec4<u32> {
+    return select(threshold - fractions, vec4(CERTAIN), threshold == CERTAIN);
+}
+
 fn four_moves(block: u32, live: vec4<bool>) {
-    let high = draw(HIGH, block);
+    let high = draw_high(block);
     let a = multiply(high.x, N);
     let b = multiply(high.y, N);
     let c = multiply(high.z, N);
     let d = multiply(high.w, N);
     let fraction = vec4(a.x, b.x, c.x, d.x);
     // The low word adds less than N to the fraction. Could that reach a threshold, or carry?
-    let slack = min(min(UP.y - fraction, DOWN.y - fraction), 0xffffffffu - fraction);
-    if min(min(slack.x, slack.y), min(slack.z, slack.w)) >= N {
-        edit(a.y, a.x <= UP.y, a.x <= DOWN.y, live.x);
-        edit(b.y, b.x <= UP.y, b.x <= DOWN.y, live.y);
-        edit(c.y, c.x <= UP.y, c.x <= DOWN.y, live.z);
-        edit(d.y, d.x <= UP.y, d.x <= DOWN.y, live.w);
+    let slack = min(slack_below(UP.y, fraction), slack_below(DOWN.y, fraction));
+    let highest = max(max(a.x, b.x), max(c.x, d.x));
+    if (min(min(slack.x, slack.y), min(slack.z, slack.w)) >= N) & (highest <= CERTAIN - N) {
+        edit(a.y, within(a.x, UP.y), within(a.x, DOWN.y), live.x);
+        edit(b.y, within(b.x, UP.y), within(b.x, DOWN.y), live.y);
+        edit(c.y, within(c.x, UP.y), within(c.x, DOWN.y), live.z);
+        edit(d.y, within(d.x, UP.y), within(d.x, DOWN.y), live.w);
     } else {
         let low = draw(LOW, block);
         edit_exactly(low.x, high.x, live.x);

@@ -1,7 +1,7 @@
 // The two pictures: the graph, and its edge count over time.
 
-import { Chain } from "./chain.js";
-import { Layout } from "./layout.js";
+/** @import { Chain } from "./chain.js" */
+/** @import { Layout } from "./layout.js" */
 
 /** @typedef {{i: number, j: number, state: "proposed" | "accepted" | "rejected"}} Highlight */
 

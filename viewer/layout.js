@@ -1,6 +1,6 @@
 // A force layout that follows the changing edges: vertices repel, and edges pull.
 
-import { Chain } from "./chain.js";
+/** @import { Chain } from "./chain.js" */
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 /** The farthest that a vertex moves in one frame, in a picture of radius about 1. */

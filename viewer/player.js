@@ -100,7 +100,9 @@ element("step", HTMLElement).onclick = () => stepBy(1);
 element("back", HTMLElement).onclick = () => stepBy(-1);
 seek.oninput = () => moveTo(Number(seek.value));
 speed.oninput = () => moveTo(position);
-traceView.canvas.onclick = (click) => moveTo(Math.round((chain.length * click.offsetX) / traceView.canvas.clientWidth));
+traceView.canvas.addEventListener("click", ({ offsetX }) => {
+  moveTo(Math.round((chain.length * offsetX) / traceView.canvas.clientWidth));
+});
 addEventListener("resize", () => moveTo(position));
 addEventListener("keydown", (press) => {
   // A focused control keeps the keys that it has a use for.

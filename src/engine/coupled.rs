@@ -14,10 +14,34 @@ pub fn flips(kernel: Kernel, bit: bool, coin: bool, uniform: u64, threshold: u64
     ((kernel != Kernel::Lazy) | (coin != bit)) & ((if bit { !uniform } else { uniform }) <= threshold)
 }
 
-/// The change in the distance between two copies when they hold `before` at a site and flip as given.
+/// What one proposal would do to the two copies of a pair of graphs.
+#[derive(Clone, Copy)]
+pub struct Outcome {
+    pub present: [bool; 2],
+    pub flips: [bool; 2],
+}
+
+/// How often a step looks for a proposal to trade.
+pub const SPARES: u32 = 12;
+
+impl Outcome {
+    /// Whether the copies differ on the edge, or both hold.
+    ///
+    /// Under `metropolis`, copies that differ on an edge often both toggle it, and still differ. So
+    /// the second copy trades such a proposal for the first spare one of the same set. It is as
+    /// uniform as before, and now one copy can mend a difference while the other holds.
+    #[inline(always)]
+    pub fn can_be_traded(self) -> bool {
+        self.present[0] != self.present[1] || self.flips == [false; 2]
+    }
+}
+
+/// A uniformly chosen pair of vertices, and the uniform that is left over.
 #[inline(always)]
-pub fn change_in_distance(before: [bool; 2], flipped: [bool; 2]) -> i32 {
-    i32::from(before[0] ^ before[1] ^ flipped[0] ^ flipped[1]) - i32::from(before[0] ^ before[1])
+pub fn dyad(vertices: usize, uniform: u64) -> (usize, usize, u64) {
+    let (i, uniform) = rng::split(uniform, vertices as u32);
+    let (j, uniform) = rng::split(uniform, vertices as u32 - 1);
+    (i as usize, (j + u32::from(j >= i)) as usize, uniform)
 }
 
 #[inline(always)]
@@ -32,7 +56,8 @@ pub fn sites_step(cube: &Cube, state: &mut [u32], coin: bool, uniform: u64) {
             cube.flip(copy, site);
         }
     }
-    state[APART] = state[APART].wrapping_add_signed(change_in_distance(before, flipped));
+    let differed = before[0] ^ before[1];
+    state[APART] = state[APART] + u32::from(differed ^ flipped[0] ^ flipped[1]) - u32::from(differed);
 }
 
 /// The site picks a group, and its rank there picks a one or a zero. While the copies' counts in

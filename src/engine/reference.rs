@@ -71,16 +71,17 @@ fn advance(process: &Process, rng: ChainRng, state: &mut [u32], steps: Range<u32
         Process::GraphPair { chain, lag, .. } => {
             let mut graphs = copies(state).map(|copy| chain.read(copy));
             for t in steps {
-                let proposal = Proposal::new(chain, &graphs[0], false, rng.uniform(t));
-                for graph in graphs.iter_mut().take(if t < *lag { 1 } else { 2 }) {
-                    let present = graph.has(proposal.i, proposal.j);
-                    if coupled::flips(
-                        chain.kernel,
-                        present,
-                        rng.coin(t),
-                        proposal.uniform,
-                        proposal.threshold(chain, graph),
-                    ) {
+                let propose = |uniform| Proposal::new(chain, &graphs[0], false, uniform);
+                let outcome = |proposal: &Proposal| proposal.outcome(chain, &graphs, rng.coin(t));
+                let shared = propose(rng.uniform(t));
+                let trades = chain.kernel == Kernel::Metropolis && outcome(&shared).can_be_traded();
+                let mut spares = (0..coupled::SPARES)
+                    .filter(|_| trades)
+                    .map(|attempt| propose(rng.spare_uniform(t, attempt)));
+                let second = &spares.find(|spare| outcome(spare).can_be_traded()).unwrap_or(shared);
+                let flips = [outcome(&shared).flips[0], t >= *lag && outcome(second).flips[1]];
+                for ((graph, proposal), flips) in graphs.iter_mut().zip([&shared, second]).zip(flips) {
+                    if flips {
                         graph.toggle(proposal.i, proposal.j);
                     }
                 }
@@ -104,6 +105,7 @@ fn cube_move(cube: &Cube, copy: &mut [u32], uniform: u64) {
 }
 
 /// A pair of vertices to toggle, and the uniform that decides on it.
+#[derive(Clone, Copy)]
 pub(crate) struct Proposal {
     pub i: usize,
     pub j: usize,
@@ -118,13 +120,26 @@ impl Proposal {
             let (i, j) = ends.nth(rank as usize).expect("each edge has two ends");
             return Self { i, j, uniform };
         }
-        let (i, uniform) = rng::split(uniform, chain.vertices as u32);
-        let (j, uniform) = rng::split(uniform, chain.vertices as u32 - 1);
-        Self { i: i as usize, j: (j + u32::from(j >= i)) as usize, uniform }
+        let (i, j, uniform) = coupled::dyad(chain.vertices, uniform);
+        Self { i, j, uniform }
     }
 
     pub fn is_accepted(&self, chain: &GraphChain, graph: &Graph) -> bool {
         self.uniform <= self.threshold(chain, graph)
+    }
+
+    fn outcome(&self, chain: &GraphChain, graphs: &[Graph; 2], coin: bool) -> coupled::Outcome {
+        let present = graphs.each_ref().map(|graph| graph.has(self.i, self.j));
+        let flips = |copy: usize| {
+            coupled::flips(
+                chain.kernel,
+                present[copy],
+                coin,
+                self.uniform,
+                self.threshold(chain, &graphs[copy]),
+            )
+        };
+        coupled::Outcome { present, flips: [flips(0), flips(1)] }
     }
 
     fn threshold(&self, chain: &GraphChain, graph: &Graph) -> u64 {

@@ -52,10 +52,12 @@ pub fn specimens() -> Result<Vec<Specimen>> {
     let ergm =
         |kernel| Ergm::new(&formula.parse()?, &[-1.5, -0.2, 0.4, 0.3, 0.5, -0.1], kernel, network.clone());
     let start = ergm(Kernel::Lazy)?.start_graph(GraphStart::Edges(200))?;
-    let pair = Process::GraphPair {
-        chain: ergm(Kernel::Glauber)?.chain()?,
-        starts: [start.clone(), start.clone()],
-        lag: 100,
+    let pair = |kernel| {
+        Ok::<_, Error>(Process::GraphPair {
+            chain: ergm(kernel)?.chain()?,
+            starts: [start.clone(), start.clone()],
+            lag: 100,
+        })
     };
     let specimen = |name, process, steps| Specimen { name, process, times: vec![0, 1, 77, steps / 2, steps] };
     Ok(vec![
@@ -74,8 +76,13 @@ pub fn specimens() -> Result<Vec<Specimen>> {
             Process::Graph { chain: ergm(Kernel::Lazy)?.chain()?, start: start.clone() },
             501,
         ),
-        specimen("graphs, tnt", Process::Graph { chain: ergm(Kernel::Tnt)?.chain()?, start }, 501),
-        specimen("coupled graphs", pair, 501),
+        specimen(
+            "graphs, tnt",
+            Process::Graph { chain: ergm(Kernel::Tnt)?.chain()?, start: start.clone() },
+            501,
+        ),
+        specimen("coupled graphs, glauber", pair(Kernel::Glauber)?, 501),
+        specimen("coupled graphs, metropolis", pair(Kernel::Metropolis)?, 501),
     ])
 }
 

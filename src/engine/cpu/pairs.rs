@@ -4,9 +4,10 @@ use super::Recorder;
 use super::draws::{Coins, Dyads, Uniforms, pieces};
 use super::philox::CHUNK;
 use super::walker::{Walker, with_row_words};
-use crate::engine::{Leg, coupled};
+use crate::engine::Leg;
+use crate::engine::coupled::{self, Outcome};
 use crate::model::process::{APART, CHAIN, copies};
-use crate::model::{GraphChain, Process};
+use crate::model::{GraphChain, Kernel, Process};
 use crate::rng::ChainRng;
 use crate::simd::Simd;
 use std::borrow::Borrow;
@@ -76,21 +77,36 @@ fn on_graphs<const WORDS: usize>(
                     }
                     dyads.load(chunk);
                     for place in places {
-                        let (t, (i, j, uniform)) = (first + place as u32, dyads.get(place));
-                        let coin = coins.get(t);
-                        let (mut before, mut flipped) = ([false; 2], [false; 2]);
-                        for (copy, walker) in walkers.iter_mut().enumerate() {
-                            let present = walker.has(i, j);
-                            before[copy] = present;
-                            if copy == 0 || t >= lag {
-                                let threshold =
-                                    chain.threshold(walker.gain(&chain.weights, i, j, present), present, 0);
-                                flipped[copy] =
-                                    coupled::flips(chain.kernel, present, coin, uniform, threshold);
-                                walker.toggle_if(flipped[copy], i, j, present);
+                        let (t, shared) = (first + place as u32, dyads.get(place));
+                        let (coin, moving) = (coins.get(t), if t < lag { 1 } else { 2 });
+                        let (mut outcome, mut second) =
+                            (decide(chain, &walkers, moving, coin, shared), shared);
+                        // Copies that have met could only trade one hold for another.
+                        if chain.kernel == Kernel::Metropolis
+                            && t >= lag
+                            && apart > 0
+                            && outcome.can_be_traded()
+                        {
+                            for attempt in 0..coupled::SPARES {
+                                let spare = coupled::dyad(chain.vertices, rng.spare_uniform(t, attempt));
+                                let other = decide(chain, &walkers, moving, coin, spare);
+                                if other.can_be_traded() {
+                                    (second, outcome.flips[1]) = (spare, other.flips[1]);
+                                    break;
+                                }
                             }
                         }
-                        apart = apart.wrapping_add_signed(coupled::change_in_distance(before, flipped));
+                        for (copy, (i, j, _)) in [shared, second].into_iter().enumerate() {
+                            if outcome.flips[copy] {
+                                let present = walkers[copy].has(i, j);
+                                apart = if present == walkers[1 - copy].has(i, j) {
+                                    apart + 1
+                                } else {
+                                    apart - 1
+                                };
+                                walkers[copy].toggle_if(true, i, j, present);
+                            }
+                        }
                     }
                 }
                 if let Some(record) = recorder.slot(stop, index) {
@@ -104,4 +120,23 @@ fn on_graphs<const WORDS: usize>(
                 .for_each(|(copy, walker)| chain.write(walker.borrow(), copy));
         },
     );
+}
+
+/// What a proposal would do to the first `moving` copies.
+#[inline(always)]
+fn decide<const WORDS: usize>(
+    chain: &GraphChain,
+    walkers: &[Walker<WORDS>; 2],
+    moving: usize,
+    coin: bool,
+    (i, j, uniform): (usize, usize, u64),
+) -> Outcome {
+    let mut outcome = Outcome { present: [false; 2], flips: [false; 2] };
+    for (copy, walker) in walkers.iter().enumerate().take(moving) {
+        let present = walker.has(i, j);
+        let threshold = chain.threshold(walker.gain(&chain.weights, i, j, present), present, 0);
+        (outcome.present[copy], outcome.flips[copy]) =
+            (present, coupled::flips(chain.kernel, present, coin, uniform, threshold));
+    }
+    outcome
 }

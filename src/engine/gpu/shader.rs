@@ -1,5 +1,6 @@
 //! Assembles a shader from the fragments in `shaders/`, with the model baked in as constants.
 
+use crate::engine::coupled::SPARES;
 use crate::model::process::{APART, BODY, CHAIN, MOVES};
 use crate::model::{Cube, GraphChain, Kernel, Process, Thresholds};
 use crate::rng::Stream;
@@ -115,8 +116,13 @@ impl Shader {
             }
             Process::Graph { chain, .. } => shader.describe_graphs(chain, 1),
             Process::GraphPair { chain, lag, .. } => {
-                shader.describe_graphs(chain, 2);
-                shader.numbers([("LAG", *lag as usize)]);
+                let spares = if chain.kernel == Kernel::Metropolis { SPARES as usize } else { 0 };
+                shader.describe_graphs(chain, 2 + 2 * spares);
+                shader.numbers([
+                    ("LAG", *lag as usize),
+                    ("SPARE", Stream::Spare as usize),
+                    ("SPARES", spares),
+                ]);
             }
         }
         let layout = match variant.layout {
@@ -148,7 +154,7 @@ impl Shader {
         }
     }
 
-    fn describe_graphs(&mut self, chain: &GraphChain, copies: usize) {
+    fn describe_graphs(&mut self, chain: &GraphChain, gains_per_step: usize) {
         let (weights, degrees, row_words) =
             (&chain.weights, chain.degree_words(), chain.vertices.div_ceil(32));
         self.numbers([("VERTICES", chain.vertices), ("ROW_WORDS", row_words), ("GROUP", GraphChain::GROUP)]);
@@ -178,7 +184,8 @@ impl Shader {
         let sides = if weights.by_side_partners.is_empty() { 0 } else { row_words * 33 * (row_words + 2) };
         let search =
             if chain.kernel == Kernel::Tnt { degrees.start + GraphChain::GROUP + row_words + 36 } else { 0 };
-        self.iterations_per_step += search + copies * (row_words + weights.by_class.len() + sides + 4);
+        self.iterations_per_step +=
+            search + gains_per_step * (row_words + weights.by_class.len() + sides + 4);
     }
 
     fn table(&mut self, name: &str, entries: impl Iterator<Item = u64>) {

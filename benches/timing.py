@@ -1,0 +1,39 @@
+"""Runs flipmix as a user would, and measures it. The benchmark scripts share this."""
+
+import json
+import os
+import shlex
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+PROGRAM = os.environ.get("FLIPMIX", str(Path(__file__).parents[1] / "target/release/flipmix"))
+
+
+@dataclass(frozen=True)
+class Timing:
+    """One whole process."""
+
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+    answer: dict[str, Any]
+
+
+def flipmix(arguments: str) -> Timing:
+    """Runs one command with --json."""
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        began = time.perf_counter()
+        child = subprocess.Popen([PROGRAM, *shlex.split(arguments), "--json"], stdout=output, stderr=errors)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - began
+        child.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        if child.returncode != 0:
+            raise RuntimeError(f"flipmix {arguments}: {errors.read().decode()}")
+        # Linux counts the peak of resident memory in kibibytes.
+        return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, json.load(output))

@@ -1,0 +1,23 @@
+//! Writes the SPIR-V of the constant-θ shader, so that a GPU's compiler can count its instructions.
+//!
+//! `cargo run --release --example shader -- flat.spv`
+
+use flipmix::engine::gpu::{Layout, Multiply, Shader, Variant};
+use flipmix::model::{Cube, Kernel, Model, Process, Target};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let path = std::env::args().nth(1).ok_or("give the file to write")?;
+    let cube = Cube::new(&Model::new(1000, Target::theta(0.5), Kernel::Lazy)?, 1000)?;
+    let variant = Variant { multiply: Multiply::Wide, layout: Layout::Workgroup, workgroup_size: 64 };
+    let module = naga::front::wgsl::parse_str(&Shader::new(&Process::Cube(cube), variant).source)?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::SHADER_INT64).validate(&module)?;
+    // As the engine compiles it: without naga's loop counters, and without zeroing workgroup memory.
+    let options = naga::back::spv::Options {
+        force_loop_bounding: false,
+        zero_initialize_workgroup_memory: naga::back::spv::ZeroInitializeWorkgroupMemoryMode::None,
+        ..Default::default()
+    };
+    let words = naga::back::spv::write_vec(&module, &info, &options, None)?;
+    Ok(std::fs::write(path, bytemuck::cast_slice(&words))?)
+}

@@ -1,0 +1,151 @@
+//! Stored results outlive kills, signals, rivals, damage, full disks and new releases.
+
+use crate::support::{Sandbox, repository};
+use flipmix::rng::ChainRng;
+use sha2::{Digest, Sha256};
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+/// The reference engine needs several slices for one of these chains, so saves hold states on their way.
+const LONG_RUN: &str = "run --n 100 --start 70 --steps 2e7 --points 40 --chains 64 --seed 1";
+
+fn start(sandbox: &Sandbox, arguments: &str) -> Child {
+    sandbox.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+/// Waits until the stored result holds some text.
+fn wait_for(sandbox: &Sandbox, text: &str) {
+    for _ in 0..6000 {
+        if std::fs::read_to_string(sandbox.path("kept/result.json")).is_ok_and(|stored| stored.contains(text))
+        {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    panic!("{text} was never stored");
+}
+
+/// A stored result with one change to its content, and a checksum to match.
+pub fn edited(stored: &str, from: &str, to: &str) -> String {
+    let checksum = |stored: &str| {
+        let content = &stored[stored.find("{\"job\"").unwrap()..stored.len() - 1];
+        Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect::<String>()
+    };
+    let changed = stored.replace(from, to);
+    changed.replace(&checksum(stored), &checksum(&changed))
+}
+
+#[test]
+fn twenty_kills_leave_the_digest_of_one_whole_run() {
+    let sandbox = Sandbox::new();
+    for kill in 0..20 {
+        let mut child = start(&sandbox, &format!("{LONG_RUN} --backend reference --out kept"));
+        if kill == 0 {
+            wait_for(&sandbox, "\"states\":\"");
+        }
+        std::thread::sleep(Duration::from_millis(
+            ChainRng::new(1, kill).uniform(0) % if kill % 2 == 0 { 1600 } else { 40 },
+        ));
+        child.kill().unwrap();
+        assert!(!child.wait().unwrap().success(), "the run ended before its kill");
+    }
+    let resumed = sandbox.json(&format!("{LONG_RUN} --backend cpu --out kept"));
+    assert_eq!(
+        (&resumed["digest"], &resumed["backend"]),
+        (&sandbox.digest(LONG_RUN).into(), &"cpu+reference".into())
+    );
+}
+
+#[test]
+fn a_killed_burnin_resumes() {
+    let (sandbox, search) =
+        (Sandbox::new(), "burnin --vertices 10 --formula edges+triangle --coef -1,0.1 --seed 1");
+    let mut child = start(&sandbox, &format!("{search} --backend reference --out kept"));
+    wait_for(&sandbox, "\"steps\":360");
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let [resumed, whole] =
+        [format!("{search} --out kept"), search.into()].map(|command| sandbox.json(&command));
+    assert_eq!((&resumed["digest"], &resumed["burnin"]), (&whole["digest"], &whole["burnin"]));
+}
+
+#[cfg(unix)]
+#[test]
+fn signals_save_and_report_the_true_number_of_chains_and_a_rival_is_refused() {
+    for signal in ["-INT", "-TERM"] {
+        let (sandbox, run) = (Sandbox::new(), "run --n 64 --steps 1000 --points 4 --seed 1");
+        let child = start(&sandbox, &format!("{run} --chains 4e9 --backend reference --out kept --json"));
+        wait_for(&sandbox, "\"backend\"");
+        sandbox.refuses(&format!("{run} --chains 4e9 --out kept"), 1, "in use by another flipmix process");
+        std::process::Command::new("sh")
+            .args(["-c", &format!("kill {signal} {}", child.id())])
+            .status()
+            .unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert!(
+            output.status.code() == Some(1)
+                && String::from_utf8_lossy(&output.stderr).contains("interrupted with"),
+            "{output:?}"
+        );
+        let partial: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(partial["complete"], false);
+        assert_eq!(partial["digest"], sandbox.digest(&format!("{run} --chains {}", partial["chains"])));
+        assert_eq!(partial["digest"], sandbox.digest("plot kept"));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_leaves_the_last_good_state() {
+    let sandbox = Sandbox::new();
+    sandbox.text("run --n 8 --chains 100 --seed 1 --out kept");
+    let stored = sandbox.read("kept/result.json");
+    // Every write to this device fails as on a full disk.
+    std::os::unix::fs::symlink("/dev/full", sandbox.path("kept/.flipmix.partial")).unwrap();
+    sandbox.refuses("run --n 8 --chains 200 --out kept", 1, "No space left");
+    assert_eq!(sandbox.read("kept/result.json"), stored);
+    assert_eq!(
+        sandbox.digest("run --n 8 --chains 200 --out kept"),
+        sandbox.digest("run --n 8 --chains 200 --seed 1")
+    );
+}
+
+#[test]
+fn damaged_truncated_and_newer_files_are_refused_by_name() {
+    let sandbox = Sandbox::new();
+    sandbox.text("run --n 8 --chains 100 --times 3,9 --out good");
+    let good = sandbox.read("good/result.json");
+    for (content, cause) in [
+        (good[..good.len() / 2].to_owned(), "the file is damaged or truncated"),
+        (String::new(), "the file is damaged or truncated"),
+        (good.replace("\"issued\":100", "\"issued\":101"), "the file is damaged or truncated: its checksum"),
+        (edited(&good, "[3,9]", "[3,5,9]"), "the file is damaged or truncated: its counts do not fit"),
+        (good.replace("\"version\":1", "\"version\":2"), "a newer flipmix wrote this file"),
+    ] {
+        sandbox.write("bad/result.json", &content);
+        for command in ["plot bad", "merge bad", "run --n 8 --chains 100 --times 3,9 --out bad"] {
+            sandbox.refuses(command, 1, &format!("result.json: {cause}"));
+        }
+        assert_eq!(sandbox.read("bad/result.json"), content);
+    }
+}
+
+/// Each line of the index names a stored sample, its digest as stored, and the command that made it.
+#[test]
+fn results_stored_by_earlier_releases_open_and_go_on() {
+    let index = std::fs::read_to_string(repository("tests/stored/index.txt")).unwrap();
+    for line in index.lines().filter(|line| !line.starts_with('#')) {
+        let [name, digest, command] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        let sandbox = Sandbox::new();
+        sandbox
+            .write("kept/result.json", std::fs::read(repository(&format!("tests/stored/{name}"))).unwrap());
+        assert!(sandbox.json("plot kept")["digest"].as_str().unwrap_or("none").starts_with(digest), "{name}");
+        if !command.starts_with("merge") {
+            assert_eq!(
+                sandbox.json(&format!("{command} --out kept"))["digest"],
+                sandbox.json(command)["digest"],
+                "{name}"
+            );
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! All engines give the same states and records, however they are run.
+
+use crate::support::{CUBE_KERNELS, constant, ergm, levels, unnamed};
+use crate::testing;
+use flipmix::Simd;
+use flipmix::engine::gpu::{Layout, Multiply, SPREAD_SOURCE, Shader, Variant};
+use flipmix::engine::{ChainIds, Cpu, Engine, Gpu, Leg, Reference, Trace};
+use flipmix::experiment::verify::{self, specimens, variants_to_check};
+use flipmix::model::{Cube, GraphStart, Kernel, Model, Process};
+
+fn cube(model: &Model, start: u32) -> Process {
+    Process::Cube(Cube::new(model, start).unwrap())
+}
+
+/// Compares every instruction set, and the GPU if there is one, with the reference engine.
+fn assert_all_agree(gpu: &mut Option<Gpu>, leg: &Leg, label: &str) {
+    let expected = Trace::of(&mut Reference, leg).unwrap();
+    for (threads, simd) in (1..).zip(Simd::available()) {
+        assert!(
+            Trace::of(&mut Cpu::new(simd, threads).unwrap(), leg).unwrap() == expected,
+            "{label} on {simd}"
+        );
+    }
+    if let Some(gpu) = gpu {
+        assert!(Trace::of(gpu, leg).unwrap() == expected, "{label} on the GPU");
+    }
+}
+
+#[test]
+fn engines_agree_at_awkward_sizes_and_counts() {
+    let mut gpu = testing::gpu();
+    for (index, n) in [1, 31, 32, 33, 1000, 1 << 20].into_iter().enumerate() {
+        let process = cube(&constant(n, [0.5, 3.0][index % 2], CUBE_KERNELS[index % 3]), n - n / 3);
+        for chains in [1, if n > 1000 { 5 } else { 131 }] {
+            assert_all_agree(
+                &mut gpu,
+                &Leg::whole(&process, u64::MAX - 5, chains, &[0, 1, 127, 128, 129, 9001]),
+                &format!("n = {n}"),
+            );
+        }
+    }
+    for (n, kernel) in [1, 33, 200].into_iter().zip(CUBE_KERNELS) {
+        let ratios: Vec<_> = (0..n).map(|level| [0.3, 2.5, 1.0][level % 3]).collect();
+        assert_all_agree(
+            &mut gpu,
+            &Leg::whole(&cube(&levels(&ratios, kernel), n as u32 / 2), 1, 50, &[3, 700, 2000]),
+            "levels",
+        );
+    }
+}
+
+#[test]
+fn engines_agree_over_long_stretches_and_at_the_largest_n() {
+    let mut gpu = testing::gpu();
+    for model in [
+        constant(100, 0.5, Kernel::Lazy),
+        constant(1 << 24, 0.3, Kernel::Glauber),
+        levels(&[0.7; 40], Kernel::Metropolis),
+    ] {
+        assert_all_agree(
+            &mut gpu,
+            &Leg::whole(&cube(&model, model.n()), 2, 3, &[5, 230_007]),
+            &model.to_string(),
+        );
+    }
+}
+
+#[test]
+fn engines_agree_on_graphs_of_every_size() {
+    let mut gpu = testing::gpu();
+    let all_terms = "edges + kstar(2) + gwesp(0.5, fixed=TRUE) + gwdegree(0, fixed=TRUE)";
+    for (vertices, kernel, edges) in [
+        (2, Kernel::Tnt, 0),
+        (3, Kernel::Glauber, 3),
+        (64, Kernel::Metropolis, 2016),
+        (65, Kernel::Lazy, 1000),
+        (150, Kernel::Tnt, 300),
+        (300, Kernel::Tnt, 40_000),
+        (2048, Kernel::Tnt, 900),
+    ] {
+        let dependent = ergm(&unnamed(vertices), all_terms, &[-1.0, -0.01, 0.3, 0.5], kernel);
+        let clustered = ergm(&unnamed(vertices), "edges + triangle", &[-1.0, 0.02], kernel);
+        for model in [dependent, clustered].iter().take(if vertices <= 64 { 2 } else { 1 }) {
+            let process = Process::Graph {
+                chain: model.chain().unwrap(),
+                start: model.start_graph(GraphStart::Edges(edges)).unwrap(),
+            };
+            let chains = if vertices < 200 { 14 } else { 2 };
+            assert_all_agree(&mut gpu, &Leg::whole(&process, 3, chains, &[0, 33, 600]), &model.to_string());
+        }
+    }
+}
+
+#[test]
+fn a_leg_can_be_cut_anywhere_and_go_on_with_another_engine() {
+    let mut engines: Vec<Box<dyn Engine>> =
+        vec![Box::new(Cpu::new(Simd::best(), 2).unwrap()), Box::new(Reference)];
+    engines.extend(testing::gpu().map(|gpu| Box::new(gpu) as _));
+    let chains = ChainIds { first: 3_999_999_000, stride: 7, count: 13 };
+    for specimen in specimens().unwrap() {
+        let whole = Leg { chains, ..Leg::whole(&specimen.process, 4, 13, &[1000]) };
+        let (mut states, mut from) = (None, 0);
+        for (index, to) in [1, 130, 257, 1000].into_iter().enumerate() {
+            let leg = Leg { states: states.as_deref(), from, to, times: &[], ..whole };
+            let turn = index % engines.len();
+            (states, from) = (Some(Trace::of(engines[turn].as_mut(), &leg).unwrap().states), to);
+        }
+        assert!(states == Some(Trace::of(&mut Reference, &whole).unwrap().states), "{}", specimen.name);
+    }
+}
+
+#[test]
+fn verification_passes_on_every_path_and_variant() {
+    let adapters = testing::gpu().map_or(Vec::new(), |_| flipmix::engine::gpu::Adapter::all());
+    let checks = verify::verify(&adapters, &Cpu::new(Simd::best(), 2).unwrap(), &mut |_| ()).unwrap();
+    assert!(checks.len() > 10 * (1 + adapters.len()));
+    assert_eq!(checks.iter().find(|check| check.failure.is_some()).map(|check| format!("{check:?}")), None);
+}
+
+#[test]
+fn shaders_give_the_same_with_bounds_checks_on() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    gpu.set_checked(true);
+    for specimen in specimens().unwrap() {
+        let leg = Leg::whole(&specimen.process, 5, 9, &[0, 300]);
+        gpu.set_variant(variants_to_check(&gpu, &specimen.process, false).pop());
+        assert!(
+            Trace::of(&mut gpu, &leg).unwrap() == Trace::of(&mut Reference, &leg).unwrap(),
+            "{}",
+            specimen.name
+        );
+    }
+}
+
+#[test]
+fn every_shader_translates_to_spirv_msl_and_hlsl() {
+    use naga::back::{hlsl, msl, spv};
+    let mut sources = vec![SPREAD_SOURCE.to_owned()];
+    for multiply in [Multiply::Wide, Multiply::Split] {
+        sources.push(multiply.probe_source());
+        for layout in [Layout::Workgroup, Layout::Storage] {
+            let variant = Variant { multiply, layout, workgroup_size: 64 };
+            sources.extend(
+                specimens().unwrap().iter().map(|specimen| Shader::new(&specimen.process, variant).source),
+            );
+        }
+    }
+    for source in sources {
+        let module = naga::front::wgsl::parse_str(&source)
+            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+        // The split multiply is for adapters without 64-bit integers, so it must validate without them.
+        let needs = if source.contains("u64(") {
+            naga::valid::Capabilities::SHADER_INT64
+        } else {
+            naga::valid::Capabilities::empty()
+        };
+        let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), needs)
+            .validate(&module)
+            .unwrap();
+        assert!(!spv::write_vec(&module, &info, &spv::Options::default(), None).unwrap().is_empty());
+        let options = msl::Options { lang_version: (2, 3), ..msl::Options::default() };
+        let (metal, translation) =
+            msl::write_string(&module, &info, &options, &msl::PipelineOptions::default()).unwrap();
+        assert!(metal.contains("kernel void") && translation.entry_point_names.iter().all(Result::is_ok));
+        let mut direct = String::new();
+        let reflection =
+            hlsl::Writer::new(&mut direct, &hlsl::Options::default(), &hlsl::PipelineOptions::default())
+                .write(&module, &info, None);
+        assert!(
+            reflection.unwrap().entry_point_names.iter().all(Result::is_ok) && direct.contains("numthreads")
+        );
+    }
+}

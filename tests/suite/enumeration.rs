@@ -1,0 +1,89 @@
+//! Small chains as full transition matrices, written from the definitions alone.
+
+use flipmix::graph::Graph;
+use flipmix::model::{Ergm, Kernel, Model};
+
+/// A chain on the states 0..2^bits.
+pub struct Enumerated {
+    pub stationary: Vec<f64>,
+    bits: usize,
+    /// By state and then by bit: the chance that one step flips it.
+    flips: Vec<f64>,
+}
+
+impl Enumerated {
+    pub fn of_bits(model: &Model) -> Self {
+        let log_weight = |state: usize| (0..state.count_ones()).map(|level| model.log_ratio(level)).sum();
+        Self::new(model.n() as usize, model.kernel(), log_weight)
+    }
+
+    pub fn of_graphs(model: &Ergm) -> Self {
+        let vertices = model.statistics().vertices();
+        let log_weight = |state| {
+            let edges =
+                pairs(vertices).enumerate().filter(|(bit, _)| state >> bit & 1 == 1).map(|(_, pair)| pair);
+            model
+                .statistics()
+                .count(&Graph::from_edges(vertices, edges))
+                .iter()
+                .zip(model.coefficients())
+                .map(|(s, c)| s * c)
+                .sum()
+        };
+        Self::new(model.dyads() as usize, model.kernel(), log_weight)
+    }
+
+    fn new(bits: usize, kernel: Kernel, log_weight: impl Fn(usize) -> f64) -> Self {
+        let weights: Vec<_> = (0..1 << bits).map(|state| log_weight(state).exp()).collect();
+        let proposal = |state: usize, bit: usize| match (kernel, state.count_ones()) {
+            (Kernel::Tnt, edges @ 1..) => {
+                0.5 / bits as f64 + 0.5 * (state >> bit & 1) as f64 / f64::from(edges)
+            }
+            _ => 1.0 / bits as f64,
+        };
+        let flip = |state: usize, bit: usize| {
+            let (other, forth) = (state ^ 1 << bit, proposal(state, bit));
+            let ratio = weights[other] * proposal(other, bit) / (weights[state] * forth);
+            forth
+                * match kernel {
+                    Kernel::Lazy => ratio.min(1.0) / 2.0,
+                    Kernel::Glauber => ratio / (1.0 + ratio),
+                    Kernel::Metropolis | Kernel::Tnt => ratio.min(1.0),
+                }
+        };
+        let (flips, total) = (
+            (0..bits << bits).map(|index| flip(index / bits, index % bits)).collect(),
+            weights.iter().sum::<f64>(),
+        );
+        Self { stationary: weights.iter().map(|weight| weight / total).collect(), bits, flips }
+    }
+
+    /// The laws at times 0, 1, 2 …
+    pub fn laws(&self, start: usize) -> impl Iterator<Item = Vec<f64>> {
+        let first = (0..self.stationary.len()).map(|state| f64::from(state == start)).collect();
+        std::iter::successors(Some(first), |law: &Vec<f64>| {
+            let mut next = law.clone();
+            for (state, chances) in self.flips.chunks(self.bits).enumerate() {
+                for (bit, chance) in chances.iter().enumerate() {
+                    next[state] -= law[state] * chance;
+                    next[state ^ 1 << bit] += law[state] * chance;
+                }
+            }
+            Some(next)
+        })
+    }
+
+    /// The distances to stationarity at times 0, 1, 2 …
+    pub fn distances(&self, start: usize) -> impl Iterator<Item = f64> {
+        self.laws(start)
+            .map(|law| law.iter().zip(&self.stationary).map(|(p, q)| (p - q).abs()).sum::<f64>() / 2.0)
+    }
+}
+
+fn pairs(vertices: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..vertices).flat_map(|j| (0..j).map(move |i| (i, j)))
+}
+
+pub fn state_of(graph: &Graph) -> usize {
+    pairs(graph.vertices()).enumerate().map(|(bit, (i, j))| usize::from(graph.has(i, j)) << bit).sum()
+}

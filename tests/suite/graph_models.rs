@@ -1,0 +1,128 @@
+//! Graph models against full enumeration and against ergm.
+
+use crate::enumeration::{Enumerated, state_of};
+use crate::ergm_values::{FLORENTINE_FORMULA, FLORENTINE_STATISTICS, TNT_TRANSIENT, references};
+use crate::support::{Sandbox, ergm, florentine, misfit, sample, unnamed};
+use flipmix::experiment::replay::{Replay, Step};
+use flipmix::experiment::sample::Report;
+use flipmix::model::{Formula, GraphStart, Kernel};
+
+#[test]
+fn observed_statistics_match_ergm() {
+    let network = florentine();
+    let statistics = FLORENTINE_FORMULA.parse::<Formula>().unwrap().statistics(&network).unwrap();
+    assert_eq!(statistics.names(), FLORENTINE_STATISTICS.map(|(name, _)| name));
+    for (value, (name, expected)) in
+        statistics.count(network.graph().unwrap()).iter().zip(FLORENTINE_STATISTICS)
+    {
+        assert!((value - expected).abs() < 1e-9, "{name}: {value}");
+    }
+}
+
+/// The greatest gap from the expected means, in combined standard errors.
+fn worst_gap(report: &Report, means: &[f64], errors: &[f64]) -> f64 {
+    let gaps = report
+        .statistics
+        .iter()
+        .zip(means)
+        .zip(errors)
+        .map(|((ours, mean), error)| (ours.moments.mean - mean).abs() / ours.moments.se.hypot(*error));
+    gaps.fold(0.0, f64::max)
+}
+
+#[test]
+fn stationary_means_match_ergm_under_every_kernel() {
+    for reference in references() {
+        let gap = |coefficients: &[f64], kernel| {
+            let model = ergm(&reference.network, reference.formula, coefficients, kernel);
+            assert_eq!(model.statistics().names(), reference.names);
+            let sweeps = if kernel == Kernel::Tnt { 12 } else { 40 };
+            worst_gap(
+                &sample(&model, GraphStart::Empty, sweeps * model.dyads(), 1500, 0),
+                reference.mean,
+                reference.error,
+            )
+        };
+        for kernel in Kernel::ALL {
+            assert!(gap(reference.coefficients, kernel) < 4.0, "{} under {kernel}", reference.formula);
+        }
+        let skewed: Vec<_> = reference.coefficients.iter().map(|coefficient| 0.96 * coefficient).collect();
+        assert!(gap(&skewed, Kernel::Tnt) > 4.0, "a wrong sampler must fail for {}", reference.formula);
+    }
+}
+
+#[test]
+fn the_tnt_transient_matches_ergm_and_that_of_metropolis_does_not() {
+    for (steps, means, errors) in TNT_TRANSIENT {
+        let gap = |kernel| {
+            let model = ergm(&unnamed(30), "edges + gwesp(0.5, fixed=TRUE)", &[-2.5, 0.4], kernel);
+            worst_gap(&sample(&model, GraphStart::Empty, steps, 12_000, 0), &means, &errors)
+        };
+        assert!(gap(Kernel::Tnt) < 4.0 && gap(Kernel::Metropolis) > 4.0, "t = {steps}");
+    }
+}
+
+#[test]
+fn on_five_vertices_every_kernel_has_the_enumerated_law() {
+    const CHAINS: u32 = 100_000;
+    let network = unnamed(5).with_attribute("x", [1, 2, 2, 3, 1]).unwrap();
+    let formula = "edges + triangle + kstar(2) + gwesp(0.7, fixed=TRUE) + gwdegree(0, fixed=TRUE) + nodematch('x') + nodecov('x')";
+    let coefficients = [-0.6, 0.5, -0.2, 0.3, 0.4, 0.5, -0.1];
+    for kernel in Kernel::ALL {
+        let model = ergm(&network, formula, &coefficients, kernel);
+        let counts = |steps| {
+            let mut counts = vec![0.0; 1024];
+            sample(&model, GraphStart::Empty, steps, CHAINS, CHAINS)
+                .graphs
+                .iter()
+                .for_each(|(_, graph)| counts[state_of(graph)] += 1.0);
+            counts
+        };
+        let (chain, settled) = (Enumerated::of_graphs(&model), counts(300));
+        assert!(misfit(&counts(12), &chain.laws(0).nth(12).unwrap()) < 4.0, "{kernel}");
+        assert!(misfit(&settled, &chain.stationary) < 4.0, "{kernel}");
+        let wrong =
+            Enumerated::of_graphs(&ergm(&network, formula, &coefficients.map(|value| 1.1 * value), kernel));
+        assert!(misfit(&settled, &wrong.stationary) > 4.0, "a wrong law must fail under {kernel}");
+    }
+}
+
+#[test]
+fn penalties_give_the_erdos_renyi_means() {
+    for (flags, expected) in [
+        ("0", 95.0),
+        ("1", 51.0989),
+        ("-1", 138.9011),
+        ("-1 --kernel tnt", 138.9011),
+        ("1 --kernel metropolis", 51.0989),
+    ] {
+        let edges = &Sandbox::new()
+            .json(&format!("sample --vertices 20 --chains 4000 --seed 1 --penalty {flags}"))["statistics"][0];
+        assert!(
+            (edges["mean"].as_f64().unwrap() - expected).abs() < 4.0 * edges["se"].as_f64().unwrap(),
+            "{flags}: {edges}"
+        );
+    }
+}
+
+#[test]
+fn a_replay_is_the_first_chain_of_a_sample() {
+    for kernel in Kernel::ALL {
+        let model = ergm(&florentine(), "edges + triangle", &[-1.5, 0.2], kernel);
+        let replay = Replay::record(
+            vec![model.clone()],
+            GraphStart::Observed,
+            Some(500),
+            11,
+            &mut crate::support::cpu(),
+        )
+        .unwrap();
+        let mut graph = replay.start.clone();
+        for step in &replay.phases[0].steps {
+            if let Step::Proposed { pair: [i, j], accepted: true } = *step {
+                graph.toggle(i.into(), j.into());
+            }
+        }
+        assert_eq!(graph, sample(&model, GraphStart::Observed, 500, 1, 1).graphs[0].1);
+    }
+}
