@@ -6,14 +6,22 @@
 With no names it runs them all, in about eight minutes on two cores.
 """
 
+import contextlib
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from timing import flipmix
+from timing import PROGRAM, flipmix
 
 CPU = "--backend cpu --seed 1"
+
+
+def spread(ratios: list[float]) -> str:
+    return f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
 def compare(label: str, base: str, other: str, rounds: int = 7) -> None:
@@ -21,7 +29,7 @@ def compare(label: str, base: str, other: str, rounds: int = 7) -> None:
     pairs = [(flipmix(base), flipmix(other)) for _ in range(rounds)]
     ratios = [second.seconds / first.seconds for first, second in pairs]
     memory = " and ".join(f"{timing.megabytes:.0f}" for timing in pairs[0])
-    print(f"{label}: {statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}); {memory} MB")
+    print(f"{label}: {spread(ratios)}; {memory} MB")
 
 
 def report(label: str, arguments: str) -> None:
@@ -29,10 +37,21 @@ def report(label: str, arguments: str) -> None:
     print(f"{label}: {timing.seconds:.1f} s, {timing.megabytes:.0f} MB")
 
 
+def threads(job: str, rounds: int = 9) -> None:
+    """Two cores may share their hardware, so two separate processes show what the machine allows."""
+    gains, limits = [], []
+    for _ in range(rounds):
+        one, two = (flipmix(f"{job} --threads {count}").seconds for count in (1, 2))
+        with ThreadPoolExecutor(2) as pool:
+            apart = list(pool.map(flipmix, [f"{job} --threads 1"] * 2))
+        gains.append(one / two)
+        limits.append(sum(one / timing.seconds for timing in apart))
+    print(f"speed of two threads over one: {spread(gains)}; of two separate processes: {spread(limits)}")
+
+
 def scaling(_folder: Path) -> None:
     run = f"run {CPU} --n 1024 --points 50"
-    job = f"{run} --steps 1e5 --chains 32768"
-    compare("speed of two threads over one", f"{job} --threads 2", f"{job} --threads 1")
+    threads(f"{run} --steps 1e5 --chains 32768")
     job = f"{run} --steps 1e4 --chains 65536"
     compare("time of 10x the chains", job, f"{run} --steps 1e4 --chains 655360")
     compare("time of 10x the steps", job, f"{run} --steps 1e5 --chains 65536")
@@ -49,14 +68,20 @@ def exact(_folder: Path) -> None:
 
 
 def saving(folder: Path) -> None:
-    run = f"run {CPU} --n 65536 --start 30000 --chains 32768"
-    ratios = []
-    for index in range(3):
-        plain, saved = flipmix(run), flipmix(f"{run} --out {folder}/{index}")
-        ratios.append(saved.seconds / plain.seconds)
-    size = (folder / "0/result.json").stat().st_size / 1e6
-    listed = ", ".join(f"{ratio:.3f}" for ratio in ratios)
-    print(f"time with --out over without, for {plain.seconds:.0f} s and {size:.0f} MB stored: {listed}")
+    """Timing with and without --out would drown in noise. The one computing thread rests while a
+    save runs, so the share of the run in which it rests bounds the cost. A shard draws no figures."""
+    for label, job in (("small", "--n 4096 --chains 2.5e6"), ("large", "--n 65536 --start 30000 --chains 2e5")):
+        out, busiest, began = folder / label, 0.0, time.perf_counter()
+        command = [PROGRAM, *f"run {CPU} {job} --threads 1 --shard 0/2".split(), "--out", str(out)]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+            while child.poll() is None:
+                for thread in Path(f"/proc/{child.pid}/task").glob("*/schedstat"):
+                    with contextlib.suppress(OSError):
+                        running, waiting = map(int, thread.read_text().split()[:2])
+                        busiest = max(busiest, (running + waiting) / 1e9)
+                time.sleep(0.02)
+        seconds, size = time.perf_counter() - began, (out / "result.json").stat().st_size / 1e6
+        print(f"saving a {label} result of {size:.1f} MB: at most {1 - busiest / seconds:.1%} of {seconds:.0f} s")
 
 
 def merging(folder: Path) -> None:
@@ -70,7 +95,7 @@ def merging(folder: Path) -> None:
 def burnin(folder: Path) -> None:
     pupils = "".join(f"{index},{7 + index % 6}\n" for index in range(200))
     (folder / "school.csv").write_text(f"name,grade\n{pupils}")
-    formula = "'edges + nodematch(\"grade\") + gwesp(0.25, fixed=TRUE)' --coef -6.3,2,1.4"
+    formula = "'edges + nodematch(\"grade\") + gwesp(0.25, fixed=TRUE)' --coef -6.1,2,1.55"
     timing = flipmix(f"burnin {CPU} --attributes {folder}/school.csv --formula {formula} --kernel tnt")
     answer = f"{timing.answer['verdict']} at {timing.answer['burnin']} steps"
     edges = timing.answer["statistics"][0]["curve"][-1]["mean"]

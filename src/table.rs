@@ -1,6 +1,7 @@
 //! Rows of cells from a text file, as R, NumPy, a spreadsheet or a person writes them.
 
 use crate::error::{Error, Result, invalid, require};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -147,12 +148,21 @@ pub fn local_number(cell: &str) -> Option<f64> {
 
 /// Whether a cell stands for a missing value.
 pub fn is_missing(cell: &str) -> bool {
-    ["", "NA", "<NA>", "N/A", "#N/A", "NaN", "nan", "NULL", "null"].contains(&cell)
+    ["", "NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"].contains(&cell)
 }
 
 /// Whether the first cells of these rows count up from 0 or 1, as R and pandas number rows.
 pub fn is_numbered(rows: &[Row]) -> bool {
     (0..2).any(|first| (first..).zip(rows).all(|(index, row)| row.cell(0) == index.to_string()))
+}
+
+/// Two texts that differ only in letter case, if there are any.
+pub fn alike_but_for_case(texts: &[String]) -> Option<[&String; 2]> {
+    let mut seen = HashMap::new();
+    texts
+        .iter()
+        .map(|text| [*seen.entry(text.to_lowercase()).or_insert(text), text])
+        .find(|[first, text]| first != text)
 }
 
 /// A count with its noun, which takes an s unless there is one.

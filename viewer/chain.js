@@ -1,7 +1,7 @@
 // A recorded chain, which can stand at any of its steps.
 
 /**
- * @typedef {{label: string, steps: number, mean: number | null}} Phase
+ * @typedef {{label: string, steps: number, mean: number, meanLabel: string}} Phase
  * @typedef {{title: string, names: string[], edges: [number, number][], phases: Phase[], steps: string}} Recording
  * @typedef {{outcome: "held" | "rejected" | "accepted", i: number, j: number}} Step
  */

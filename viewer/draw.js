@@ -126,7 +126,7 @@ export class TraceView {
   constructor(canvas, chain) {
     this.canvas = canvas;
     this.chain = chain;
-    const means = chain.phases.map((phase) => phase.mean ?? 0);
+    const means = chain.phases.map((phase) => phase.mean);
     this.most = 1.15 * chain.edgeCounts.reduce((most, count) => Math.max(most, count), Math.max(1, ...means));
   }
 
@@ -141,11 +141,10 @@ export class TraceView {
     this.stroke(pen, x, y, chain.time, COLOURS.vertex);
     pen.fillStyle = COLOURS.ink;
     pen.textAlign = "right";
-    for (const { start, end, mean } of chain.phases) {
+    for (const { start, end, mean, meanLabel } of chain.phases) {
       if (start > 0) line(pen, [x(start), 0, x(start), height], "#999", 1);
-      if (mean === null) continue;
       line(pen, [x(start), y(mean), x(end), y(mean)], COLOURS.ink, 1, [5, 4]);
-      pen.fillText(`stationary mean ${mean.toFixed(1)}`, x(end) - 6, height - 6, x(end - start) - 12);
+      pen.fillText(meanLabel, x(end) - 6, height - 6, x(end - start) - 12);
     }
     pen.textAlign = "left";
     pen.fillText("edges", 6, 14);

@@ -1,7 +1,7 @@
 //! One chain on graphs, step by step, for the viewer.
 
 use crate::engine::{Leg, Proposal, Trace};
-use crate::ensemble::Runner;
+use crate::ensemble::{Ensemble, Runner};
 use crate::error::{Error, Result, require};
 use crate::graph::Graph;
 use crate::model::{Ergm, GraphStart, Kernel, Process};
@@ -11,6 +11,9 @@ use crate::rng::{ChainRng, ensemble_seed};
 pub const MAX_STEPS: u64 = 2_000_000;
 /// The most vertices that the viewer lays out.
 pub const MAX_VERTICES: usize = 500;
+
+/// The chains that estimate a mean number of edges that no formula gives.
+pub const COMPANIONS: u32 = 32;
 
 /// What happened in one step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +36,10 @@ pub struct Phase {
     pub model: Ergm,
     /// Its steps.
     pub steps: Vec<Step>,
-    /// The mean number of edges under π, where it is known exactly.
-    pub stationary_edges: Option<f64>,
+    /// The mean number of edges under π.
+    pub mean_edges: f64,
+    /// Whether that mean is exact. If not, it comes from [`COMPANIONS`] longer chains, which may not have mixed.
+    pub is_mean_exact: bool,
 }
 
 /// A chain that runs under each of several models in turn.
@@ -98,8 +103,17 @@ impl Replay {
                     engine.device().name
                 )));
             }
-            phases.push(Phase { stationary_edges: model.exact_mean_edges()?, model, steps: taken });
+            let exact = model.exact_mean_edges()?;
+            let mean_edges = exact.map_or_else(|| mean_edges(process, seed, 24 * dyads, runner), Ok)?;
+            phases.push(Phase { model, steps: taken, mean_edges, is_mean_exact: exact.is_some() });
         }
         Ok(Self { seed, start: first, phases, end: graph })
     }
+}
+
+fn mean_edges(process: Process, seed: u64, steps: u32, runner: &mut Runner) -> Result<f64> {
+    let ensemble = Ensemble { kept_states: COMPANIONS, ..Ensemble::new(process, seed, vec![steps]) };
+    let ledger = runner.measure(&ensemble, COMPANIONS)?;
+    let graphs = ledger.tally().rows().states().filter_map(|(_, state)| ensemble.process.graph(state));
+    Ok(graphs.map(|graph| graph.edge_count() as f64).sum::<f64>() / f64::from(COMPANIONS))
 }

@@ -51,10 +51,16 @@ impl Attribute {
             (_, Some(truths)) => truths.iter().map(|truth| truth.to_string().to_uppercase()).collect(),
             _ => self.values.clone(),
         };
+        if let Some([first, second]) = table::alike_but_for_case(&labels) {
+            return Err(invalid!(
+                "{:?} has the values {first:?} and {second:?}, which differ only in letter case; spell them alike, or rename one",
+                self.name
+            ));
+        }
         let mut order: Vec<_> = (0..labels.len()).collect();
         order.sort_by(|&a, &b| match &numbers {
             Some(numbers) => numbers[a].total_cmp(&numbers[b]),
-            None => labels[a].to_lowercase().cmp(&labels[b].to_lowercase()).then(labels[b].cmp(&labels[a])),
+            None => labels[a].to_lowercase().cmp(&labels[b].to_lowercase()),
         });
         let mut levels: Vec<String> = Vec::new();
         let mut classes = vec![0; labels.len()];
@@ -119,6 +125,12 @@ impl VertexTable {
         if let Some(index) = names.iter().position(String::is_empty) {
             return Err(invalid!("line {}: the vertex has no name", body[index].line));
         }
+        let last = &names[names.len() - 1];
+        require!(
+            known.contains(last) || !["total", "sum"].contains(&last.to_lowercase().as_str()),
+            "line {}: {last:?} looks like a row of totals and no vertex; remove or rename it",
+            body[body.len() - 1].line
+        );
         if let Some(index) = first_repeat(&names) {
             return Err(invalid!("line {}: vertex {:?} is listed twice", body[index].line, names[index]));
         }

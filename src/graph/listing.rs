@@ -72,6 +72,28 @@ impl Listing {
         Ok(())
     }
 
+    /// Gives each label the spelling of the one name that it matches but for letter case.
+    pub fn respelled(self, names: &[String]) -> Result<Self> {
+        let mut spellings = HashMap::<_, Vec<_>>::new();
+        names.iter().for_each(|name| spellings.entry(name.to_lowercase()).or_default().push(name));
+        let mut listing = Self { attributes: self.attributes, ..Self::new(self.coverage) };
+        let mut places = Vec::new();
+        for (label, &line) in self.labels.iter().zip(&self.lines) {
+            let label = spellings
+                .get(&label.to_lowercase())
+                .filter(|names| names.len() == 1)
+                .map_or(label, |names| names[0]);
+            if self.coverage != Coverage::EndsOnly {
+                listing.declare(label, line)?;
+            }
+            places.push(listing.vertex(label, line)?);
+        }
+        let mut edges: Vec<_> = self.edges.into_iter().map(|(edge, line)| (line, edge)).collect();
+        edges.sort_unstable();
+        edges.into_iter().try_for_each(|(line, (i, j))| listing.add_edge(places[i], places[j], line))?;
+        Ok(listing)
+    }
+
     /// Edges may be given once each, or all in both directions. A mixture is a directed graph.
     pub fn check_undirected(&self, needs_both_directions: bool) -> Result<()> {
         let is_returned = |&(i, j): &(usize, usize)| self.edges.contains_key(&(j, i));

@@ -157,10 +157,6 @@ impl NetworkFiles {
         if self.format.map_or(is_xml, |format| format == GraphFormat::Graphml) {
             return graphml::parse(text);
         }
-        // A graph without edges leaves its edge list empty.
-        if text.trim().is_empty() && (self.vertices.is_some() || self.attributes.is_some()) {
-            return Ok(Listing::new(Coverage::EndsOnly));
-        }
         let table = Table::parse(text)?;
         let block = Block::new(&table);
         // R calls the columns of any unnamed matrix V1, V2 …
@@ -178,6 +174,15 @@ impl NetworkFiles {
 
     fn join(&self, mut listing: Listing, table: Option<VertexTable>) -> Result<(Network, Vec<String>)> {
         let mut notes = std::mem::take(&mut listing.notes);
+        match &table {
+            Some(table) => listing = listing.respelled(&table.names)?,
+            None => {
+                let alike = table::alike_but_for_case(&listing.labels);
+                notes.extend(alike.map(|[a, b]| {
+                    format!("{a:?} and {b:?} differ only in letter case, and were read as two vertices")
+                }));
+            }
+        }
         let (names, places) = match &table {
             Some(table) => (table.names.clone(), self.places_in_table(&listing, table)?),
             None => self.own_vertices(&listing, &mut notes)?,

@@ -25,7 +25,9 @@ fn parse(text: &str) -> Result<Vec<f64>> {
     let is_indexed = body.iter().all(|row| row.cells.len() <= 2) && width == 2 && table::is_numbered(body);
 
     let cells: Vec<(usize, String)> = if body.len() == 1 {
-        let label = has_row_names || (width > 1 && is_word(body[0].cell(0)));
+        let is_label =
+            |cell: &str| is_word(cell) && cell.split(' ').all(|word| table::number(word).is_none());
+        let label = has_row_names || (width > 1 && is_label(body[0].cell(0)));
         body[0].cells.iter().skip(label.into()).map(|cell| (body[0].line, cell.clone())).collect()
     } else if is_indexed && (header.len() == 2 || separator != b',') {
         body.iter().map(|row| (row.line, row.cell(1).to_owned())).collect()

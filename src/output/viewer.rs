@@ -1,6 +1,7 @@
 //! One HTML file that plays a replay, offline.
 
-use crate::experiment::replay::{Phase, Replay, Step};
+use super::chart::tick;
+use crate::experiment::replay::{COMPANIONS, Phase, Replay, Step};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
@@ -9,7 +10,7 @@ use serde_json::json;
 pub fn page(replay: &Replay) -> String {
     let steps =
         replay.phases.iter().flat_map(|phase| &phase.steps).flat_map(|&step| encode(step).to_le_bytes());
-    let phase = |phase: &Phase| json!({ "label": label(phase), "steps": phase.steps.len(), "mean": phase.stationary_edges });
+    let phase = |phase: &Phase| json!({ "label": label(phase), "steps": phase.steps.len(), "mean": phase.mean_edges, "meanLabel": mean_label(phase) });
     let model = &replay.phases[0].model;
     let data = json!({
         "title": format!("{} vertices, {} kernel, seed {}", model.statistics().vertices(), model.kernel(), replay.seed),
@@ -44,7 +45,7 @@ fn encode(step: Step) -> u32 {
 }
 
 fn label(Phase { model, .. }: &Phase) -> String {
-    let short = |value: f64| (value as f32 + 0.0).to_string();
+    let short = |value: f64| tick(value);
     match (model.constant_theta(), model.coefficients()) {
         (Some(theta), coefficients) => {
             format!("penalty {} (p = {:.3})", short(-coefficients[0]), theta / (1.0 + theta))
@@ -57,4 +58,13 @@ fn label(Phase { model, .. }: &Phase) -> String {
             )
         }
     }
+}
+
+fn mean_label(phase: &Phase) -> String {
+    let source = if phase.is_mean_exact {
+        "stationary mean".into()
+    } else {
+        format!("mean of {COMPANIONS} longer chains")
+    };
+    format!("{source} {:.1}", phase.mean_edges)
 }

@@ -8,7 +8,7 @@ use std::process::Stdio;
 fn bad_input_gets_one_line_and_leaves_nothing_behind() {
     let sandbox = Sandbox::new();
     sandbox.write("levels", "1\n0.5\n-2\n");
-    sandbox.write("people", "name,age\na,1\nb,NA\nc,3\n");
+    sandbox.write("people", "name,age,sex\na,1,f\nb,NA,F\nc,3,m\n");
     for (arguments, cause) in [
         ("run --theta 0", "theta must be"),
         ("run --theta -1", "theta must be"),
@@ -50,6 +50,7 @@ fn bad_input_gets_one_line_and_leaves_nothing_behind() {
         ("sample --vertices 900 --formula kstar(9) --coef 1", "overflow"),
         ("sample --attributes people --formula nodecov('size') --coef 1", "no attribute \"size\""),
         ("sample --attributes people --formula nodecov('age') --coef 1", "vertex \"b\" has no value"),
+        ("sample --attributes people --formula nodematch('sex') --coef 1", "only in letter case"),
         ("burnin --vertices 9 --p 0.5 --chains 1e9", "can take up to"),
         ("view --vertices 501 --p 0.5", "up to 500 vertices"),
     ] {

@@ -41,6 +41,7 @@ fn every_spelling_gives_the_same_network() {
         "Anna \"Bo B\" {}\nAnna Cid {'weight': 1}\n\"Bo B\" Cid {}\nCid Eve {}\n",
         "\"\",\"V1\",\"V2\"\n\"1\",1,2\n\"2\",1,3\n\"3\",2,3\n\"4\",3,5\n",
         "0 1\n0 2\n1 2\n2 4\n",
+        "from,to\nANNA,bo b\nAnna,Cid\nBo B,CID\nCid,eve\n",
         "1\t2\n2\t1\n1\t3\n3\t1\n2\t3\n3\t2\n3\t5\n5\t3\n",
         "0 1 1 0 0\n1 0 1 0 0\n1 1 0 0 1\n0 0 0 0 0\n0 0 1 0 0\n",
         ",Eve,Anna,Bo.B,Cid,Dee\nEve,0,0,0,1,0\nAnna,0,0,1,1,0\nBo B,0,1,0,1,0\nCid,1,1,1,0,0\nDee,0,0,0,0,0\n",
@@ -83,6 +84,12 @@ fn what_cannot_be_read_is_named_with_its_place() {
         ("0 2 0 0\n2 0 0 0\n0 0 0 0\n0 0 0 0\n", None, "weight"),
         (&graphml("directed", "", ["a", "b", "c", "d", "e"], |_| String::new()), None, "directed"),
         ("from,to\nAnna,Cid\nCid,Zed\n", Some(TABLE), "line 3: vertex \"Zed\" is not in the vertex table"),
+        ("", Some(TABLE), "the file is empty"),
+        (
+            "Anna,Cid\nCid,Eve\n",
+            Some(&format!("{TABLE}Total,184.5\n")),
+            "line 7: \"Total\" looks like a row of totals",
+        ),
         ("1 2\n2 3\n", Some(TABLE), "--first-index"),
         ("boss,worker\nAnna,Cid\nCid,Eve\n", None, "--header"),
         (
