@@ -18,7 +18,9 @@ pub fn gpu() -> Option<Gpu> {
         assert!(std::env::var_os("FLIPMIX_REQUIRE_GPU").is_none(), "no GPU adapter was found");
         let test = std::thread::current().name().unwrap_or("a test").to_owned();
         // The test harness would capture `eprintln!`.
-        writeln!(std::io::stderr(), "GPU TEST DID NOT RUN, as there is no adapter: {test}").unwrap();
+        std::io::stderr()
+            .write_all(format!("GPU TEST DID NOT RUN, as there is no adapter: {test}\n").as_bytes())
+            .unwrap();
         return None;
     };
     Some(Gpu::new(&adapter, Cpu::new(Simd::best(), 1).unwrap()).unwrap())

@@ -14,10 +14,16 @@ pub use ledger::Ledger;
 pub use runner::{Event, Runner, Save};
 pub use tally::{Rows, Tally};
 
+use crate::error::{Result, require};
 use crate::model::Process;
 
 /// The most chains of one ensemble. A chain's id is one word of its Philox counters.
 pub const MAX_CHAINS: u32 = 4_000_000_000;
+
+pub(crate) fn check_chains(chains: u32) -> Result<()> {
+    require!((1..=MAX_CHAINS).contains(&chains), "--chains must be from 1 to {MAX_CHAINS}, not {chains}");
+    Ok(())
+}
 
 /// Independent copies of one process, and when to look at them.
 #[derive(Clone, Debug)]

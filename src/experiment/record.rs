@@ -1,10 +1,11 @@
 //! A request with its progress: all that is needed to go on with it, report it or repeat it.
 
 use super::burnin::{self, Burnin, Round};
+use super::run::check_cells;
 use super::sample::Measured;
 use super::{Folder, Report, Request, Stage};
 use crate::engine::{ChainIds, Device};
-use crate::ensemble::{Ensemble, Event, Ledger, MAX_CHAINS, Runner};
+use crate::ensemble::{Ensemble, Event, Ledger, Runner, check_chains};
 use crate::error::{Error, Result, invalid, require};
 use crate::rng::STREAM_VERSION;
 use serde::{Deserialize, Serialize};
@@ -135,11 +136,13 @@ impl Job {
 impl Record {
     /// A record of nothing done yet.
     pub fn new(request: Request, seed: u64, chains: u32, part: Part) -> Result<Self> {
-        require!((1..=MAX_CHAINS).contains(&chains), "--chains must be from 1 to {MAX_CHAINS}, not {chains}");
+        check_chains(chains)?;
         let Part::Shard { index, count } = part else { return Err(invalid!("only a shard can be run")) };
         require!(index < count, "shards count from 0, so there is no shard {index} of {count}");
         require!(count <= chains, "{chains} chains cannot fill {count} shards");
         match &request {
+            Request::Run(run) => check_cells([run], chains)?,
+            Request::Sweep(sweep) => check_cells(&sweep.runs, chains)?,
             Request::Burnin(search) => search.check_size(chains)?,
             Request::Sample(sample) => {
                 let most = MAX_SAMPLE_VALUES / sample.model.coefficients().len();

@@ -1,7 +1,7 @@
 //! The distance to stationarity of a hypercube chain, measured from an ensemble.
 
 use super::times::{self, Times};
-use crate::ensemble::{Ensemble, Ledger, MAX_CHAINS, Runner};
+use crate::ensemble::{Ensemble, Ledger, Runner, check_chains};
 use crate::error::{Result, require};
 use crate::estimate::{self, MixingTime};
 use crate::exact;
@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 
 /// An exact curve is shown beside an estimate if it takes about a second or less.
 const CHEAP_WORK: f64 = 2e9;
+
+/// The most occupied cells in the histograms of one experiment: about 2 GB.
+const MAX_CELLS: f64 = (1 << 27) as f64;
 
 /// A request for the curve from one start.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,7 +77,8 @@ impl Run {
 
     /// Simulates `chains` chains, and estimates the curve.
     pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<Report> {
-        require!((1..=MAX_CHAINS).contains(&chains), "the chains must number from 1 to {MAX_CHAINS}");
+        check_chains(chains)?;
+        check_cells([self], chains)?;
         let ledger = runner.measure(&self.ensemble(seed)?, chains)?;
         Ok(runner.host().install(|| self.report(&ledger)))
     }
@@ -118,4 +122,19 @@ impl Run {
             periodic,
         }
     }
+}
+
+/// Refuses runs whose histograms would not fit in memory.
+pub(super) fn check_cells<'a>(runs: impl IntoIterator<Item = &'a Run>, chains: u32) -> Result<()> {
+    // The ones among m sites keep within about four standard deviations, 2√m, of their mean.
+    let spread = |sites: u32| 4.0 * f64::from(sites).sqrt() + 1.0;
+    let cells = |run: &Run| {
+        run.times.len() as f64 * (spread(run.start) * spread(run.model.n() - run.start)).min(chains.into())
+    };
+    let cells: f64 = runs.into_iter().map(cells).sum();
+    require!(
+        cells <= MAX_CELLS,
+        "the histograms could fill {cells:.0} cells, and the limit is {MAX_CELLS}; lower --points or --chains"
+    );
+    Ok(())
 }

@@ -127,7 +127,7 @@ pub fn verify(adapters: &[Adapter], host: &Cpu, done: &mut dyn FnMut(&Check)) ->
         for &multiply in gpu.multiplies() {
             let outcome = gpu
                 .philox_probe(multiply)
-                .and_then(|probe| check_philox(|counter, key| Ok(probe(counter, key, 1, 1)?[0])));
+                .and_then(|probe| check_philox(|counter, key| Ok(probe.run(counter, key, 1, 1)?[0])));
             record(&device, format!("Philox, {multiply}"), outcome);
         }
         for (index, (specimen, expected)) in specimens.iter().zip(&traces).enumerate() {

@@ -24,6 +24,7 @@ fn bad_input_gets_one_line_and_leaves_nothing_behind() {
         ("run --vertices 1e9", "does not give an n"),
         ("run --steps 4.1e9", "up to 4000000000 steps"),
         ("run --points 1e6", "--points must be"),
+        ("run --n 2^20 --start 5e5 --chains 1e8", "the histograms could fill"),
         ("run --eps 1", "--eps must be"),
         ("run --threads 0", "--threads must be"),
         ("run --batch 0", "--batch must be"),

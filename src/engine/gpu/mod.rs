@@ -7,9 +7,11 @@ mod adapters;
 mod context;
 mod pace;
 mod passage;
+mod probe;
 mod shader;
 
 pub use adapters::Adapter;
+pub use probe::Probe;
 pub use shader::{Layout, Multiply, SPREAD_SOURCE, Shader, Variant};
 
 use super::{Appetite, Cpu, Device, Engine, Leg, Sink};
@@ -119,26 +121,9 @@ impl Gpu {
         variants
     }
 
-    /// Runs bare Philox. Thread i adds i to word 0 of the counter, and returns the exclusive or of
-    /// `blocks` blocks, counting up in word 1. The returned function does that each time it is called.
-    pub fn philox_probe(
-        &self,
-        multiply: Multiply,
-    ) -> Result<impl Fn([u32; 4], [u32; 2], u32, usize) -> Result<Vec<[u32; 4]>>> {
-        let context = &self.context;
-        let pipeline = context.pipeline(&multiply.probe_source(), &[UNIFORM, WRITE], self.checked)?;
-        Ok(move |[a, b, c, d]: [u32; 4], key: [u32; 2], blocks, threads: usize| {
-            let probe = context.uniform([a, b, c, d, key[0], key[1], blocks, threads as u32]);
-            let (sums, staging) = (context.storage(4 * threads), context.staging(4 * threads));
-            let pending = context.submit(
-                &pipeline,
-                &[&probe, &sums],
-                [threads.div_ceil(64), 1],
-                &[(&sums, 4 * threads)],
-                &staging,
-            )?;
-            context.finish(pending, |words| Ok(words.as_chunks().0.to_vec()))
-        })
+    /// Compiles bare Philox.
+    pub fn philox_probe(&self, multiply: Multiply) -> Result<Probe<'_>> {
+        Probe::new(&self.context, multiply, self.checked)
     }
 
     fn program_for(&mut self, process: &Process) -> Result<Program> {

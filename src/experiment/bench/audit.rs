@@ -7,9 +7,12 @@ use crate::model::Process;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-/// The records of the last chain of each leg, by chain and time.
+/// By chain and time.
+type Entries = BTreeMap<(u32, u32), Vec<u32>>;
+
+/// The records of the last chain of each leg.
 #[derive(Clone, Default)]
-pub struct Log(Arc<Mutex<BTreeMap<(u32, u32), Vec<u32>>>>);
+pub struct Log(Arc<Mutex<Entries>>);
 
 pub struct Audited {
     pub engine: Box<dyn Engine>,
@@ -38,7 +41,7 @@ impl Engine for Audited {
 }
 
 impl Log {
-    fn entries(&self) -> std::sync::MutexGuard<'_, BTreeMap<(u32, u32), Vec<u32>>> {
+    fn entries(&self) -> std::sync::MutexGuard<'_, Entries> {
         self.0.lock().expect("nothing panics with the log open")
     }
 

@@ -40,6 +40,6 @@ pub fn on_gpu(gpu: &Gpu, target: f64) -> Result<f64> {
     let probe = gpu.philox_probe(gpu.multiplies()[0])?;
     words_per_second(target, |units| {
         let (threads, blocks) = (units.min(MOST_THREADS) as usize, 1024 * units.div_ceil(MOST_THREADS));
-        Ok(probe([0; 4], [1, 2], blocks, threads)?.len() * 4 * blocks as usize)
+        Ok(probe.run([0; 4], [1, 2], blocks, threads)?.len() * 4 * blocks as usize)
     })
 }

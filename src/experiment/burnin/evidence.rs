@@ -92,7 +92,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// The first time at which every start's statistics look as they do at the end, if that lasts
-    /// for at least as long again. It asks for half of ε, so that noise cannot bring it too early.
+    /// for half as long again. It asks for half of ε, so that noise cannot bring it too early.
     pub fn agreement_time(&self) -> Option<u32> {
         let (eps, noise) = (self.resolution(), 1.0 / f64::from(self.round.chains).sqrt());
         let settled = self
@@ -102,7 +102,7 @@ impl<'a> Evidence<'a> {
             .map_or(0, |late| late + 1);
         let index = (settled..self.times.len()).find(|&index| self.to_end[index].estimate <= eps / 2.0)?;
         // Where the statistics cannot tell the starts apart, the chain still needs its steps.
-        Some(self.times[index.max(1)]).filter(|&t| t <= self.round.steps / 2 && self.starts_agree())
+        Some(self.times[index.max(1)]).filter(|&t| t + t / 2 <= self.round.steps && self.starts_agree())
     }
 
     /// The first time at which the coupling's bound reaches ε, or as far as these chains can bring it.

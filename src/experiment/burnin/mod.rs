@@ -150,7 +150,7 @@ impl Burnin {
             (Some(_), _) if is_full => None,
             // Scouts see only a coarse distance, so the true time is later than theirs.
             (Some(t), _) if round.basis == Basis::Statistics => {
-                Some(confirm(t.saturating_mul(7) / 2, round.basis))
+                Some(confirm(t.saturating_mul(5) / 2, round.basis))
             }
             (Some(t), _) => Some(confirm(t.saturating_mul(2), round.basis)),
             (None, Some(t))

@@ -1,0 +1,42 @@
+//! Bare Philox on a device, for the known answers and for the device's limit.
+
+use super::Multiply;
+use super::context::{Context, UNIFORM, WRITE};
+use crate::error::Result;
+
+/// `shaders/probe.wgsl`, compiled.
+pub struct Probe<'a> {
+    context: &'a Context,
+    pipeline: wgpu::ComputePipeline,
+}
+
+impl<'a> Probe<'a> {
+    pub(super) fn new(context: &'a Context, multiply: Multiply, checked: bool) -> Result<Self> {
+        Ok(Self {
+            context,
+            pipeline: context.pipeline(&multiply.probe_source(), &[UNIFORM, WRITE], checked)?,
+        })
+    }
+
+    /// Thread i adds i to word 0 of the counter, and returns the exclusive or of `blocks` blocks,
+    /// counting up in word 1.
+    pub fn run(
+        &self,
+        [a, b, c, d]: [u32; 4],
+        key: [u32; 2],
+        blocks: u32,
+        threads: usize,
+    ) -> Result<Vec<[u32; 4]>> {
+        let (context, words) = (self.context, 4 * threads);
+        let order = context.uniform([a, b, c, d, key[0], key[1], blocks, threads as u32]);
+        let (sums, staging) = (context.storage(words), context.staging(words));
+        let pending = context.submit(
+            &self.pipeline,
+            &[&order, &sums],
+            [threads.div_ceil(64), 1],
+            &[(&sums, words)],
+            &staging,
+        )?;
+        context.finish(pending, |words| Ok(words.as_chunks().0.to_vec()))
+    }
+}
