@@ -7,13 +7,15 @@ use crate::error::{Result, invalid, require};
 use crate::estimate::Moments;
 use crate::exact;
 use crate::graph::Graph;
-use crate::model::{Ergm, GraphStart, Model, Process, Target};
+use crate::model::{Ergm, GraphStart, Kernel, Model, Process, Target};
 use serde::{Deserialize, Serialize};
 
 /// The distance from π of Erdős–Rényi samples whose steps were left open.
 pub const PROVED_DISTANCE: f64 = 0.001;
 /// Samples take this many burn-ins, which about squares the distance that is left after one.
 const BURNINS: u32 = 2;
+/// The work that a proof may take where another start would need far less: some seconds.
+const PATIENT_WORK: f64 = 2e10;
 const MAX_KEPT_WORDS: usize = 64 << 20;
 
 /// A request for graphs.
@@ -94,7 +96,10 @@ impl Sample {
     /// Checks a request. The default start is the observed graph, or else the empty one. For an
     /// Erdős–Rényi model, steps that were to be measured are proved instead.
     pub fn new(model: Ergm, start: Option<GraphStart>, steps: Steps, graphs: u32) -> Result<Self> {
-        let start = start.unwrap_or_else(|| model.default_start());
+        // Under tnt the steps come from an exact curve, which is cheap only from the two ends.
+        let is_solved = model.kernel() == Kernel::Tnt && model.constant_theta().is_some();
+        let start =
+            start.unwrap_or_else(|| if is_solved { GraphStart::Empty } else { model.default_start() });
         let (graph, chain) = (model.start_graph(start)?, model.chain()?);
         require!(
             !chain.is_periodic(),
@@ -164,11 +169,13 @@ impl Sample {
 fn proved_steps(model: &Model, start: u32) -> Result<u32> {
     let solved = || {
         let times = even(model.horizon(start, PROVED_DISTANCE / 10.0), 16);
-        exact::solve(model, start, &times, &[PROVED_DISTANCE]).ok()?.mixing_times[0]
+        let is_feasible =
+            start == 0 || start == model.n() || exact::work(model, start, &times) <= PATIENT_WORK;
+        is_feasible.then(|| exact::solve(model, start, &times, &[PROVED_DISTANCE]).ok())??.mixing_times[0]
     };
     model.proved_steps(PROVED_DISTANCE).or_else(solved).ok_or_else(|| {
         invalid!(
-            "no number of steps is proved to suffice under {} here; give --steps, or use --kernel lazy",
+            "no number of steps is proved to suffice under {} here; give --steps, or use --start empty or --kernel lazy",
             model.kernel()
         )
     })

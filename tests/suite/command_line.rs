@@ -45,6 +45,7 @@ fn bad_input_gets_one_line_and_leaves_nothing_behind() {
         ("sample --vertices 9 --penalty 0 --kernel metropolis --steps 99", "periodic"),
         ("sample --vertices 2049 --p 0.5", "2 to 2048 vertices"),
         ("sample --vertices 9", "give a model"),
+        ("sample --vertices 200 --p 0.5 --kernel tnt --start 5000", "--start empty"),
         ("sample --vertices 9 --formula edges+mutual --coef 1,2", "known terms are"),
         ("sample --vertices 9 --formula gwesp(0.5) --coef 1", "fixed=TRUE"),
         ("sample --vertices 9 --formula edges+kstar(2) --coef 1", "edges, kstar2"),
