@@ -65,21 +65,26 @@ impl Edits {
 
     #[inline(always)]
     fn set(&mut self, place: usize, site: u32, [raises, lowers]: [bool; 2]) {
-        let effect: u32 = match (raises, lowers) {
-            (true, true) => 0x100,
-            (true, false) => 0x101,
-            (false, true) => 0x001,
-            (false, false) => 0,
-        };
+        let effect = (u32::from(raises) * 0x101) ^ u32::from(lowers);
         self.byte[place] = (site / 8) ^ if cfg!(target_endian = "big") { 3 } else { 0 };
         self.masks[place] = (0xff ^ effect << (site % 8)).to_le();
+    }
+
+    /// A Metropolis kernel is certain to accept one way. Each such case is compiled apart, without that comparison.
+    #[inline(always)]
+    fn decode(&mut self, high: &[u32; CHUNK], rng: ChainRng, chunk: u32) {
+        match self.thresholds.map(|threshold| (threshold >> 32) as u32) {
+            [up, u32::MAX] => self.decide([up, u32::MAX], high, rng, chunk),
+            [u32::MAX, down] => self.decide([u32::MAX, down], high, rng, chunk),
+            both => self.decide(both, high, rng, chunk),
+        }
     }
 
     /// Decides the moves from their high words. The low word would add less than n to the fraction,
     /// so it matters only if that could reach a threshold or carry into the site.
     #[inline(always)]
-    fn decode(&mut self, high: &[u32; CHUNK], rng: ChainRng, chunk: u32) {
-        let (n, [up, down]) = (self.n, self.thresholds.map(|threshold| (threshold >> 32) as u32));
+    fn decide(&mut self, [up, down]: [u32; 2], high: &[u32; CHUNK], rng: ChainRng, chunk: u32) {
+        let n = self.n;
         let slack = |fraction: u32| up.wrapping_sub(fraction).min(down.wrapping_sub(fraction)).min(!fraction);
         let mut least_slack = u32::MAX;
         // Two words to a 64-bit lane, the widening multiply needs no shuffles.

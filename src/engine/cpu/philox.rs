@@ -34,8 +34,6 @@ fn portable(counter: [u32; 4], keys: &RoundKeys, words: &mut [u32; CHUNK]) {
     }
 }
 
-/// Each word sits in the low half of a 64-bit lane, where the widening multiply reads it and leaves
-/// the next one. The high halves hold junk until the end.
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use super::CHUNK;
@@ -44,6 +42,7 @@ mod x86 {
 
     /// Independent vectors in flight, to hide the latency of the multiply.
     const DEPTH: usize = 4;
+    type Group = [u32; 32 * DEPTH];
     const SWAP_HALVES: i32 = 0b1011_0001;
 
     /// Writes the rounds out, which lets the compiler hoist the products that all blocks share.
@@ -61,19 +60,17 @@ mod x86 {
 
     /// One call makes one group. In a loop, the compiler would broadcast all keys first and spill them.
     #[inline(always)]
-    pub fn in_groups<const N: usize>(
-        counter: [u32; 4],
-        words: &mut [u32; CHUNK],
-        fill: impl Fn([u32; 4], &mut [u32; N]),
-    ) {
-        for (offset, group) in (0..).step_by(N / 4).zip(words.as_chunks_mut().0) {
+    pub fn in_groups(counter: [u32; 4], words: &mut [u32; CHUNK], fill: impl Fn([u32; 4], &mut Group)) {
+        for (offset, group) in (0..).step_by(8 * DEPTH).zip(words.as_chunks_mut().0) {
             fill([counter[0], counter[1].wrapping_add(offset), counter[2], counter[3]], group);
         }
     }
 
+    /// Each word sits in the low half of a 64-bit lane, where the widening multiply reads it and
+    /// leaves the next one. The high halves hold junk until the end.
     #[inline(never)]
     #[target_feature(enable = "avx512f")]
-    pub fn avx512(counter: [u32; 4], keys: &RoundKeys, words: &mut [u32; 32 * DEPTH]) {
+    pub fn avx512(counter: [u32; 4], keys: &RoundKeys, words: &mut Group) {
         let splat = |word: u32| _mm512_set1_epi32(word as i32);
         let swap = |lanes| _mm512_shuffle_epi32::<SWAP_HALVES>(lanes);
         let xor = |a, b, c| _mm512_ternarylogic_epi32::<0x96>(a, b, c);
@@ -98,29 +95,35 @@ mod x86 {
         }
     }
 
+    /// Without a three-way exclusive or, full lanes and one more multiply are faster.
     #[inline(never)]
     #[target_feature(enable = "avx2")]
-    pub fn avx2(counter: [u32; 4], keys: &RoundKeys, words: &mut [u32; 16 * DEPTH]) {
+    pub fn avx2(counter: [u32; 4], keys: &RoundKeys, words: &mut Group) {
         let splat = |word: u32| _mm256_set1_epi32(word as i32);
         let swap = |lanes| _mm256_shuffle_epi32::<SWAP_HALVES>(lanes);
         let xor = |a, b, c| _mm256_xor_si256(a, _mm256_xor_si256(b, c));
-        let pair = |low, high| _mm256_blend_epi32::<0xAA>(low, swap(high));
+        let multiply = |lanes, by| {
+            let (even, odd) = (_mm256_mul_epu32(lanes, by), _mm256_mul_epu32(swap(lanes), by));
+            (_mm256_blend_epi32::<0xAA>(swap(even), odd), _mm256_mullo_epi32(lanes, by))
+        };
         let mut vectors = [counter.map(splat); DEPTH];
-        for (first, vector) in (0..).step_by(4).zip(&mut vectors) {
-            vector[1] =
-                _mm256_add_epi32(vector[1], _mm256_setr_epi64x(first, first + 2, first + 1, first + 3));
+        for (first, vector) in (0..).step_by(8).zip(&mut vectors) {
+            let order = _mm256_add_epi32(splat(first), _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
+            vector[1] = _mm256_add_epi32(vector[1], order);
         }
         each_round!(key in keys, {
             for vector in &mut vectors {
-                let first = _mm256_mul_epu32(vector[0], splat(MULTIPLIERS[0]));
-                let second = _mm256_mul_epu32(vector[2], splat(MULTIPLIERS[1]));
-                *vector = [xor(swap(second), vector[1], splat(key[0])), second, xor(swap(first), vector[3], splat(key[1])), first];
+                let (first_high, first) = multiply(vector[0], splat(MULTIPLIERS[0]));
+                let (second_high, second) = multiply(vector[2], splat(MULTIPLIERS[1]));
+                *vector = [xor(second_high, vector[1], splat(key[0])), second, xor(first_high, vector[3], splat(key[1])), first];
             }
         });
-        for (vector, output) in vectors.into_iter().zip(words.as_chunks_mut::<16>().0) {
-            let (front, back) = (pair(vector[0], vector[1]), pair(vector[2], vector[3]));
+        for ([x, y, z, w], output) in vectors.into_iter().zip(words.as_chunks_mut::<32>().0) {
+            let blocks =
+                |front, back| [_mm256_unpacklo_epi64(front, back), _mm256_unpackhi_epi64(front, back)];
+            let early = blocks(_mm256_unpacklo_epi32(x, y), _mm256_unpacklo_epi32(z, w));
             *output =
-                bytemuck::cast([_mm256_unpacklo_epi64(front, back), _mm256_unpackhi_epi64(front, back)]);
+                bytemuck::cast([early, blocks(_mm256_unpackhi_epi32(x, y), _mm256_unpackhi_epi32(z, w))]);
         }
     }
 }

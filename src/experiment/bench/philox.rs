@@ -10,7 +10,8 @@ use std::hint::black_box;
 /// Doubles the work until it takes long enough to time. `run` does some units and counts its words.
 fn words_per_second(target: f64, mut run: impl FnMut(u32) -> Result<usize>) -> Result<f64> {
     let mut units = 16;
-    while seconds(|| run(units))?.0 < target / 2.0 {
+    // A first run may compile a shader, and any run may be disturbed, so the faster of two counts.
+    while seconds(|| run(units))?.0.min(seconds(|| run(units))?.0) < target / 2.0 {
         units *= 2;
     }
     Ok(Rate::measure(5, || seconds(|| run(units)).map(|(seconds, words)| words as f64 / seconds))?.median)
