@@ -70,7 +70,10 @@ def exact(_folder: Path) -> None:
 def saving(folder: Path) -> None:
     """Timing with and without --out would drown in noise. The one computing thread rests while a
     save runs, so the share of the run in which it rests bounds the cost. A shard draws no figures."""
-    for label, job in (("small", "--n 4096 --chains 2.5e6"), ("large", "--n 65536 --start 30000 --chains 2e5 --steps 3e6")):
+    for label, job in (
+        ("small", "--n 4096 --chains 2.5e6"),
+        ("large", "--n 65536 --start 30000 --chains 2e5 --steps 3e6"),
+    ):
         out, busiest, began = folder / label, 0.0, time.perf_counter()
         command = [PROGRAM, *f"run {CPU} {job} --threads 1 --shard 0/2".split(), "--out", str(out)]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
