@@ -55,7 +55,9 @@ impl Worker {
         on_the_way: &(dyn Fn(u64) -> Result<()> + Sync),
     ) -> Result<Advance> {
         let (process, from, budget) = (&ensemble.process, position.t, self.budget(ensemble));
-        let steps = (budget / chains.count as u64).max(steps_for(LEAST_WORK, process));
+        // A batch that leaves the engine partly idle takes about as long as one that fills it.
+        let lanes = chains.count.max(self.appetite(ensemble).least);
+        let steps = (budget / lanes as u64).max(steps_for(LEAST_WORK, process));
         let to = (u64::from(from) + steps).min(ensemble.steps().into()) as u32;
         let times_through = |t: u32| ensemble.times.partition_point(|&time| time <= t);
         let first_time = if position.states.is_some() { times_through(from) } else { 0 };
@@ -73,7 +75,7 @@ impl Worker {
                 Ok::<_, Error>(())
             }
         })?;
-        let done = chains.count as f64 * f64::from((to - from).max(1));
+        let done = lanes as f64 * f64::from((to - from).max(1));
         let room = self.appetite(ensemble).seconds / clock.elapsed().as_secs_f64();
         // A short last slice that ends early says nothing against the budget.
         let fitting = (done * room.min(16.0)) as u64;
@@ -90,4 +92,22 @@ impl Worker {
 
 fn steps_for(work: u64, process: &Process) -> u64 {
     (work / process.worst_step_cost()).max(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Cube, Kernel, Model, Target};
+
+    /// A GPU is no faster for one chain than for thousands, so a long slice could not be saved in time.
+    #[test]
+    fn one_chain_gets_no_longer_a_first_slice_than_a_full_batch() {
+        let Some(gpu) = crate::testing::gpu() else { return };
+        let cube = Cube::new(&Model::new(64, Target::theta(0.5), Kernel::Lazy).unwrap(), 64).unwrap();
+        let ensemble = Ensemble::new(Process::Cube(cube), 1, vec![1_000_000]);
+        let (chain, position) =
+            (ChainIds { first: 0, stride: 1, count: 1 }, Position { first: 0, count: 1, t: 0, states: None });
+        let advance = Worker::new(Box::new(gpu)).advance(&ensemble, chain, &position, &|_| Ok(())).unwrap();
+        assert_eq!(advance.pause.map(|(t, _)| u64::from(t)), Some(FIRST_WORK));
+    }
 }

@@ -1,0 +1,95 @@
+//! One engine under the stopwatch.
+
+use super::audit::{Audited, Log};
+use super::job::Job;
+use super::stopwatch::{Rate, seconds};
+use super::{Row, Series};
+use crate::engine::gpu::Variant;
+use crate::engine::{Cpu, Device, Engine, Leg, advance_in_parts};
+use crate::ensemble::{Backend, Execution, Runner};
+use crate::error::Result;
+
+pub struct Contender {
+    runner: Runner,
+    log: Log,
+    device: Device,
+    pub variant: Option<Variant>,
+    philox: f64,
+    target_seconds: f64,
+}
+
+impl Contender {
+    pub fn new(engine: Box<dyn Engine>, host: &Cpu, philox: f64, target_seconds: f64) -> Result<Self> {
+        let (device, log) = (engine.device(), Log::default());
+        let execution =
+            Execution { backend: Backend::Cpu, threads: Some(host.threads()), ..Execution::default() };
+        let runner =
+            Runner::new(&execution)?.with_engines(vec![Box::new(Audited { engine, log: log.clone() })]);
+        Ok(Self { runner, log, device, variant: None, philox, target_seconds })
+    }
+
+    fn kernel_seconds(&mut self, job: &Job, chains: u32) -> Result<f64> {
+        let (ensemble, end) = (&job.ensemble, [job.ensemble.steps()]);
+        let leg =
+            Leg { keep_states: false, ..Leg::whole(&ensemble.process, ensemble.seed, chains as usize, &end) };
+        let (seconds, _) =
+            seconds(|| advance_in_parts(self.runner.first_engine(), &leg, &mut |_, _| Ok(())))?;
+        self.log.check(ensemble).map(|()| seconds)
+    }
+
+    fn whole_seconds(&mut self, job: &Job, chains: u32) -> Result<f64> {
+        let (seconds, _) = seconds(|| {
+            let ledger = self.runner.measure(&job.ensemble, chains)?;
+            Ok(job.run.as_ref().map(|run| self.runner.host().install(|| run.estimate(&ledger))))
+        })?;
+        self.log.check(&job.ensemble).map(|()| seconds)
+    }
+
+    /// Enough chains to time, and more while a GPU takes them nearly for free.
+    pub fn filling_chains(&mut self, job: &Job) -> Result<u32> {
+        let is_hardware = self.device.backend == "gpu" && !self.device.software;
+        let mut chains = self.runner.first_engine().appetite(&job.ensemble.process, 1).least.min(16) as u32;
+        self.kernel_seconds(job, chains)?;
+        let mut seconds = self.kernel_seconds(job, chains)?;
+        while chains < 1 << 20 && (seconds < self.target_seconds / 1.5 || is_hardware) {
+            let next = self.kernel_seconds(job, 2 * chains)?;
+            if seconds >= self.target_seconds && (next > 1.7 * seconds || next > 10.0 * self.target_seconds) {
+                break;
+            }
+            (chains, seconds) = (2 * chains, next);
+        }
+        Ok(chains)
+    }
+
+    pub fn row(&mut self, series: Series, job: &Job, chains: Option<u32>) -> Result<Row> {
+        let chains = chains.map_or_else(|| self.filling_chains(job), Ok)?;
+        let steps = f64::from(chains) * f64::from(job.ensemble.steps());
+        let repeats = if self.whole_seconds(job, chains)? < 2.0 * self.target_seconds { 5 } else { 3 };
+        // The two kinds of run alternate, so that a machine whose speed drifts treats them alike.
+        let rates = (0..repeats).map(|_| {
+            Ok((steps / self.whole_seconds(job, chains)?, steps / self.kernel_seconds(job, chains)?))
+        });
+        let (whole, kernel) = rates.collect::<Result<(Vec<_>, Vec<_>)>>()?;
+        let (whole, kernel, moves) =
+            (Rate::of(whole), Rate::of(kernel), job.ensemble.process.kernel().moves_per_step());
+        Ok(Row {
+            series,
+            backend: self.device.backend.clone(),
+            device: self.device.name.clone(),
+            software: self.device.software,
+            variant: self.variant.map(|variant| variant.to_string()),
+            model: job.name,
+            n: job.n,
+            chains,
+            steps: job.ensemble.steps(),
+            steps_per_second: whole.median,
+            moves_per_second: whole.median * moves,
+            spread: whole.spread,
+            kernel_steps_per_second: kernel.median,
+            kernel_moves_per_second: kernel.median * moves,
+            kernel_spread: kernel.spread,
+            philox_words_per_second: self.philox,
+            philox_share: kernel.median * moves / self.philox,
+        })
+    }
+}
