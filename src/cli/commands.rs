@@ -32,7 +32,7 @@ pub enum Command {
     /// Follow the mixing time as n grows, and test for cutoff
     #[command(after_help = "Examples:
   flipmix sweep --n 128,256,512 --theta 0.5,1
-  flipmix sweep --n 256,1024,4096 --curie-weiss 0.5,1 --kernel glauber --exact")]
+  flipmix sweep --n 256,1024 --curie-weiss 0.5,1 --kernel glauber --exact")]
     Sweep(cube::SweepFlags),
 
     /// Bound the distance from above, by the meeting times of coupled chains
@@ -41,19 +41,20 @@ pub enum Command {
 
     /// Count the statistics of your graph
     #[command(
-        after_help = "Example:\n  flipmix stats --graph edges.csv --attributes vertices.csv --formula 'edges + nodecov(\"wealth\")'"
+        after_help = "Example:\n  flipmix stats --graph edges.csv --attributes vertices.csv \\\n    --formula 'edges + nodecov(\"wealth\")'"
     )]
     Stats(graphs::StatsFlags),
 
     /// Draw independent graphs from an Erdős–Rényi or exponential random graph model
     #[command(after_help = "Examples:
   flipmix sample --vertices 20 --penalty 1
-  flipmix sample --vertices 30 --formula 'edges + gwesp(0.5, fixed=TRUE)' --coef -2.5,0.4 --out draws")]
+  flipmix sample --vertices 30 --formula 'edges + gwesp(0.5, fixed=TRUE)' \\
+    --coef -2.5,0.4 --out draws")]
     Sample(graphs::SampleFlags),
 
     /// Find how many steps a graph model needs, or that it does not mix
     #[command(
-        after_help = "Example:\n  flipmix burnin --vertices 32 --formula 'edges + triangle' --coef -1.5,0.1 --kernel tnt"
+        after_help = "Example:\n  flipmix burnin --vertices 32 --formula 'edges + triangle' --coef -1.5,0.1"
     )]
     Burnin(graphs::BurninFlags),
 

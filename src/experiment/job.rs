@@ -49,7 +49,7 @@ impl Part {
 /// All that decides a result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
-    /// The [`STREAM_VERSION`] of the program that began it.
+    /// The [`STREAM_VERSION`](crate::rng::STREAM_VERSION) of the program that began it.
     pub stream_version: u32,
     /// What is asked.
     pub request: Request,

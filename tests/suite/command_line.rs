@@ -166,9 +166,10 @@ fn every_command_has_an_example_in_its_help() {
         .collect();
     assert_eq!(commands.len(), 14);
     for command in commands {
-        assert!(
-            sandbox.text(&format!("{command} --help")).contains(&format!("\n  flipmix {command}")),
-            "{command}"
-        );
+        let help = sandbox.text(&format!("{command} --help"));
+        let examples: Vec<_> = help.lines().skip_while(|line| !line.starts_with("Example")).skip(1).collect();
+        assert!(examples.iter().any(|line| line.starts_with(&format!("  flipmix {command}"))), "{command}");
+        // A longer line would be wrapped in a narrow terminal, and could not be pasted.
+        assert!(examples.iter().all(|line| line.len() <= 80), "{command}");
     }
 }
