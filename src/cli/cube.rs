@@ -1,14 +1,15 @@
 //! The commands for chains on the hypercube.
 
-use super::flags::ShardFlags;
-use super::flags::{NetworkFlags, OutputFlags, ThetaFlags, ThreadFlags, TimeFlags, only};
+use super::flags::{
+    NetworkFlags, OutputFlags, ShardFlags, ThetaFlags, ThreadFlags, TimeFlags, invalid, only,
+};
 use super::session::{self, SimulationFlags};
 use super::values::{self, List, StartFlag, choice};
 use clap::Args;
+use flipmix::Result;
 use flipmix::experiment::couple::Coupling;
 use flipmix::experiment::{Couple, Request, Run, Solve, Sweep};
 use flipmix::model::{GraphStart, Kernel, MAX_BITS, Model, Start, Target, read_levels};
-use flipmix::{Error, Result};
 use std::path::PathBuf;
 
 const DEFAULT_N: u32 = 1024;
@@ -37,10 +38,6 @@ struct ChainFlags {
     formula: Option<String>,
     #[arg(long, hide = true, allow_hyphen_values = true)]
     coef: Option<String>,
-}
-
-fn invalid<T>(message: impl Into<String>) -> Result<T> {
-    Err(Error::Invalid(message.into()))
 }
 
 impl ChainFlags {

@@ -39,6 +39,11 @@ impl ThetaFlags {
     }
 }
 
+/// Refuses some arguments.
+pub fn invalid<T>(message: impl Into<String>) -> Result<T> {
+    Err(Error::Invalid(message.into()))
+}
+
 /// The one value of a flag that other commands give a list.
 pub fn only<T>(mut values: Vec<T>, what: &str) -> Result<T> {
     let count = values.len();
@@ -124,7 +129,7 @@ impl TimeFlags {
     }
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Ensemble")]
 pub struct EnsembleFlags {
     /// The number of independent chains [default: run and sweep 65536, couple 16384, sample 1000, burnin 4096]
@@ -135,14 +140,14 @@ pub struct EnsembleFlags {
     pub seed: Option<u64>,
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct ShardFlags {
     /// Run only share I of N, counting from 0, for `flipmix merge`; needs --seed
     #[arg(long, value_name = "I/N", value_parser = values::shard, allow_hyphen_values = true, help_heading = "Ensemble")]
     pub shard: Option<Part>,
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct ThreadFlags {
     /// The CPU threads [default: one for each core that this process was given]
     #[arg(long, value_name = "N", value_parser = values::count, allow_negative_numbers = true, help_heading = EXECUTION)]
@@ -157,7 +162,7 @@ impl ThreadFlags {
     }
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 #[command(next_help_heading = EXECUTION)]
 pub struct DeviceFlags {
     /// Where chains run; auto takes a hardware GPU if there is one, and otherwise the CPU
@@ -186,7 +191,7 @@ impl DeviceFlags {
     }
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 #[command(next_help_heading = EXECUTION)]
 pub struct ExecutionFlags {
     #[command(flatten)]

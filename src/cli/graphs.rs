@@ -1,7 +1,7 @@
 //! The commands for chains on graphs.
 
 use super::console;
-use super::flags::{DeviceFlags, JsonFlags, NetworkFlags, ShardFlags, ThetaFlags, only};
+use super::flags::{DeviceFlags, JsonFlags, NetworkFlags, ShardFlags, ThetaFlags, invalid, only};
 use super::session::SimulationFlags;
 use super::values::{self, List, StartFlag};
 use clap::Args;
@@ -11,7 +11,7 @@ use flipmix::experiment::sample::Steps;
 use flipmix::experiment::{Burnin, Folder, Request, Sample, burnin, write_atomically};
 use flipmix::model::{Ergm, Formula, GraphStart, Kernel, Target};
 use flipmix::output::{json, summary, viewer};
-use flipmix::{Error, Result, rng};
+use flipmix::{Result, rng};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -45,10 +45,10 @@ impl ModelFlags {
                 self.kernel,
                 network,
             )?]),
-            (None, Some(_)) => Err(Error::Invalid("--coef needs --formula".into())),
-            (None, None) if targets.is_empty() => Err(Error::Invalid(
-                "give a model: --formula with --coef, or --theta, --p or --penalty".into(),
-            )),
+            (None, Some(_)) => invalid("--coef needs --formula"),
+            (None, None) if targets.is_empty() => {
+                invalid("give a model: --formula with --coef, or --theta, --p or --penalty")
+            }
             (None, None) => {
                 let thetas = targets.iter().filter_map(Target::constant_theta);
                 thetas.map(|theta| Ergm::erdos_renyi(theta, self.kernel, network.clone())).collect()
@@ -67,10 +67,9 @@ struct StartFlags {
 impl StartFlags {
     fn start(&self) -> Result<Option<GraphStart>> {
         match self.start {
-            Some(StartFlag::Worst) => Err(Error::Invalid(
-                "a chain on graphs starts from empty, complete or observed; `flipmix burnin` tries them all"
-                    .into(),
-            )),
+            Some(StartFlag::Worst) => invalid(
+                "a chain on graphs starts from empty, complete or observed; `flipmix burnin` tries them all",
+            ),
             Some(StartFlag::State(start)) => Ok(Some(start)),
             None => Ok(None),
         }
@@ -86,6 +85,12 @@ struct SearchFlags {
     /// The budget for each chain [default: 100 D ln D for D pairs of vertices, and at least 2^20]
     #[arg(long, value_name = "T", value_parser = values::count, allow_negative_numbers = true)]
     max_steps: Option<u32>,
+}
+
+impl SearchFlags {
+    fn budget(&self, model: &Ergm) -> u32 {
+        self.max_steps.unwrap_or_else(|| burnin::default_budget(model))
+    }
 }
 
 #[derive(Args)]
@@ -105,7 +110,7 @@ impl StatsFlags {
         let network = self.network.graph.as_ref().map(|_| self.network.read(&mut notes)).transpose()?;
         let Some((network, graph)) = network.as_ref().and_then(|network| Some((network, network.graph()?)))
         else {
-            return Err(Error::Invalid("give the observed graph with --graph".into()));
+            return invalid("give the observed graph with --graph");
         };
         let statistics = formula.statistics(network)?;
         let (names, values) = (statistics.names(), statistics.count(graph));
@@ -147,11 +152,11 @@ impl SampleFlags {
         if let Some((graphs, chains)) =
             self.graphs.zip(self.simulation.ensemble.chains).filter(|(graphs, chains)| graphs > chains)
         {
-            return Err(Error::Invalid(format!(
+            return invalid(format!(
                 "each chain gives one graph, so --chains {chains} cannot give --graphs {graphs}"
-            )));
+            ));
         }
-        let max_steps = self.search.max_steps.unwrap_or_else(|| burnin::default_budget(&model));
+        let max_steps = self.search.budget(&model);
         let steps = self.steps.map_or(Steps::Measured { eps: self.search.eps, max_steps }, Steps::Given);
         let graphs = self.graphs.unwrap_or(if model.statistics().vertices() > 500 { 1 } else { 10 });
         let sample = Sample::new(model, self.start.start()?, steps, graphs)?;
@@ -173,7 +178,7 @@ impl BurninFlags {
     pub fn execute(self) -> Result<()> {
         let mut notes = Vec::new();
         let model = only(self.model.read(&mut notes)?, "target")?;
-        let max_steps = self.search.max_steps.unwrap_or_else(|| burnin::default_budget(&model));
+        let max_steps = self.search.budget(&model);
         self.simulation.answer(Request::Burnin(Burnin::new(model, self.search.eps, max_steps)?), None, &notes)
     }
 }

@@ -5,7 +5,7 @@ use super::flags::{EnsembleFlags, ExecutionFlags, JsonFlags, OutputFlags, Thread
 use clap::Args;
 use flipmix::engine::Cpu;
 use flipmix::ensemble::{Execution, Runner};
-use flipmix::experiment::{Folder, Merger, Part, Record, Request};
+use flipmix::experiment::{Folder, Merger, Part, RESULT_FILE, Record, Request};
 use flipmix::output::{self, json, summary, text};
 use flipmix::{Error, Result, rng};
 use std::path::{Path, PathBuf};
@@ -198,8 +198,15 @@ pub struct PlotFlags {
 
 impl PlotFlags {
     pub fn execute(self) -> Result<()> {
-        let (host, record) = (self.threads.execution().host()?, Folder::read(&self.folder)?);
-        let (folder, stored) = open(self.out.as_deref().or(Some(&self.folder)), &record.job().request)?;
+        let host = self.threads.execution().host()?;
+        let Some(out) = &self.out else {
+            // The lock comes first, so that no run changes the result while it is drawn.
+            let folder =
+                self.folder.join(RESULT_FILE).exists().then(|| Folder::open(&self.folder)).transpose()?;
+            return present(&Folder::read(&self.folder)?, &host, folder.as_ref(), &self.form);
+        };
+        let record = Folder::read(&self.folder)?;
+        let (folder, stored) = open(Some(out), &record.job().request)?;
         match (&folder, stored) {
             (Some(folder), None) => folder.save(&record)?,
             (Some(folder), Some(stored))

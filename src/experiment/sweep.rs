@@ -160,6 +160,11 @@ impl Sweep {
 }
 
 impl Point {
+    /// The window over the mixing time. It falls toward 0 under cutoff.
+    pub fn relative_window(&self) -> Option<f64> {
+        Some(self.window? / self.t_mix.filter(|&time| time > 0.0)?)
+    }
+
     fn solved(run: &Run) -> Result<Self> {
         let exact = run.solve()?;
         let times = [0, 1, 2].map(|index| exact.mixing_times[index].map(f64::from));
@@ -220,7 +225,7 @@ impl Fit {
         // Under cutoff with a window of order n, window/t_mix falls as 1/ln n: a slope near −1 here.
         let narrowing = fit(&|point, log_n| {
             let error = 3.0 * point.t_mix_se.unwrap_or(0.0) / point.window?;
-            Some([log_n.ln(), (point.window? / point.t_mix?).ln(), error])
+            Some([log_n.ln(), point.relative_window()?.ln(), error])
         });
         let verdict = |Line { slope, margin, .. }| match (slope, margin.unwrap_or(0.0)) {
             (slope, margin) if slope < -0.5 && slope + margin < 0.0 => Some(true),

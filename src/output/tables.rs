@@ -1,6 +1,7 @@
 //! Tidy CSV: one observation a row, and the columns that the JSON has.
 
 use super::json::fields;
+use super::text::whole;
 use crate::experiment::{Report, run, sample, solve, sweep};
 use crate::table;
 use serde::Serialize;
@@ -117,7 +118,7 @@ pub fn from_rows(
 
 /// The shortest spelling that reads back as the same double, without a point if it is whole.
 fn number(value: f64) -> String {
-    if value.fract() == 0.0 && value.abs() < 1e15 { value.to_string() } else { format!("{value:?}") }
+    whole(value).unwrap_or_else(|| format!("{value:?}"))
 }
 
 /// Users' text, with an apostrophe before anything that a spreadsheet would run as a formula.

@@ -17,6 +17,11 @@ pub fn significant(number: f64, digits: i32) -> String {
     }
 }
 
+/// The digits of a number that is whole, and small enough for them to be exact.
+pub fn whole(number: f64) -> Option<String> {
+    (number.fract() == 0.0 && number.abs() < 1e15).then(|| number.to_string())
+}
+
 /// A rate with a metric prefix: 1.25 G.
 pub fn metric(number: f64) -> String {
     let power = (number.max(1.0).log10() / 3.0).floor().min(4.0);

@@ -45,16 +45,15 @@ fn encode(step: Step) -> u32 {
 }
 
 fn label(Phase { model, .. }: &Phase) -> String {
-    let short = |value: f64| tick(value);
     match (model.constant_theta(), model.coefficients()) {
         (Some(theta), coefficients) => {
-            format!("penalty {} (p = {:.3})", short(-coefficients[0]), theta / (1.0 + theta))
+            format!("penalty {} (p = {:.3})", tick(-coefficients[0]), theta / (1.0 + theta))
         }
         (None, coefficients) => {
             format!(
                 "{} with ({})",
                 model.formula(),
-                coefficients.iter().map(|&value| short(value)).collect::<Vec<_>>().join(", ")
+                coefficients.iter().map(|&value| tick(value)).collect::<Vec<_>>().join(", ")
             )
         }
     }

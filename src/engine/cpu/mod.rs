@@ -138,7 +138,10 @@ pub(super) fn advance_tile(simd: Simd, leg: &Leg, records: &mut [u32]) -> Vec<u3
                 }
             },
             Process::Graph { chain, .. } if chain.kernel == Kernel::Tnt => {
-                tnt::advance(simd, leg, chain, &mut states, first, recorder)
+                walker::with_row_words!(
+                    chain.vertices,
+                    tnt::advance(simd, leg, chain, &mut states, first, recorder)
+                )
             }
             Process::Graph { chain, .. } => {
                 each.for_each(|(index, state)| graphs::advance(simd, leg, chain, state, index, recorder))

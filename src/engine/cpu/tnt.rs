@@ -5,7 +5,7 @@ use super::Recorder;
 use super::draws::{Coins, Dyads, pieces};
 use super::ends::Ends;
 use super::philox::CHUNK;
-use super::walker::{Walker, with_row_words};
+use super::walker::Walker;
 use crate::bits;
 use crate::engine::Leg;
 use crate::model::GraphChain;
@@ -17,18 +17,7 @@ use std::borrow::Borrow;
 /// How many chains step together.
 pub const LANES: usize = 12;
 
-pub fn advance(
-    simd: Simd,
-    leg: &Leg,
-    chain: &GraphChain,
-    states: &mut [Vec<u32>],
-    first: usize,
-    recorder: &mut Recorder,
-) {
-    with_row_words!(chain.vertices, advance_rows(simd, leg, chain, states, first, recorder));
-}
-
-fn advance_rows<const WORDS: usize>(
+pub fn advance<const WORDS: usize>(
     simd: Simd,
     leg: &Leg,
     chain: &GraphChain,

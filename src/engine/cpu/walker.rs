@@ -16,13 +16,13 @@ pub struct Walker<const WORDS: usize> {
 
 /// Calls a function with the specialisation for a number of vertices.
 macro_rules! with_row_words {
-    ($vertices:expr, $function:ident($($argument:expr),*)) => {
+    ($vertices:expr, $($function:ident)::+($($argument:expr),*)) => {
         match $vertices.div_ceil(64) {
-            1 => $function::<1>($($argument),*),
-            2 => $function::<2>($($argument),*),
-            3 => $function::<3>($($argument),*),
-            4 => $function::<4>($($argument),*),
-            _ => $function::<0>($($argument),*),
+            1 => $($function)::+::<1>($($argument),*),
+            2 => $($function)::+::<2>($($argument),*),
+            3 => $($function)::+::<3>($($argument),*),
+            4 => $($function)::+::<4>($($argument),*),
+            _ => $($function)::+::<0>($($argument),*),
         }
     };
 }

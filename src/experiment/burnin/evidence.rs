@@ -105,8 +105,13 @@ impl<'a> Evidence<'a> {
         Some(self.times[index.max(1)]).filter(|&t| t + t / 2 <= self.round.steps && self.starts_agree())
     }
 
+    /// The burn-in on this round's basis, as far as its chains resolve one.
+    pub fn answer(&self) -> Option<u32> {
+        if self.round.basis == Basis::Statistics { self.agreement_time() } else { self.meeting_time() }
+    }
+
     /// The first time at which the coupling's bound reaches ε, or as far as these chains can bring it.
-    pub fn meeting_time(&self) -> Option<u32> {
+    fn meeting_time(&self) -> Option<u32> {
         let floor = self.request.tolerance * self.chains_needed() as f64 / f64::from(self.round.chains);
         let eps = if self.resolves() { self.request.tolerance } else { 1.5 * floor };
         let mut bounds =

@@ -143,9 +143,7 @@ impl Burnin {
             basis,
             is_confirming: true,
         };
-        let agreed = evidence.agreement_time();
-        let answer = if round.basis == Basis::Statistics { agreed } else { evidence.meeting_time() };
-        Ok(match (answer, agreed) {
+        Ok(match (evidence.answer(), evidence.agreement_time()) {
             _ if evidence.is_periodic || evidence.stays_apart() => None,
             (Some(_), _) if is_full => None,
             // Scouts see only a coarse distance, so the true time is later than theirs.

@@ -125,11 +125,7 @@ impl Track {
 
 impl Report {
     pub(super) fn new(request: &Burnin, round: &Round, evidence: &Evidence) -> Self {
-        let answer = if round.basis == Basis::Statistics {
-            evidence.agreement_time()
-        } else {
-            evidence.meeting_time()
-        };
+        let answer = evidence.answer();
         let burnin = answer.filter(|_| evidence.resolves() && !evidence.is_periodic);
         let reason = match burnin {
             Some(_) => None,

@@ -1,12 +1,9 @@
 //! The statistics of graphs: in a sample, and over time.
 
-use super::{distance_chart, outline};
+use super::{MOST_CHARTS, distance_chart, outline};
 use crate::experiment::{burnin, sample};
 use crate::output::chart::{COLOURS, Chart, Figure, INK, Mark};
 use crate::output::text;
-
-/// A picture holds this many statistics. The tables hold all.
-const MOST_CHARTS: usize = 24;
 
 pub fn distributions(report: &sample::Report) -> Figure {
     let chart = |statistic: &sample::Statistic| {

@@ -11,6 +11,9 @@ pub use speed::bench;
 use super::{Chart, Figure};
 use crate::experiment::Report;
 
+/// A picture holds this many statistics or targets. The tables hold all.
+const MOST_CHARTS: usize = 24;
+
 /// A report's figures.
 pub fn of(report: &Report) -> Vec<Figure> {
     match report {

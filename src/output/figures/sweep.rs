@@ -1,12 +1,9 @@
 //! How the curves change with n.
 
-use super::distance_chart;
+use super::{MOST_CHARTS, distance_chart};
 use crate::experiment::sweep::{Fit, Point, Report};
 use crate::output::chart::{COLOURS, Chart, Figure, INK, Mark, shade};
 use crate::output::text;
-
-/// A picture holds this many targets' charts.
-const MOST_CHARTS: usize = 24;
 
 type Family<'a> = (&'a Fit, &'a [Point]);
 
@@ -103,6 +100,6 @@ fn windows(families: &[Family]) -> Vec<Chart> {
         chart("Level for a window of order n", "window / n", |point| {
             Some(point.window? / f64::from(point.n))
         }),
-        chart("Falls toward 0 under cutoff", "window / t_mix", |point| Some(point.window? / point.t_mix?)),
+        chart("Falls toward 0 under cutoff", "window / t_mix", Point::relative_window),
     ]
 }

@@ -155,14 +155,12 @@ pub fn sweep(report: &sweep::Report) -> Vec<String> {
     let steps = |steps: f64| count(steps.round() as u64);
     let ratio = |value: Option<f64>| optional(value, |value| format!("{value:.3}"));
     let point = |point: &sweep::Point| {
-        let relative =
-            point.window.zip(point.t_mix).filter(|&(_, time)| time > 0.0).map(|(window, time)| window / time);
         vec![
             point.model.target().to_string(),
             count(point.n),
             optional(point.t_mix, steps),
             optional(point.window, steps),
-            ratio(relative),
+            ratio(point.relative_window()),
         ]
     };
     let fit = |fit: &sweep::Fit| {

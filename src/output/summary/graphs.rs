@@ -3,11 +3,11 @@
 use crate::experiment::burnin::{self, Basis};
 use crate::experiment::sample::{self, PROVED_DISTANCE, Steps};
 use crate::model::Kernel;
-use crate::output::text::{count, optional, printable, significant, table};
+use crate::output::text::{count, optional, printable, significant, table, whole};
 
 /// A statistic's value: whole if it is, and otherwise with `digits` digits.
 fn value(value: f64, digits: i32) -> String {
-    if value.fract() == 0.0 && value.abs() < 1e15 { value.to_string() } else { significant(value, digits) }
+    whole(value).unwrap_or_else(|| significant(value, digits))
 }
 
 /// The observed statistics of a graph.
