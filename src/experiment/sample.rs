@@ -97,7 +97,9 @@ impl Sample {
     /// Erdős–Rényi model, steps that were to be measured are proved instead.
     pub fn new(model: Ergm, start: Option<GraphStart>, steps: Steps, graphs: u32) -> Result<Self> {
         // Under tnt the steps come from an exact curve, which is cheap only from the two ends.
-        let is_solved = model.kernel() == Kernel::Tnt && model.constant_theta().is_some();
+        let is_solved = matches!(steps, Steps::Measured { .. })
+            && model.kernel() == Kernel::Tnt
+            && model.constant_theta().is_some();
         let start =
             start.unwrap_or_else(|| if is_solved { GraphStart::Empty } else { model.default_start() });
         let (graph, chain) = (model.start_graph(start)?, model.chain()?);

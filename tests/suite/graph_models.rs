@@ -126,3 +126,13 @@ fn a_replay_is_the_first_chain_of_a_sample() {
         assert_eq!(graph, sample(&model, GraphStart::Observed, 500, 1, 1).graphs[0].1);
     }
 }
+
+#[test]
+fn given_steps_start_from_the_observed_graph_under_every_kernel() {
+    let sandbox = Sandbox::new();
+    sandbox.write("edges", "1 2\n2 3\n3 4\n");
+    for kernel in Kernel::ALL {
+        let report = sandbox.json(&format!("sample --graph edges --p 0.3 --kernel {kernel} --steps 0"));
+        assert_eq!((&report["start"], &report["statistics"][0]["mean"]), (&"observed".into(), &3.0.into()));
+    }
+}
