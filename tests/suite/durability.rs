@@ -136,7 +136,7 @@ fn results_stored_by_earlier_releases_open_and_go_on() {
     let index = std::fs::read_to_string(repository("tests/stored/index.txt")).unwrap();
     for line in index.lines().filter(|line| !line.starts_with('#')) {
         let [name, digest, command] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!("{line}") };
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::with_examples();
         sandbox
             .write("kept/result.json", std::fs::read(repository(&format!("tests/stored/{name}"))).unwrap());
         assert!(sandbox.json("plot kept")["digest"].as_str().unwrap_or("none").starts_with(digest), "{name}");
@@ -146,6 +146,21 @@ fn results_stored_by_earlier_releases_open_and_go_on() {
                 sandbox.json(command)["digest"],
                 "{name}"
             );
+        }
+    }
+}
+
+#[test]
+fn released_digests_stand_on_every_engine() {
+    let sandbox = Sandbox::with_examples();
+    let pinned = std::fs::read_to_string(repository("tests/stored/digests.txt")).unwrap();
+    let mut backends = vec!["cpu", "reference"];
+    backends.extend(crate::testing::gpu().map(|_| "gpu"));
+    for line in pinned.lines().filter(|line| !line.starts_with('#')) {
+        let (digest, command) = line.split_once(' ').unwrap();
+        for backend in &backends {
+            let command = format!("{command} --backend {backend}");
+            assert!(sandbox.digest(&command).starts_with(digest), "{command}");
         }
     }
 }

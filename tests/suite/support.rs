@@ -77,6 +77,15 @@ impl Sandbox {
         Self(tempfile::tempdir().unwrap())
     }
 
+    /// A folder that holds the Florentine network where the repository does.
+    pub fn with_examples() -> Self {
+        let sandbox = Self::new();
+        for name in ["examples/florentine/edges.csv", "examples/florentine/vertices.csv"] {
+            sandbox.write(name, std::fs::read(repository(name)).unwrap());
+        }
+        sandbox
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
