@@ -4,6 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 /// What can go wrong. Each message is one line that names the cause.
+///
+/// Parameters and calls stand between backticks, as in `` `max_steps` ``, `` `kernel = lazy` `` and
+/// `` `burnin()` ``. A front end can [`respell`] them in its own way.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -55,6 +58,51 @@ impl Error {
     }
 }
 
+/// Something in a message that each front end spells in its own way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mention<'a> {
+    /// A parameter, and perhaps a value to give it.
+    Parameter(&'a str, Option<&'a str>),
+    /// A call, such as `burnin`.
+    Call(&'a str),
+}
+
+/// Rewrites the parameters and calls that a message mentions. Users' text stands between double
+/// quotes, and is left as it is.
+pub fn respell(message: &str, spell: impl Fn(Mention) -> String) -> String {
+    let mut respelled = String::new();
+    let mut rest = message;
+    while let Some(start) = rest.find(['"', '`']) {
+        respelled += &rest[..start];
+        let (span, after) = split_delimited(&rest[start..]);
+        match mention(span) {
+            Some(mention) => respelled += &spell(mention),
+            None => respelled += span,
+        }
+        rest = after;
+    }
+    respelled + rest
+}
+
+/// Splits text that begins with a delimiter just after the matching one, passing over escapes.
+fn split_delimited(text: &str) -> (&str, &str) {
+    let bytes = text.as_bytes();
+    let mut index = 1;
+    while index < bytes.len() && bytes[index] != bytes[0] {
+        index += if bytes[index] == b'\\' { 2 } else { 1 };
+    }
+    text.split_at(if index < bytes.len() { index + 1 } else { 1 })
+}
+
+fn mention(span: &str) -> Option<Mention<'_>> {
+    let inner = span.strip_prefix('`')?.strip_suffix('`')?;
+    Some(match (inner.strip_suffix("()"), inner.split_once(" = ")) {
+        (Some(call), _) => Mention::Call(call),
+        (None, Some((name, value))) => Mention::Parameter(name, Some(value)),
+        (None, None) => Mention::Parameter(inner, None),
+    })
+}
+
 /// Formats an [`Error::Invalid`].
 macro_rules! invalid {
     ($($message:tt)+) => { $crate::error::Error::Invalid(format!($($message)+)) };
@@ -71,3 +119,22 @@ macro_rules! require {
 }
 
 pub(crate) use {invalid, require};
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mentions_are_respelled_but_users_text_is_not() {
+        let name = "a\"`b`";
+        let message = format!("{name:?} needs `max_steps`, `kernel = lazy` or `burnin()`; a lone ` stays");
+        let respelled = respell(&message, |mention| match mention {
+            Mention::Parameter(name, value) => format!("<{name}|{}>", value.unwrap_or("")),
+            Mention::Call(name) => format!("[{name}]"),
+        });
+        assert_eq!(
+            respelled,
+            format!("{name:?} needs <max_steps|>, <kernel|lazy> or [burnin]; a lone ` stays")
+        );
+    }
+}

@@ -43,5 +43,5 @@ pub mod output;
 #[cfg(test)]
 mod testing;
 
-pub use error::{Error, Result};
+pub use error::{Error, Mention, Result, respell};
 pub use simd::Simd;

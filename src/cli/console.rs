@@ -19,7 +19,7 @@ pub fn print(answer: impl Display) -> Result<()> {
 
 /// Prints one line for the user, if anyone is listening.
 pub fn note(message: impl Display) {
-    drop(writeln!(io::stderr(), "{}", text::printable(&message.to_string())));
+    drop(writeln!(io::stderr(), "{}", text::printable(&text::with_flags(&message.to_string()))));
 }
 
 /// A progress bar, which shows only on a terminal and only while there is progress to show.

@@ -44,7 +44,7 @@ impl ChainFlags {
     fn targets(&self) -> Result<Vec<Target>> {
         if self.formula.is_some() || self.coef.is_some() {
             return invalid(
-                "a graph model has no known stationary law to measure against; `flipmix burnin` takes the same --formula and --coef, and finds how many steps it needs",
+                "a graph model has no known stationary law to measure against; `burnin()` takes the same --formula and --coef, and finds how many steps it needs",
             );
         }
         let mut targets = self.theta.targets()?;
@@ -71,11 +71,7 @@ impl ChainFlags {
 
 fn one_start(start: Option<Start>) -> Result<Start> {
     start.map_or_else(
-        || {
-            invalid(
-                "only `flipmix exact` can search for the worst start; simulate from the one that it finds",
-            )
-        },
+        || invalid("only `exact()` can search for the worst start; simulate from the one that it finds"),
         Ok,
     )
 }

@@ -68,7 +68,7 @@ impl StartFlags {
     fn start(&self) -> Result<Option<GraphStart>> {
         match self.start {
             Some(StartFlag::Worst) => invalid(
-                "a chain on graphs starts from empty, complete or observed; `flipmix burnin` tries them all",
+                "a chain on graphs starts from empty, complete or observed; `burnin()` tries them all",
             ),
             Some(StartFlag::State(start)) => Ok(Some(start)),
             None => Ok(None),

@@ -42,7 +42,7 @@ impl Execution {
         let threads = self.threads.unwrap_or_else(granted_cores);
         require!(
             (1..=MAX_THREADS).contains(&threads),
-            "--threads must be from 1 to {MAX_THREADS}, not {threads}"
+            "`threads` must be from 1 to {MAX_THREADS}, not {threads}"
         );
         Cpu::new(self.simd.unwrap_or_else(Simd::best), threads)
     }
@@ -51,11 +51,11 @@ impl Execution {
     pub fn adapters(&self) -> Result<Vec<Adapter>> {
         match (self.backend, &self.device) {
             (Backend::Auto | Backend::Gpu, Some(wanted)) => Adapter::select(&Adapter::all(), wanted),
-            (_, Some(_)) => Err(invalid!("--device chooses a GPU, so it needs --backend gpu or auto")),
+            (_, Some(_)) => Err(invalid!("`device` chooses a GPU, so it needs `backend = gpu` or auto")),
             (Backend::Gpu, None) => match Adapter::all().into_iter().next() {
                 Some(first) => Ok(vec![first]),
                 None => Err(Error::Device(
-                    "no GPU adapter was found; install a Vulkan driver, or use --backend cpu".into(),
+                    "no GPU adapter was found; install a Vulkan driver, or use `backend = cpu`".into(),
                 )),
             },
             _ => Ok(Vec::new()),
@@ -64,7 +64,7 @@ impl Execution {
 
     /// Opens the engines. `note` hears of a GPU that `auto` had to pass over.
     pub(super) fn engines(&self, host: &Cpu, note: &mut dyn FnMut(String)) -> Result<Vec<Box<dyn Engine>>> {
-        require!(self.batch != Some(0), "--batch must be at least 1");
+        require!(self.batch != Some(0), "`batch` must be at least 1");
         let open = |adapter: &Adapter| Ok(Box::new(Gpu::new(adapter, host.clone())?) as Box<dyn Engine>);
         let engine: Box<dyn Engine> = match (&self.adapters()?[..], self.backend) {
             ([], Backend::Reference) => Box::new(Reference),

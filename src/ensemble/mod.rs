@@ -21,7 +21,7 @@ use crate::model::Process;
 pub const MAX_CHAINS: u32 = 4_000_000_000;
 
 pub(crate) fn check_chains(chains: u32) -> Result<()> {
-    require!((1..=MAX_CHAINS).contains(&chains), "--chains must be from 1 to {MAX_CHAINS}, not {chains}");
+    require!((1..=MAX_CHAINS).contains(&chains), "`chains` must be from 1 to {MAX_CHAINS}, not {chains}");
     Ok(())
 }
 

@@ -138,7 +138,7 @@ impl Runner {
             Some(error) => Err(error),
             None if is_complete => Ok(()),
             None if self.workers.is_empty() => {
-                Err(Error::Device("no device is left; go on with --backend cpu".into()))
+                Err(Error::Device("no device is left; go on with `backend = cpu`".into()))
             }
             None => Err(Error::Interrupted),
         }

@@ -28,7 +28,7 @@ impl Worst {
         let n = model.n();
         require!(
             (n as usize + 1).saturating_mul(times.len()) <= MAX_DISTANCES,
-            "the worst start allows up to {MAX_DISTANCES} pairs of a start and a time; lower n or --points"
+            "the worst start allows up to {MAX_DISTANCES} pairs of a start and a time; lower `n` or `points`"
         );
         check_work(work(model, n / 2, times) * f64::from(n))
     }

@@ -80,16 +80,16 @@ impl Couple {
     pub fn new(model: Model, start: Start, coupling: Coupling, times: &Times, eps: &[f64]) -> Result<Self> {
         require!(
             !model.is_periodic(),
-            "this chain is periodic, so copies of opposite parity never meet; use --kernel lazy or glauber"
+            "this chain is periodic, so copies of opposite parity never meet; use `kernel = lazy` or glauber"
         );
         if coupling == Coupling::TwoStage {
             require!(
                 model.target().constant_theta().is_some(),
-                "the two-stage coupling needs constant θ: with levels, copies whose counts agree in one group can part again; use --coupling sites"
+                "the two-stage coupling needs constant θ: with levels, copies whose counts agree in one group can part again; use `coupling = sites`"
             );
             require!(
                 model.kernel() == Kernel::Lazy,
-                "the two-stage coupling needs --kernel lazy: one copy holds while the other moves, so that they cannot cross"
+                "the two-stage coupling needs `kernel = lazy`: one copy holds while the other moves, so that they cannot cross"
             );
         }
         let (weight, depth) = (start.weight(model.n())?, times::depth(eps)?);

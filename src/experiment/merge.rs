@@ -71,7 +71,7 @@ impl Merger {
         merged.job.part = match shortfall {
             None => Part::WHOLE,
             Some(shortfall) => {
-                require!(allow_missing, "{shortfall}; run them, or merge without them with --allow-missing");
+                require!(allow_missing, "{shortfall}; run them, or merge without them with `allow_missing`");
                 Part::Merged { shards: self.shards.into_iter().collect(), count: merged.job.part.shards().1 }
             }
         };

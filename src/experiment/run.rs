@@ -134,7 +134,7 @@ pub(super) fn check_cells<'a>(runs: impl IntoIterator<Item = &'a Run>, chains: u
     let cells: f64 = runs.into_iter().map(cells).sum();
     require!(
         cells <= MAX_CELLS,
-        "the histograms could fill {cells:.0} cells, and the limit is {MAX_CELLS}; lower --points or --chains"
+        "the histograms could fill {cells:.0} cells, and the limit is {MAX_CELLS}; lower `points` or `chains`"
     );
     Ok(())
 }

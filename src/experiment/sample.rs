@@ -105,7 +105,7 @@ impl Sample {
         let (graph, chain) = (model.start_graph(start)?, model.chain()?);
         require!(
             !chain.is_periodic(),
-            "this chain is periodic: every step toggles an edge, so the steps fix the parity of the edge count and its states are no samples; use --kernel lazy"
+            "this chain is periodic: every step toggles an edge, so the steps fix the parity of the edge count and its states are no samples; use `kernel = lazy`"
         );
         let most = MAX_KEPT_WORDS / chain.copy_words();
         require!(graphs as usize <= most, "up to {most} graphs of this size can be kept, not {graphs}");
@@ -177,7 +177,7 @@ fn proved_steps(model: &Model, start: u32) -> Result<u32> {
     };
     model.proved_steps(PROVED_DISTANCE).or_else(solved).ok_or_else(|| {
         invalid!(
-            "no number of steps is proved to suffice under {} here; give --steps, or use --start empty or --kernel lazy",
+            "no number of steps is proved to suffice under {} here; give `steps`, or use `start = empty` or `kernel = lazy`",
             model.kernel()
         )
     })

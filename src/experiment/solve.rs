@@ -74,7 +74,7 @@ impl Solve {
         let theta = model.target().constant_theta();
         require!(
             !bounds || theta.is_some(),
-            "the bounds are proved only for constant θ: --theta, --p or --penalty"
+            "the bounds are proved only for constant θ: `theta`, `p` or `penalty`"
         );
         let far_end = Start::Weight(model.least_likely_end());
         let mut run = Run::new(model.clone(), start.unwrap_or(far_end), times, eps)?;

@@ -36,7 +36,7 @@ impl Times {
                 let points = points.unwrap_or(DEFAULT_POINTS);
                 require!(
                     (1..=MAX_TIMES).contains(&(points as usize)),
-                    "--points must be from 1 to {MAX_TIMES}, not {points}"
+                    "`points` must be from 1 to {MAX_TIMES}, not {points}"
                 );
                 even(steps.unwrap_or_else(horizon), points)
             }
@@ -64,7 +64,7 @@ pub(super) fn check_steps(steps: u32) -> Result<()> {
 /// Checks each ε, and returns the distance that a default run should reach to show them all.
 pub(super) fn depth(eps: &[f64]) -> Result<f64> {
     for &eps in eps {
-        require!((1e-6..1.0).contains(&eps), "--eps must be at least 1e-6 and below 1, not {eps}");
+        require!((1e-6..1.0).contains(&eps), "`eps` must be at least 1e-6 and below 1, not {eps}");
     }
     Ok(eps.iter().map(|eps| eps / 4.0).fold(0.01, f64::min))
 }

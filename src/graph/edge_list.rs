@@ -101,7 +101,7 @@ fn looks_like_header(rows: &[Row]) -> Result<bool> {
     let is_kin = family(first.cell(0)) == family(second.cell(0));
     require!(
         is_numeric(first) || is_kin || !is_foreign(first, &rows[1..]),
-        "line {}: {:?} and {:?} appear nowhere else, so this may be a header or an edge; say which with --header yes or --header no",
+        "line {}: {:?} and {:?} appear nowhere else, so this may be a header or an edge; say which with `header = yes` or `header = no`",
         first.line,
         first.cell(0),
         first.cell(1)

@@ -78,7 +78,7 @@ impl Network {
         let alike: Vec<_> =
             self.attributes.iter().filter(|other| other.name.to_lowercase() == name.to_lowercase()).collect();
         let found = alike.iter().find(|other| other.name == name || alike.len() == 1).copied();
-        require!(!self.attributes.is_empty(), "no attribute {name:?}: give a vertex table with --attributes");
+        require!(!self.attributes.is_empty(), "no attribute {name:?}: give a vertex table with `attributes`");
         let known: Vec<_> = self.attributes.iter().map(|attribute| &attribute.name).collect();
         found.ok_or_else(|| invalid!("no attribute {name:?}; the vertices have {known:?}"))
     }
@@ -140,14 +140,14 @@ impl NetworkFiles {
             (None, None) => {
                 let vertices = self
                     .vertices
-                    .ok_or_else(|| invalid!("give the vertices with --vertices, --graph or --attributes"))?;
+                    .ok_or_else(|| invalid!("give the vertices with `vertices`, `graph` or `attributes`"))?;
                 (Network::unnamed(vertices)?, Vec::new())
             }
         };
         let found = network.names.len();
         require!(
             self.vertices.is_none_or(|asked| asked == found),
-            "--vertices disagrees with the files, which have {found} vertices"
+            "`vertices` disagrees with the files, which have {found} vertices"
         );
         Ok((network, notes))
     }
@@ -229,7 +229,7 @@ impl NetworkFiles {
         let Some(numbers) = numbers(listing).filter(|_| !has_numbered_rows || self.first_index.is_some())
         else {
             let stray = listing.labels.iter().position(|label| !table.names.contains(label));
-            let stray = stray.ok_or_else(|| invalid!("--first-index is for edge lists of numbers"))?;
+            let stray = stray.ok_or_else(|| invalid!("`first_index` is for edge lists of numbers"))?;
             return Err(invalid!(
                 "line {}: vertex {:?} is not in the vertex table",
                 listing.lines[stray],
@@ -242,7 +242,7 @@ impl NetworkFiles {
             numbers.iter().any(|&number| number >= size).then_some(1)
         };
         let first = self.first_index.or(evident).ok_or_else(|| {
-            invalid!("the vertices may be numbered from 0 or from 1; say which with --first-index 0 or --first-index 1")
+            invalid!("the vertices may be numbered from 0 or from 1; say which with `first_index = 0` or `first_index = 1`")
         })?;
         positions(listing, &numbers, first, size)
     }
@@ -255,7 +255,7 @@ impl NetworkFiles {
             return Ok((names, in_order));
         }
         if self.vertices.is_none() {
-            notes.push("an edge list cannot show isolated vertices; give --vertices or --attributes if there are more".into());
+            notes.push("an edge list cannot show isolated vertices; give `vertices` or `attributes` if there are more".into());
         }
         if let Some(numbers) = numbers(listing) {
             let first = self.first_index.unwrap_or(usize::from(!numbers.contains(&0)));

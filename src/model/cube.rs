@@ -31,10 +31,7 @@ impl Cube {
 
     /// Refuses a model that runs only on graphs.
     pub fn check(model: &Model) -> Result<()> {
-        require!(
-            model.kernel() != Kernel::Tnt,
-            "the tnt kernel is for graphs: use `flipmix burnin` or `flipmix sample`"
-        );
+        require!(model.kernel() != Kernel::Tnt, "the tnt kernel is for graphs: use `burnin()` or `sample()`");
         Ok(())
     }
 

@@ -140,7 +140,7 @@ impl Ergm {
             GraphStart::Empty => Ok(Graph::empty(vertices)),
             GraphStart::Complete => Ok(Graph::complete(vertices)),
             GraphStart::Observed => {
-                self.network.graph().cloned().ok_or_else(|| invalid!("the observed start needs --graph"))
+                self.network.graph().cloned().ok_or_else(|| invalid!("the observed start needs `graph`"))
             }
             GraphStart::Edges(edges) => {
                 require!(edges <= self.dyads(), "{vertices} vertices have no graph with {edges} edges");

@@ -37,7 +37,7 @@ pub fn check_vacant(folder: &Path, request: Option<&Request>) -> Result<()> {
 
 /// The refusal to overwrite a file.
 pub fn in_the_way(path: &Path) -> Error {
-    invalid!("{} is in the way; nothing is overwritten, so choose another --out", path.display())
+    invalid!("{} is in the way; nothing is overwritten, so choose another `out`", path.display())
 }
 
 /// Writes a report's JSON, tables, figures and graphs.

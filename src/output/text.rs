@@ -1,5 +1,7 @@
 //! Numbers and tables for people to read.
 
+use crate::error::{Mention, respell};
+
 /// A whole number with its thousands apart: 65,536.
 pub fn count(number: impl Into<u64>) -> String {
     let digits = number.into().to_string();
@@ -36,6 +38,15 @@ pub fn optional<T>(value: Option<T>, show: impl FnOnce(T) -> String) -> String {
 /// Users' text without the control characters that a terminal would obey and XML cannot hold.
 pub fn printable(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
+}
+
+/// A message of the library, with its parameters as flags and its calls as commands.
+pub fn with_flags(message: &str) -> String {
+    respell(message, |mention| match mention {
+        Mention::Parameter(name, None) => format!("--{}", name.replace('_', "-")),
+        Mention::Parameter(name, Some(value)) => format!("--{} {value}", name.replace('_', "-")),
+        Mention::Call(name) => format!("`flipmix {name}`"),
+    })
 }
 
 /// Rows under a header. The first `labels` columns are text and go left; the rest go right.

@@ -90,8 +90,8 @@ fn what_cannot_be_read_is_named_with_its_place() {
             Some(&format!("{TABLE}Total,184.5\n")),
             "line 7: \"Total\" looks like a row of totals",
         ),
-        ("1 2\n2 3\n", Some(TABLE), "--first-index"),
-        ("boss,worker\nAnna,Cid\nCid,Eve\n", None, "--header"),
+        ("1 2\n2 3\n", Some(TABLE), "`first_index = 0`"),
+        ("boss,worker\nAnna,Cid\nCid,Eve\n", None, "`header = yes`"),
         (
             "Anna,Cid\nCid,Eve\n",
             Some("name\nAnna\nCid\nEve\nAnna\n"),

@@ -33,7 +33,7 @@ impl Adapter {
         if wanted.eq_ignore_ascii_case("all") {
             // One card may appear under both Vulkan and DX12, so keep to one API.
             let hardware: Vec<_> = adapters.iter().filter(|adapter| !adapter.is_software()).collect();
-            require!(!hardware.is_empty(), "--device all found no hardware GPU; see `flipmix devices`");
+            require!(!hardware.is_empty(), "`device = all` found no hardware GPU; see `devices()`");
             return Ok(hardware
                 .iter()
                 .filter(|adapter| adapter.info.backend == hardware[0].info.backend)
@@ -49,7 +49,7 @@ impl Adapter {
                     .is_some_and(|address| pci_address(adapter.pci_address()) == Some(address))
         };
         let found = by_index.unwrap_or_else(|| adapters.iter().find(is_meant));
-        Ok(vec![found.ok_or_else(|| invalid!("no such device: {wanted:?}; see `flipmix devices`"))?.clone()])
+        Ok(vec![found.ok_or_else(|| invalid!("no such device: {wanted:?}; see `devices()`"))?.clone()])
     }
 
     /// The name that the driver gives it.

@@ -30,7 +30,7 @@ pub struct Bench {
 impl Bench {
     /// Plans to time these numbers of bits on the CPU and these adapters, in runs of about `seconds`.
     pub fn new(sizes: &[u32], seconds: f64, adapters: Vec<Adapter>) -> Result<Self> {
-        require!(seconds > 0.0 && seconds <= 10.0, "--seconds must be above 0 and at most 10, not {seconds}");
+        require!(seconds > 0.0 && seconds <= 10.0, "`seconds` must be above 0 and at most 10, not {seconds}");
         Ok(Self { sizes: sizes.iter().map(|&n| Job::flat(n)).collect::<Result<_>>()?, seconds, adapters })
     }
 

@@ -70,11 +70,11 @@ impl Burnin {
     pub fn new(model: Ergm, eps: f64, max_steps: u32) -> Result<Self> {
         require!(
             eps > 0.0 && eps < 0.5,
-            "for a burn-in, --eps must lie strictly between 0 and 0.5, not {eps}"
+            "for a burn-in, `eps` must lie strictly between 0 and 0.5, not {eps}"
         );
         require!(
             (1..=MAX_BUDGET).contains(&max_steps),
-            "--max-steps must be from 1 to {MAX_BUDGET}, not {max_steps}"
+            "`max_steps` must be from 1 to {MAX_BUDGET}, not {max_steps}"
         );
         let observed = model.network().graph().map(|_| GraphStart::Observed);
         let starts = [GraphStart::Empty, GraphStart::Complete].into_iter().chain(observed).collect();
@@ -87,7 +87,7 @@ impl Burnin {
         let most = MAX_VALUES / per_chain;
         require!(
             u64::from(chains) <= most,
-            "this burn-in can take up to {most} chains, not {chains}; lower --chains or raise --eps"
+            "this burn-in can take up to {most} chains, not {chains}; lower `chains` or raise `eps`"
         );
         Ok(())
     }

@@ -216,19 +216,19 @@ impl fmt::Display for Report {
             ),
             Obstacle::Drifting => write!(
                 formatter,
-                "still drifting after {steps} steps, when {}; raise --max-steps",
+                "still drifting after {steps} steps, when {}; raise `max_steps`",
                 self.endings()
             ),
             Obstacle::TooFewSteps => {
-                write!(formatter, "{steps} steps are too few to show a distance of {eps}; raise --max-steps")
+                write!(formatter, "{steps} steps are too few to show a distance of {eps}; raise `max_steps`")
             }
             Obstacle::TooFewChains => write!(
                 formatter,
-                "too few chains: {} cannot resolve a distance of {eps}; give --chains {} or more",
+                "too few chains: {} cannot resolve a distance of {eps}; give `chains = {}` or more",
                 self.chains_used, self.chains_needed
             ),
             Obstacle::Periodic => {
-                write!(formatter, "the chain is periodic, as every step toggles an edge; use --kernel lazy")
+                write!(formatter, "the chain is periodic, as every step toggles an edge; use `kernel = lazy`")
             }
         }
     }

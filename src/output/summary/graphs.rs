@@ -3,7 +3,7 @@
 use crate::experiment::burnin::{self, Basis};
 use crate::experiment::sample::{self, PROVED_DISTANCE, Steps};
 use crate::model::Kernel;
-use crate::output::text::{count, optional, printable, significant, table, whole};
+use crate::output::text::{count, optional, printable, significant, table, whole, with_flags};
 
 /// A statistic's value: whole if it is, and otherwise with `digits` digits.
 fn value(value: f64, digits: i32) -> String {
@@ -86,8 +86,11 @@ pub fn burnin(report: &burnin::Report) -> Vec<String> {
     };
     let at_end = format!("mean at {}", count(report.steps));
     let kernel = report.request.model.kernel();
-    let mut verdict =
-        format!("Verdict: {}.\nBasis: {}.", printable(&report.to_string()), basis(report.basis, kernel));
+    let mut verdict = format!(
+        "Verdict: {}.\nBasis: {}.",
+        printable(&with_flags(&report.to_string())),
+        basis(report.basis, kernel)
+    );
     if let Some(thinning) = report.thinning {
         verdict +=
             &format!("\nThinning: draws {} steps apart have autocorrelations below 0.1.", count(thinning));
