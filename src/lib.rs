@@ -40,8 +40,13 @@ pub mod experiment;
 
 pub mod output;
 
+pub mod cli;
+
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+#[path = "../tests/library/mod.rs"]
+mod tests;
 
 pub use error::{Error, Mention, Result, respell};
 pub use simd::Simd;

@@ -1,4 +1,4 @@
-//! What the unit tests and the integration tests both need.
+//! What the tests of several layers need.
 
 use super::Simd;
 use super::engine::gpu::Adapter;

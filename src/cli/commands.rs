@@ -1,8 +1,8 @@
 //! The commands, each with its examples.
 
 use super::{console, cube, graphs, machine, session};
+use crate::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use flipmix::Result;
 
 /// How long until this Markov chain has mixed?
 ///

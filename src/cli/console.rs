@@ -1,8 +1,8 @@
 //! Answers go to standard output; notes and progress go to standard error.
 
-use flipmix::ensemble::Event;
-use flipmix::output::text;
-use flipmix::{Error, Result};
+use crate::ensemble::Event;
+use crate::output::text;
+use crate::{Error, Result};
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 use std::fmt::Display;
 use std::io::{self, Write};

@@ -5,11 +5,11 @@ use super::flags::{
 };
 use super::session::{self, SimulationFlags};
 use super::values::{self, List, StartFlag, choice};
+use crate::Result;
+use crate::experiment::couple::Coupling;
+use crate::experiment::{Couple, Request, Run, Solve, Sweep};
+use crate::model::{GraphStart, Kernel, MAX_BITS, Model, Start, Target, read_levels};
 use clap::Args;
-use flipmix::Result;
-use flipmix::experiment::couple::Coupling;
-use flipmix::experiment::{Couple, Request, Run, Solve, Sweep};
-use flipmix::model::{GraphStart, Kernel, MAX_BITS, Model, Start, Target, read_levels};
 use std::path::PathBuf;
 
 const DEFAULT_N: u32 = 1024;
@@ -77,7 +77,7 @@ fn one_start(start: Option<Start>) -> Result<Start> {
 }
 
 fn dyads(vertices: u32) -> Result<u32> {
-    match u32::try_from(flipmix::graph::dyads(vertices as usize)) {
+    match u32::try_from(crate::graph::dyads(vertices as usize)) {
         Ok(n @ 1..=MAX_BITS) => Ok(n),
         _ => invalid(format!("--vertices {vertices} does not give an n from 1 to {MAX_BITS}")),
     }

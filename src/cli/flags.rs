@@ -2,13 +2,13 @@
 
 use super::console;
 use super::values::{self, List, choice};
+use crate::engine::gpu::Adapter;
+use crate::ensemble::{Backend, Execution};
+use crate::experiment::{Part, Times};
+use crate::graph::{GraphFormat, Network, NetworkFiles};
+use crate::model::Target;
+use crate::{Error, Result, Simd};
 use clap::Args;
-use flipmix::engine::gpu::Adapter;
-use flipmix::ensemble::{Backend, Execution};
-use flipmix::experiment::{Part, Times};
-use flipmix::graph::{GraphFormat, Network, NetworkFiles};
-use flipmix::model::Target;
-use flipmix::{Error, Result, Simd};
 use std::path::PathBuf;
 
 /// The three ways to give a constant θ. Most commands take one value, and some a list.

@@ -4,14 +4,14 @@ use super::console;
 use super::flags::{DeviceFlags, JsonFlags, NetworkFlags, ShardFlags, ThetaFlags, invalid, only};
 use super::session::SimulationFlags;
 use super::values::{self, List, StartFlag};
+use crate::ensemble::Runner;
+use crate::experiment::replay::Replay;
+use crate::experiment::sample::Steps;
+use crate::experiment::{Burnin, Folder, Request, Sample, burnin, write_atomically};
+use crate::model::{Ergm, Formula, GraphStart, Kernel, Target};
+use crate::output::{json, summary, viewer};
+use crate::{Result, rng};
 use clap::Args;
-use flipmix::ensemble::Runner;
-use flipmix::experiment::replay::Replay;
-use flipmix::experiment::sample::Steps;
-use flipmix::experiment::{Burnin, Folder, Request, Sample, burnin, write_atomically};
-use flipmix::model::{Ergm, Formula, GraphStart, Kernel, Target};
-use flipmix::output::{json, summary, viewer};
-use flipmix::{Result, rng};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -214,7 +214,7 @@ impl ViewFlags {
         let (page, folder) = (viewer::page(&replay), Folder::open(&self.out)?);
         let path = folder.path().join("index.html");
         if path.symlink_metadata().is_ok() && std::fs::read(&path).ok().as_deref() != Some(page.as_bytes()) {
-            return Err(flipmix::output::in_the_way(&path));
+            return Err(crate::output::in_the_way(&path));
         }
         write_atomically(&path, page.as_bytes())?;
         notes.iter().for_each(console::note);

@@ -3,14 +3,14 @@
 use super::console::Progress;
 use super::flags::{DeviceFlags, JsonFlags};
 use super::values::{self, List};
+use crate::engine::Engine;
+use crate::engine::gpu::Adapter;
+use crate::ensemble::{Event, Execution};
+use crate::experiment::bench::Bench;
+use crate::experiment::{Folder, verify};
+use crate::output::{self, json, summary};
+use crate::{Error, Result};
 use clap::Args;
-use flipmix::engine::Engine;
-use flipmix::engine::gpu::Adapter;
-use flipmix::ensemble::{Event, Execution};
-use flipmix::experiment::bench::Bench;
-use flipmix::experiment::{Folder, verify};
-use flipmix::output::{self, json, summary};
-use flipmix::{Error, Result};
 use serde_json::json;
 use std::path::PathBuf;
 

@@ -9,15 +9,16 @@ mod machine;
 mod session;
 mod values;
 
+use crate::Error;
 use clap::Parser;
 use clap::error::ErrorKind;
 use commands::Cli;
-use flipmix::Error;
 use std::process::ExitCode;
 
 /// The exit status for bad arguments. Every other failure gives 1.
 const BAD_ARGUMENTS: u8 = 2;
 
+/// Runs the command that the process was started with, and returns its exit status.
 pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,

@@ -2,12 +2,12 @@
 
 use super::console::{self, Progress};
 use super::flags::{EnsembleFlags, ExecutionFlags, JsonFlags, OutputFlags, ThreadFlags};
+use crate::engine::Cpu;
+use crate::ensemble::{Execution, Runner};
+use crate::experiment::{Folder, Merger, Part, RESULT_FILE, Record, Request};
+use crate::output::{self, json, summary, text};
+use crate::{Error, Result, rng};
 use clap::Args;
-use flipmix::engine::Cpu;
-use flipmix::ensemble::{Execution, Runner};
-use flipmix::experiment::{Folder, Merger, Part, RESULT_FILE, Record, Request};
-use flipmix::output::{self, json, summary, text};
-use flipmix::{Error, Result, rng};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -1,8 +1,8 @@
 //! The values of flags, as people type them.
 
-use flipmix::Simd;
-use flipmix::experiment::Part;
-use flipmix::model::{GraphStart, Kernel};
+use crate::Simd;
+use crate::experiment::Part;
+use crate::model::{GraphStart, Kernel};
 
 type Parsed<T> = Result<T, String>;
 

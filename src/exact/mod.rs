@@ -82,7 +82,7 @@ pub(crate) fn check_work(work: f64) -> Result<()> {
     require!(
         work <= MAX_WORK,
         "the exact answer needs about {work:.0e} updates, and the limit is {MAX_WORK:e}; \
-         lower n or `steps`, or estimate it with `run()`"
+         lower `n` or `steps`, or estimate it with `run()`"
     );
     Ok(())
 }

@@ -1,7 +1,6 @@
 //! The program's flags, refusals and JSON.
 
-use crate::support::Sandbox;
-use crate::testing;
+use crate::support::{Sandbox, has_gpu};
 use std::process::Stdio;
 
 #[test]
@@ -69,7 +68,7 @@ fn execution_never_changes_the_digest() {
     let sandbox = Sandbox::new();
     let mut executions =
         vec!["--backend reference", "--threads 1 --simd portable", "--threads 3 --batch 7", "--batch 1"];
-    executions.extend(testing::gpu().map(|_| "--backend gpu --batch 100"));
+    executions.extend(has_gpu().then_some("--backend gpu --batch 100"));
     for command in [
         "run --n 33 --start 20 --steps 200 --points 4",
         "sweep --n 8,16 --curie-weiss 0.5",
@@ -134,7 +133,10 @@ fn json_has_the_documented_fields() {
 
 #[test]
 fn a_software_adapter_is_never_chosen_by_auto_and_always_labelled() {
-    let (sandbox, Some(_)) = (Sandbox::new(), testing::gpu()) else { return };
+    if !has_gpu() {
+        return;
+    }
+    let sandbox = Sandbox::new();
     let is_software = sandbox.json("devices")["adapters"][0]["software"] == true;
     assert_eq!(sandbox.json("run --n 8 --chains 9")["backend"], if is_software { "cpu" } else { "gpu" });
     assert_eq!(

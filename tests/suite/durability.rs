@@ -1,7 +1,6 @@
 //! Stored results outlive kills, signals, rivals, damage, full disks and new releases.
 
-use crate::support::{Sandbox, repository};
-use flipmix::rng::ChainRng;
+use crate::support::{Sandbox, has_gpu, repository};
 use sha2::{Digest, Sha256};
 use std::process::{Child, Stdio};
 use std::time::Duration;
@@ -43,9 +42,9 @@ fn twenty_kills_leave_the_digest_of_one_whole_run() {
         if kill == 0 {
             wait_for(&sandbox, "\"states\":\"");
         }
-        std::thread::sleep(Duration::from_millis(
-            ChainRng::new(1, kill).uniform(0) % if kill % 2 == 0 { 1600 } else { 40 },
-        ));
+        // Multiples of a prime spread the kills over the start-up, and over the first saves.
+        let milliseconds = 7919 * kill % if kill % 2 == 0 { 1600 } else { 40 };
+        std::thread::sleep(Duration::from_millis(milliseconds));
         child.kill().unwrap();
         assert!(!child.wait().unwrap().success(), "the run ended before its kill");
     }
@@ -155,7 +154,7 @@ fn released_digests_stand_on_every_engine() {
     let sandbox = Sandbox::with_examples();
     let pinned = std::fs::read_to_string(repository("tests/stored/digests.txt")).unwrap();
     let mut backends = vec!["cpu", "reference"];
-    backends.extend(crate::testing::gpu().map(|_| "gpu"));
+    backends.extend(has_gpu().then_some("gpu"));
     for line in pinned.lines().filter(|line| !line.starts_with('#')) {
         let (digest, command) = line.split_once(' ').unwrap();
         for backend in &backends {

@@ -1,7 +1,6 @@
 //! Shards, merges and extensions give the counts of one whole run.
 
-use crate::support::Sandbox;
-use crate::testing;
+use crate::support::{Sandbox, has_gpu};
 
 const COMMANDS: [&str; 4] = [
     "run --n 40 --start 15 --points 5",
@@ -12,7 +11,7 @@ const COMMANDS: [&str; 4] = [
 
 #[test]
 fn seven_shards_from_mixed_back_ends_merge_in_any_order() {
-    let backends = ["cpu", "reference", testing::gpu().map_or("cpu", |_| "gpu")];
+    let backends = ["cpu", "reference", if has_gpu() { "gpu" } else { "cpu" }];
     for command in COMMANDS {
         let (sandbox, command) = (Sandbox::new(), format!("{command} --chains 1000 --seed 5"));
         for shard in 0..7 {

@@ -1,11 +1,11 @@
 //! Graph models against full enumeration and against ergm.
 
-use crate::enumeration::{Enumerated, state_of};
-use crate::ergm_values::{FLORENTINE_FORMULA, FLORENTINE_STATISTICS, TNT_TRANSIENT, references};
-use crate::support::{Sandbox, ergm, florentine, misfit, sample, unnamed};
-use flipmix::experiment::replay::{Replay, Step};
-use flipmix::experiment::sample::Report;
-use flipmix::model::{Formula, GraphStart, Kernel};
+use super::enumeration::{Enumerated, state_of};
+use super::ergm_values::{FLORENTINE_FORMULA, FLORENTINE_STATISTICS, TNT_TRANSIENT, references};
+use super::support::{ergm, florentine, misfit, sample, unnamed};
+use crate::experiment::replay::{Replay, Step};
+use crate::experiment::sample::Report;
+use crate::model::{Formula, GraphStart, Kernel};
 
 #[test]
 fn observed_statistics_match_ergm() {
@@ -88,24 +88,6 @@ fn on_five_vertices_every_kernel_has_the_enumerated_law() {
 }
 
 #[test]
-fn penalties_give_the_erdos_renyi_means() {
-    for (flags, expected) in [
-        ("0", 95.0),
-        ("1", 51.0989),
-        ("-1", 138.9011),
-        ("-1 --kernel tnt", 138.9011),
-        ("1 --kernel metropolis", 51.0989),
-    ] {
-        let edges = &Sandbox::new()
-            .json(&format!("sample --vertices 20 --chains 4000 --seed 1 --penalty {flags}"))["statistics"][0];
-        assert!(
-            (edges["mean"].as_f64().unwrap() - expected).abs() < 4.0 * edges["se"].as_f64().unwrap(),
-            "{flags}: {edges}"
-        );
-    }
-}
-
-#[test]
 fn a_replay_is_the_first_chain_of_a_sample() {
     for kernel in Kernel::ALL {
         let model = ergm(&florentine(), "edges + triangle", &[-1.5, 0.2], kernel);
@@ -114,7 +96,7 @@ fn a_replay_is_the_first_chain_of_a_sample() {
             GraphStart::Observed,
             Some(500),
             11,
-            &mut crate::support::cpu(),
+            &mut super::support::cpu(),
         )
         .unwrap();
         let mut graph = replay.start.clone();
@@ -124,15 +106,5 @@ fn a_replay_is_the_first_chain_of_a_sample() {
             }
         }
         assert_eq!(graph, sample(&model, GraphStart::Observed, 500, 1, 1).graphs[0].1);
-    }
-}
-
-#[test]
-fn given_steps_start_from_the_observed_graph_under_every_kernel() {
-    let sandbox = Sandbox::new();
-    sandbox.write("edges", "1 2\n2 3\n3 4\n");
-    for kernel in Kernel::ALL {
-        let report = sandbox.json(&format!("sample --graph edges --p 0.3 --kernel {kernel} --steps 0"));
-        assert_eq!((&report["start"], &report["statistics"][0]["mean"]), (&"observed".into(), &3.0.into()));
     }
 }

@@ -1,7 +1,7 @@
 //! Figures computed with statnet's ergm 4.12.0, whose stationary moments come from long runs.
 
-use crate::support::{florentine, unnamed};
-use flipmix::graph::Network;
+use super::support::{florentine, unnamed};
+use crate::graph::Network;
 
 pub const FLORENTINE_FORMULA: &str = "edges + triangle + kstar(2:3) \
     + gwesp(0, fixed=TRUE) + gwesp(0.25, fixed=TRUE) + gwesp(0.5, fixed=TRUE) + gwesp(1, fixed=TRUE) \

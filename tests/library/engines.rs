@@ -1,12 +1,12 @@
 //! All engines give the same states and records, however they are run.
 
-use crate::support::{CUBE_KERNELS, constant, ergm, levels, unnamed};
+use super::support::{CUBE_KERNELS, constant, ergm, levels, unnamed};
+use crate::Simd;
+use crate::engine::gpu::{Layout, Multiply, SPREAD_SOURCE, Shader, Variant};
+use crate::engine::{ChainIds, Cpu, Engine, Gpu, Leg, Reference, Trace};
+use crate::experiment::verify::{self, specimens, variants_to_check};
+use crate::model::{Cube, GraphStart, Kernel, Model, Process};
 use crate::testing;
-use flipmix::Simd;
-use flipmix::engine::gpu::{Layout, Multiply, SPREAD_SOURCE, Shader, Variant};
-use flipmix::engine::{ChainIds, Cpu, Engine, Gpu, Leg, Reference, Trace};
-use flipmix::experiment::verify::{self, specimens, variants_to_check};
-use flipmix::model::{Cube, GraphStart, Kernel, Model, Process};
 
 fn cube(model: &Model, start: u32) -> Process {
     Process::Cube(Cube::new(model, start).unwrap())
@@ -111,7 +111,7 @@ fn a_leg_can_be_cut_anywhere_and_go_on_with_another_engine() {
 
 #[test]
 fn verification_passes_on_every_path_and_variant() {
-    let adapters = testing::gpu().map_or(Vec::new(), |_| flipmix::engine::gpu::Adapter::all());
+    let adapters = testing::gpu().map_or(Vec::new(), |_| crate::engine::gpu::Adapter::all());
     let checks = verify::verify(&adapters, &Cpu::new(Simd::best(), 2).unwrap(), &mut |_| ()).unwrap();
     assert!(checks.len() > 10 * (1 + adapters.len()));
     assert_eq!(checks.iter().find(|check| check.failure.is_some()).map(|check| format!("{check:?}")), None);

@@ -1,13 +1,13 @@
 //! Couplings bound the distance, and leave each copy's law alone.
 
-use crate::enumeration::{Enumerated, state_of};
-use crate::support::{CUBE_KERNELS, answer, constant, ergm, levels, magnet, misfit, unnamed};
-use flipmix::Simd;
-use flipmix::engine::{Cpu, Leg, Trace};
-use flipmix::experiment::couple::Coupling;
-use flipmix::experiment::{Couple, Report, Request, Times};
-use flipmix::graph::Graph;
-use flipmix::model::{Kernel, Model, Process, Start};
+use super::enumeration::{Enumerated, state_of};
+use super::support::{CUBE_KERNELS, answer, constant, ergm, levels, magnet, misfit, unnamed};
+use crate::Simd;
+use crate::engine::{Cpu, Leg, Trace};
+use crate::experiment::couple::Coupling;
+use crate::experiment::{Couple, Report, Request, Times};
+use crate::graph::Graph;
+use crate::model::{Kernel, Model, Process, Start};
 
 const PAIRS: usize = 40_000;
 const STEPS: u32 = 9;

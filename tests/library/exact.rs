@@ -1,11 +1,11 @@
 //! The exact solver and the proved bounds, against full matrices and published values.
 
-use crate::enumeration::Enumerated;
-use crate::support::{CUBE_KERNELS, constant, levels, magnet};
+use super::enumeration::Enumerated;
+use super::support::{CUBE_KERNELS, constant, levels, magnet};
+use crate::exact::{Bounds, Worst, solve};
+use crate::experiment::{Run, Solve, Times};
+use crate::model::{Kernel, Model, Start, step_cap};
 use crate::testing::seeded_cases;
-use flipmix::exact::{Bounds, Worst, solve};
-use flipmix::experiment::{Run, Solve, Times};
-use flipmix::model::{Kernel, Model, Start, step_cap};
 use proptest::prelude::*;
 
 fn mixing_time(model: &Model) -> u32 {

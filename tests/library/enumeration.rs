@@ -1,7 +1,7 @@
 //! Small chains as full transition matrices, written from the definitions alone.
 
-use flipmix::graph::Graph;
-use flipmix::model::{Ergm, Kernel, Model};
+use crate::graph::Graph;
+use crate::model::{Ergm, Kernel, Model};
 
 /// A chain on the states 0..2^bits.
 pub struct Enumerated {

@@ -1,10 +1,10 @@
 //! Measured curves against exact ones. Tolerances are multiples of the Monte Carlo error 1/√N.
 
-use crate::support::{answer, constant, cpu, levels, magnet};
-use flipmix::estimate::{self, Obstacle};
-use flipmix::exact;
-use flipmix::experiment::{Report, Request, Run, Sweep, Times, run, sweep};
-use flipmix::model::{Kernel, Model, Start, Target};
+use super::support::{answer, constant, cpu, levels, magnet};
+use crate::estimate::{self, Obstacle};
+use crate::exact;
+use crate::experiment::{Report, Request, Run, Sweep, Times, run, sweep};
+use crate::model::{Kernel, Model, Start, Target};
 
 fn measure(model: &Model, start: u32, chains: u32, seed: u64) -> run::Report {
     Run::new(model.clone(), Start::Weight(start), &Times::default(), &[0.25])

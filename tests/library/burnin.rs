@@ -1,12 +1,12 @@
 //! Burn-ins against enumeration, against ergm's means, and on models that do not mix.
 
-use crate::enumeration::{Enumerated, state_of};
-use crate::ergm_values::references;
-use crate::support::{Sandbox, answer, ergm, sample, unnamed};
-use flipmix::experiment::burnin::{self, Basis, Obstacle, Verdict};
-use flipmix::experiment::{Burnin, Report, Request};
-use flipmix::graph::Graph;
-use flipmix::model::{Ergm, Kernel};
+use super::enumeration::{Enumerated, state_of};
+use super::ergm_values::references;
+use super::support::{answer, ergm, sample, unnamed};
+use crate::experiment::burnin::{self, Basis, Obstacle, Verdict};
+use crate::experiment::{Burnin, Report, Request};
+use crate::graph::Graph;
+use crate::model::{Ergm, Kernel};
 
 fn search(model: &Ergm, chains: u32, max_steps: Option<u32>) -> burnin::Report {
     let request =
@@ -131,16 +131,4 @@ fn thinning_follows_the_known_autocorrelation() {
     let thinning =
         search(&ergm(&unnamed(10), "edges", &[-1.0], Kernel::Glauber), 4096, None).thinning.unwrap();
     assert!((85..=135).contains(&thinning), "{thinning}");
-}
-
-#[test]
-fn sample_finds_its_own_burnin_or_says_why_not() {
-    let sandbox = Sandbox::new();
-    let report = sandbox.json("sample --vertices 8 --formula edges+triangle --coef -1,0.2 --seed 1");
-    assert_eq!(report["steps"], 2 * report["measured"]["burnin"].as_u64().unwrap());
-    sandbox.refuses(
-        "sample --vertices 16 --formula edges+triangle --coef -4,0.8 --seed 1 --max-steps 1e5",
-        1,
-        "two phases",
-    );
 }

@@ -1,0 +1,12 @@
+//! Tests of the library that span several of its layers. They are compiled into the crate, so that
+//! they can reach what it does not export.
+
+mod burnin;
+mod couplings;
+mod engines;
+mod enumeration;
+mod ergm_values;
+mod estimates;
+mod exact;
+mod graph_models;
+mod support;
