@@ -2,7 +2,7 @@
 
 use criterion::{Criterion, Throughput};
 use flipmix::engine::cpu::{CHUNK, fill_words};
-use flipmix::engine::{Cpu, Engine, Leg, Trace};
+use flipmix::engine::{Cpu, Engine, Segment, Trace};
 use flipmix::ensemble::{Ensemble, Tally};
 use flipmix::experiment::{Run, Times};
 use flipmix::graph::{Graph, Network};
@@ -24,7 +24,8 @@ fn philox(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("philox");
     group.throughput(Throughput::Elements(CHUNK as u64));
     for simd in Simd::available() {
-        let (keys, mut words) = (rng::round_keys([1, 2]), [0; CHUNK]);
+        let keys = rng::round_keys([1, 2]);
+        let mut words = [0; CHUNK];
         group.bench_function(simd.to_string(), |timer| {
             timer.iter(|| fill_words(simd, black_box([0; 4]), &keys, black_box(&mut words)))
         });
@@ -40,7 +41,8 @@ fn steps(criterion: &mut Criterion) {
         Process::Graph { chain: model.unwrap().chain().unwrap(), start: Graph::empty(vertices) }
     };
     let gwesp = |kernel| graphs(100, "edges + gwesp(0.5, fixed=TRUE)", [-3.8, 0.4], kernel);
-    let (mut group, mut cpu) = (criterion.benchmark_group("steps"), one_thread());
+    let mut group = criterion.benchmark_group("steps");
+    let mut cpu = one_thread();
     for (name, process, steps) in [
         ("constant/2^10", cube(1 << 10, Target::theta(0.5)), 100_000),
         ("constant/2^20", cube(1 << 20, Target::theta(0.5)), 1_000_000),
@@ -50,9 +52,9 @@ fn steps(criterion: &mut Criterion) {
         ("gwesp/tnt", gwesp(Kernel::Tnt), 20_000),
     ] {
         let times = [steps];
-        let leg = Leg { keep_states: false, ..Leg::whole(&process, 1, CHAINS, &times) };
+        let segment = Segment { keep_states: false, ..Segment::whole(&process, 1, CHAINS, &times) };
         group.throughput(Throughput::Elements(CHAINS as u64 * u64::from(steps)));
-        group.bench_function(name, |timer| timer.iter(|| cpu.advance(&leg, &mut |_| Ok(())).unwrap()));
+        group.bench_function(name, |timer| timer.iter(|| cpu.advance(&segment, &mut |_| Ok(())).unwrap()));
     }
 }
 
@@ -63,8 +65,9 @@ fn binning(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(CHAINS.into()));
     for start in [1024, 512] {
         let process = Process::Cube(Cube::new(&lazy(1024, Target::theta(0.5)), start).unwrap());
-        let records =
-            Trace::of(&mut one_thread(), &Leg::whole(&process, 1, CHAINS as usize, &[3000])).unwrap().records;
+        let records = Trace::of(&mut one_thread(), &Segment::whole(&process, 1, CHAINS as usize, &[3000]))
+            .unwrap()
+            .records;
         let (folds, mut total): (Vec<_>, _) =
             ((0..CHAINS).map(|id| fold_of(id) as u8).collect(), Histogram::default());
         group.bench_function(format!("from {start} ones"), |timer| {
@@ -82,13 +85,14 @@ fn estimator_and_solver(criterion: &mut Criterion) {
         let Run { model, times, .. } =
             Run::new(lazy(n, Target::theta(0.5)), Start::Weight(start), &Times::default(), &[]).unwrap();
         let ensemble = Ensemble::new(Process::Cube(Cube::new(&model, start).unwrap()), 1, times.clone());
-        let (leg, mut tally, mut cpu) =
-            (Leg::whole(&ensemble.process, 1, 16_384, &times), Tally::empty(&ensemble), one_thread());
-        let mut absorb = |records: &flipmix::engine::Records| {
-            tally.absorb(&ensemble.process, leg.chains, 0, records);
+        let segment = Segment::whole(&ensemble.process, 1, 16_384, &times);
+        let mut tally = Tally::empty(&ensemble);
+        let mut cpu = one_thread();
+        let mut absorb = |records: &flipmix::engine::Observations| {
+            tally.absorb(&ensemble.process, segment.chains, 0, records);
             Ok(())
         };
-        cpu.advance(&leg, &mut absorb).unwrap();
+        cpu.advance(&segment, &mut absorb).unwrap();
         criterion.bench_function(&format!("estimator/{n} from {start}"), |timer| {
             timer.iter(|| cpu.install(|| estimate::curve(&model, start, &times, tally.histograms())));
         });

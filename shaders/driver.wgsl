@@ -92,9 +92,9 @@ fn main(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invocat
         work += advance(now, stop);
         now = stop;
         if observed {
-            let at = dispatch.lanes + (index * dispatch.lanes + lane) * RECORD_WORDS;
+            let at = dispatch.lanes + (index * dispatch.lanes + lane) * OBSERVATION_WORDS;
             output[at] = load(RECORD);
-            if RECORD_WORDS == 2u {
+            if OBSERVATION_WORDS == 2u {
                 output[at + 1u] = load(RECORD + 1u);
             }
         }

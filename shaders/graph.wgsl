@@ -27,7 +27,7 @@ fn both(table: u32, first: u32, second: u32) -> vec2<u32> {
 }
 
 // The log ratio of the weights of the graph with and without the edge. Absent tables stand at 0.
-fn gain(copy: u32, i: u32, j: u32, own: u32) -> vec2<u32> {
+fn log_odds(copy: u32, i: u32, j: u32, own: u32) -> vec2<u32> {
     var sum = tables[BY_PARTNERS + shared_partners(copy, i, j)];
     if BY_VERTEX != 0u {
         sum = add(sum, both(BY_VERTEX, i, j));
@@ -57,7 +57,7 @@ fn gain(copy: u32, i: u32, j: u32, own: u32) -> vec2<u32> {
 }
 
 fn threshold_for(copy: u32, proposal: Proposal, present: bool) -> vec2<u32> {
-    var sum = gain(copy, proposal.i, proposal.j, u32(present));
+    var sum = log_odds(copy, proposal.i, proposal.j, u32(present));
     if TNT {
         sum = add(sum, tables[REMOVAL_ODDS + load(copy) + u32(!present)]);
     }

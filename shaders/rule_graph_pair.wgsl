@@ -20,7 +20,7 @@ fn decide(proposal: Proposal, coin: bool, moving: u32) -> Outcome {
 fn toggle_copy(copy: u32, other: u32, proposal: Proposal) {
     let present = has_edge(copy, proposal.i, proposal.j);
     toggle(copy, proposal, present);
-    tally(APART, present != has_edge(other, proposal.i, proposal.j));
+    tally(PAIR_DISTANCE, present != has_edge(other, proposal.i, proposal.j));
 }
 
 fn one_move(t: u32, value: vec2<u32>) {
@@ -28,9 +28,9 @@ fn one_move(t: u32, value: vec2<u32>) {
     let outcome = decide(first, coin_at(t), 1u + u32(t >= LAG));
     var second = first;
     var second_flips = outcome.flips.y;
-    if METROPOLIS && t >= LAG && load(APART) != 0u && outcome.can_be_traded {
-        for (var attempt = 0u; attempt < SPARES; attempt++) {
-            let spare = propose_dyad(philox(vec4(chain, t, SPARE, attempt), dispatch.key).yx);
+    if METROPOLIS && t >= LAG && load(PAIR_DISTANCE) != 0u && outcome.can_be_traded {
+        for (var attempt = 0u; attempt < MAX_REDRAWS; attempt++) {
+            let spare = propose_dyad(philox(vec4(chain, t, REDRAW, attempt), dispatch.key).yx);
             let other = decide(spare, false, 2u);
             if other.can_be_traded {
                 second = spare;

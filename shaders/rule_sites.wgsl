@@ -4,7 +4,7 @@ fn move_copy(copy: u32, other: u32, chosen: Split, coin: bool) {
     let bit = bit_at(copy, chosen.index);
     if coupled_flips(bit, coin, chosen.rest, threshold_for(copy, bit)) {
         flip(copy, chosen.index, bit);
-        tally(APART, bit != bit_at(other, chosen.index));
+        tally(PAIR_DISTANCE, bit != bit_at(other, chosen.index));
     }
 }
 

@@ -24,5 +24,5 @@ fn one_move(t: u32, value: vec2<u32>) {
     if coin == agree {
         move_count(word + 2u, rank, chosen.rest);
     }
-    store(APART, gap(BODY) + gap(BODY + 1u));
+    store(PAIR_DISTANCE, gap(BODY) + gap(BODY + 1u));
 }

@@ -146,24 +146,25 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-        #![proptest_config(crate::testing::seeded_cases(256))]
-        #[test]
-        fn counting_in_parts_equals_sorting_the_whole(
-            (start, others) in (0..4u32, 0..4u32),
-            chains in prop::collection::vec((0..4u32, 0..4u32, 0..2u8), 1..200),
-            cut in 0..200usize,
-        ) {
-            let point = |&(a, b, _): &(u32, u32, u8)| {
-                let (a, b) = (a.min(start), b.min(others));
-                [a + b, start - a + b]
-            };
-            let points: Vec<_> = chains.iter().map(point).collect();
-            let folds: Vec<_> = chains.iter().map(|chain| chain.2).collect();
-            let cut = cut.min(points.len());
-            let mut merged = Histogram::count(start, &points[cut..], &folds[cut..]);
-            merged.merge(Histogram::count(start, &points[..cut], &folds[..cut]));
-            prop_assert_eq!(merged.total(), points.len() as u64);
-            prop_assert_eq!(merged, Histogram::count_by_sorting(&points, &folds));
+            #![proptest_config(crate::testing::seeded_cases(256))]
+            #[test]
+            fn counting_in_parts_equals_sorting_the_whole(
+                (start, others) in (0..4u32, 0..4u32),
+                chains in prop::collection::vec((0..4u32, 0..4u32, 0..2u8), 1..200),
+                cut in 0..200usize,
+            ) {
+                let point = |&(a, b, _): &(u32, u32, u8)| {
+                    let a = a.min(start);
+    let b = b.min(others);
+                    [a + b, start - a + b]
+                };
+                let points: Vec<_> = chains.iter().map(point).collect();
+                let folds: Vec<_> = chains.iter().map(|chain| chain.2).collect();
+                let cut = cut.min(points.len());
+                let mut merged = Histogram::count(start, &points[cut..], &folds[cut..]);
+                merged.merge(Histogram::count(start, &points[..cut], &folds[..cut]));
+                prop_assert_eq!(merged.total(), points.len() as u64);
+                prop_assert_eq!(merged, Histogram::count_by_sorting(&points, &folds));
+            }
         }
-    }
 }

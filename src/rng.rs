@@ -63,7 +63,7 @@ pub enum Stream {
     /// Two words a draw, for a start taken from the stationary law.
     Start = 3,
     /// One block for each spare proposal of a coupling. Only this stream uses the last word of the counter.
-    Spare = 4,
+    Redraw = 4,
 }
 
 /// The randomness of one chain.
@@ -104,8 +104,8 @@ impl ChainRng {
 
     /// The uniform of a step's `attempt`-th spare proposal.
     #[inline]
-    pub(crate) fn spare_uniform(&self, t: u32, attempt: u32) -> u64 {
-        let words = philox([self.chain, t, Stream::Spare as u32, attempt], self.key);
+    pub(crate) fn redraw_uniform(&self, t: u32, attempt: u32) -> u64 {
+        let words = philox([self.chain, t, Stream::Redraw as u32, attempt], self.key);
         join(words[0], words[1])
     }
 
@@ -164,7 +164,7 @@ mod tests {
         let block = |block, stream| philox([7, block, stream, 0], [1, 2]);
         assert_eq!(rng.uniform(22), join(block(5, 1)[2], block(5, 2)[2]));
         assert!((0..32).all(|bit| rng.coin(160 + bit) == (block(1, 0)[1] >> bit & 1 == 1)));
-        assert_eq!(rng.spare_uniform(9, 0), join(block(9, 4)[0], block(9, 4)[1]));
+        assert_eq!(rng.redraw_uniform(9, 0), join(block(9, 4)[0], block(9, 4)[1]));
         assert_eq!(rng.start_uniforms().nth(3), Some(join(block(1, 3)[2], block(1, 3)[3])));
     }
 

@@ -8,7 +8,7 @@ use super::values::{self, List, StartFlag, choice};
 use crate::Result;
 use crate::experiment::couple::Coupling;
 use crate::experiment::{Couple, Request, Run, Solve, Sweep};
-use crate::model::{GraphStart, Kernel, MAX_BITS, Model, Start, Target, read_levels};
+use crate::model::{InitialState, Kernel, MAX_BITS, Model, Start, Target, read_levels};
 use clap::Args;
 use std::path::PathBuf;
 
@@ -61,10 +61,10 @@ impl ChainFlags {
     fn start(&self, observed: Option<u32>) -> Result<Option<Start>> {
         let StartFlag::State(state) = self.start else { return Ok(None) };
         Ok(Some(match (state, observed) {
-            (GraphStart::Complete, _) => Start::Ones,
-            (GraphStart::Empty, _) => Start::Zeros,
-            (GraphStart::Edges(ones), _) | (GraphStart::Observed, Some(ones)) => Start::Weight(ones),
-            (GraphStart::Observed, None) => return invalid("the observed start needs --graph"),
+            (InitialState::Complete, _) => Start::Ones,
+            (InitialState::Empty, _) => Start::Zeros,
+            (InitialState::Ones(ones), _) | (InitialState::Observed, Some(ones)) => Start::Weight(ones),
+            (InitialState::Observed, None) => return invalid("the observed start needs --graph"),
         }))
     }
 }
@@ -172,7 +172,8 @@ pub struct CoupleFlags {
 
 impl CoupleFlags {
     pub fn execute(self) -> Result<()> {
-        let (RunFlags { model, times, simulation, shard }, mut notes) = (self.run, Vec::new());
+        let RunFlags { model, times, simulation, shard } = self.run;
+        let mut notes = Vec::new();
         let (model, start) = model.read(&mut notes)?;
         let couple = Couple::new(model, one_start(start)?, self.coupling, &times.times(), &times.eps.0)?;
         simulation.answer(Request::Couple(couple), shard.shard, &notes)
@@ -205,7 +206,8 @@ impl SweepFlags {
     pub fn execute(self) -> Result<()> {
         let sizes =
             self.vertices.map_or(Ok(self.n.0), |vertices| vertices.0.into_iter().map(dyads).collect())?;
-        let (start, eps) = (one_start(self.chain.start(None)?)?, only(self.times.eps.0.clone(), "--eps")?);
+        let start = one_start(self.chain.start(None)?)?;
+        let eps = only(self.times.eps.0.clone(), "--eps")?;
         let sweep = Sweep::new(
             &sizes,
             &self.chain.targets()?,

@@ -8,7 +8,7 @@ use crate::ensemble::Runner;
 use crate::experiment::replay::Replay;
 use crate::experiment::sample::Steps;
 use crate::experiment::{Burnin, Folder, Request, Sample, burnin, write_atomically};
-use crate::model::{Ergm, Formula, GraphStart, Kernel, Target};
+use crate::model::{Ergm, Formula, InitialState, Kernel, Target};
 use crate::output::{json, summary, viewer};
 use crate::{Result, rng};
 use clap::Args;
@@ -37,7 +37,8 @@ impl ModelFlags {
     /// One model for a formula, or one for each θ.
     fn read(&self, notes: &mut Vec<String>) -> Result<Vec<Ergm>> {
         let formula = self.formula.as_deref().map(str::parse::<Formula>).transpose()?;
-        let (network, targets) = (self.network.read(notes)?, self.theta.targets()?);
+        let network = self.network.read(notes)?;
+        let targets = self.theta.targets()?;
         match (formula, &self.coef) {
             (Some(formula), coef) => Ok(vec![Ergm::new(
                 &formula,
@@ -65,7 +66,7 @@ struct StartFlags {
 }
 
 impl StartFlags {
-    fn start(&self) -> Result<Option<GraphStart>> {
+    fn start(&self) -> Result<Option<InitialState>> {
         match self.start {
             Some(StartFlag::Worst) => invalid(
                 "a chain on graphs starts from empty, complete or observed; `burnin()` tries them all",
@@ -106,14 +107,16 @@ pub struct StatsFlags {
 
 impl StatsFlags {
     pub fn execute(self) -> Result<()> {
-        let (formula, mut notes) = (self.formula.parse::<Formula>()?, Vec::new());
+        let formula = self.formula.parse::<Formula>()?;
+        let mut notes = Vec::new();
         let network = self.network.graph.as_ref().map(|_| self.network.read(&mut notes)).transpose()?;
         let Some((network, graph)) = network.as_ref().and_then(|network| Some((network, network.graph()?)))
         else {
             return invalid("give the observed graph with --graph");
         };
         let statistics = formula.statistics(network)?;
-        let (names, values) = (statistics.names(), statistics.count(graph));
+        let names = statistics.names();
+        let values = statistics.count(graph);
         notes.iter().for_each(console::note);
         let rows: Vec<_> = names
             .iter()
@@ -206,12 +209,14 @@ pub struct ViewFlags {
 
 impl ViewFlags {
     pub fn execute(self) -> Result<()> {
-        let (mut notes, seed) = (Vec::new(), self.seed.unwrap_or_else(rng::fresh_seed));
+        let mut notes = Vec::new();
+        let seed = self.seed.unwrap_or_else(rng::fresh_seed);
         let models = self.model.read(&mut notes)?;
         let start = self.start.start()?.unwrap_or_else(|| models[0].default_start());
         let mut runner = Runner::new(&self.devices.execution())?;
         let replay = Replay::record(models, start, self.steps, seed, &mut runner)?;
-        let (page, folder) = (viewer::page(&replay), Folder::open(&self.out)?);
+        let page = viewer::page(&replay);
+        let folder = Folder::open(&self.out)?;
         let path = folder.path().join("index.html");
         if path.symlink_metadata().is_ok() && std::fs::read(&path).ok().as_deref() != Some(page.as_bytes()) {
             return Err(crate::output::in_the_way(&path));

@@ -22,7 +22,8 @@ pub struct DevicesFlags {
 
 impl DevicesFlags {
     pub fn execute(self) -> Result<()> {
-        let (adapters, host) = (Adapter::all(), Execution::default().host()?);
+        let adapters = Adapter::all();
+        let host = Execution::default().host()?;
         self.form.print(
             || json::object("devices", [json::machine(&adapters, &host)]),
             || summary::devices(&adapters, &host),
@@ -40,13 +41,15 @@ pub struct VerifyFlags {
 
 impl VerifyFlags {
     pub fn execute(self) -> Result<()> {
-        let (host, adapters, progress) =
-            (self.devices.execution().host()?, self.devices.adapters()?, Progress::of_tasks());
+        let host = self.devices.execution().host()?;
+        let adapters = self.devices.adapters()?;
+        let progress = Progress::of_tasks();
         let checks = verify::verify(&adapters, &host, &mut |check| {
             progress.show(Event::Stage(format!("{}: {}", check.device, check.check)))
         });
         progress.clear();
-        let (checks, all) = (checks?, Adapter::all());
+        let checks = checks?;
+        let all = Adapter::all();
         let failures = checks.iter().filter(|check| check.failure.is_some()).count();
         self.form.print(
             || {

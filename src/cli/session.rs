@@ -161,7 +161,8 @@ pub struct MergeFlags {
 
 impl MergeFlags {
     pub fn execute(self) -> Result<()> {
-        let (host, mut merger) = (self.threads.execution().host()?, Merger::default());
+        let host = self.threads.execution().host()?;
+        let mut merger = Merger::default();
         let (shortfall, record) = host.install(|| {
             for path in &self.shards {
                 merger.add(Folder::read(path)?).map_err(|error| error.in_file(path))?;

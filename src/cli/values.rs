@@ -2,7 +2,7 @@
 
 use crate::Simd;
 use crate::experiment::Part;
-use crate::model::{GraphStart, Kernel};
+use crate::model::{InitialState, Kernel};
 
 type Parsed<T> = Result<T, String>;
 
@@ -69,17 +69,17 @@ pub fn numbers(text: &str) -> Parsed<List<f64>> {
 /// A start, before it is known whether it is for bits or for graphs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StartFlag {
-    State(GraphStart),
+    State(InitialState),
     Worst,
 }
 
 pub fn start(text: &str) -> Parsed<StartFlag> {
     Ok(StartFlag::State(match text.to_lowercase().as_str() {
-        "ones" | "complete" => GraphStart::Complete,
-        "zeros" | "empty" => GraphStart::Empty,
-        "observed" => GraphStart::Observed,
+        "ones" | "complete" => InitialState::Complete,
+        "zeros" | "empty" => InitialState::Empty,
+        "observed" => InitialState::Observed,
         "worst" => return Ok(StartFlag::Worst),
-        _ => GraphStart::Edges(
+        _ => InitialState::Ones(
             count(text).map_err(|_| "expected ones, zeros, a number of ones, empty, complete or observed")?,
         ),
     }))

@@ -1,7 +1,7 @@
 //! One step of each coupling. The host engines differ only in how they come by its randomness.
 
 use crate::bits;
-use crate::model::process::{APART, BODY, copies};
+use crate::model::process::{BODY, PAIR_DISTANCE, copies};
 use crate::model::{Cube, Kernel};
 use crate::rng;
 
@@ -22,7 +22,7 @@ pub struct Outcome {
 }
 
 /// How often a step looks for a proposal to trade.
-pub const SPARES: u32 = 12;
+pub const MAX_REDRAWS: u32 = 12;
 
 impl Outcome {
     /// Whether the copies differ on the edge, or both hold.
@@ -47,7 +47,8 @@ pub fn dyad(vertices: usize, uniform: u64) -> (usize, usize, u64) {
 #[inline(always)]
 pub fn sites_step(cube: &Cube, state: &mut [u32], coin: bool, uniform: u64) {
     let (site, uniform) = rng::split(uniform, cube.n);
-    let (mut before, mut flipped) = ([false; 2], [false; 2]);
+    let mut before = [false; 2];
+    let mut flipped = [false; 2];
     for (index, copy) in copies(state).into_iter().enumerate() {
         let bit = bits::get(&copy[Cube::BITS..], site);
         before[index] = bit;
@@ -57,7 +58,8 @@ pub fn sites_step(cube: &Cube, state: &mut [u32], coin: bool, uniform: u64) {
         }
     }
     let differed = before[0] ^ before[1];
-    state[APART] = state[APART] + u32::from(differed ^ flipped[0] ^ flipped[1]) - u32::from(differed);
+    state[PAIR_DISTANCE] =
+        state[PAIR_DISTANCE] + u32::from(differed ^ flipped[0] ^ flipped[1]) - u32::from(differed);
 }
 
 /// The site picks a group, and its rank there picks a one or a zero. While the copies' counts in
@@ -74,5 +76,5 @@ pub fn two_stage_step(cube: &Cube, state: &mut [u32], coin: bool, uniform: u64) 
         let flips = moves & (uniform <= cube.threshold(0, bit));
         counts[slot] = counts[slot].wrapping_add_signed(i32::from(flips) * (1 - 2 * i32::from(bit)));
     }
-    state[APART] = counts[0].abs_diff(counts[2]) + counts[1].abs_diff(counts[3]);
+    state[PAIR_DISTANCE] = counts[0].abs_diff(counts[2]) + counts[1].abs_diff(counts[3]);
 }

@@ -41,7 +41,7 @@ impl ChainIds {
 
 /// A batch of chains, and the stretch of time to take them through.
 #[derive(Clone, Copy, Debug)]
-pub struct Leg<'a> {
+pub struct Segment<'a> {
     /// What the chains are.
     pub process: &'a Process,
     /// The key of all randomness.
@@ -60,7 +60,7 @@ pub struct Leg<'a> {
     pub keep_states: bool,
 }
 
-impl<'a> Leg<'a> {
+impl<'a> Segment<'a> {
     /// Takes the first `chains` chains from their start to the last of `times`, and keeps their states.
     pub fn whole(process: &'a Process, seed: u64, chains: usize, times: &'a [u32]) -> Self {
         let chains = ChainIds { first: 0, stride: 1, count: chains };
@@ -76,7 +76,7 @@ impl<'a> Leg<'a> {
         }
     }
 
-    /// The same leg for some of the chains.
+    /// The same segment for some of the chains.
     pub fn subset(&self, chains: Range<usize>) -> Self {
         let words = self.process.state_words();
         Self {
@@ -105,8 +105,8 @@ impl<'a> Leg<'a> {
 
 /// The records of a batch at some consecutive observation times.
 #[derive(Debug)]
-pub struct Records<'a> {
-    /// Which of the leg's times.
+pub struct Observations<'a> {
+    /// Which of the segment's times.
     pub times: Range<usize>,
     /// The time that the chains have reached.
     pub reached: u32,
@@ -115,8 +115,8 @@ pub struct Records<'a> {
     tile_words: usize,
 }
 
-impl Records<'_> {
-    /// The records at one of the leg's times, in the order of the chains and in several pieces.
+impl Observations<'_> {
+    /// The records at one of the segment's times, in the order of the chains and in several pieces.
     pub fn at(&self, time: usize) -> impl Iterator<Item = &[u32]> {
         self.words.chunks(self.tile_words).map(move |tile| {
             let row = tile.len() / self.times.len();
@@ -125,20 +125,20 @@ impl Records<'_> {
     }
 }
 
-/// Receives records as they are made. Its error ends the leg.
-pub type Sink<'a> = dyn FnMut(&Records) -> Result<()> + Send + 'a;
+/// Receives records as they are made. Its error ends the segment.
+pub type Sink<'a> = dyn FnMut(&Observations) -> Result<()> + Send + 'a;
 
 /// Something that advances chains.
 pub trait Engine: Send {
     /// What it runs on.
     fn device(&self) -> Device;
 
-    /// How many chains it takes in one leg with this many observations.
-    fn appetite(&self, process: &Process, observations: usize) -> Appetite;
+    /// How many chains it takes in one segment with this many observations.
+    fn batch_limits(&self, process: &Process, observations: usize) -> BatchLimits;
 
-    /// Runs a leg of no more chains than its appetite allows, and returns the final states if they
+    /// Runs a segment of no more chains than its batch_limits allows, and returns the final states if they
     /// are wanted. After an error, the records already given to the sink must be thrown away.
-    fn advance(&mut self, leg: &Leg, sink: &mut Sink) -> Result<Vec<u32>>;
+    fn advance(&mut self, segment: &Segment, sink: &mut Sink) -> Result<Vec<u32>>;
 
     /// Prepares to try again after a device error.
     fn recover(&mut self) -> Result<()> {
@@ -146,14 +146,14 @@ pub trait Engine: Send {
     }
 }
 
-/// The sizes of leg that suit an engine.
+/// The sizes of segment that suit an engine.
 #[derive(Clone, Copy, Debug)]
-pub struct Appetite {
+pub struct BatchLimits {
     /// Fewer chains than this leave it partly idle.
     pub least: usize,
     /// More chains than this do not fit.
     pub most: usize,
-    /// A leg should last this long to repay its set-up.
+    /// A segment should last this long to repay its set-up.
     pub seconds: f64,
 }
 
@@ -174,7 +174,7 @@ impl fmt::Display for Device {
     }
 }
 
-/// Everything that a leg produces, for comparing engines.
+/// Everything that a segment produces, for comparing engines.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Trace {
     /// For each time, the records of all chains.
@@ -184,10 +184,10 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// Runs a leg of any size, and keeps all that it produces.
-    pub fn of(engine: &mut dyn Engine, leg: &Leg) -> Result<Self> {
-        let mut records = vec![Vec::new(); leg.times.len()];
-        let states = advance_in_parts(engine, leg, &mut |_, batch| {
+    /// Runs a segment of any size, and keeps all that it produces.
+    pub fn of(engine: &mut dyn Engine, segment: &Segment) -> Result<Self> {
+        let mut records = vec![Vec::new(); segment.times.len()];
+        let states = advance_in_parts(engine, segment, &mut |_, batch| {
             batch.times.clone().for_each(|time| records[time].extend(batch.at(time).flatten()));
             Ok(())
         })?;
@@ -195,16 +195,16 @@ impl Trace {
     }
 }
 
-/// Runs a leg of any size, in as many parts as the engine needs. The sink learns each part's chains.
+/// Runs a segment of any size, in as many parts as the engine needs. The sink learns each part's chains.
 pub(crate) fn advance_in_parts(
     engine: &mut dyn Engine,
-    leg: &Leg,
-    sink: &mut (dyn FnMut(ChainIds, &Records) -> Result<()> + Send),
+    segment: &Segment,
+    sink: &mut (dyn FnMut(ChainIds, &Observations) -> Result<()> + Send),
 ) -> Result<Vec<u32>> {
-    let most = engine.appetite(leg.process, leg.times.len()).most;
+    let most = engine.batch_limits(segment.process, segment.times.len()).most;
     let mut states = Vec::new();
-    for first in (0..leg.chains.count).step_by(most) {
-        let part = leg.subset(first..leg.chains.count.min(first + most));
+    for first in (0..segment.chains.count).step_by(most) {
+        let part = segment.subset(first..segment.chains.count.min(first + most));
         let mut reached = engine.advance(&part, &mut |records| sink(part.chains, records))?;
         if states.is_empty() { states = reached } else { states.append(&mut reached) }
     }
@@ -214,7 +214,7 @@ pub(crate) fn advance_in_parts(
 /// The most chains whose states and records a host engine holds at once.
 fn host_capacity(process: &Process, observations: usize) -> usize {
     const STATE_WORDS: usize = 8 << 20;
-    const RECORD_WORDS: usize = 4 << 20;
-    let records = process.record_words() * observations.max(1);
-    (STATE_WORDS / process.state_words()).min(RECORD_WORDS / records).clamp(1, 1 << 16)
+    const OBSERVATION_WORDS: usize = 4 << 20;
+    let records = process.observation_words() * observations.max(1);
+    (STATE_WORDS / process.state_words()).min(OBSERVATION_WORDS / records).clamp(1, 1 << 16)
 }

@@ -1,10 +1,10 @@
 //! The plain engine: one chain, one step and one random word at a time. It defines the results.
 
-use super::{Appetite, Device, Engine, Leg, Records, Sink, coupled};
+use super::{BatchLimits, Device, Engine, Observations, Segment, Sink, coupled};
 use crate::bits;
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::model::process::{APART, BODY, CHAIN, MOVES, copies};
+use crate::model::process::{BODY, CHAIN, MOVES, PAIR_DISTANCE, copies};
 use crate::model::{Cube, GraphChain, Kernel, Process};
 use crate::rng::{self, ChainRng};
 use std::ops::Range;
@@ -18,29 +18,35 @@ impl Engine for Reference {
         Device { backend: "reference".into(), name: "plain code, 1 thread".into(), software: false }
     }
 
-    fn appetite(&self, process: &Process, observations: usize) -> Appetite {
-        Appetite { least: 1, most: super::host_capacity(process, observations), seconds: 0.25 }
+    fn batch_limits(&self, process: &Process, observations: usize) -> BatchLimits {
+        BatchLimits { least: 1, most: super::host_capacity(process, observations), seconds: 0.25 }
     }
 
-    fn advance(&mut self, leg: &Leg, sink: &mut Sink) -> Result<Vec<u32>> {
-        let (mut states, mut records) = (Vec::new(), Vec::new());
-        let mut record = vec![0; leg.process.record_words()];
-        for index in 0..leg.chains.count {
-            let mut state = leg.state(index);
-            let rng = ChainRng::new(leg.seed, state[CHAIN]);
-            for (stop, steps) in leg.stretches().enumerate() {
-                advance(leg.process, rng, &mut state, steps);
-                if stop < leg.times.len() {
-                    leg.process.observe(&state, &mut record);
+    fn advance(&mut self, segment: &Segment, sink: &mut Sink) -> Result<Vec<u32>> {
+        let mut states = Vec::new();
+        let mut records = Vec::new();
+        let mut record = vec![0; segment.process.observation_words()];
+        for index in 0..segment.chains.count {
+            let mut state = segment.state(index);
+            let rng = ChainRng::new(segment.seed, state[CHAIN]);
+            for (stop, steps) in segment.stretches().enumerate() {
+                advance(segment.process, rng, &mut state, steps);
+                if stop < segment.times.len() {
+                    segment.process.observe(&state, &mut record);
                     records.extend(&record);
                 }
             }
-            if leg.keep_states {
+            if segment.keep_states {
                 states.extend(state);
             }
         }
-        let tile_words = record.len() * leg.times.len();
-        sink(&Records { times: 0..leg.times.len(), reached: leg.to, words: &records, tile_words })?;
+        let tile_words = record.len() * segment.times.len();
+        sink(&Observations {
+            times: 0..segment.times.len(),
+            reached: segment.to,
+            words: &records,
+            tile_words,
+        })?;
         Ok(states)
     }
 }
@@ -75,9 +81,9 @@ fn advance(process: &Process, rng: ChainRng, state: &mut [u32], steps: Range<u32
                 let outcome = |proposal: &Proposal| proposal.outcome(chain, &graphs, rng.coin(t));
                 let shared = propose(rng.uniform(t));
                 let trades = chain.kernel == Kernel::Metropolis && outcome(&shared).can_be_traded();
-                let mut spares = (0..coupled::SPARES)
+                let mut spares = (0..coupled::MAX_REDRAWS)
                     .filter(|_| trades)
-                    .map(|attempt| propose(rng.spare_uniform(t, attempt)));
+                    .map(|attempt| propose(rng.redraw_uniform(t, attempt)));
                 let second = &spares.find(|spare| outcome(spare).can_be_traded()).unwrap_or(shared);
                 let flips = [outcome(&shared).flips[0], t >= *lag && outcome(second).flips[1]];
                 for ((graph, proposal), flips) in graphs.iter_mut().zip([&shared, second]).zip(flips) {
@@ -87,7 +93,7 @@ fn advance(process: &Process, rng: ChainRng, state: &mut [u32], steps: Range<u32
                 }
             }
             copies(state).into_iter().zip(&graphs).for_each(|(copy, graph)| chain.write(graph, copy));
-            state[APART] = graphs[0].distance(&graphs[1]) as u32;
+            state[PAIR_DISTANCE] = graphs[0].distance(&graphs[1]) as u32;
         }
     }
 }
@@ -144,6 +150,6 @@ impl Proposal {
 
     fn threshold(&self, chain: &GraphChain, graph: &Graph) -> u64 {
         let edges = if chain.kernel == Kernel::Tnt { graph.edge_count() as u32 } else { 0 };
-        chain.threshold(chain.weights.gain(graph, self.i, self.j), graph.has(self.i, self.j), edges)
+        chain.threshold(chain.weights.log_odds(graph, self.i, self.j), graph.has(self.i, self.j), edges)
     }
 }

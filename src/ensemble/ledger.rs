@@ -9,7 +9,7 @@ use std::sync::Arc;
 /// The progress of one ensemble. Chains are handed out in order, and each one that was handed out
 /// is either in the tally or in a batch, so a ledger saved at any moment is whole.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Ledger {
+pub struct EnsembleProgress {
     issued: u32,
     tally: Tally,
     batches: Vec<Batch>,
@@ -46,7 +46,7 @@ pub(super) struct Advance {
     pub device: Device,
 }
 
-impl Ledger {
+impl EnsembleProgress {
     /// The ledger of an ensemble that has not started.
     pub fn new(ensemble: &Ensemble) -> Self {
         Self { issued: 0, tally: Tally::empty(ensemble), batches: Vec::new(), devices: Vec::new() }
@@ -108,7 +108,7 @@ impl Ledger {
         Some(batch.position.clone())
     }
 
-    /// Ends a claim. Without an advance, the batch waits where it stood.
+    /// DegreeIndex a claim. Without an advance, the batch waits where it stood.
     pub(super) fn release(&mut self, claim: &Position, advance: Option<Advance>) {
         let index = self.batches.iter().position(|batch| batch.position.first == claim.first);
         let index = index.expect("a claimed batch stays in its ledger");

@@ -10,7 +10,7 @@ mod words;
 mod worker;
 
 pub use execution::{Backend, Execution};
-pub use ledger::Ledger;
+pub use ledger::EnsembleProgress;
 pub use runner::{Event, Runner, Save};
 pub use tally::{Rows, Tally};
 

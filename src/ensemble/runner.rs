@@ -2,7 +2,7 @@
 
 use super::ledger::Position;
 use super::worker::Worker;
-use super::{Backend, Ensemble, Execution, Ledger};
+use super::{Backend, Ensemble, EnsembleProgress, Execution};
 use crate::engine::{ChainIds, Cpu, Device, Engine};
 use crate::error::{Error, Result};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -31,7 +31,7 @@ pub enum Event {
 }
 
 /// Stores the ledgers of a run.
-pub type Save<'a> = dyn FnMut(&[Ledger]) -> Result<()> + Send + 'a;
+pub type Save<'a> = dyn FnMut(&[EnsembleProgress]) -> Result<()> + Send + 'a;
 
 /// Open engines, ready to run ensembles.
 pub struct Runner {
@@ -60,7 +60,8 @@ impl Runner {
     ) -> Result<Self> {
         let host = execution.host()?;
         let engines = execution.engines(&host, &mut |note| listener(Event::Note(note)))?;
-        let (batch, falls_back) = (execution.batch, execution.backend == Backend::Auto);
+        let batch = execution.batch;
+        let falls_back = execution.backend == Backend::Auto;
         let settings =
             Settings { host, batch, falls_back, listener: Box::new(listener), stop: Arc::default() };
         Ok(Self { workers: Vec::new(), settings }.with_engines(engines))
@@ -95,9 +96,9 @@ impl Runner {
     }
 
     /// Runs the first `chains` chains of an ensemble, and saves nothing.
-    pub fn measure(&mut self, ensemble: &Ensemble, chains: u32) -> Result<Ledger> {
-        let (mut ledgers, chains) =
-            ([Ledger::new(ensemble)], ChainIds { first: 0, stride: 1, count: chains as usize });
+    pub fn measure(&mut self, ensemble: &Ensemble, chains: u32) -> Result<EnsembleProgress> {
+        let mut ledgers = [EnsembleProgress::new(ensemble)];
+        let chains = ChainIds { first: 0, stride: 1, count: chains as usize };
         self.fill(std::slice::from_ref(ensemble), chains, &mut ledgers, &mut |_| Ok(()))?;
         let [ledger] = ledgers;
         Ok(ledger)
@@ -109,7 +110,7 @@ impl Runner {
         &mut self,
         ensembles: &[Ensemble],
         chains: ChainIds,
-        ledgers: &mut [Ledger],
+        ledgers: &mut [EnsembleProgress],
         save: &mut Save,
     ) -> Result<()> {
         let began = Instant::now();
@@ -132,7 +133,8 @@ impl Runner {
             self.workers.retain(|worker| worker.faults <= RETRIES);
         }
         let mut books = shift.books();
-        let (is_complete, failure) = (shift.is_complete(&books), books.failure.take());
+        let is_complete = shift.is_complete(&books);
+        let failure = books.failure.take();
         books.save()?;
         match failure {
             Some(error) => Err(error),
@@ -155,7 +157,7 @@ struct Shift<'a, 'b> {
 }
 
 struct Books<'a, 'b> {
-    ledgers: &'a mut [Ledger],
+    ledgers: &'a mut [EnsembleProgress],
     save: &'a mut Save<'b>,
     began: Instant,
     next_save: Instant,
@@ -192,7 +194,8 @@ impl<'a, 'b> Shift<'a, 'b> {
     }
 
     fn report(&self, books: &Books, unbooked: u64) {
-        let (mut done, mut total) = (unbooked, 0_u64);
+        let mut done = unbooked;
+        let mut total = 0_u64;
         for (ensemble, ledger) in self.ensembles.iter().zip(&*books.ledgers) {
             done = done.saturating_add(ledger.steps_done(ensemble.steps()));
             total = total.saturating_add(self.chains.count as u64 * u64::from(ensemble.steps()));
@@ -238,7 +241,8 @@ impl<'a, 'b> Shift<'a, 'b> {
         if worker.faults > RETRIES || !self.has_work() {
             return None;
         }
-        let (ensemble, total) = (&self.ensembles[index], self.chains.count as u32);
+        let ensemble = &self.ensembles[index];
+        let total = self.chains.count as u32;
         let ledger = &mut self.books().ledgers[index];
         let mut wanted = worker.batch_size(ensemble).min(self.settings.batch.unwrap_or(u32::MAX));
         if self.workers > 1 {
@@ -289,7 +293,7 @@ mod tests {
     }
 
     /// Runs the ensemble on these engines, and returns the notes too.
-    fn measure(engines: Vec<Box<dyn Engine>>, falls_back: bool) -> (Result<Ledger>, Vec<String>) {
+    fn measure(engines: Vec<Box<dyn Engine>>, falls_back: bool) -> (Result<EnsembleProgress>, Vec<String>) {
         let (sender, events) = std::sync::mpsc::channel();
         let execution = Execution { backend: Backend::Cpu, ..Execution::default() };
         let mut runner = Runner::with_listener(&execution, move |event| sender.send(event).unwrap())

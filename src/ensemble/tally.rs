@@ -2,7 +2,7 @@
 
 use super::Ensemble;
 use super::words::Words;
-use crate::engine::{ChainIds, Records};
+use crate::engine::{ChainIds, Observations};
 use crate::histogram::{Histogram, fold_of};
 use crate::model::Process;
 use crate::rng;
@@ -57,9 +57,9 @@ impl Tally {
         }
     }
 
-    /// Adds the records of a leg whose first time is the ensemble's `first_time`-th. At each time,
+    /// Adds the records of a segment whose first time is the ensemble's `first_time`-th. At each time,
     /// chains must come in the same order.
-    pub fn absorb(&mut self, process: &Process, chains: ChainIds, first_time: usize, records: &Records) {
+    pub fn absorb(&mut self, process: &Process, chains: ChainIds, first_time: usize, records: &Observations) {
         let times = first_time + records.times.start..first_time + records.times.end;
         match (self, process) {
             _ if times.is_empty() => {}

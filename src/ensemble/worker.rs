@@ -3,7 +3,7 @@
 use super::ledger::{Advance, Position};
 use super::words::Words;
 use super::{Ensemble, Tally};
-use crate::engine::{Appetite, ChainIds, Engine, Leg, advance_in_parts};
+use crate::engine::{BatchLimits, ChainIds, Engine, Segment, advance_in_parts};
 use crate::error::{Error, Result};
 use crate::model::Process;
 use std::time::Instant;
@@ -30,19 +30,19 @@ impl Worker {
         self.budget = 0;
     }
 
-    fn appetite(&self, ensemble: &Ensemble) -> Appetite {
-        self.engine.appetite(&ensemble.process, ensemble.times.len())
+    fn batch_limits(&self, ensemble: &Ensemble) -> BatchLimits {
+        self.engine.batch_limits(&ensemble.process, ensemble.times.len())
     }
 
     fn budget(&self, ensemble: &Ensemble) -> u64 {
-        let chains = self.appetite(ensemble).least as u64;
+        let chains = self.batch_limits(ensemble).least as u64;
         let [first, most] = [FIRST_WORK, MOST_WORK].map(|work| chains * steps_for(work, &ensemble.process));
         self.budget.clamp(first, most)
     }
 
     /// As many chains as can finish in one slice; if those are too few, enough to fill the engine.
     pub fn batch_size(&self, ensemble: &Ensemble) -> u32 {
-        let Appetite { least, most, .. } = self.appetite(ensemble);
+        let BatchLimits { least, most, .. } = self.batch_limits(ensemble);
         (self.budget(ensemble) / u64::from(ensemble.steps().max(1))).clamp(least as u64, most as u64) as u32
     }
 
@@ -54,20 +54,24 @@ impl Worker {
         position: &Position,
         on_the_way: &(dyn Fn(u64) -> Result<()> + Sync),
     ) -> Result<Advance> {
-        let (process, from, budget) = (&ensemble.process, position.t, self.budget(ensemble));
+        let process = &ensemble.process;
+        let from = position.t;
+        let budget = self.budget(ensemble);
         // A batch that leaves the engine partly idle takes about as long as one that fills it.
-        let lanes = chains.count.max(self.appetite(ensemble).least);
+        let lanes = chains.count.max(self.batch_limits(ensemble).least);
         let steps = (budget / lanes as u64).max(steps_for(LEAST_WORK, process));
         let to = (u64::from(from) + steps).min(ensemble.steps().into()) as u32;
         let times_through = |t: u32| ensemble.times.partition_point(|&time| time <= t);
         let first_time = if position.states.is_some() { times_through(from) } else { 0 };
-        let (times, is_last) = (&ensemble.times[first_time..times_through(to)], to == ensemble.steps());
+        let times = &ensemble.times[first_time..times_through(to)];
+        let is_last = to == ensemble.steps();
         let states = position.states.as_ref().map(|states| &states.0[..]);
         let keep_states = !is_last || chains.first < ensemble.kept_states;
-        let leg = Leg { process, seed: ensemble.seed, chains, states, from, to, times, keep_states };
+        let segment = Segment { process, seed: ensemble.seed, chains, states, from, to, times, keep_states };
 
-        let (mut tally, clock) = (Tally::empty(ensemble), Instant::now());
-        let states = advance_in_parts(self.engine.as_mut(), &leg, &mut |part, records| {
+        let mut tally = Tally::empty(ensemble);
+        let clock = Instant::now();
+        let states = advance_in_parts(self.engine.as_mut(), &segment, &mut |part, records| {
             tally.absorb(process, part, first_time, records);
             if records.reached < to {
                 on_the_way(u64::from(records.reached - from) * part.count as u64)
@@ -76,7 +80,7 @@ impl Worker {
             }
         })?;
         let done = lanes as f64 * f64::from((to - from).max(1));
-        let room = self.appetite(ensemble).seconds / clock.elapsed().as_secs_f64();
+        let room = self.batch_limits(ensemble).seconds / clock.elapsed().as_secs_f64();
         // A short last slice that ends early says nothing against the budget.
         let fitting = (done * room.min(16.0)) as u64;
         self.budget = if room < 1.0 { fitting } else { fitting.max(budget) };
@@ -105,8 +109,8 @@ mod tests {
         let Some(gpu) = crate::testing::gpu() else { return };
         let cube = Cube::new(&Model::new(64, Target::theta(0.5), Kernel::Lazy).unwrap(), 64).unwrap();
         let ensemble = Ensemble::new(Process::Cube(cube), 1, vec![1_000_000]);
-        let (chain, position) =
-            (ChainIds { first: 0, stride: 1, count: 1 }, Position { first: 0, count: 1, t: 0, states: None });
+        let chain = ChainIds { first: 0, stride: 1, count: 1 };
+        let position = Position { first: 0, count: 1, t: 0, states: None };
         let advance = Worker::new(Box::new(gpu)).advance(&ensemble, chain, &position, &|_| Ok(())).unwrap();
         assert_eq!(advance.pause.map(|(t, _)| u64::from(t)), Some(FIRST_WORK));
     }

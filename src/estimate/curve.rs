@@ -42,7 +42,8 @@ pub fn curve(model: &Model, start: u32, times: &[u32], histograms: &[Histogram])
     let mut points: Vec<_> = points.collect();
 
     // The true distance never rises, so a bound at one time also holds on one side of it.
-    let (mut floor, mut ceiling) = (0.0, 1.0);
+    let mut floor = 0.0;
+    let mut ceiling = 1.0;
     for point in points.iter_mut().rev() {
         floor = point.tv_lo.max(floor);
         point.tv_lo = floor;
@@ -58,7 +59,8 @@ pub fn curve(model: &Model, start: u32, times: &[u32], histograms: &[Histogram])
 fn point(law: &JointLaw, grid: &Grid, t: u32, histogram: &Histogram, alpha: f64) -> Point {
     let folds = histogram.fold_sizes().map(|size| size as f64);
     let chains = folds[0] + folds[1];
-    let (mut plugin, mut unsmoothed) = (0.0, 0.0);
+    let mut plugin = 0.0;
+    let mut unsmoothed = 0.0;
     for cell in histogram.cells() {
         let mass = law.mass(cell.ones, cell.kept(law.start()));
         let excess = [0, 1].map(|fold| f64::from(cell.counts[fold]) / folds[fold] - mass);

@@ -50,13 +50,14 @@ pub struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     pub fn new(model: &Model, law: &'a JointLaw) -> Self {
-        let (bulk, kept_sd) = (law.levels.bulk(1e-6), law.kept_sd());
+        let bulk = law.levels.bulk(1e-6);
+        let kept_sd = law.kept_sd();
         // With two wells the variance is mostly the gap between them. The peak's height tells a well's width.
         let peak = law.levels.iter().map(|(_, mass)| mass).fold(0.0, f64::max);
         let sd = law.levels.variance().sqrt().min(1.0 / (std::f64::consts::TAU.sqrt() * peak));
         let reach = (5.0 * kept_sd).ceil() as i64;
-        let (ones, kept) =
-            (Axis::new((*bulk.start()).into(), (*bulk.end()).into(), sd), Axis::new(-reach, reach, kept_sd));
+        let ones = Axis::new((*bulk.start()).into(), (*bulk.end()).into(), sd);
+        let kept = Axis::new(-reach, reach, kept_sd);
         let layers = if model.kernel() == Kernel::Metropolis { 2 } else { 1 };
         let mut grid =
             Self { law, masses: vec![0.0; layers * ones.bins * kept.bins + 1], ones, kept, layers };
@@ -111,8 +112,10 @@ impl<'a> Grid<'a> {
     }
 
     fn smooth(&self, values: &[f64], [along_ones, along_kept]: &[Vec<f64>; 2]) -> Vec<f64> {
-        let (row, layer) = (self.kept.bins, self.ones.bins * self.kept.bins);
-        let (mut across, inside) = (values.to_vec(), values.len() - 1);
+        let row = self.kept.bins;
+        let layer = self.ones.bins * self.kept.bins;
+        let mut across = values.to_vec();
+        let inside = values.len() - 1;
         for (smoothed, values) in across[..inside].chunks_mut(layer).zip(values.chunks(layer)) {
             add_neighbours(smoothed, values, along_ones, row);
         }

@@ -34,7 +34,8 @@ impl Moments {
 
 /// The correlation of paired values, or 0 if either side is constant.
 pub fn correlation(first: &[f64], second: &[f64]) -> f64 {
-    let (a, b) = (Moments::of(first), Moments::of(second));
+    let a = Moments::of(first);
+    let b = Moments::of(second);
     let products: f64 = first.iter().zip(second).map(|(x, y)| (x - a.mean) * (y - b.mean)).sum();
     if a.sd * b.sd > 0.0 { products / (first.len() - 1) as f64 / (a.sd * b.sd) } else { 0.0 }
 }
@@ -163,7 +164,8 @@ mod tests {
     fn noise_is_not_taken_for_distance_but_shift_spread_and_parity_are() {
         // Four standard errors of a difference of two shares.
         let tolerance = 4.0 * (0.5 / f64::from(CHAINS)).sqrt();
-        let (uniform, whole) = (sample(1, |u| u), sample(1, |u| (u * 1e3).floor()));
+        let uniform = sample(1, |u| u);
+        let whole = sample(1, |u| (u * 1e3).floor());
         for (first, second, truth) in [
             (&uniform, sample(2, |u| u), 0.0),
             (&uniform, sample(2, |u| u + 0.2), 0.2),

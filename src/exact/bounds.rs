@@ -24,8 +24,10 @@ impl Bounds {
     /// The bounds from a start with `start` ones, at each time. Only constant θ has them.
     pub fn at(model: &Model, start: u32, times: &[u32]) -> Option<Vec<Self>> {
         let theta = model.target().constant_theta()?;
-        let (n, p) = (f64::from(model.n()), theta / (1.0 + theta));
-        let (share, law) = (f64::from(start) / n, LevelLaw::new(model));
+        let n = f64::from(model.n());
+        let p = theta / (1.0 + theta);
+        let share = f64::from(start) / n;
+        let law = LevelLaw::new(model);
         // A step refreshes a given site with this chance. The paper's γ is its complement.
         let rate = model.flip_chances(0)[0] + model.flip_chances(model.n())[1];
         let refreshes = model.kernel() != Kernel::Metropolis;
@@ -66,7 +68,8 @@ impl Bounds {
 /// mass, and Azuma's inequality limits the chain's.
 fn azuma(law: &LevelLaw, mean: f64, increments: f64) -> f64 {
     let is_above = mean >= law.mean();
-    let (mut below, mut best) = (0.0, 0.0);
+    let mut below = 0.0;
+    let mut best = 0.0;
     let mut consider = |distance: f64, mass: f64| {
         if distance > 0.0 {
             best = f64::max(best, mass - libm::exp(-distance * distance / (2.0 * increments)));

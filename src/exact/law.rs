@@ -28,7 +28,8 @@ pub struct Rates {
 impl Rates {
     /// Tabulates the levels that `steps` steps can reach.
     pub fn new(model: &Model, start: u32, steps: u32) -> Self {
-        let (n, reach) = (model.n(), steps.saturating_add(4 * REACH as u32));
+        let n = model.n();
+        let reach = steps.saturating_add(4 * REACH as u32);
         let levels = start.saturating_sub(reach)..=start.saturating_add(reach).min(n);
         let chances: Vec<_> = levels.clone().map(|ones| model.flip_chances(ones)).collect();
         let stay = |(ones, &[up, down]): (u32, &[f64; 2])| {
@@ -70,7 +71,8 @@ impl<'a> Law<'a> {
     }
 
     fn zeros(rates: &'a Rates, first_row: usize, spans: Vec<Range<usize>>) -> Self {
-        let (rows, columns) = (first_row..first_row + spans.len(), hull(&spans));
+        let rows = first_row..first_row + spans.len();
+        let columns = hull(&spans);
         let masses = vec![0.0; (rows.len() + 2) * (columns.len() + 2)];
         Self { rates, time: 0, dropped: 0.0, rows, columns, spans, masses }
     }
@@ -153,7 +155,8 @@ impl<'a> Law<'a> {
             if near.is_empty() { near } else { widen(near, self.rates.sites[1]) }
         };
         let mut law = Self::zeros(self.rates, rows.start, rows.map(span_of).collect());
-        (law.time, law.dropped) = (self.time, self.dropped);
+        law.time = self.time;
+        law.dropped = self.dropped;
         for (row, span, first) in self.lines() {
             let masses = &self.masses[first..][..span.len()];
             law.dropped +=
@@ -176,8 +179,8 @@ impl<'a> Law<'a> {
     /// For each column, the zeros of the column before it and the ones of the column after it.
     #[inline(always)]
     fn flippable(&self) -> [Vec<f64>; 2] {
-        let (sites, columns) =
-            (self.rates.sites[1] as f64, self.columns.start as i32..self.columns.end as i32);
+        let sites = self.rates.sites[1] as f64;
+        let columns = self.columns.start as i32..self.columns.end as i32;
         [
             columns.clone().map(|ones| sites + 1.0 - f64::from(ones)).collect(),
             columns.map(|ones| f64::from(ones) + 1.0).collect(),
@@ -187,16 +190,19 @@ impl<'a> Law<'a> {
     /// From all ones or all zeros there is one row, and S alone is the chain.
     #[inline(always)]
     fn step_line(&mut self, steps: usize) {
-        let (width, first) = (self.columns.len(), self.index(0, self.columns.start));
+        let width = self.columns.len();
+        let first = self.index(0, self.columns.start);
         let level = self.columns.start - self.rates.first_level;
         let [mut rising, mut falling] = self.flippable();
         rising.iter_mut().zip(&self.rates.from_below[level..]).for_each(|(rate, chance)| *rate *= chance);
         falling.iter_mut().zip(&self.rates.from_above[level..]).for_each(|(rate, chance)| *rate *= chance);
-        let (stay, rising, falling) =
-            (&self.rates.stay[level..][..width], &rising[..width], &falling[..width]);
+        let stay = &self.rates.stay[level..][..width];
+        let rising = &rising[..width];
+        let falling = &falling[..width];
         let mut next = vec![0.0; self.masses.len()];
         for _ in 0..steps {
-            let (old, new) = (&self.masses[first - 1..][..width + 2], &mut next[first..][..width]);
+            let old = &self.masses[first - 1..][..width + 2];
+            let new = &mut next[first..][..width];
             for i in 0..width {
                 new[i] = old[i + 1] * stay[i] + old[i] * rising[i] + old[i + 2] * falling[i];
             }
@@ -206,20 +212,26 @@ impl<'a> Law<'a> {
 
     #[inline(always)]
     fn step_plane(&mut self, steps: usize) {
-        let (rates, stride, [zeros, ones]) = (self.rates, self.stride(), self.flippable());
+        let rates = self.rates;
+        let stride = self.stride();
+        let [zeros, ones] = self.flippable();
         let mut next = vec![0.0; self.masses.len()];
         for _ in 0..steps {
             for (row, span, first) in self.lines() {
-                let (width, column, level) =
-                    (span.len(), span.start - self.columns.start, row + span.start - rates.first_level);
-                let (row_zeros, row_ones) = ((rates.sites[0] + 1 - row) as f64, (row + 1) as f64);
-                let (zeros, ones) = (&zeros[column..][..width], &ones[column..][..width]);
+                let width = span.len();
+                let column = span.start - self.columns.start;
+                let level = row + span.start - rates.first_level;
+                let row_zeros = (rates.sites[0] + 1 - row) as f64;
+                let row_ones = (row + 1) as f64;
+                let zeros = &zeros[column..][..width];
+                let ones = &ones[column..][..width];
                 let stay = &rates.stay[level..][..width];
-                let (from_below, from_above) =
-                    (&rates.from_below[level..][..width], &rates.from_above[level..][..width]);
-                let (before, after) =
-                    (&self.masses[first - stride..][..width], &self.masses[first + stride..][..width]);
-                let (old, new) = (&self.masses[first - 1..][..width + 2], &mut next[first..][..width]);
+                let from_below = &rates.from_below[level..][..width];
+                let from_above = &rates.from_above[level..][..width];
+                let before = &self.masses[first - stride..][..width];
+                let after = &self.masses[first + stride..][..width];
+                let old = &self.masses[first - 1..][..width + 2];
+                let new = &mut next[first..][..width];
                 for i in 0..width {
                     new[i] = old[i + 1] * stay[i]
                         + (old[i] * zeros[i] + before[i] * row_zeros) * from_below[i]

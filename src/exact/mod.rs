@@ -32,7 +32,8 @@ pub struct Curve {
 pub fn solve(model: &Model, start: u32, times: &[u32], eps: &[f64]) -> Result<Curve> {
     let last = times.last().copied().unwrap_or(0);
     check_work(work(model, Start::Weight(start).weight(model.n())?, times))?;
-    let (rates, target) = (Rates::new(model, start, last), JointLaw::new(model, start));
+    let rates = Rates::new(model, start, last);
+    let target = JointLaw::new(model, start);
     let mut law = Law::new(&rates);
     let at_start = law.distance(&target);
     let mut mixing_times: Vec<_> = eps.iter().map(|&eps| (at_start <= eps).then_some(0)).collect();
@@ -68,7 +69,8 @@ fn first_within(mut too_far: Law, mut close: u32, eps: f64, target: &JointLaw) -
 pub fn work(model: &Model, start: u32, times: &[u32]) -> f64 {
     /// A distance costs this many updates for each cell.
     const DISTANCE: f64 = 40.0;
-    let (n, steps) = (f64::from(model.n()), f64::from(times.last().copied().unwrap_or(0)));
+    let n = f64::from(model.n());
+    let steps = f64::from(times.last().copied().unwrap_or(0));
     let spread = match model.target().constant_theta() {
         Some(_) => n.sqrt() / 2.0,
         None => LevelLaw::new(model).variance().max(n / 4.0).sqrt(),

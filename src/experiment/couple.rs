@@ -3,7 +3,7 @@
 
 use super::Run;
 use super::times::{self, Times};
-use crate::ensemble::{Ensemble, Ledger};
+use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::{Result, require};
 use crate::estimate::{ALPHA, upper_share};
 use crate::model::{Cube, Kernel, LevelLaw, Model, Process, Start, step_cap};
@@ -92,14 +92,16 @@ impl Couple {
                 "the two-stage coupling needs `kernel = lazy`: one copy holds while the other moves, so that they cannot cross"
             );
         }
-        let (weight, depth) = (start.weight(model.n())?, times::depth(eps)?);
+        let weight = start.weight(model.n())?;
+        let depth = times::depth(eps)?;
         let times = Times::List(times.resolve(|| horizon(&model, weight, coupling, depth))?);
         Ok(Self { run: Run::new(model, start, &times, eps)?, coupling })
     }
 
     /// The pairs that answer this request.
     pub fn ensemble(&self, seed: u64) -> Result<Ensemble> {
-        let (cube, law) = (Cube::new(&self.run.model, self.run.start)?, LevelLaw::new(&self.run.model));
+        let cube = Cube::new(&self.run.model, self.run.start)?;
+        let law = LevelLaw::new(&self.run.model);
         let process = match self.coupling {
             Coupling::Sites => Process::SitesPair(cube, law),
             Coupling::TwoStage => Process::TwoStagePair(cube, law),
@@ -107,9 +109,10 @@ impl Couple {
         Ok(Ensemble::new(process, seed, self.run.times.clone()))
     }
 
-    pub(super) fn report(&self, ledger: &Ledger) -> Report {
+    pub(super) fn report(&self, ledger: &EnsembleProgress) -> Report {
         let Run { model, times, eps, .. } = &self.run;
-        let (exact, pairs) = (self.run.solve_if_cheap(), ledger.finished());
+        let exact = self.run.solve_if_cheap();
+        let pairs = ledger.finished();
         let point = |(index, (&t, &unmet)): (usize, (&u32, &u64))| Point {
             t,
             unmet: unmet as f64 / f64::from(pairs),
@@ -129,7 +132,8 @@ impl Couple {
 
 /// A time by which all but about `depth` of the pairs have met.
 fn horizon(model: &Model, start: u32, coupling: Coupling, depth: f64) -> u32 {
-    let (n, mixed) = (f64::from(model.n()), f64::from(model.horizon(start, depth)));
+    let n = f64::from(model.n());
+    let mixed = f64::from(model.horizon(start, depth));
     let settling =
         LevelLaw::new(model).iter().map(|(ones, mass)| mass * model.settling_chance(ones)).sum::<f64>();
     let steps = match (coupling, model.target().constant_theta()) {

@@ -1,7 +1,7 @@
 //! A record on disk: one file, replaced atomically, in a folder that one process holds at a time.
 
 use super::{Job, Record};
-use crate::ensemble::Ledger;
+use crate::ensemble::EnsembleProgress;
 use crate::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -91,7 +91,7 @@ impl Folder {
         }
         let record: Record = serde_json::from_str(envelope.content.get()).map_err(|error| damaged(&error))?;
         let ensembles = record.job.ensembles().map_err(|error| damaged(&error))?;
-        let fits = |(ledger, ensemble): (&Ledger, _)| ledger.fits(ensemble);
+        let fits = |(ledger, ensemble): (&EnsembleProgress, _)| ledger.fits(ensemble);
         if ensembles.len() != record.ledgers.len() || !record.ledgers.iter().zip(&ensembles).all(fits) {
             return Err(damaged(&"its counts do not fit its request"));
         }
@@ -103,11 +103,11 @@ impl Folder {
         self.write(&record.job, &record.ledgers)
     }
 
-    pub(super) fn write(&self, job: &Job, ledgers: &[Ledger]) -> Result<()> {
+    pub(super) fn write(&self, job: &Job, ledgers: &[EnsembleProgress]) -> Result<()> {
         #[derive(Serialize)]
         struct Content<'a> {
             job: &'a Job,
-            ledgers: &'a [Ledger],
+            ledgers: &'a [EnsembleProgress],
         }
         let content =
             &serde_json::value::to_raw_value(&Content { job, ledgers }).expect("a record is plain data");

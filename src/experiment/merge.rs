@@ -1,7 +1,7 @@
 //! Joins shards, one at a time, so that memory does not grow with their number.
 
 use super::{Part, Record, Request};
-use crate::ensemble::Ledger;
+use crate::ensemble::EnsembleProgress;
 use crate::error::{Result, invalid, require};
 use std::collections::BTreeSet;
 
@@ -41,7 +41,10 @@ impl Merger {
         // A shard that is still searching for its burn-in has no samples to add.
         let mut merged = match self.merged.take() {
             Some(merged) if !merged.job.is_searching() => merged,
-            _ => Record { ledgers: job.ensembles()?.iter().map(Ledger::new).collect(), job: job.clone() },
+            _ => Record {
+                ledgers: job.ensembles()?.iter().map(EnsembleProgress::new).collect(),
+                job: job.clone(),
+            },
         };
         if !record.job.is_searching() {
             merged.ledgers.iter_mut().zip(record.ledgers).for_each(|(ours, theirs)| ours.merge(theirs));
@@ -82,7 +85,8 @@ impl Merger {
 impl Record {
     /// Whether this merged record holds all that a stored one does, so that it may replace it.
     pub fn supersedes(&self, stored: &Self) -> bool {
-        let ((ours, our_count), (theirs, their_count)) = (self.job.part.shards(), stored.job.part.shards());
+        let (ours, our_count) = self.job.part.shards();
+        let (theirs, their_count) = stored.job.part.shards();
         let covers = match stored.job.part {
             Part::Merged { .. } if our_count == their_count => {
                 theirs.iter().all(|index| ours.binary_search(index).is_ok())

@@ -4,7 +4,7 @@ use super::run::check_cells;
 use super::sample::Measured;
 use super::{Folder, Job, Part, Report, Request, Stage};
 use crate::engine::{ChainIds, Device};
-use crate::ensemble::{Event, Ledger, Runner, check_chains};
+use crate::ensemble::{EnsembleProgress, Event, Runner, check_chains};
 use crate::error::{Error, Result, invalid, require};
 use crate::rng::STREAM_VERSION;
 use serde::Deserialize;
@@ -17,7 +17,7 @@ const MAX_SAMPLE_VALUES: usize = 1 << 27;
 #[derive(Clone, Debug, Deserialize)]
 pub struct Record {
     pub(super) job: Job,
-    pub(super) ledgers: Vec<Ledger>,
+    pub(super) ledgers: Vec<EnsembleProgress>,
 }
 
 impl Record {
@@ -51,7 +51,7 @@ impl Record {
 
     fn enter(&mut self, stage: Option<Stage>) -> Result<()> {
         self.job.stage = stage;
-        self.ledgers = self.job.ensembles()?.iter().map(Ledger::new).collect();
+        self.ledgers = self.job.ensembles()?.iter().map(EnsembleProgress::new).collect();
         Ok(())
     }
 
@@ -78,7 +78,8 @@ impl Record {
     pub fn complete(&mut self, runner: &mut Runner, folder: Option<&Folder>) -> Result<()> {
         loop {
             let Self { job, ledgers } = self;
-            let mut save = |ledgers: &[Ledger]| folder.map_or(Ok(()), |folder| folder.write(job, ledgers));
+            let mut save =
+                |ledgers: &[EnsembleProgress]| folder.map_or(Ok(()), |folder| folder.write(job, ledgers));
             if ledgers.iter().all(|ledger| ledger.issued() == 0) {
                 save(ledgers)?;
             }
@@ -134,13 +135,18 @@ impl Record {
     }
 
     /// The progress of each present ensemble.
-    pub fn ledgers(&self) -> &[Ledger] {
+    pub fn ledgers(&self) -> &[EnsembleProgress] {
         &self.ledgers
     }
 
     /// How many chains are done in every ensemble. Those of an unfinished search do not count.
     pub fn finished(&self) -> u32 {
-        self.ledgers.iter().map(Ledger::finished).min().filter(|_| !self.job.is_searching()).unwrap_or(0)
+        self.ledgers
+            .iter()
+            .map(EnsembleProgress::finished)
+            .min()
+            .filter(|_| !self.job.is_searching())
+            .unwrap_or(0)
     }
 
     /// Whether all chains of its part are done.
@@ -150,7 +156,7 @@ impl Record {
 
     /// The devices that have done any of the work.
     pub fn devices(&self) -> Vec<Device> {
-        let mut devices: Vec<_> = self.ledgers.iter().flat_map(Ledger::devices).cloned().collect();
+        let mut devices: Vec<_> = self.ledgers.iter().flat_map(EnsembleProgress::devices).cloned().collect();
         devices.sort();
         devices.dedup();
         devices

@@ -1,10 +1,10 @@
 //! One chain on graphs, step by step, for the viewer.
 
-use crate::engine::{Leg, Proposal, Trace};
+use crate::engine::{Proposal, Segment, Trace};
 use crate::ensemble::{Ensemble, Runner};
 use crate::error::{Error, Result, require};
 use crate::graph::Graph;
-use crate::model::{Ergm, GraphStart, Kernel, Process};
+use crate::model::{Ergm, InitialState, Kernel, Process};
 use crate::rng::{ChainRng, ensemble_seed};
 
 /// The most steps of a replay, over all phases.
@@ -60,13 +60,14 @@ impl Replay {
     /// the chain too, and must end each phase on the same graph.
     pub fn record(
         models: Vec<Ergm>,
-        start: GraphStart,
+        start: InitialState,
         steps: Option<u32>,
         seed: u64,
         runner: &mut Runner,
     ) -> Result<Self> {
         require!(!models.is_empty(), "a replay needs a model");
-        let (vertices, dyads) = (models[0].statistics().vertices(), models[0].dyads());
+        let vertices = models[0].statistics().vertices();
+        let dyads = models[0].dyads();
         require!(vertices <= MAX_VERTICES, "the viewer takes up to {MAX_VERTICES} vertices, not {vertices}");
         let most = MAX_STEPS / models.len() as u64;
         let steps = steps.unwrap_or_else(|| (12 * dyads).max(200).min(most as u32));
@@ -76,11 +77,14 @@ impl Replay {
         );
 
         let first = models[0].start_graph(start)?;
-        let (mut graph, mut phases) = (first.clone(), Vec::new());
+        let mut graph = first.clone();
+        let mut phases = Vec::new();
         for (index, model) in models.into_iter().enumerate() {
-            let (chain, seed) = (model.chain()?, ensemble_seed(seed, index));
+            let chain = model.chain()?;
+            let seed = ensemble_seed(seed, index);
             let process = Process::Graph { chain: chain.clone(), start: graph.clone() };
-            let (rng, mut moves) = (ChainRng::new(seed, 0), 0..);
+            let rng = ChainRng::new(seed, 0);
+            let mut moves = 0..;
             let mut step = |t| {
                 let Some(index) =
                     (model.kernel() != Kernel::Lazy || rng.coin(t)).then(|| moves.next()).flatten()
@@ -96,7 +100,7 @@ impl Replay {
             };
             let taken = (0..steps).map(&mut step).collect();
             let engine = runner.first_engine();
-            let ended = Trace::of(engine, &Leg::whole(&process, seed, 1, &[steps]))?.states;
+            let ended = Trace::of(engine, &Segment::whole(&process, seed, 1, &[steps]))?.states;
             if process.graph(&ended).as_ref() != Some(&graph) {
                 return Err(Error::Device(format!(
                     "{} ended the chain on another graph",

@@ -13,7 +13,7 @@ pub enum Request {
     Run(Run),
     /// An exact curve.
     Exact(Solve),
-    /// Curves for many sizes and targets.
+    /// AcceptanceTables for many sizes and targets.
     Sweep(Sweep),
     /// Meeting times.
     Couple(Couple),

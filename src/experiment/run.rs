@@ -1,7 +1,7 @@
 //! The distance to stationarity of a hypercube chain, measured from an ensemble.
 
 use super::times::{self, Times};
-use crate::ensemble::{Ensemble, Ledger, Runner, check_chains};
+use crate::ensemble::{Ensemble, EnsembleProgress, Runner, check_chains};
 use crate::error::{Result, require};
 use crate::estimate::{self, MixingTime};
 use crate::exact;
@@ -70,7 +70,8 @@ pub struct Mixing {
 impl Run {
     /// Checks a request, and settles its times.
     pub fn new(model: Model, start: Start, times: &Times, eps: &[f64]) -> Result<Self> {
-        let (start, depth) = (start.weight(model.n())?, times::depth(eps)?);
+        let start = start.weight(model.n())?;
+        let depth = times::depth(eps)?;
         Cube::check(&model)?;
         Ok(Self { times: times.resolve(|| model.horizon(start, depth))?, model, start, eps: eps.to_vec() })
     }
@@ -93,7 +94,7 @@ impl Run {
         self.times.last().copied().unwrap_or(0)
     }
 
-    pub(super) fn estimate(&self, ledger: &Ledger) -> Vec<estimate::Point> {
+    pub(super) fn estimate(&self, ledger: &EnsembleProgress) -> Vec<estimate::Point> {
         estimate::curve(&self.model, self.start, &self.times, ledger.tally().histograms())
     }
 
@@ -105,9 +106,10 @@ impl Run {
         (exact::work(&self.model, self.start, &self.times) <= CHEAP_WORK).then(|| self.solve().ok())?
     }
 
-    pub(super) fn report(&self, ledger: &Ledger) -> Report {
+    pub(super) fn report(&self, ledger: &EnsembleProgress) -> Report {
         let (curve, exact) = rayon::join(|| self.estimate(ledger), || self.solve_if_cheap());
-        let (exact, periodic) = (exact.as_ref(), self.model.is_periodic());
+        let exact = exact.as_ref();
+        let periodic = self.model.is_periodic();
         let mixing = |(index, &eps): (usize, &f64)| Mixing {
             measured: MixingTime::new(&curve, eps, ledger.finished().into(), periodic),
             t_exact: exact.and_then(|exact| exact.mixing_times[index]),

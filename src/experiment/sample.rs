@@ -2,12 +2,12 @@
 
 use super::burnin::{self, Basis, Burnin};
 use super::times::{check_steps, even};
-use crate::ensemble::{Ensemble, Ledger};
+use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::{Result, invalid, require};
 use crate::estimate::Moments;
 use crate::exact;
 use crate::graph::Graph;
-use crate::model::{Ergm, GraphStart, Kernel, Model, Process, Target};
+use crate::model::{Ergm, InitialState, Kernel, Model, Process, Target};
 use serde::{Deserialize, Serialize};
 
 /// The distance from π of Erdős–Rényi samples whose steps were left open.
@@ -24,7 +24,7 @@ pub struct Sample {
     /// The model and its kernel.
     pub model: Ergm,
     /// Where the chains start.
-    pub start: GraphStart,
+    pub start: InitialState,
     /// How long they run.
     pub steps: Steps,
     /// How many chains keep their graphs. All keep their statistics.
@@ -95,14 +95,15 @@ pub struct Statistic {
 impl Sample {
     /// Checks a request. The default start is the observed graph, or else the empty one. For an
     /// Erdős–Rényi model, steps that were to be measured are proved instead.
-    pub fn new(model: Ergm, start: Option<GraphStart>, steps: Steps, graphs: u32) -> Result<Self> {
+    pub fn new(model: Ergm, start: Option<InitialState>, steps: Steps, graphs: u32) -> Result<Self> {
         // Under tnt the steps come from an exact curve, which is cheap only from the two ends.
         let is_solved = matches!(steps, Steps::Measured { .. })
             && model.kernel() == Kernel::Tnt
             && model.constant_theta().is_some();
         let start =
-            start.unwrap_or_else(|| if is_solved { GraphStart::Empty } else { model.default_start() });
-        let (graph, chain) = (model.start_graph(start)?, model.chain()?);
+            start.unwrap_or_else(|| if is_solved { InitialState::Empty } else { model.default_start() });
+        let graph = model.start_graph(start)?;
+        let chain = model.chain()?;
         require!(
             !chain.is_periodic(),
             "this chain is periodic: every step toggles an edge, so the steps fix the parity of the edge count and its states are no samples; use `kernel = lazy`"
@@ -148,12 +149,13 @@ impl Sample {
         Ok(Ensemble { process, seed, times: vec![self.steps(measured)], kept_states: self.graphs })
     }
 
-    pub(super) fn report(&self, ledger: &Ledger, measured: Option<Measured>) -> Result<Report> {
-        let (rows, observed, process) =
-            (ledger.tally().rows(), self.model.observed(), self.ensemble(0, measured)?.process);
+    pub(super) fn report(&self, ledger: &EnsembleProgress, measured: Option<Measured>) -> Result<Report> {
+        let rows = ledger.tally().rows();
+        let observed = self.model.observed();
+        let process = self.ensemble(0, measured)?.process;
         let statistic = |(index, name): (usize, &String)| {
-            let (values, observed) =
-                (rows.values(0, index), observed.as_ref().map(|observed| observed[index]));
+            let values = rows.values(0, index);
+            let observed = observed.as_ref().map(|observed| observed[index]);
             Statistic { name: name.clone(), moments: Moments::of(&values), observed, values }
         };
         Ok(Report {

@@ -2,7 +2,7 @@
 
 use super::Run;
 use super::times::Times;
-use crate::ensemble::{Ensemble, Ledger};
+use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::{Result, require};
 use crate::estimate::{Line, Obstacle, chains_to_resolve, crossing};
 use crate::exact;
@@ -147,7 +147,7 @@ impl Sweep {
     }
 
     /// Runs without a finished chain are left out.
-    pub(super) fn report(&self, ledgers: &[Ledger]) -> Result<Report> {
+    pub(super) fn report(&self, ledgers: &[EnsembleProgress]) -> Result<Report> {
         let points: Vec<_> = if self.exact {
             self.runs.par_iter().map(Point::solved).collect::<Result<_>>()?
         } else {
@@ -171,9 +171,10 @@ impl Point {
         Ok(Self::new(run, run.times.iter().copied().zip(exact.tv).collect(), times, None))
     }
 
-    fn measured(run: &Run, ledger: &Ledger) -> Self {
+    fn measured(run: &Run, ledger: &EnsembleProgress) -> Self {
         let curve: Vec<_> = run.estimate(ledger).iter().map(|point| (point.t, point.tv)).collect();
-        let (chains, eps) = (ledger.finished(), run.eps[0]);
+        let chains = ledger.finished();
+        let eps = run.eps[0];
         let cross = |level: f64| crossing(curve.iter().copied(), level);
         let time = |eps: f64| {
             cross(eps).filter(|_| u64::from(chains) >= chains_to_resolve(eps) && !run.model.is_periodic())

@@ -3,11 +3,11 @@
 use super::{Run, Times};
 use crate::engine::cpu::{CHUNK, fill_words};
 use crate::engine::gpu::{Adapter, Variant};
-use crate::engine::{Cpu, Device, Engine, Gpu, Leg, Reference, Trace};
+use crate::engine::{Cpu, Device, Engine, Gpu, Reference, Segment, Trace};
 use crate::ensemble::{Backend, Execution, Runner};
 use crate::error::{Error, Result};
 use crate::graph::Network;
-use crate::model::{Cube, Ergm, GraphStart, Kernel, LevelLaw, Model, Process, Start, Target};
+use crate::model::{Cube, Ergm, InitialState, Kernel, LevelLaw, Model, Process, Start, Target};
 use crate::rng::{self, KNOWN_ANSWERS};
 use crate::simd::Simd;
 use serde::Serialize;
@@ -29,7 +29,7 @@ pub struct Check {
 
 /// A process that exercises one rule of the engines.
 #[derive(Clone, Debug)]
-pub struct Specimen {
+pub struct ParityCase {
     /// The rule.
     pub name: &'static str,
     /// The process.
@@ -39,7 +39,7 @@ pub struct Specimen {
 }
 
 /// One small process for every rule that the engines have.
-pub fn specimens() -> Result<Vec<Specimen>> {
+pub fn parity_cases() -> Result<Vec<ParityCase>> {
     let compile = |n, target, kernel, start| {
         let model = Model::new(n, target, kernel)?;
         Ok::<_, Error>((Cube::new(&model, start)?, LevelLaw::new(&model)))
@@ -51,7 +51,7 @@ pub fn specimens() -> Result<Vec<Specimen>> {
     let formula = "edges + triangle + gwesp(0.3, fixed=TRUE) + gwdegree(0.7, fixed=TRUE) + nodematch('x') + nodecov('x')";
     let ergm =
         |kernel| Ergm::new(&formula.parse()?, &[-1.5, -0.2, 0.4, 0.3, 0.5, -0.1], kernel, network.clone());
-    let start = ergm(Kernel::Lazy)?.start_graph(GraphStart::Edges(200))?;
+    let start = ergm(Kernel::Lazy)?.start_graph(InitialState::Ones(200))?;
     let pair = |kernel| {
         Ok::<_, Error>(Process::GraphPair {
             chain: ergm(kernel)?.chain()?,
@@ -59,38 +59,33 @@ pub fn specimens() -> Result<Vec<Specimen>> {
             lag: 100,
         })
     };
-    let specimen = |name, process, steps| Specimen { name, process, times: vec![0, 1, 77, steps / 2, steps] };
+    let case = |name, process, steps| ParityCase { name, process, times: vec![0, 1, 77, steps / 2, steps] };
     Ok(vec![
-        specimen("constant θ", Process::Cube(flat.clone()), 70_001),
+        case("constant θ", Process::Cube(flat.clone()), 70_001),
         // At this n, about one move in a thousand needs the low word of its uniform.
-        specimen(
+        case(
             "constant θ, large n",
             Process::Cube(compile(2_000_003, Target::theta(1.7), Kernel::Glauber, 999)?.0),
             9001,
         ),
-        specimen("levels", Process::Cube(levels.clone()), 3001),
-        specimen("sites coupling", Process::SitesPair(levels, level_law), 3001),
-        specimen("two-stage coupling", Process::TwoStagePair(flat, law), 3001),
-        specimen(
+        case("levels", Process::Cube(levels.clone()), 3001),
+        case("sites coupling", Process::SitesPair(levels, level_law), 3001),
+        case("two-stage coupling", Process::TwoStagePair(flat, law), 3001),
+        case(
             "graphs, lazy",
             Process::Graph { chain: ergm(Kernel::Lazy)?.chain()?, start: start.clone() },
             501,
         ),
-        specimen(
-            "graphs, tnt",
-            Process::Graph { chain: ergm(Kernel::Tnt)?.chain()?, start: start.clone() },
-            501,
-        ),
-        specimen("coupled graphs, glauber", pair(Kernel::Glauber)?, 501),
-        specimen("coupled graphs, metropolis", pair(Kernel::Metropolis)?, 501),
+        case("graphs, tnt", Process::Graph { chain: ergm(Kernel::Tnt)?.chain()?, start: start.clone() }, 501),
+        case("coupled graphs, glauber", pair(Kernel::Glauber)?, 501),
+        case("coupled graphs, metropolis", pair(Kernel::Metropolis)?, 501),
     ])
 }
 
 /// Checks the reference engine, every instruction set and these adapters. `done` sees each check.
 pub fn verify(adapters: &[Adapter], host: &Cpu, done: &mut dyn FnMut(&Check)) -> Result<Vec<Check>> {
-    let specimens = specimens()?;
-    let traces =
-        specimens.iter().map(|specimen| trace(&mut Reference, specimen)).collect::<Result<Vec<_>>>()?;
+    let parity_cases = parity_cases()?;
+    let traces = parity_cases.iter().map(|case| trace(&mut Reference, case)).collect::<Result<Vec<_>>>()?;
     let mut checks = Vec::new();
     let mut record = |device: &Device, check: String, outcome: Result<()>| {
         checks.push(Check {
@@ -104,14 +99,15 @@ pub fn verify(adapters: &[Adapter], host: &Cpu, done: &mut dyn FnMut(&Check)) ->
     record(&Reference.device(), "Philox".into(), check_philox(|counter, key| Ok(rng::philox(counter, key))));
     for simd in Simd::available() {
         let mut cpu = host.with_simd(simd);
-        let (device, mut words) = (cpu.device(), [0; CHUNK]);
+        let device = cpu.device();
+        let mut words = [0; CHUNK];
         let first_block = |counter, key| {
             fill_words(simd, counter, &rng::round_keys(key), &mut words);
             Ok(words.as_chunks().0[0])
         };
         record(&device, "Philox".into(), check_philox(first_block));
-        for (specimen, expected) in specimens.iter().zip(&traces) {
-            record(&device, specimen.name.into(), check_trace(&mut cpu, specimen, expected));
+        for (case, expected) in parity_cases.iter().zip(&traces) {
+            record(&device, case.name.into(), check_trace(&mut cpu, case, expected));
         }
         record(&device, "curve against the exact one".into(), check_curve(Box::new(cpu)));
     }
@@ -130,14 +126,10 @@ pub fn verify(adapters: &[Adapter], host: &Cpu, done: &mut dyn FnMut(&Check)) ->
                 .and_then(|probe| check_philox(|counter, key| Ok(probe.run(counter, key, 1, 1)?[0])));
             record(&device, format!("Philox, {multiply}"), outcome);
         }
-        for (index, (specimen, expected)) in specimens.iter().zip(&traces).enumerate() {
-            for variant in variants_to_check(&gpu, &specimen.process, index == 0) {
+        for (index, (case, expected)) in parity_cases.iter().zip(&traces).enumerate() {
+            for variant in variants_to_check(&gpu, &case.process, index == 0) {
                 gpu.set_variant(Some(variant));
-                record(
-                    &device,
-                    format!("{}, {variant}", specimen.name),
-                    check_trace(&mut gpu, specimen, expected),
-                );
+                record(&device, format!("{}, {variant}", case.name), check_trace(&mut gpu, case, expected));
             }
         }
         gpu.set_variant(None);
@@ -167,13 +159,13 @@ fn check_philox(mut philox: impl FnMut([u32; 4], [u32; 2]) -> Result<[u32; 4]>) 
     })
 }
 
-fn trace(engine: &mut dyn Engine, specimen: &Specimen) -> Result<Trace> {
-    Trace::of(engine, &Leg::whole(&specimen.process, SEED, CHAINS, &specimen.times))
+fn trace(engine: &mut dyn Engine, case: &ParityCase) -> Result<Trace> {
+    Trace::of(engine, &Segment::whole(&case.process, SEED, CHAINS, &case.times))
 }
 
-fn check_trace(engine: &mut dyn Engine, specimen: &Specimen, expected: &Trace) -> Result<()> {
-    let got = trace(engine, specimen)?;
-    for ((got, expected), t) in got.records.iter().zip(&expected.records).zip(&specimen.times) {
+fn check_trace(engine: &mut dyn Engine, case: &ParityCase, expected: &Trace) -> Result<()> {
+    let got = trace(engine, case)?;
+    for ((got, expected), t) in got.records.iter().zip(&expected.records).zip(&case.times) {
         expect(got == expected, || format!("the records at t = {t} differ from the reference engine's"))?;
     }
     expect(got.states == expected.states, || "the last states differ from the reference engine's".into())
@@ -187,7 +179,9 @@ fn check_curve(engine: Box<dyn Engine>) -> Result<()> {
     let run =
         Run::new(Model::new(128, Target::theta(0.5), Kernel::Lazy)?, Start::Ones, &Times::default(), &[])?;
     for point in run.measure(&mut runner, ENSEMBLE, SEED)?.curve {
-        let (t, tv, exact) = (point.estimate.t, point.estimate.tv, point.tv_exact.unwrap_or(f64::NAN));
+        let t = point.estimate.t;
+        let tv = point.estimate.tv;
+        let exact = point.tv_exact.unwrap_or(f64::NAN);
         expect((tv - exact).abs() <= 3.0 / f64::from(ENSEMBLE).sqrt(), || {
             format!("at t = {t} the distance is {tv:.4}, not {exact:.4}")
         })?;

@@ -149,7 +149,8 @@ impl VertexTable {
 
 /// Passes over titles, and returns a header with a cell for each column.
 fn split_header<'a>(table: &'a Table, known: &[String]) -> Result<(Row, &'a [Row])> {
-    let (rows, width) = (&table.rows, table.width());
+    let rows = &table.rows;
+    let width = table.width();
     let is_header = |row: &Row| row.cell(0).is_empty() || row.column_named(&NAME_HEADERS).is_some();
     // R's write.table gives the row names no header cell.
     let shortest = if b" \t".contains(&table.separator) { width - 1 } else { width };

@@ -67,7 +67,8 @@ pub fn parse(table: &Table, has_header: Option<bool>) -> Result<Listing> {
             "line {}: an edge needs two ends",
             row.line
         );
-        let (i, j) = (listing.vertex(from, row.line)?, listing.vertex(to, row.line)?);
+        let i = listing.vertex(from, row.line)?;
+        let j = listing.vertex(to, row.line)?;
         listing.add_edge(i, j, row.line)?;
         for column in (usize::from(has_row_names)..row.cells.len()).filter(|column| !ends.contains(column)) {
             check_edge_data(header.cell(column), row.cell(column), row.line)?;

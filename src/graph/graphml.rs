@@ -42,7 +42,8 @@ pub fn parse(text: &str) -> Result<Listing> {
             let id = edge.attribute(side).unwrap_or("");
             listing.find(id).ok_or_else(|| invalid!("line {line}: the edge's {side} {id:?} is not a node"))
         };
-        let (i, j) = (end("source")?, end("target")?);
+        let i = end("source")?;
+        let j = end("target")?;
         listing.add_edge(i, j, line)?;
     }
     listing.check_undirected(false)?;

@@ -61,7 +61,8 @@ impl Listing {
     }
 
     pub fn add_edge(&mut self, i: usize, j: usize, line: usize) -> Result<()> {
-        let (from, to) = (&self.labels[i], &self.labels[j]);
+        let from = &self.labels[i];
+        let to = &self.labels[j];
         require!(i != j, "line {line}: {from:?} is joined to itself, and graphs here have no self-loops");
         let earlier = self.edges.insert((i, j), line);
         require!(

@@ -74,7 +74,8 @@ impl<'a> Block<'a> {
             )?;
         }
         for (i, row) in self.body.iter().enumerate() {
-            let (entries, line) = (self.entries(row), row.line);
+            let entries = self.entries(row);
+            let line = row.line;
             require!(
                 entries.len() == size,
                 "line {line}: a matrix of {size} rows needs {size} entries in each, not {}",
@@ -108,7 +109,8 @@ impl<'a> Block<'a> {
             };
             !(0..2).any(is_counting)
         };
-        let (top, side) = (top.filter(is_real), side.filter(is_real));
+        let top = top.filter(is_real);
+        let side = side.filter(is_real);
         if let (Some(top), Some(side)) = (&top, &side) {
             // R turns the blanks and signs of column names into dots, and may put an X in front.
             let letters = |name: &str| {

@@ -285,7 +285,9 @@ fn numbers(listing: &Listing) -> Option<Vec<usize>> {
 fn positions(listing: &Listing, numbers: &[usize], first: usize, size: usize) -> Result<Vec<usize>> {
     let mut taken = vec![false; size];
     let position = |(index, number): (usize, &usize)| {
-        let (line, label, last) = (listing.lines[index], &listing.labels[index], first + size - 1);
+        let line = listing.lines[index];
+        let label = &listing.labels[index];
+        let last = first + size - 1;
         let position = number.checked_sub(first).filter(|&position| position < size);
         let position = position.ok_or_else(|| {
             invalid!("line {line}: vertex {label} is not among the vertices {first} to {last}")

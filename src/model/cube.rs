@@ -38,7 +38,8 @@ impl Cube {
     /// Compiles a model for a start with `start` ones.
     pub fn new(model: &Model, start: u32) -> Result<Self> {
         Self::check(model)?;
-        let (n, kernel) = (model.n(), model.kernel());
+        let n = model.n();
+        let kernel = model.kernel();
         let at = |ones| model.acceptances(ones).map(threshold);
         let thresholds = match model.target().constant_theta() {
             Some(_) => Thresholds::Flat([at(0)[0], at(n)[1]]),
@@ -61,7 +62,8 @@ impl Cube {
 
     pub(crate) fn write_start(&self, copy: &mut [u32]) {
         bits::fill_prefix(&mut copy[Self::BITS..], self.start);
-        (copy[Self::ONES], copy[Self::DISTANCE]) = (self.start, 0);
+        copy[Self::ONES] = self.start;
+        copy[Self::DISTANCE] = 0;
     }
 
     /// Draws a state from π: first its level, then that many sites by selection sampling.
@@ -70,7 +72,8 @@ impl Cube {
         let mut left = uniforms.next().unwrap_or(0) as f64 / TWO_TO_64;
         let mut wanted = 0;
         for (level, mass) in law.iter() {
-            (wanted, left) = (level, left - mass);
+            wanted = level;
+            left = left - mass;
             if left < 0.0 {
                 break;
             }
@@ -91,7 +94,8 @@ impl Cube {
         let words = &copy[Self::BITS..];
         let ones = bits::count(words);
         let kept = if self.start == self.n { ones } else { bits::count_prefix(words, self.start) };
-        (copy[Self::ONES], copy[Self::DISTANCE]) = (ones, self.start + ones - 2 * kept);
+        copy[Self::ONES] = ones;
+        copy[Self::DISTANCE] = self.start + ones - 2 * kept;
     }
 
     /// Flips one site of a copy, and keeps its S and d.

@@ -1,9 +1,9 @@
 //! Exponential random graph models, and their chains compiled to integer tables.
 
-use super::fixed::{self, Curves};
+use super::fixed::{self, AcceptanceTables};
 use super::kernel::tnt_removal_odds;
 use super::statistic::{Counter, Term};
-use super::weights::Weights;
+use super::weights::ChangeTables;
 use super::{Formula, Kernel, Statistics};
 use crate::error::{Result, invalid, require};
 use crate::graph::{self, Graph, Network};
@@ -15,7 +15,7 @@ use std::sync::Arc;
 /// Where chains on graphs start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum GraphStart {
+pub enum InitialState {
     /// No edges.
     Empty,
     /// Every edge.
@@ -24,16 +24,16 @@ pub enum GraphStart {
     Observed,
     /// The first so many pairs (0, 1), (0, 2), (1, 2), (0, 3) …
     #[serde(untagged)]
-    Edges(u32),
+    Ones(u32),
 }
 
-impl fmt::Display for GraphStart {
+impl fmt::Display for InitialState {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Empty => formatter.pad("empty"),
             Self::Complete => formatter.pad("complete"),
             Self::Observed => formatter.pad("observed"),
-            Self::Edges(edges) => write!(formatter, "{edges}-edge"),
+            Self::Ones(edges) => write!(formatter, "{edges}-edge"),
         }
     }
 }
@@ -62,7 +62,7 @@ impl Ergm {
         for (name, coefficient) in statistics.names.iter().zip(coefficients) {
             require!(coefficient.is_finite(), "the coefficient of {name} must be finite, not {coefficient}");
         }
-        Weights::new(&statistics, coefficients)?;
+        ChangeTables::new(&statistics, coefficients)?;
         Ok(Self {
             formula: formula.to_string(),
             statistics,
@@ -119,30 +119,31 @@ impl Ergm {
     }
 
     /// The observed graph if there is one, and otherwise the empty graph.
-    pub fn default_start(&self) -> GraphStart {
-        if self.network.graph().is_some() { GraphStart::Observed } else { GraphStart::Empty }
+    pub fn default_start(&self) -> InitialState {
+        if self.network.graph().is_some() { InitialState::Observed } else { InitialState::Empty }
     }
 
     /// The mean number of edges under π, if the edges are independent.
     pub fn exact_mean_edges(&self) -> Result<Option<f64>> {
         let is_dyadic = |term: &Term| matches!(term, Term::Edges | Term::SameClass(_) | Term::EndValues(_));
-        let (weights, vertices) =
-            (Weights::new(&self.statistics, &self.coefficients)?, self.statistics.vertices);
-        let (empty, complete) = (Graph::empty(vertices), Graph::complete(vertices));
-        let chance = |(i, j)| Kernel::Glauber.acceptance(fixed::to_nats(weights.gain(&empty, i, j)));
+        let weights = ChangeTables::new(&self.statistics, &self.coefficients)?;
+        let vertices = self.statistics.vertices;
+        let empty = Graph::empty(vertices);
+        let complete = Graph::complete(vertices);
+        let chance = |(i, j)| Kernel::Glauber.acceptance(fixed::to_nats(weights.log_odds(&empty, i, j)));
         Ok(self.statistics.terms.iter().all(is_dyadic).then(|| complete.edges().map(chance).sum()))
     }
 
     /// The graph that a start stands for.
-    pub fn start_graph(&self, start: GraphStart) -> Result<Graph> {
+    pub fn start_graph(&self, start: InitialState) -> Result<Graph> {
         let vertices = self.statistics.vertices;
         match start {
-            GraphStart::Empty => Ok(Graph::empty(vertices)),
-            GraphStart::Complete => Ok(Graph::complete(vertices)),
-            GraphStart::Observed => {
+            InitialState::Empty => Ok(Graph::empty(vertices)),
+            InitialState::Complete => Ok(Graph::complete(vertices)),
+            InitialState::Observed => {
                 self.network.graph().cloned().ok_or_else(|| invalid!("the observed start needs `graph`"))
             }
-            GraphStart::Edges(edges) => {
+            InitialState::Ones(edges) => {
                 require!(edges <= self.dyads(), "{vertices} vertices have no graph with {edges} edges");
                 let pairs = (0..vertices).flat_map(|j| (0..j).map(move |i| (i, j)));
                 Ok(Graph::from_edges(vertices, pairs.take(edges as usize)))
@@ -158,13 +159,13 @@ impl Ergm {
         Ok(Arc::new(GraphChain {
             vertices: self.statistics.vertices,
             kernel: self.kernel,
-            weights: Weights::new(&self.statistics, &self.coefficients)?,
+            weights: ChangeTables::new(&self.statistics, &self.coefficients)?,
             removal_odds: if self.kernel == Kernel::Tnt {
                 (0..=dyads).map(removal_odds).collect()
             } else {
                 Vec::new()
             },
-            curves: Curves::new(),
+            curves: AcceptanceTables::new(),
             counter: Counter::new(&self.statistics),
         }))
     }
@@ -174,7 +175,8 @@ impl fmt::Display for Ergm {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let coefficients: Vec<_> =
             self.coefficients.iter().map(|value| (*value as f32 + 0.0).to_string()).collect();
-        let (vertices, coefficients) = (self.statistics.vertices, coefficients.join(", "));
+        let vertices = self.statistics.vertices;
+        let coefficients = coefficients.join(", ");
         write!(formatter, "{} with ({coefficients}) on {vertices} vertices, {}", self.formula, self.kernel)
     }
 }
@@ -186,10 +188,10 @@ impl fmt::Display for Ergm {
 pub struct GraphChain {
     pub(crate) vertices: usize,
     pub(crate) kernel: Kernel,
-    pub(crate) weights: Weights,
+    pub(crate) weights: ChangeTables,
     /// For `tnt`, the log of [`tnt_removal_odds`] by the number of edges.
     pub(crate) removal_odds: Vec<i64>,
-    pub(crate) curves: Curves,
+    pub(crate) curves: AcceptanceTables,
     pub(crate) counter: Counter,
 }
 
@@ -215,19 +217,19 @@ impl GraphChain {
 
     /// The greatest uniform that accepts a toggle, in a graph with `edges` edges.
     #[inline(always)]
-    pub(crate) fn threshold(&self, gain: i64, present: bool, edges: u32) -> u64 {
-        let log_ratio = if present { -gain } else { gain };
+    pub(crate) fn threshold(&self, log_odds: i64, present: bool, edges: u32) -> u64 {
+        let log_ratio = if present { -log_odds } else { log_odds };
         match self.kernel {
             Kernel::Lazy | Kernel::Metropolis => self.curves.metropolis(log_ratio),
             Kernel::Glauber => self.curves.glauber(log_ratio),
-            Kernel::Tnt => self.tnt_threshold(gain, present, edges),
+            Kernel::Tnt => self.tnt_threshold(log_odds, present, edges),
         }
     }
 
     #[inline(always)]
-    pub(crate) fn tnt_threshold(&self, gain: i64, present: bool, edges: u32) -> u64 {
-        let gain = gain + self.removal_odds[(edges + u32::from(!present)) as usize];
-        self.curves.metropolis(std::hint::select_unpredictable(present, -gain, gain))
+    pub(crate) fn tnt_threshold(&self, log_odds: i64, present: bool, edges: u32) -> u64 {
+        let log_odds = log_odds + self.removal_odds[(edges + u32::from(!present)) as usize];
+        self.curves.metropolis(std::hint::select_unpredictable(present, -log_odds, log_odds))
     }
 
     pub(crate) fn degree_words(&self) -> Range<usize> {

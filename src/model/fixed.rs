@@ -28,14 +28,14 @@ pub fn surely_rejects(log_ratio: i64, uniform: u64) -> bool {
 
 /// Two functions, tabulated for linear interpolation: each entry is a value and the drop to the next.
 #[derive(Clone, Debug)]
-pub struct Curves {
+pub struct AcceptanceTables {
     /// 2^−x for x from 0 to 1, in units of 2⁻³².
     pub power: [[u32; 2]; 1024],
     /// log₂(1 + 2^−x) for x from 0 to 32, in units of 2⁻³¹.
     pub softplus: [[u32; 2]; 2048],
 }
 
-impl Curves {
+impl AcceptanceTables {
     pub fn new() -> Self {
         fn tabulate<const N: usize>(function: impl Fn(f64) -> f64) -> [[u32; 2]; N] {
             let at = |index: usize| function(index as f64 / N as f64) as u32;
@@ -83,7 +83,7 @@ mod tests {
 
     #[test]
     fn log_chances_are_within_a_hundred_thousandth() {
-        let curves = Curves::new();
+        let curves = AcceptanceTables::new();
         let log_chance = |threshold: u64| ((threshold as f64 + 1.0) / ONE / ONE).ln();
         for nats in (-300_000..300_000).map(|step| f64::from(step) * 1.000_37e-4) {
             let fixed = from_nats(nats);

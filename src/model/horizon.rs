@@ -32,7 +32,8 @@ impl Model {
         let [up, down] = [self.flip_chances(0)[0], self.flip_chances(self.n())[1]];
         // The chain's eigenvalues are 1 − j(up + down), and they bound 4 TV² by Σ C(n, j) θ^∓j λ_j^2t.
         // As λ_j ≤ e^−j·gap, one binomial sum bounds the positive ones and another the negative.
-        let (gap, log_odds) = (up + down, libm::log(theta).abs());
+        let gap = up + down;
+        let log_odds = libm::log(theta).abs();
         let lowest = (1.0 - n * gap).min(0.0).abs();
         let spectral = |t: f64| {
             let sum = |log_term: f64| n * libm::log1p(libm::exp(log_term));
@@ -73,7 +74,8 @@ impl Model {
 
 /// The least t from 1 to [`MAX_STEPS`] with a property that, once true, stays true.
 fn first_that(holds: impl Fn(u32) -> bool) -> u32 {
-    let (mut fails, mut first) = (0, MAX_STEPS);
+    let mut fails = 0;
+    let mut first = MAX_STEPS;
     while first - fails > 1 {
         let middle = fails.midpoint(first);
         *(if holds(middle) { &mut first } else { &mut fails }) = middle;
@@ -84,7 +86,10 @@ fn first_that(holds: impl Fn(u32) -> bool) -> u32 {
 /// The mean plus two standard deviations of a birth-and-death chain's time to pass all the given
 /// levels, starting past the first `skipped`. Each level has a forward and a backward chance.
 fn passage_time(levels: impl Iterator<Item = [f64; 2]>, skipped: u32) -> f64 {
-    let (mut mean, mut square, mut total, mut variance) = (0.0, 0.0, 0.0, 0.0);
+    let mut mean = 0.0;
+    let mut square = 0.0;
+    let mut total = 0.0;
+    let mut variance = 0.0;
     for (index, [forward, backward]) in (0..).zip(levels) {
         let next_mean = (1.0 + backward * mean) / forward;
         square = (2.0 * next_mean - 1.0 + backward * (square + 2.0 * mean * next_mean)) / forward;
@@ -103,7 +108,8 @@ fn spectral_gap(levels: RangeInclusive<u32>, rates: impl Fn(u32) -> [f64; 2]) ->
     let links: Vec<_> =
         (*levels.start()..*levels.end()).map(|level| [rates(level)[0], rates(level + 1)[1]]).collect();
     let is_below_gap = |shift: f64| {
-        let (mut pivot, mut previous_down) = (1.0, 0.0);
+        let mut pivot = 1.0;
+        let mut previous_down = 0.0;
         links.iter().all(|&[up, down]| {
             pivot = up + down - shift - up * previous_down / pivot;
             previous_down = down;

@@ -17,7 +17,7 @@ mod statistic;
 pub(crate) mod weights;
 
 pub use cube::{Cube, Thresholds};
-pub use ergm::{Ergm, GraphChain, GraphStart};
+pub use ergm::{Ergm, GraphChain, InitialState};
 pub use formula::Formula;
 pub use horizon::{MAX_STEPS, step_cap};
 pub use hypercube::{MAX_BITS, MAX_LEVELS, Model, Start, Target};

@@ -13,7 +13,7 @@ pub const CHAIN: usize = 0;
 pub const MOVES: usize = 1;
 /// The word that says how far apart the copies of a pair are. A pair moves at every step, so it
 /// needs no move counter.
-pub const APART: usize = 1;
+pub const PAIR_DISTANCE: usize = 1;
 /// Where the copy, or the two copies, begin.
 pub const BODY: usize = 2;
 
@@ -67,7 +67,7 @@ impl Process {
     }
 
     /// The size of what is recorded at an observation.
-    pub fn record_words(&self) -> usize {
+    pub fn observation_words(&self) -> usize {
         match self {
             Self::Cube(_) => 2,
             Self::Graph { chain, .. } => 2 * chain.counter.statistics(),
@@ -103,18 +103,18 @@ impl Process {
                 let [first, second] = copies(&mut state);
                 cube.write_start(first);
                 second.copy_from_slice(&stationary_copy(cube, law));
-                state[APART] = second[Cube::DISTANCE];
+                state[PAIR_DISTANCE] = second[Cube::DISTANCE];
             }
             Self::TwoStagePair(cube, law) => {
                 let copy = stationary_copy(cube, law);
                 let kept = (copy[Cube::ONES] + cube.start - copy[Cube::DISTANCE]) / 2;
                 state[BODY..].copy_from_slice(&[cube.start, 0, kept, copy[Cube::ONES] - kept]);
-                state[APART] = copy[Cube::DISTANCE];
+                state[PAIR_DISTANCE] = copy[Cube::DISTANCE];
             }
             Self::Graph { chain, start } => chain.write(start, &mut state[BODY..]),
             Self::GraphPair { chain, starts, .. } => {
                 copies(&mut state).into_iter().zip(starts).for_each(|(copy, start)| chain.write(start, copy));
-                state[APART] = starts[0].distance(&starts[1]) as u32;
+                state[PAIR_DISTANCE] = starts[0].distance(&starts[1]) as u32;
             }
         }
         state
@@ -126,7 +126,7 @@ impl Process {
         match self {
             Self::Cube(_) => record.copy_from_slice(&state[BODY..BODY + 2]),
             Self::Graph { chain, .. } => chain.observe(&chain.read(&state[BODY..]), record),
-            _ => record[0] = state[APART],
+            _ => record[0] = state[PAIR_DISTANCE],
         }
     }
 

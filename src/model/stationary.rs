@@ -30,7 +30,8 @@ impl LevelLaw {
         let candidates = match model.target().constant_theta() {
             Some(theta) => {
                 // Hoeffding's bound puts the negligible levels of a binomial within 7√n of its mean.
-                let (mean, reach) = (f64::from(n) / (1.0 + theta.recip()), 7.0 * f64::from(n).sqrt() + 2.0);
+                let mean = f64::from(n) / (1.0 + theta.recip());
+                let reach = 7.0 * f64::from(n).sqrt() + 2.0;
                 (mean - reach) as u32..=n.min((mean + reach) as u32)
             }
             None => 0..=n,
@@ -136,7 +137,8 @@ impl JointLaw {
 
     /// The standard deviation of a about its mean at each level.
     pub fn kept_sd(&self) -> f64 {
-        let (n, share) = (f64::from(self.n), f64::from(self.start) / f64::from(self.n));
+        let n = f64::from(self.n);
+        let share = f64::from(self.start) / f64::from(self.n);
         let spread = |ones: f64| share * (1.0 - share) * ones * (n - ones) / (n - 1.0).max(1.0);
         self.levels.iter().map(|(ones, mass)| spread(ones.into()) * mass).sum::<f64>().sqrt()
     }

@@ -87,7 +87,8 @@ impl Counter {
 
     #[inline(always)]
     pub fn count(&self, graph: &Graph) -> Vec<f64> {
-        let (mut degrees, mut edges_by_partners) = (vec![0; graph.vertices()], vec![0_u32; graph.vertices()]);
+        let mut degrees = vec![0; graph.vertices()];
+        let mut edges_by_partners = vec![0_u32; graph.vertices()];
         for (i, degree) in degrees.iter_mut().enumerate() {
             *degree = graph.degree(i);
         }

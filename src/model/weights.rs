@@ -8,7 +8,7 @@ use crate::graph::Graph;
 /// Adding the edge (i, j) raises the log weight of a graph by a sum of entries of these tables.
 /// Degrees and shared partners are counted without that edge. A table of zeros is left empty.
 #[derive(Clone, Debug)]
-pub struct Weights {
+pub struct ChangeTables {
     /// By the number of partners that i and j share. Never empty; it holds the `edges` term too.
     pub by_partners: Vec<i64>,
     /// For i and for j.
@@ -21,7 +21,7 @@ pub struct Weights {
     pub by_class: Vec<(Vec<u32>, i64)>,
 }
 
-impl Weights {
+impl ChangeTables {
     pub fn new(statistics: &Statistics, coefficients: &[f64]) -> Result<Self> {
         let vertices = statistics.vertices;
         let [mut by_partners, mut by_vertex, mut by_degree, mut by_side_partners] =
@@ -69,27 +69,27 @@ impl Weights {
 
     /// The log ratio of the weights of the graph with and without the edge (i, j).
     /// This is the plain definition; the fast engines have their own.
-    pub fn gain(&self, graph: &Graph, i: usize, j: usize) -> i64 {
+    pub fn log_odds(&self, graph: &Graph, i: usize, j: usize) -> i64 {
         let entry = |table: &[i64], index: usize| table.get(index).copied().unwrap_or(0);
         let present = usize::from(graph.has(i, j));
-        let mut gain = self.by_partners[graph.shared_partners(i, j)];
+        let mut log_odds = self.by_partners[graph.shared_partners(i, j)];
         for end in [i, j] {
-            gain += entry(&self.by_vertex, end) + entry(&self.by_degree, graph.degree(end) - present);
+            log_odds += entry(&self.by_vertex, end) + entry(&self.by_degree, graph.degree(end) - present);
             for k in graph.neighbours(i).filter(|&k| graph.has(j, k)) {
-                gain += entry(&self.by_side_partners, graph.shared_partners(end, k) - present);
+                log_odds += entry(&self.by_side_partners, graph.shared_partners(end, k) - present);
             }
         }
         let matches = self.by_class.iter().filter(|(classes, _)| classes[i] == classes[j]);
-        gain + matches.map(|(_, weight)| weight).sum::<i64>()
+        log_odds + matches.map(|(_, weight)| weight).sum::<i64>()
     }
 
-    /// Whether the gain depends on the number of shared partners alone.
+    /// Whether the log_odds depends on the number of shared partners alone.
     pub fn is_by_partners_alone(&self) -> bool {
         [&self.by_vertex, &self.by_degree, &self.by_side_partners].iter().all(|table| table.is_empty())
             && self.by_class.is_empty()
     }
 
-    /// Whether no edge's gain falls when another edge is added.
+    /// Whether no edge's log_odds falls when another edge is added.
     pub fn is_monotone(&self) -> bool {
         self.by_side_partners.is_empty() && self.by_partners.is_sorted() && self.by_degree.is_sorted()
     }
@@ -99,13 +99,13 @@ impl Weights {
         // Terms can cancel, so ask the gains themselves. Every entry in use enters one of these.
         let vertices = self.by_partners.len();
         let mut graph = Graph::empty(vertices);
-        let is_zero = |gain: i64| gain.abs() <= 4 * vertices as i64;
+        let is_zero = |log_odds: i64| log_odds.abs() <= 4 * vertices as i64;
         let pairs = || (0..vertices).flat_map(|i| (0..i).map(move |j| (i, j)));
-        pairs().all(|(i, j)| is_zero(self.gain(&graph, i, j)))
+        pairs().all(|(i, j)| is_zero(self.log_odds(&graph, i, j)))
             && (2..vertices).all(|k| {
                 graph.toggle(0, k);
                 graph.toggle(1, k);
-                is_zero(self.gain(&graph, 0, 1)) && is_zero(self.gain(&graph, 0, k))
+                is_zero(self.log_odds(&graph, 0, 1)) && is_zero(self.log_odds(&graph, 0, k))
             })
     }
 }
@@ -140,13 +140,13 @@ mod tests {
             let complete = Graph::complete(vertices);
             let mut graph = Graph::from_edges(vertices, complete.edges().filter(|(i, j)| uniforms[80 * i + j] < density));
             let (i, j) = (i % vertices, (i % vertices + 1 + offset % (vertices - 1)) % vertices);
-            let gain = Weights::new(&statistics, &coefficients).unwrap().gain(&graph, i, j);
+            let log_odds = ChangeTables::new(&statistics, &coefficients).unwrap().log_odds(&graph, i, j);
 
             let log_weight = |graph: &Graph| statistics.count(graph).iter().zip(&coefficients).map(|(s, c)| s * c).sum::<f64>();
             let before = log_weight(&graph);
             graph.toggle(i, j);
             let change = (log_weight(&graph) - before) * if graph.has(i, j) { 1.0 } else { -1.0 };
-            prop_assert!((gain - fixed::from_nats(change)).abs() < fixed::from_nats(1e-6));
+            prop_assert!((log_odds - fixed::from_nats(change)).abs() < fixed::from_nats(1e-6));
         }
     }
 }

@@ -139,7 +139,8 @@ impl Chart {
             .with_x_axis_max(x[1])
             .with_y_axis_min(y[0])
             .with_y_axis_max(y[1]);
-        (layout.log_x, layout.log_y) = (self.x.is_logarithmic, self.y.is_logarithmic);
+        layout.log_x = self.x.is_logarithmic;
+        layout.log_y = self.y.is_logarithmic;
         layout
     }
 }

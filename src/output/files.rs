@@ -72,7 +72,8 @@ fn write_figure(folder: &Path, figure: &Figure) -> Result<()> {
 }
 
 fn write_graphs(folder: &Path, report: &sample::Report) -> Result<()> {
-    let (network, graphs) = (report.request.model.network(), folder.join(GRAPHS));
+    let network = report.request.model.network();
+    let graphs = folder.join(GRAPHS);
     if report.graphs.is_empty() {
         return Ok(());
     }

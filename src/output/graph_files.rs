@@ -54,7 +54,8 @@ pub fn graphml(network: &Network, graph: &Graph) -> Vec<u8> {
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n",
     );
     for (key, (column, is_numeric)) in columns.iter().enumerate() {
-        let (name, kind) = (escape(&column.name), if *is_numeric { "double" } else { "string" });
+        let name = escape(&column.name);
+        let kind = if *is_numeric { "double" } else { "string" };
         xml += &format!("  <key id=\"v{key}\" for=\"node\" attr.name=\"{name}\" attr.type=\"{kind}\"/>\n");
     }
     xml += "  <graph edgedefault=\"undirected\">\n";

@@ -11,7 +11,8 @@ impl Chart {
     /// The chart's solid lines, as text.
     pub fn to_text(&self) -> String {
         let [[left, right], [bottom, top]] = self.ranges();
-        let (width, height) = ((2 * COLUMNS - 1) as f64, (4 * ROWS - 1) as f64);
+        let width = (2 * COLUMNS - 1) as f64;
+        let height = (4 * ROWS - 1) as f64;
         let place =
             |&(x, y): &(f64, f64)| [(x - left) / (right - left) * width, (top - y) / (top - bottom) * height];
         let mut cells = [[0; COLUMNS]; ROWS];
@@ -46,7 +47,8 @@ impl Chart {
                 dots.trim_end()
             );
         }
-        let (side, middle) = (12, COLUMNS - 24);
+        let side = 12;
+        let middle = COLUMNS - 24;
         let [left, right] =
             [left, right].map(|end| if end >= 100.0 { tick(end.round()) } else { short(end) });
         text + &format!(

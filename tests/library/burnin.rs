@@ -32,14 +32,15 @@ fn on_six_vertices_the_bracket_holds_and_the_burnin_is_near_the_mixing_time() {
         (gwesp, [-1.2, 0.5], Kernel::Tnt, Basis::Statistics),
     ] {
         let model = ergm(&network, formula, &coefficients, kernel);
-        let (report, chain) = (search(&model, 4096, None), Enumerated::of_graphs(&model));
+        let report = search(&model, 4096, None);
+        let chain = Enumerated::of_graphs(&model);
         let mut exact = vec![0.0; report.steps as usize + 1];
         for &start in &report.request.starts {
             let distances = chain.distances(state_of(&model.start_graph(start).unwrap()));
             exact.iter_mut().zip(distances).for_each(|(worst, tv)| *worst = tv.max(*worst));
         }
-        let (burnin, mixing_time) =
-            (report.burnin.unwrap() as usize, exact.iter().position(|&tv| tv <= 0.05).unwrap());
+        let burnin = report.burnin.unwrap() as usize;
+        let mixing_time = exact.iter().position(|&tv| tv <= 0.05).unwrap();
         assert_eq!(report.basis, basis, "{model}");
         for point in &report.curve {
             assert!(

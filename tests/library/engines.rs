@@ -3,9 +3,9 @@
 use super::support::{CUBE_KERNELS, constant, ergm, levels, unnamed};
 use crate::Simd;
 use crate::engine::gpu::{Layout, Multiply, SPREAD_SOURCE, Shader, Variant};
-use crate::engine::{ChainIds, Cpu, Engine, Gpu, Leg, Reference, Trace};
-use crate::experiment::verify::{self, specimens, variants_to_check};
-use crate::model::{Cube, GraphStart, Kernel, Model, Process};
+use crate::engine::{ChainIds, Cpu, Engine, Gpu, Reference, Segment, Trace};
+use crate::experiment::verify::{self, parity_cases, variants_to_check};
+use crate::model::{Cube, InitialState, Kernel, Model, Process};
 use crate::testing;
 
 fn cube(model: &Model, start: u32) -> Process {
@@ -13,16 +13,16 @@ fn cube(model: &Model, start: u32) -> Process {
 }
 
 /// Compares every instruction set, and the GPU if there is one, with the reference engine.
-fn assert_all_agree(gpu: &mut Option<Gpu>, leg: &Leg, label: &str) {
-    let expected = Trace::of(&mut Reference, leg).unwrap();
+fn assert_all_agree(gpu: &mut Option<Gpu>, segment: &Segment, label: &str) {
+    let expected = Trace::of(&mut Reference, segment).unwrap();
     for (threads, simd) in (1..).zip(Simd::available()) {
         assert!(
-            Trace::of(&mut Cpu::new(simd, threads).unwrap(), leg).unwrap() == expected,
+            Trace::of(&mut Cpu::new(simd, threads).unwrap(), segment).unwrap() == expected,
             "{label} on {simd}"
         );
     }
     if let Some(gpu) = gpu {
-        assert!(Trace::of(gpu, leg).unwrap() == expected, "{label} on the GPU");
+        assert!(Trace::of(gpu, segment).unwrap() == expected, "{label} on the GPU");
     }
 }
 
@@ -34,7 +34,7 @@ fn engines_agree_at_awkward_sizes_and_counts() {
         for chains in [1, if n > 1000 { 5 } else { 131 }] {
             assert_all_agree(
                 &mut gpu,
-                &Leg::whole(&process, u64::MAX - 5, chains, &[0, 1, 127, 128, 129, 9001]),
+                &Segment::whole(&process, u64::MAX - 5, chains, &[0, 1, 127, 128, 129, 9001]),
                 &format!("n = {n}"),
             );
         }
@@ -43,7 +43,7 @@ fn engines_agree_at_awkward_sizes_and_counts() {
         let ratios: Vec<_> = (0..n).map(|level| [0.3, 2.5, 1.0][level % 3]).collect();
         assert_all_agree(
             &mut gpu,
-            &Leg::whole(&cube(&levels(&ratios, kernel), n as u32 / 2), 1, 50, &[3, 700, 2000]),
+            &Segment::whole(&cube(&levels(&ratios, kernel), n as u32 / 2), 1, 50, &[3, 700, 2000]),
             "levels",
         );
     }
@@ -59,7 +59,7 @@ fn engines_agree_over_long_stretches_and_at_the_largest_n() {
     ] {
         assert_all_agree(
             &mut gpu,
-            &Leg::whole(&cube(&model, model.n()), 2, 3, &[5, 230_007]),
+            &Segment::whole(&cube(&model, model.n()), 2, 3, &[5, 230_007]),
             &model.to_string(),
         );
     }
@@ -83,29 +83,35 @@ fn engines_agree_on_graphs_of_every_size() {
         for model in [dependent, clustered].iter().take(if vertices <= 64 { 2 } else { 1 }) {
             let process = Process::Graph {
                 chain: model.chain().unwrap(),
-                start: model.start_graph(GraphStart::Edges(edges)).unwrap(),
+                start: model.start_graph(InitialState::Ones(edges)).unwrap(),
             };
             let chains = if vertices < 200 { 14 } else { 2 };
-            assert_all_agree(&mut gpu, &Leg::whole(&process, 3, chains, &[0, 33, 600]), &model.to_string());
+            assert_all_agree(
+                &mut gpu,
+                &Segment::whole(&process, 3, chains, &[0, 33, 600]),
+                &model.to_string(),
+            );
         }
     }
 }
 
 #[test]
-fn a_leg_can_be_cut_anywhere_and_go_on_with_another_engine() {
+fn a_segment_can_be_cut_anywhere_and_go_on_with_another_engine() {
     let mut engines: Vec<Box<dyn Engine>> =
         vec![Box::new(Cpu::new(Simd::best(), 2).unwrap()), Box::new(Reference)];
     engines.extend(testing::gpu().map(|gpu| Box::new(gpu) as _));
     let chains = ChainIds { first: 3_999_999_000, stride: 7, count: 13 };
-    for specimen in specimens().unwrap() {
-        let whole = Leg { chains, ..Leg::whole(&specimen.process, 4, 13, &[1000]) };
-        let (mut states, mut from) = (None, 0);
+    for case in parity_cases().unwrap() {
+        let whole = Segment { chains, ..Segment::whole(&case.process, 4, 13, &[1000]) };
+        let mut states = None;
+        let mut from = 0;
         for (index, to) in [1, 130, 257, 1000].into_iter().enumerate() {
-            let leg = Leg { states: states.as_deref(), from, to, times: &[], ..whole };
+            let segment = Segment { states: states.as_deref(), from, to, times: &[], ..whole };
             let turn = index % engines.len();
-            (states, from) = (Some(Trace::of(engines[turn].as_mut(), &leg).unwrap().states), to);
+            states = Some(Trace::of(engines[turn].as_mut(), &segment).unwrap().states);
+            from = to;
         }
-        assert!(states == Some(Trace::of(&mut Reference, &whole).unwrap().states), "{}", specimen.name);
+        assert!(states == Some(Trace::of(&mut Reference, &whole).unwrap().states), "{}", case.name);
     }
 }
 
@@ -121,13 +127,13 @@ fn verification_passes_on_every_path_and_variant() {
 fn shaders_give_the_same_with_bounds_checks_on() {
     let Some(mut gpu) = testing::gpu() else { return };
     gpu.set_checked(true);
-    for specimen in specimens().unwrap() {
-        let leg = Leg::whole(&specimen.process, 5, 9, &[0, 300]);
-        gpu.set_variant(variants_to_check(&gpu, &specimen.process, false).pop());
+    for case in parity_cases().unwrap() {
+        let segment = Segment::whole(&case.process, 5, 9, &[0, 300]);
+        gpu.set_variant(variants_to_check(&gpu, &case.process, false).pop());
         assert!(
-            Trace::of(&mut gpu, &leg).unwrap() == Trace::of(&mut Reference, &leg).unwrap(),
+            Trace::of(&mut gpu, &segment).unwrap() == Trace::of(&mut Reference, &segment).unwrap(),
             "{}",
-            specimen.name
+            case.name
         );
     }
 }
@@ -141,7 +147,7 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
         for layout in [Layout::Workgroup, Layout::Storage] {
             let variant = Variant { multiply, layout, workgroup_size: 64 };
             sources.extend(
-                specimens().unwrap().iter().map(|specimen| Shader::new(&specimen.process, variant).source),
+                parity_cases().unwrap().iter().map(|case| Shader::new(&case.process, variant).source),
             );
         }
     }

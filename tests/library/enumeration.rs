@@ -42,7 +42,8 @@ impl Enumerated {
             _ => 1.0 / bits as f64,
         };
         let flip = |state: usize, bit: usize| {
-            let (other, forth) = (state ^ 1 << bit, proposal(state, bit));
+            let other = state ^ 1 << bit;
+            let forth = proposal(state, bit);
             let ratio = weights[other] * proposal(other, bit) / (weights[state] * forth);
             forth
                 * match kernel {
@@ -51,10 +52,8 @@ impl Enumerated {
                     Kernel::Metropolis | Kernel::Tnt => ratio.min(1.0),
                 }
         };
-        let (flips, total) = (
-            (0..bits << bits).map(|index| flip(index / bits, index % bits)).collect(),
-            weights.iter().sum::<f64>(),
-        );
+        let flips = (0..bits << bits).map(|index| flip(index / bits, index % bits)).collect();
+        let total = weights.iter().sum::<f64>();
         Self { stationary: weights.iter().map(|weight| weight / total).collect(), bits, flips }
     }
 

@@ -78,13 +78,11 @@ fn the_band_covers_the_truth_at_all_times_at_once() {
 
 #[test]
 fn a_sampler_whose_theta_is_off_by_two_percent_is_caught() {
-    let (right, wrong) =
-        (constant(1024, 0.5, Kernel::Lazy), measure(&constant(1024, 0.51, Kernel::Lazy), 1024, 4096, 1));
+    let right = constant(1024, 0.5, Kernel::Lazy);
+    let wrong = measure(&constant(1024, 0.51, Kernel::Lazy), 1024, 4096, 1);
     let times = &wrong.request.times;
-    let (curve, exact) = (
-        estimate::curve(&right, 1024, times, &wrong.histograms),
-        exact::solve(&right, 1024, times, &[]).unwrap().tv,
-    );
+    let curve = estimate::curve(&right, 1024, times, &wrong.histograms);
+    let exact = exact::solve(&right, 1024, times, &[]).unwrap().tv;
     assert!(worst_error(curve.iter().map(|point| point.tv).zip(exact.iter().copied()), 4096) > 3.0);
     assert!(curve.iter().zip(&exact).any(|(point, &exact)| point.tv_lo > exact));
 }
@@ -114,13 +112,14 @@ fn fits(sizes: &[u32], targets: &[Target], kernel: Kernel, chains: Option<u32>) 
 
 #[test]
 fn sweeps_recover_the_cutoff_constant() {
-    let (sizes, targets) = ([256, 512, 1024, 2048, 4096], [0.25, 0.5, 1.0].map(Target::theta));
-    let (solved, simulated) =
-        (fits(&sizes, &targets, Kernel::Lazy, None), fits(&sizes, &targets, Kernel::Lazy, Some(32_768)));
+    let sizes = [256, 512, 1024, 2048, 4096];
+    let targets = [0.25, 0.5, 1.0].map(Target::theta);
+    let solved = fits(&sizes, &targets, Kernel::Lazy, None);
+    let simulated = fits(&sizes, &targets, Kernel::Lazy, Some(32_768));
     for ((solved, simulated), known) in solved.iter().zip(simulated).zip([0.8076, 0.6705, 0.5002]) {
         assert!((solved.constant.unwrap() - known).abs() < 1e-4, "{solved:?}");
-        let (constant, predicted) =
-            (simulated.constant.unwrap(), 1.0 / (1.0 + simulated.parameter.theta.unwrap()));
+        let constant = simulated.constant.unwrap();
+        let predicted = 1.0 / (1.0 + simulated.parameter.theta.unwrap());
         assert!(
             simulated.predicted == Some(predicted) && (constant / predicted - 1.0).abs() < 0.04,
             "{simulated:?}"

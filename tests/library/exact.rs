@@ -113,7 +113,8 @@ proptest! {
         kernel in prop::sample::select(&Kernel::ALL[..]),
         start in 0..9u32,
     ) {
-        let (model, times) = (levels(&ratios, kernel), (0..60).collect::<Vec<_>>());
+        let model = levels(&ratios, kernel);
+let times = (0..60).collect::<Vec<_>>();
         let start = start % (model.n() + 1);
         let full: Vec<_> = Enumerated::of_bits(&model).distances((1 << start) - 1).take(60).collect();
         let curve = solve(&model, start, &times, &[]).unwrap();
@@ -124,7 +125,8 @@ proptest! {
 
     #[test]
     fn lower_bounds_lie_below_the_curve(n in 1..150u32, theta in ratios(), kernel in kernels(), share in 0.0..1.3) {
-        let (model, start) = (constant(n, theta, kernel), n.min((share * f64::from(n)) as u32));
+        let model = constant(n, theta, kernel);
+let start = n.min((share * f64::from(n)) as u32);
         let times: Vec<_> = (0..30).map(|index| index * n.div_ceil(8)).collect();
         let curve = solve(&model, start, &times, &[]).unwrap();
         for (bounds, tv) in Bounds::at(&model, start, &times).unwrap().iter().zip(curve.tv) {
@@ -134,7 +136,8 @@ proptest! {
 
     #[test]
     fn closed_form_moments_equal_the_full_matrix(n in 1..9u32, theta in ratios(), kernel in kernels(), start in 0..9u32, t in 0..25u32) {
-        let (model, start) = (constant(n, theta, kernel), start % (n + 1));
+        let model = constant(n, theta, kernel);
+let start = start % (n + 1);
         let law = Enumerated::of_bits(&model).laws((1 << start) - 1).nth(t as usize).unwrap();
         let moment = |power| law.iter().enumerate().map(|(state, mass)| mass * f64::from(state.count_ones()).powi(power)).sum::<f64>();
         let bounds = Bounds::at(&model, start, &[t]).unwrap()[0];

@@ -5,7 +5,7 @@ use super::ergm_values::{FLORENTINE_FORMULA, FLORENTINE_STATISTICS, TNT_TRANSIEN
 use super::support::{ergm, florentine, misfit, sample, unnamed};
 use crate::experiment::replay::{Replay, Step};
 use crate::experiment::sample::Report;
-use crate::model::{Formula, GraphStart, Kernel};
+use crate::model::{Formula, InitialState, Kernel};
 
 #[test]
 fn observed_statistics_match_ergm() {
@@ -38,7 +38,7 @@ fn stationary_means_match_ergm_under_every_kernel() {
             assert_eq!(model.statistics().names(), reference.names);
             let sweeps = if kernel == Kernel::Tnt { 12 } else { 40 };
             worst_gap(
-                &sample(&model, GraphStart::Empty, sweeps * model.dyads(), 1500, 0),
+                &sample(&model, InitialState::Empty, sweeps * model.dyads(), 1500, 0),
                 reference.mean,
                 reference.error,
             )
@@ -56,7 +56,7 @@ fn the_tnt_transient_matches_ergm_and_that_of_metropolis_does_not() {
     for (steps, means, errors) in TNT_TRANSIENT {
         let gap = |kernel| {
             let model = ergm(&unnamed(30), "edges + gwesp(0.5, fixed=TRUE)", &[-2.5, 0.4], kernel);
-            worst_gap(&sample(&model, GraphStart::Empty, steps, 12_000, 0), &means, &errors)
+            worst_gap(&sample(&model, InitialState::Empty, steps, 12_000, 0), &means, &errors)
         };
         assert!(gap(Kernel::Tnt) < 4.0 && gap(Kernel::Metropolis) > 4.0, "t = {steps}");
     }
@@ -72,13 +72,14 @@ fn on_five_vertices_every_kernel_has_the_enumerated_law() {
         let model = ergm(&network, formula, &coefficients, kernel);
         let counts = |steps| {
             let mut counts = vec![0.0; 1024];
-            sample(&model, GraphStart::Empty, steps, CHAINS, CHAINS)
+            sample(&model, InitialState::Empty, steps, CHAINS, CHAINS)
                 .graphs
                 .iter()
                 .for_each(|(_, graph)| counts[state_of(graph)] += 1.0);
             counts
         };
-        let (chain, settled) = (Enumerated::of_graphs(&model), counts(300));
+        let chain = Enumerated::of_graphs(&model);
+        let settled = counts(300);
         assert!(misfit(&counts(12), &chain.laws(0).nth(12).unwrap()) < 4.0, "{kernel}");
         assert!(misfit(&settled, &chain.stationary) < 4.0, "{kernel}");
         let wrong =
@@ -93,7 +94,7 @@ fn a_replay_is_the_first_chain_of_a_sample() {
         let model = ergm(&florentine(), "edges + triangle", &[-1.5, 0.2], kernel);
         let replay = Replay::record(
             vec![model.clone()],
-            GraphStart::Observed,
+            InitialState::Observed,
             Some(500),
             11,
             &mut super::support::cpu(),
@@ -105,6 +106,6 @@ fn a_replay_is_the_first_chain_of_a_sample() {
                 graph.toggle(i.into(), j.into());
             }
         }
-        assert_eq!(graph, sample(&model, GraphStart::Observed, 500, 1, 1).graphs[0].1);
+        assert_eq!(graph, sample(&model, InitialState::Observed, 500, 1, 1).graphs[0].1);
     }
 }

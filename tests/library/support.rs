@@ -4,7 +4,7 @@ use crate::ensemble::{Backend, Execution, Runner};
 use crate::experiment::sample::Steps;
 use crate::experiment::{Part, Record, Report, Request, Sample, sample};
 use crate::graph::{Network, NetworkFiles};
-use crate::model::{Ergm, GraphStart, Kernel, Model, Target};
+use crate::model::{Ergm, InitialState, Kernel, Model, Target};
 use std::path::{Path, PathBuf};
 
 pub const CUBE_KERNELS: [Kernel; 3] = [Kernel::Lazy, Kernel::Metropolis, Kernel::Glauber];
@@ -49,7 +49,7 @@ pub fn answer(request: Request, chains: u32, seed: u64) -> Report {
     record.report().unwrap().unwrap()
 }
 
-pub fn sample(model: &Ergm, start: GraphStart, steps: u32, chains: u32, graphs: u32) -> sample::Report {
+pub fn sample(model: &Ergm, start: InitialState, steps: u32, chains: u32, graphs: u32) -> sample::Report {
     let request = Sample::new(model.clone(), Some(start), Steps::Given(steps), graphs).unwrap();
     let Report::Sample(report) = answer(Request::Sample(request), chains, 11) else { panic!("not a sample") };
     report

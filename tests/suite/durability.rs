@@ -57,8 +57,8 @@ fn twenty_kills_leave_the_digest_of_one_whole_run() {
 
 #[test]
 fn a_killed_burnin_resumes() {
-    let (sandbox, search) =
-        (Sandbox::new(), "burnin --vertices 10 --formula edges+triangle --coef -1,0.1 --seed 1");
+    let sandbox = Sandbox::new();
+    let search = "burnin --vertices 10 --formula edges+triangle --coef -1,0.1 --seed 1";
     let mut child = start(&sandbox, &format!("{search} --backend reference --out kept"));
     wait_for(&sandbox, "\"steps\":360");
     child.kill().unwrap();
@@ -72,7 +72,8 @@ fn a_killed_burnin_resumes() {
 #[test]
 fn signals_save_and_report_the_true_number_of_chains_and_a_rival_is_refused() {
     for signal in ["-INT", "-TERM"] {
-        let (sandbox, run) = (Sandbox::new(), "run --n 64 --steps 1000 --points 4 --seed 1");
+        let sandbox = Sandbox::new();
+        let run = "run --n 64 --steps 1000 --points 4 --seed 1";
         let child = start(&sandbox, &format!("{run} --chains 4e9 --backend reference --out kept --json"));
         wait_for(&sandbox, "\"backend\"");
         sandbox.refuses(&format!("{run} --chains 4e9 --out kept"), 1, "in use by another flipmix process");

@@ -84,8 +84,8 @@ fn written_graphs_read_back_whole_and_names_stay_text() {
     let model = "--attributes people --formula edges+nodefactor('kind') --coef -1,0,0,0,0 --seed 3";
     sandbox.text(&format!("sample {model} --steps 99 --chains 20 --graphs 3 --out drawn"));
 
-    let (statistics, vertices) =
-        (rows(&sandbox.read("drawn/statistics.csv")), rows(&sandbox.read("drawn/vertices.csv")));
+    let statistics = rows(&sandbox.read("drawn/statistics.csv"));
+    let vertices = rows(&sandbox.read("drawn/vertices.csv"));
     assert_eq!((statistics.len(), fs::read_dir(sandbox.path("drawn/graphs")).unwrap().count()), (20, 6));
     assert_eq!(
         vertices.iter().map(|row| &row[1]).collect::<Vec<_>>(),

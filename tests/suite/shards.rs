@@ -13,7 +13,8 @@ const COMMANDS: [&str; 4] = [
 fn seven_shards_from_mixed_back_ends_merge_in_any_order() {
     let backends = ["cpu", "reference", if has_gpu() { "gpu" } else { "cpu" }];
     for command in COMMANDS {
-        let (sandbox, command) = (Sandbox::new(), format!("{command} --chains 1000 --seed 5"));
+        let sandbox = Sandbox::new();
+        let command = format!("{command} --chains 1000 --seed 5");
         for shard in 0..7 {
             sandbox.text(&format!(
                 "{command} --shard {shard}/7 --backend {} --out {shard}",

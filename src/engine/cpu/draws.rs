@@ -45,7 +45,8 @@ impl Words {
 #[inline(always)]
 pub fn pieces(mut positions: Range<u32>) -> impl Iterator<Item = (u32, Range<usize>)> {
     std::iter::from_fn(move || {
-        let (chunk, first) = (positions.start / SPAN, positions.start % SPAN);
+        let chunk = positions.start / SPAN;
+        let first = positions.start % SPAN;
         let length = (positions.end - positions.start).min(SPAN - first);
         positions.start += length;
         (length > 0).then_some((chunk, first as usize..(first + length) as usize))
@@ -80,7 +81,8 @@ impl Coins {
         if kernel != Kernel::Lazy || steps.is_empty() {
             return steps.end - steps.start;
         }
-        let (first, last) = (steps.start / 32, (steps.end - 1) / 32);
+        let first = steps.start / 32;
+        let last = (steps.end - 1) / 32;
         self.0.load(first / SPAN);
         let before = self.0.words[(first % SPAN) as usize] & !(u32::MAX << (steps.start % 32));
         let mut heads = 0;
@@ -124,7 +126,8 @@ impl Uniforms {
             move || {
                 for place in 0..CHUNK {
                     let (index, rest) = split(self.get(place), range);
-                    (indices[place], rests[place]) = (index.into(), rest);
+                    indices[place] = index.into();
+                    rests[place] = rest;
                 }
             },
         );
@@ -163,8 +166,9 @@ impl Dyads {
             for place in 0..CHUNK {
                 let (i, uniform) = split(self.source.get(place), self.vertices);
                 let (j, uniform) = split(uniform, self.vertices - 1);
-                (self.ends[0][place], self.ends[1][place], self.uniforms[place]) =
-                    (i, j + u32::from(j >= i), uniform);
+                self.ends[0][place] = i;
+                self.ends[1][place] = j + u32::from(j >= i);
+                self.uniforms[place] = uniform;
             }
         }
     }

@@ -5,7 +5,7 @@ use crate::simd::Simd;
 
 /// The edge ends of a graph, numbered vertex by vertex. The running sums of degrees are kept in
 /// groups of one vector, so that a search or an update takes a few vector instructions.
-pub struct Ends {
+pub struct DegreeIndex {
     /// For each group, the ends before it.
     groups: Vec<Sums>,
     /// For each vertex, the ends before it within its group.
@@ -32,7 +32,7 @@ impl Sums {
     }
 }
 
-impl Ends {
+impl DegreeIndex {
     #[inline(always)]
     pub fn new(graph: &Graph) -> Self {
         let sums = |entries: usize| vec![Sums([0; GROUP]); entries.div_ceil(GROUP)];
@@ -51,7 +51,8 @@ impl Ends {
         for sums in &self.groups[1..] {
             group += simd.count_at_most(&sums.0, end as i32);
         }
-        let (sums, end) = (&self.vertices[group], end as i32 - self.groups[group / GROUP].0[group % GROUP]);
+        let sums = &self.vertices[group];
+        let end = end as i32 - self.groups[group / GROUP].0[group % GROUP];
         let place = (simd.count_at_most(&sums.0, end) - 1) % GROUP;
         (group * GROUP + place, (end - sums.0[place]) as u32)
     }

@@ -4,7 +4,7 @@
 use super::Recorder;
 use super::draws::{Coins, Words, pieces};
 use super::philox::CHUNK;
-use crate::engine::Leg;
+use crate::engine::Segment;
 use crate::model::Cube;
 use crate::model::process::{BODY, CHAIN, MOVES};
 use crate::rng::{self, ChainRng, Stream};
@@ -13,7 +13,7 @@ use std::ops::Range;
 
 pub fn advance(
     simd: Simd,
-    leg: &Leg,
+    segment: &Segment,
     cube: &Cube,
     thresholds: [u64; 2],
     state: &mut [u32],
@@ -23,11 +23,11 @@ pub fn advance(
     simd.vectorize(
         #[inline(always)]
         || {
-            let rng = ChainRng::new(leg.seed, state[CHAIN]);
+            let rng = ChainRng::new(segment.seed, state[CHAIN]);
             let mut coins = Coins::new(simd, rng);
             let mut high = Words::new(simd, rng, Stream::High);
             let mut edits = Edits::new(cube.n, thresholds);
-            for (stop, steps) in leg.stretches().enumerate() {
+            for (stop, steps) in segment.stretches().enumerate() {
                 let first = state[MOVES];
                 state[MOVES] += coins.moves(cube.kernel, steps);
                 for (chunk, places) in pieces(first..state[MOVES]) {
@@ -89,7 +89,8 @@ impl Edits {
         let mut least_slack = u32::MAX;
         // Two words to a 64-bit lane, the widening multiply needs no shuffles.
         for (sites, words) in self.byte.as_chunks_mut::<2>().0.iter_mut().zip(high.as_chunks::<2>().0) {
-            let (words, n) = (bytemuck::cast::<_, u64>(*words), u64::from(n));
+            let words = bytemuck::cast::<_, u64>(*words);
+            let n = u64::from(n);
             *sites = bytemuck::cast(((words & 0xffff_ffff) * n) >> 32 | ((words >> 32) * n) & !0xffff_ffff);
         }
         for (place, &word) in high.iter().enumerate() {

@@ -4,7 +4,7 @@
 use super::Recorder;
 use super::draws::{Coins, Uniforms};
 use super::philox::CHUNK;
-use crate::engine::Leg;
+use crate::engine::Segment;
 use crate::model::Cube;
 use crate::model::process::{BODY, CHAIN, MOVES};
 use crate::rng::ChainRng;
@@ -15,7 +15,7 @@ pub const LANES: usize = 3;
 
 pub fn advance(
     simd: Simd,
-    leg: &Leg,
+    segment: &Segment,
     cube: &Cube,
     table: &[[u64; 2]],
     states: &mut [Vec<u32>],
@@ -28,9 +28,9 @@ pub fn advance(
         || {
             let mut lanes = Vec::with_capacity(LANES);
             for state in states.iter() {
-                lanes.push(Lane::new(simd, leg.seed, cube.n, state));
+                lanes.push(Lane::new(simd, segment.seed, cube.n, state));
             }
-            for (stop, steps) in leg.stretches().enumerate() {
+            for (stop, steps) in segment.stretches().enumerate() {
                 for lane in &mut lanes {
                     lane.due = lane.coins.moves(cube.kernel, steps.clone());
                 }
@@ -44,7 +44,7 @@ pub fn advance(
                     }
                 }
             }
-            if leg.keep_states {
+            if segment.keep_states {
                 lanes.iter().zip(states).for_each(|(lane, state)| lane.pack(cube, state));
             }
         },
@@ -68,7 +68,8 @@ struct Lane {
 impl Lane {
     #[inline(always)]
     fn new(simd: Simd, seed: u64, n: u32, state: &[u32]) -> Self {
-        let (rng, words) = (ChainRng::new(seed, state[CHAIN]), &state[BODY + Cube::BITS..]);
+        let rng = ChainRng::new(seed, state[CHAIN]);
+        let words = &state[BODY + Cube::BITS..];
         let mut unpacked = vec![[0; 32]; words.len()];
         for (bytes, word) in unpacked.iter_mut().zip(words) {
             for (bit, byte) in bytes.iter_mut().enumerate() {
@@ -77,7 +78,8 @@ impl Lane {
         }
         let mut bytes = unpacked.into_flattened();
         bytes.truncate(n as usize);
-        let (coins, source) = (Coins::new(simd, rng), Uniforms::new(simd, rng));
+        let coins = Coins::new(simd, rng);
+        let source = Uniforms::new(simd, rng);
         Self {
             ones: sum(&bytes) as usize,
             bytes,
@@ -99,7 +101,8 @@ impl Lane {
 
     #[inline(always)]
     fn record(&self, start: u32) -> [u32; 2] {
-        let (ones, (front, back)) = (self.ones as u32, self.bytes.split_at(start as usize));
+        let ones = self.ones as u32;
+        let (front, back) = self.bytes.split_at(start as usize);
         let kept = if front.len() < back.len() { sum(front) } else { ones - sum(back) };
         [ones, start + ones - 2 * kept]
     }
@@ -148,11 +151,14 @@ fn move_in_turn<const N: usize>(lanes: &mut [Lane; N], table: &[[u64; 2]]) {
                 // SAFETY: `bit` is 0 or 1, `row / 2` is the sum of n such bytes, and `advance` checked for n + 1 levels.
                 let threshold = unsafe { *table.as_flattened().get_unchecked(*row - bit) };
                 let new = bit ^ usize::from(uniform <= threshold);
-                (*byte, *row) = (new as u8, (*row - bit) - bit + 2 * new);
+                *byte = new as u8;
+                *row = (*row - bit) - bit + 2 * new;
             }
         }
         for (lane, row) in lanes.iter_mut().zip(rows) {
-            (lane.ones, lane.moves, lane.due) = (row / 2, lane.moves + count as u32, lane.due - count as u32);
+            lane.ones = row / 2;
+            lane.moves = lane.moves + count as u32;
+            lane.due = lane.due - count as u32;
         }
     }
 }

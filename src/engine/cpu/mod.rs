@@ -13,7 +13,7 @@ mod walker;
 
 pub use philox::{CHUNK, fill_words};
 
-use super::{Appetite, Device, Engine, Leg, Records, Sink};
+use super::{BatchLimits, Device, Engine, Observations, Segment, Sink};
 use crate::error::{Error, Result};
 use crate::model::{Cube, Kernel, Process, Thresholds};
 use crate::simd::Simd;
@@ -66,29 +66,35 @@ impl Engine for Cpu {
         Device { backend: "cpu".into(), name, software: false }
     }
 
-    fn appetite(&self, process: &Process, observations: usize) -> Appetite {
+    fn batch_limits(&self, process: &Process, observations: usize) -> BatchLimits {
         let most = super::host_capacity(process, observations).max(self.threads());
-        Appetite { least: most.min(lanes(process).max(2) * self.threads()), most, seconds: 0.25 }
+        BatchLimits { least: most.min(lanes(process).max(2) * self.threads()), most, seconds: 0.25 }
     }
 
-    fn advance(&mut self, leg: &Leg, sink: &mut Sink) -> Result<Vec<u32>> {
+    fn advance(&mut self, segment: &Segment, sink: &mut Sink) -> Result<Vec<u32>> {
         let Self { simd, pool, records } = self;
-        let chains = leg.chains.count;
-        let tile =
-            (chains / (4 * pool.current_num_threads())).clamp(1, TILE).next_multiple_of(lanes(leg.process));
+        let chains = segment.chains.count;
+        let tile = (chains / (4 * pool.current_num_threads()))
+            .clamp(1, TILE)
+            .next_multiple_of(lanes(segment.process));
         let tile = tile.min(chains.div_ceil(pool.current_num_threads()));
-        // A leg without observations still gets a word a chain, so that there are tiles to hand out.
-        let chain_words = (leg.process.record_words() * leg.times.len()).max(1);
+        // A segment without observations still gets a word a chain, so that there are tiles to hand out.
+        let chain_words = (segment.process.observation_words() * segment.times.len()).max(1);
         records.resize(chains * chain_words, 0);
         let tile_words = tile * chain_words;
         pool.install(|| {
             let tiles =
                 records.par_chunks_mut(tile_words).with_max_len(1).enumerate().map(|(index, records)| {
-                    let part = leg.subset(index * tile..chains.min((index + 1) * tile));
+                    let part = segment.subset(index * tile..chains.min((index + 1) * tile));
                     advance_tile(*simd, &part, records)
                 });
             let states = tiles.collect::<Vec<_>>().concat();
-            sink(&Records { times: 0..leg.times.len(), reached: leg.to, words: records, tile_words })?;
+            sink(&Observations {
+                times: 0..segment.times.len(),
+                reached: segment.to,
+                words: records,
+                tile_words,
+            })?;
             Ok(states)
         })
     }
@@ -107,7 +113,7 @@ fn lanes(process: &Process) -> usize {
 struct Recorder<'a> {
     words: &'a mut [u32],
     chains: usize,
-    record_words: usize,
+    observation_words: usize,
     times: usize,
 }
 
@@ -115,40 +121,42 @@ impl Recorder<'_> {
     /// The place for a chain's record after the `stop`-th stretch, if that one ends in an observation.
     #[inline(always)]
     fn slot(&mut self, stop: usize, chain: usize) -> Option<&mut [u32]> {
-        let at = (stop * self.chains + chain) * self.record_words;
-        (stop < self.times).then(|| &mut self.words[at..at + self.record_words])
+        let at = (stop * self.chains + chain) * self.observation_words;
+        (stop < self.times).then(|| &mut self.words[at..at + self.observation_words])
     }
 }
 
-/// Runs a leg on the calling thread. The records go by time, then by chain.
-pub(super) fn advance_tile(simd: Simd, leg: &Leg, records: &mut [u32]) -> Vec<u32> {
-    let (chains, record_words) = (leg.chains.count, leg.process.record_words());
-    let recorder = &mut Recorder { words: records, chains, record_words, times: leg.times.len() };
+/// Runs a segment on the calling thread. The records go by time, then by chain.
+pub(super) fn advance_tile(simd: Simd, segment: &Segment, records: &mut [u32]) -> Vec<u32> {
+    let chains = segment.chains.count;
+    let observation_words = segment.process.observation_words();
+    let recorder = &mut Recorder { words: records, chains, observation_words, times: segment.times.len() };
     let mut kept = Vec::new();
-    for first in (0..chains).step_by(lanes(leg.process)) {
+    for first in (0..chains).step_by(lanes(segment.process)) {
         let mut states: Vec<_> =
-            (first..chains.min(first + lanes(leg.process))).map(|index| leg.state(index)).collect();
+            (first..chains.min(first + lanes(segment.process))).map(|index| segment.state(index)).collect();
         let each = (first..).zip(&mut states);
-        match leg.process {
+        match segment.process {
             Process::Cube(cube) => match &cube.thresholds {
-                &Thresholds::Flat(pair) => each
-                    .for_each(|(index, state)| flat::advance(simd, leg, cube, pair, state, index, recorder)),
+                &Thresholds::Flat(pair) => each.for_each(|(index, state)| {
+                    flat::advance(simd, segment, cube, pair, state, index, recorder)
+                }),
                 Thresholds::ByLevel(table) => {
-                    levels::advance(simd, leg, cube, table, &mut states, first, recorder)
+                    levels::advance(simd, segment, cube, table, &mut states, first, recorder)
                 }
             },
             Process::Graph { chain, .. } if chain.kernel == Kernel::Tnt => {
                 walker::with_row_words!(
                     chain.vertices,
-                    tnt::advance(simd, leg, chain, &mut states, first, recorder)
+                    tnt::advance(simd, segment, chain, &mut states, first, recorder)
                 )
             }
             Process::Graph { chain, .. } => {
-                each.for_each(|(index, state)| graphs::advance(simd, leg, chain, state, index, recorder))
+                each.for_each(|(index, state)| graphs::advance(simd, segment, chain, state, index, recorder))
             }
-            _ => each.for_each(|(index, state)| pairs::advance(simd, leg, state, index, recorder)),
+            _ => each.for_each(|(index, state)| pairs::advance(simd, segment, state, index, recorder)),
         }
-        if leg.keep_states {
+        if segment.keep_states {
             states.iter().for_each(|state| kept.extend(state));
         }
     }

@@ -4,26 +4,28 @@ use super::Recorder;
 use super::draws::{Coins, Dyads, Uniforms, pieces};
 use super::philox::CHUNK;
 use super::walker::{Walker, with_row_words};
-use crate::engine::Leg;
+use crate::engine::Segment;
 use crate::engine::coupled::{self, Outcome};
-use crate::model::process::{APART, CHAIN, copies};
+use crate::model::process::{CHAIN, PAIR_DISTANCE, copies};
 use crate::model::{GraphChain, Kernel, Process};
 use crate::rng::ChainRng;
 use crate::simd::Simd;
 use std::borrow::Borrow;
 
-pub fn advance(simd: Simd, leg: &Leg, state: &mut [u32], index: usize, recorder: &mut Recorder) {
-    match leg.process {
-        Process::SitesPair(cube, _) => on_cube(simd, leg, state, index, recorder, |state, coin, uniform| {
-            coupled::sites_step(cube, state, coin, uniform);
-        }),
+pub fn advance(simd: Simd, segment: &Segment, state: &mut [u32], index: usize, recorder: &mut Recorder) {
+    match segment.process {
+        Process::SitesPair(cube, _) => {
+            on_cube(simd, segment, state, index, recorder, |state, coin, uniform| {
+                coupled::sites_step(cube, state, coin, uniform);
+            })
+        }
         Process::TwoStagePair(cube, _) => {
-            on_cube(simd, leg, state, index, recorder, |state, coin, uniform| {
+            on_cube(simd, segment, state, index, recorder, |state, coin, uniform| {
                 coupled::two_stage_step(cube, state, coin, uniform);
             })
         }
         Process::GraphPair { chain, lag, .. } => {
-            with_row_words!(chain.vertices, on_graphs(simd, leg, chain, *lag, state, index, recorder));
+            with_row_words!(chain.vertices, on_graphs(simd, segment, chain, *lag, state, index, recorder));
         }
         Process::Cube(_) | Process::Graph { .. } => unreachable!("a single chain is no pair"),
     }
@@ -31,15 +33,16 @@ pub fn advance(simd: Simd, leg: &Leg, state: &mut [u32], index: usize, recorder:
 
 fn on_cube(
     simd: Simd,
-    leg: &Leg,
+    segment: &Segment,
     state: &mut [u32],
     index: usize,
     recorder: &mut Recorder,
     step: impl Fn(&mut [u32], bool, u64),
 ) {
-    let rng = ChainRng::new(leg.seed, state[CHAIN]);
-    let (mut coins, mut uniforms) = (Coins::new(simd, rng), Uniforms::new(simd, rng));
-    for (stop, steps) in leg.stretches().enumerate() {
+    let rng = ChainRng::new(segment.seed, state[CHAIN]);
+    let mut coins = Coins::new(simd, rng);
+    let mut uniforms = Uniforms::new(simd, rng);
+    for (stop, steps) in segment.stretches().enumerate() {
         for (chunk, places) in pieces(steps) {
             uniforms.load(chunk);
             for place in places {
@@ -47,14 +50,14 @@ fn on_cube(
             }
         }
         if let Some(record) = recorder.slot(stop, index) {
-            record[0] = state[APART];
+            record[0] = state[PAIR_DISTANCE];
         }
     }
 }
 
 fn on_graphs<const WORDS: usize>(
     simd: Simd,
-    leg: &Leg,
+    segment: &Segment,
     chain: &GraphChain,
     lag: u32,
     state: &mut [u32],
@@ -64,34 +67,38 @@ fn on_graphs<const WORDS: usize>(
     simd.vectorize(
         #[inline(always)]
         || {
-            let rng = ChainRng::new(leg.seed, state[CHAIN]);
-            let (mut coins, mut dyads) = (Coins::new(simd, rng), Dyads::new(simd, rng, chain.vertices));
+            let rng = ChainRng::new(segment.seed, state[CHAIN]);
+            let mut coins = Coins::new(simd, rng);
+            let mut dyads = Dyads::new(simd, rng, chain.vertices);
             let mut walkers = copies(state).map(|copy| Walker::<WORDS>::new(chain.read(copy)));
-            let mut apart = state[APART];
-            for (stop, steps) in leg.stretches().enumerate() {
+            let mut apart = state[PAIR_DISTANCE];
+            for (stop, steps) in segment.stretches().enumerate() {
                 for (chunk, places) in pieces(steps) {
                     let first = chunk * CHUNK as u32;
                     // Copies that have met stay together, so only a caller who wants their states needs more steps.
-                    if apart == 0 && first >= lag && !leg.keep_states {
+                    if apart == 0 && first >= lag && !segment.keep_states {
                         break;
                     }
                     dyads.load(chunk);
                     for place in places {
-                        let (t, shared) = (first + place as u32, dyads.get(place));
-                        let (coin, moving) = (coins.get(t), if t < lag { 1 } else { 2 });
-                        let (mut outcome, mut second) =
-                            (decide(chain, &walkers, moving, coin, shared), shared);
+                        let t = first + place as u32;
+                        let shared = dyads.get(place);
+                        let coin = coins.get(t);
+                        let moving = if t < lag { 1 } else { 2 };
+                        let mut outcome = decide(chain, &walkers, moving, coin, shared);
+                        let mut second = shared;
                         // Copies that have met could only trade one hold for another.
                         if chain.kernel == Kernel::Metropolis
                             && t >= lag
                             && apart > 0
                             && outcome.can_be_traded()
                         {
-                            for attempt in 0..coupled::SPARES {
-                                let spare = coupled::dyad(chain.vertices, rng.spare_uniform(t, attempt));
+                            for attempt in 0..coupled::MAX_REDRAWS {
+                                let spare = coupled::dyad(chain.vertices, rng.redraw_uniform(t, attempt));
                                 let other = decide(chain, &walkers, moving, coin, spare);
                                 if other.can_be_traded() {
-                                    (second, outcome.flips[1]) = (spare, other.flips[1]);
+                                    second = spare;
+                                    outcome.flips[1] = other.flips[1];
                                     break;
                                 }
                             }
@@ -113,7 +120,7 @@ fn on_graphs<const WORDS: usize>(
                     record[0] = apart;
                 }
             }
-            state[APART] = apart;
+            state[PAIR_DISTANCE] = apart;
             copies(state)
                 .into_iter()
                 .zip(&walkers)
@@ -134,9 +141,9 @@ fn decide<const WORDS: usize>(
     let mut outcome = Outcome { present: [false; 2], flips: [false; 2] };
     for (copy, walker) in walkers.iter().enumerate().take(moving) {
         let present = walker.has(i, j);
-        let threshold = chain.threshold(walker.gain(&chain.weights, i, j, present), present, 0);
-        (outcome.present[copy], outcome.flips[copy]) =
-            (present, coupled::flips(chain.kernel, present, coin, uniform, threshold));
+        let threshold = chain.threshold(walker.log_odds(&chain.weights, i, j, present), present, 0);
+        outcome.present[copy] = present;
+        outcome.flips[copy] = coupled::flips(chain.kernel, present, coin, uniform, threshold);
     }
     outcome
 }

@@ -89,7 +89,8 @@ mod x86 {
             }
         });
         for (vector, output) in vectors.into_iter().zip(words.as_chunks_mut::<32>().0) {
-            let (front, back) = (pair(vector[0], vector[1]), pair(vector[2], vector[3]));
+            let front = pair(vector[0], vector[1]);
+            let back = pair(vector[2], vector[3]);
             *output =
                 bytemuck::cast([_mm512_unpacklo_epi64(front, back), _mm512_unpackhi_epi64(front, back)]);
         }
@@ -103,7 +104,8 @@ mod x86 {
         let swap = |lanes| _mm256_shuffle_epi32::<SWAP_HALVES>(lanes);
         let xor = |a, b, c| _mm256_xor_si256(a, _mm256_xor_si256(b, c));
         let multiply = |lanes, by| {
-            let (even, odd) = (_mm256_mul_epu32(lanes, by), _mm256_mul_epu32(swap(lanes), by));
+            let even = _mm256_mul_epu32(lanes, by);
+            let odd = _mm256_mul_epu32(swap(lanes), by);
             (_mm256_blend_epi32::<0xAA>(swap(even), odd), _mm256_mullo_epi32(lanes, by))
         };
         let mut vectors = [counter.map(splat); DEPTH];

@@ -3,11 +3,11 @@
 
 use super::Recorder;
 use super::draws::{Coins, Dyads, pieces};
-use super::ends::Ends;
+use super::ends::DegreeIndex;
 use super::philox::CHUNK;
 use super::walker::Walker;
 use crate::bits;
-use crate::engine::Leg;
+use crate::engine::Segment;
 use crate::model::GraphChain;
 use crate::model::process::{BODY, CHAIN, MOVES};
 use crate::rng::{self, ChainRng};
@@ -19,18 +19,18 @@ pub const LANES: usize = 12;
 
 pub fn advance<const WORDS: usize>(
     simd: Simd,
-    leg: &Leg,
+    segment: &Segment,
     chain: &GraphChain,
     states: &mut [Vec<u32>],
     first: usize,
     recorder: &mut Recorder,
 ) {
     let mut lanes: Vec<_> =
-        states.iter().map(|state| Lane::<WORDS>::new(simd, leg.seed, chain, state)).collect();
+        states.iter().map(|state| Lane::<WORDS>::new(simd, segment.seed, chain, state)).collect();
     simd.vectorize(
         #[inline(always)]
         || {
-            for (stop, steps) in leg.stretches().enumerate() {
+            for (stop, steps) in segment.stretches().enumerate() {
                 // Every step is a move, so the time numbers the draws.
                 for (chunk, places) in pieces(steps) {
                     let mut heads = [0; CHUNK];
@@ -55,7 +55,7 @@ pub fn advance<const WORDS: usize>(
                 }
             }
             for (lane, state) in lanes.iter().zip(states) {
-                state[MOVES] = leg.to;
+                state[MOVES] = segment.to;
                 chain.write(lane.walker.borrow(), &mut state[BODY..]);
             }
         },
@@ -64,21 +64,23 @@ pub fn advance<const WORDS: usize>(
 
 struct Lane<const WORDS: usize> {
     walker: Walker<WORDS>,
-    ends: Ends,
+    ends: DegreeIndex,
     coins: Coins,
     dyads: Dyads,
-    /// The present proposal: its vertices, its uniform, whether its edge is there, and the edge's gain.
+    /// The present proposal: its vertices, its uniform, whether its edge is there, and the edge's log_odds.
     pair: (usize, usize),
     uniform: u64,
     present: bool,
-    gain: i64,
+    log_odds: i64,
 }
 
 impl<const WORDS: usize> Lane<WORDS> {
     fn new(simd: Simd, seed: u64, chain: &GraphChain, state: &[u32]) -> Self {
-        let (rng, graph) = (ChainRng::new(seed, state[CHAIN]), chain.read(&state[BODY..]));
-        let (coins, dyads, ends) =
-            (Coins::new(simd, rng), Dyads::new(simd, rng, chain.vertices), Ends::new(&graph));
+        let rng = ChainRng::new(seed, state[CHAIN]);
+        let graph = chain.read(&state[BODY..]);
+        let coins = Coins::new(simd, rng);
+        let dyads = Dyads::new(simd, rng, chain.vertices);
+        let ends = DegreeIndex::new(&graph);
         Self {
             walker: Walker::new(graph),
             ends,
@@ -87,7 +89,7 @@ impl<const WORDS: usize> Lane<WORDS> {
             pair: (0, 0),
             uniform: 0,
             present: false,
-            gain: 0,
+            log_odds: 0,
         }
     }
 }
@@ -101,34 +103,40 @@ fn step<const WORDS: usize>(
     place: usize,
     heads: u64,
 ) {
-    let (weights, mut with_partners, mut accepted) = (&chain.weights, 0, 0);
+    let weights = &chain.weights;
+    let mut with_partners = 0;
+    let mut accepted = 0;
     for lane in lanes.iter_mut() {
         let (i, j, uniform) = lane.dyads.get(place);
-        (lane.pair, lane.uniform) = ((i, j), uniform);
+        lane.pair = (i, j);
+        lane.uniform = uniform;
     }
     for index in bits::ones(heads) {
         let lane = &mut lanes[index];
         if lane.walker.edges > 0 {
             let (end, uniform) = rng::split(lane.dyads.source.get(place), 2 * lane.walker.edges);
             let (i, rank) = lane.ends.find(simd, end);
-            (lane.pair, lane.uniform) = ((i, lane.walker.neighbour(simd, i, rank)), uniform);
+            lane.pair = (i, lane.walker.neighbour(simd, i, rank));
+            lane.uniform = uniform;
         }
     }
     for lane in lanes.iter_mut().rev() {
         let (i, j) = lane.pair;
-        let (present, partners) = (lane.walker.has(i, j), lane.walker.shared_partners(i, j));
-        (lane.present, lane.gain) = (present, lane.walker.own_gain(weights, i, j, present, partners));
+        let present = lane.walker.has(i, j);
+        let partners = lane.walker.shared_partners(i, j);
+        lane.present = present;
+        lane.log_odds = lane.walker.own_log_odds(weights, i, j, present, partners);
         with_partners = 2 * with_partners + u64::from(partners > 0);
     }
     if !weights.by_side_partners.is_empty() {
         for index in bits::ones(with_partners) {
             let lane = &mut lanes[index];
-            lane.gain += lane.walker.side_gain(weights, lane.pair.0, lane.pair.1, lane.present);
+            lane.log_odds += lane.walker.side_log_odds(weights, lane.pair.0, lane.pair.1, lane.present);
         }
     }
     for lane in lanes.iter().rev() {
         accepted = 2 * accepted
-            + u64::from(lane.uniform <= chain.tnt_threshold(lane.gain, lane.present, lane.walker.edges));
+            + u64::from(lane.uniform <= chain.tnt_threshold(lane.log_odds, lane.present, lane.walker.edges));
     }
     for index in bits::ones(accepted) {
         let lane = &mut lanes[index];

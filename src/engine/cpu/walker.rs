@@ -2,7 +2,7 @@
 
 use crate::bits;
 use crate::graph::Graph;
-use crate::model::weights::Weights;
+use crate::model::weights::ChangeTables;
 use crate::simd::Simd;
 use std::borrow::Borrow;
 
@@ -67,51 +67,60 @@ impl<const WORDS: usize> Walker<WORDS> {
         count
     }
 
-    /// The twin of [`Weights::gain`].
+    /// The twin of [`ChangeTables::log_odds`].
     #[inline(always)]
-    pub fn gain(&self, weights: &Weights, i: usize, j: usize, present: bool) -> i64 {
+    pub fn log_odds(&self, weights: &ChangeTables, i: usize, j: usize, present: bool) -> i64 {
         let partners = self.shared_partners(i, j);
         let has_sides = !weights.by_side_partners.is_empty() && partners > 0;
-        self.own_gain(weights, i, j, present, partners)
-            + if has_sides { self.side_gain(weights, i, j, present) } else { 0 }
+        self.own_log_odds(weights, i, j, present, partners)
+            + if has_sides { self.side_log_odds(weights, i, j, present) } else { 0 }
     }
 
-    /// The part of the gain that the pair itself decides.
+    /// The part of the log_odds that the pair itself decides.
     #[inline(always)]
-    pub fn own_gain(&self, weights: &Weights, i: usize, j: usize, present: bool, partners: usize) -> i64 {
+    pub fn own_log_odds(
+        &self,
+        weights: &ChangeTables,
+        i: usize,
+        j: usize,
+        present: bool,
+        partners: usize,
+    ) -> i64 {
         let own = usize::from(present);
-        let mut gain = weights.by_partners[partners];
+        let mut log_odds = weights.by_partners[partners];
         if !weights.by_vertex.is_empty() {
-            gain += weights.by_vertex[i] + weights.by_vertex[j];
+            log_odds += weights.by_vertex[i] + weights.by_vertex[j];
         }
         if !weights.by_degree.is_empty() {
-            gain += weights.by_degree[self.degrees[i] as usize - own]
+            log_odds += weights.by_degree[self.degrees[i] as usize - own]
                 + weights.by_degree[self.degrees[j] as usize - own];
         }
         for (classes, weight) in &weights.by_class {
-            gain += weight * i64::from(classes[i] == classes[j]);
+            log_odds += weight * i64::from(classes[i] == classes[j]);
         }
-        gain
+        log_odds
     }
 
-    /// The part of the gain that comes from the edges to shared partners.
+    /// The part of the log_odds that comes from the edges to shared partners.
     #[inline(always)]
-    pub fn side_gain(&self, weights: &Weights, i: usize, j: usize, present: bool) -> i64 {
-        let (own, mut gain) = (usize::from(present), 0);
+    pub fn side_log_odds(&self, weights: &ChangeTables, i: usize, j: usize, present: bool) -> i64 {
+        let own = usize::from(present);
+        let mut log_odds = 0;
         for (index, (a, b)) in self.row(i).iter().zip(self.row(j)).enumerate() {
             for bit in bits::ones(a & b) {
                 let k = 64 * index + bit;
-                gain += weights.by_side_partners[self.shared_partners(i, k) - own];
-                gain += weights.by_side_partners[self.shared_partners(j, k) - own];
+                log_odds += weights.by_side_partners[self.shared_partners(i, k) - own];
+                log_odds += weights.by_side_partners[self.shared_partners(j, k) - own];
             }
         }
-        gain
+        log_odds
     }
 
     /// Toggles an edge if `accepted`, without a branch. Returns the change in the number of edges.
     #[inline(always)]
     pub fn toggle_if(&mut self, accepted: bool, i: usize, j: usize, present: bool) -> i32 {
-        let (row_words, change) = (self.row_words(), i32::from(accepted) * (1 - 2 * i32::from(present)));
+        let row_words = self.row_words();
+        let change = i32::from(accepted) * (1 - 2 * i32::from(present));
         for (end, other) in [(i, j), (j, i)] {
             self.graph.rows_mut()[end * row_words + other / 64] ^= u64::from(accepted) << (other % 64);
             self.degrees[end] = self.degrees[end].wrapping_add_signed(change);
@@ -124,7 +133,9 @@ impl<const WORDS: usize> Walker<WORDS> {
     #[inline(always)]
     pub fn neighbour(&self, simd: Simd, i: usize, rank: u32) -> usize {
         let row = self.row(i);
-        let (mut index, mut before, mut seen) = (0, 0, 0);
+        let mut index = 0;
+        let mut before = 0;
+        let mut seen = 0;
         for word in &row[..row.len() - 1] {
             seen += word.count_ones();
             index += usize::from(seen <= rank);

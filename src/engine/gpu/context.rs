@@ -40,7 +40,8 @@ impl Context {
         };
         let (device, queue) = pollster::block_on(adapter.raw.request_device(&descriptor)).map_err(fault)?;
         let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));
+        let on_error = Arc::clone(&failure);
+        let on_loss = Arc::clone(&failure);
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, reason| {
             drop(on_loss.set(format!("the device was lost {reason}")))
@@ -106,7 +107,8 @@ impl Context {
     }
 
     fn buffer(&self, words: usize, usage: BufferUsages) -> wgpu::Buffer {
-        let (size, usage) = (4 * words.max(1) as u64, usage | BufferUsages::COPY_DST);
+        let size = 4 * words.max(1) as u64;
+        let usage = usage | BufferUsages::COPY_DST;
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
             size,

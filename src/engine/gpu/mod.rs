@@ -1,30 +1,30 @@
 //! The GPU engine: one thread a chain, in a compute shader on Vulkan, Metal or DX12.
 //!
 //! Drivers can drop work without a word, so nothing that comes back is taken on trust. Every chain
-//! signs a receipt for every dispatch, and the CPU replays a few chains of every leg.
+//! signs a receipt for every dispatch, and the CPU replays a few chains of every segment.
 
 mod adapters;
+mod batch;
 mod context;
-mod pace;
-mod passage;
 mod probe;
 mod shader;
+mod sizer;
 
 pub use adapters::Adapter;
 pub use probe::Probe;
 pub use shader::{Layout, Multiply, SPREAD_SOURCE, Shader, Variant};
 
-use super::{Appetite, Cpu, Device, Engine, Leg, Sink};
+use super::{BatchLimits, Cpu, Device, Engine, Segment, Sink};
 use crate::error::Result;
 use crate::model::Process;
+use batch::GpuBatch;
 use context::{Context, READ, UNIFORM, WRITE};
-use pace::Pace;
-use passage::Passage;
+use sizer::DispatchSizer;
 
 /// Beyond this much workgroup memory for each workgroup, too few threads are resident to hide latency.
 const OCCUPANCY_BYTES: usize = 20 << 10;
 /// Each fault halves the sizes of batches and dispatches, this many times at most.
-const MOST_CAUTION: u32 = 6;
+const MAX_BACKOFF: u32 = 6;
 
 /// The engine for one adapter.
 #[derive(Debug)]
@@ -38,7 +38,7 @@ pub struct Gpu {
     checked: bool,
     program: Option<Program>,
     nonce: u32,
-    caution: u32,
+    backoff: u32,
     #[cfg(test)]
     pub(crate) sabotage: Vec<Option<Sabotage>>,
 }
@@ -62,8 +62,8 @@ struct Program {
     workgroup_size: usize,
     pipeline: wgpu::ComputePipeline,
     tables: wgpu::Buffer,
-    first_pace: Pace,
-    pace: Pace,
+    first_sizer: DispatchSizer,
+    sizer: DispatchSizer,
 }
 
 impl Gpu {
@@ -79,7 +79,7 @@ impl Gpu {
             checked: false,
             program: None,
             nonce: rand::random(),
-            caution: 0,
+            backoff: 0,
             #[cfg(test)]
             sabotage: Vec::new(),
         })
@@ -92,7 +92,8 @@ impl Gpu {
 
     /// Keeps naga's bounds checks and loop counters in the shaders, at a cost in speed.
     pub fn set_checked(&mut self, checked: bool) {
-        (self.checked, self.program) = (checked, None);
+        self.checked = checked;
+        self.program = None;
     }
 
     /// The ways to multiply that this adapter has, the faster first.
@@ -134,8 +135,12 @@ impl Gpu {
         }
         let recount = variant.workgroup_bytes(process) / (4 * variant.workgroup_size);
         let per_observation = 8 + recount + 8 * shader.iterations_per_step;
-        let pace =
-            Pace::new(self.adapter.is_software(), shader.iterations_per_step, per_observation, self.caution);
+        let sizer = DispatchSizer::new(
+            self.adapter.is_software(),
+            shader.iterations_per_step,
+            per_observation,
+            self.backoff,
+        );
         Ok(Program {
             workgroup_size: variant.workgroup_size,
             pipeline: self.context.pipeline(
@@ -144,8 +149,8 @@ impl Gpu {
                 self.checked,
             )?,
             tables: self.context.upload(&shader.tables),
-            first_pace: pace,
-            pace,
+            first_sizer: sizer,
+            sizer,
             shader,
         })
     }
@@ -156,25 +161,25 @@ impl Engine for Gpu {
         self.adapter.device()
     }
 
-    fn appetite(&self, process: &Process, _observations: usize) -> Appetite {
+    fn batch_limits(&self, process: &Process, _observations: usize) -> BatchLimits {
         let limits = self.context.device.limits();
         let (bytes, lanes, seconds) =
             if self.adapter.is_software() { (16 << 20, 1 << 12, 1.0) } else { (256 << 20, 1 << 19, 8.0) };
         // A staging buffer holds the states and a receipt for each, so it is up to twice as large.
         let bytes =
             limits.max_storage_buffer_binding_size.min(limits.max_buffer_size / 2).min(bytes) as usize;
-        let words = process.state_words().max(process.record_words());
-        let most = ((bytes / (4 * words)).min(lanes) >> self.caution).max(1);
-        Appetite { least: most, most, seconds }
+        let words = process.state_words().max(process.observation_words());
+        let most = ((bytes / (4 * words)).min(lanes) >> self.backoff).max(1);
+        BatchLimits { least: most, most, seconds }
     }
 
-    fn advance(&mut self, leg: &Leg, sink: &mut Sink) -> Result<Vec<u32>> {
-        let mut program = self.program_for(leg.process)?;
+    fn advance(&mut self, segment: &Segment, sink: &mut Sink) -> Result<Vec<u32>> {
+        let mut program = self.program_for(segment.process)?;
         // The cost of a step depends on the graph, and new chains are not like the last ones.
-        if matches!(leg.process, Process::Graph { .. } | Process::GraphPair { .. }) {
-            program.pace = program.first_pace;
+        if matches!(segment.process, Process::Graph { .. } | Process::GraphPair { .. }) {
+            program.sizer = program.first_sizer;
         }
-        let states = Passage::begin(self, &mut program, leg)?.run(sink)?;
+        let states = GpuBatch::begin(self, &mut program, segment)?.run(sink)?;
         self.program = Some(program);
         Ok(states)
     }
@@ -190,7 +195,7 @@ impl Engine for Gpu {
         *self = Self {
             variant: self.variant,
             checked: self.checked,
-            caution: (self.caution + 1).min(MOST_CAUTION),
+            backoff: (self.backoff + 1).min(MAX_BACKOFF),
             #[cfg(test)]
             sabotage: std::mem::take(&mut self.sabotage),
             ..Self::new(&adapter, self.host.clone())?

@@ -27,9 +27,11 @@ impl<'a> Probe<'a> {
         blocks: u32,
         threads: usize,
     ) -> Result<Vec<[u32; 4]>> {
-        let (context, words) = (self.context, 4 * threads);
+        let context = self.context;
+        let words = 4 * threads;
         let order = context.uniform([a, b, c, d, key[0], key[1], blocks, threads as u32]);
-        let (sums, staging) = (context.storage(words), context.staging(words));
+        let sums = context.storage(words);
+        let staging = context.staging(words);
         let pending = context.submit(
             &self.pipeline,
             &[&order, &sums],

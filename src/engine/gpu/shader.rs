@@ -1,7 +1,7 @@
 //! Assembles a shader from the fragments in `shaders/`, with the model baked in as constants.
 
-use crate::engine::coupled::SPARES;
-use crate::model::process::{APART, BODY, CHAIN, MOVES};
+use crate::engine::coupled::MAX_REDRAWS;
+use crate::model::process::{BODY, CHAIN, MOVES, PAIR_DISTANCE};
 use crate::model::{Cube, GraphChain, Kernel, Process, Thresholds};
 use crate::rng::Stream;
 use std::fmt::{self, Write};
@@ -92,7 +92,12 @@ impl Shader {
         let is_paired = !matches!(process, Process::Cube(_) | Process::Graph { .. });
         // No table starts at 0, which the shader takes for "absent".
         let mut shader = Self { tables: vec![0], iterations_per_step: 2, ..Self::default() };
-        shader.numbers([("CHAIN", CHAIN), ("MOVES", MOVES), ("APART", APART), ("BODY", BODY)]);
+        shader.numbers([
+            ("CHAIN", CHAIN),
+            ("MOVES", MOVES),
+            ("PAIR_DISTANCE", PAIR_DISTANCE),
+            ("BODY", BODY),
+        ]);
         shader.numbers([
             ("COINS", Stream::Coins as usize),
             ("HIGH", Stream::High as usize),
@@ -102,8 +107,8 @@ impl Shader {
             ("WORKGROUP_SIZE", variant.workgroup_size),
             ("STATE_WORDS", process.state_words()),
             ("COPY_WORDS", (process.state_words() - BODY) >> usize::from(is_paired)),
-            ("RECORD", if is_paired { APART } else { BODY }),
-            ("RECORD_WORDS", if is_paired { 1 } else { 2 }),
+            ("RECORD", if is_paired { PAIR_DISTANCE } else { BODY }),
+            ("OBSERVATION_WORDS", if is_paired { 1 } else { 2 }),
         ]);
         shader.constant("PAIRED", is_paired);
         shader.constant("IN_WORKGROUP", variant.layout == Layout::Workgroup);
@@ -116,12 +121,12 @@ impl Shader {
             }
             Process::Graph { chain, .. } => shader.describe_graphs(chain, 1),
             Process::GraphPair { chain, lag, .. } => {
-                let spares = if chain.kernel == Kernel::Metropolis { SPARES as usize } else { 0 };
+                let spares = if chain.kernel == Kernel::Metropolis { MAX_REDRAWS as usize } else { 0 };
                 shader.describe_graphs(chain, 2 + 2 * spares);
                 shader.numbers([
                     ("LAG", *lag as usize),
-                    ("SPARE", Stream::Spare as usize),
-                    ("SPARES", spares),
+                    ("REDRAW", Stream::Redraw as usize),
+                    ("MAX_REDRAWS", spares),
                 ]);
             }
         }
@@ -155,8 +160,9 @@ impl Shader {
     }
 
     fn describe_graphs(&mut self, chain: &GraphChain, gains_per_step: usize) {
-        let (weights, degrees, row_words) =
-            (&chain.weights, chain.degree_words(), chain.vertices.div_ceil(32));
+        let weights = &chain.weights;
+        let degrees = chain.degree_words();
+        let row_words = chain.vertices.div_ceil(32);
         self.numbers([("VERTICES", chain.vertices), ("ROW_WORDS", row_words), ("GROUP", GraphChain::GROUP)]);
         self.numbers([
             ("DEGREES", degrees.start),

@@ -1,6 +1,6 @@
 //! Watches an engine while it is timed, and checks what it saw once the clock has stopped.
 
-use crate::engine::{Appetite, ChainIds, Device, Engine, Leg, Reference, Sink, Trace};
+use crate::engine::{BatchLimits, ChainIds, Device, Engine, Reference, Segment, Sink, Trace};
 use crate::ensemble::Ensemble;
 use crate::error::{Error, Result};
 use crate::model::Process;
@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 /// By chain and time.
 type Entries = BTreeMap<(u32, u32), Vec<u32>>;
 
-/// The records of the last chain of each leg.
+/// The records of the last chain of each segment.
 #[derive(Clone, Default)]
 pub struct Log(Arc<Mutex<Entries>>);
 
@@ -24,16 +24,17 @@ impl Engine for Audited {
         self.engine.device()
     }
 
-    fn appetite(&self, process: &Process, observations: usize) -> Appetite {
-        self.engine.appetite(process, observations)
+    fn batch_limits(&self, process: &Process, observations: usize) -> BatchLimits {
+        self.engine.batch_limits(process, observations)
     }
 
-    fn advance(&mut self, leg: &Leg, sink: &mut Sink) -> Result<Vec<u32>> {
-        let (last, words) = (leg.chains.get(leg.chains.count - 1), leg.process.record_words());
-        self.engine.advance(leg, &mut |records| {
+    fn advance(&mut self, segment: &Segment, sink: &mut Sink) -> Result<Vec<u32>> {
+        let last = segment.chains.get(segment.chains.count - 1);
+        let words = segment.process.observation_words();
+        self.engine.advance(segment, &mut |records| {
             for time in records.times.clone() {
                 let piece = records.at(time).last().unwrap_or_default();
-                self.log.entries().insert((last, leg.times[time]), piece[piece.len() - words..].to_vec());
+                self.log.entries().insert((last, segment.times[time]), piece[piece.len() - words..].to_vec());
             }
             sink(records)
         })
@@ -52,9 +53,12 @@ impl Log {
         let (times, records): (Vec<_>, Vec<_>) =
             entries.range((chain, 0)..).map(|(&(_, t), record)| (t, record.clone())).unzip();
         let chains = ChainIds { first: chain, stride: 1, count: 1 };
-        let leg =
-            Leg { chains, keep_states: false, ..Leg::whole(&ensemble.process, ensemble.seed, 1, &times) };
-        if times.is_empty() || Trace::of(&mut Reference, &leg)?.records != records {
+        let segment = Segment {
+            chains,
+            keep_states: false,
+            ..Segment::whole(&ensemble.process, ensemble.seed, 1, &times)
+        };
+        if times.is_empty() || Trace::of(&mut Reference, &segment)?.records != records {
             return Err(Error::Device(format!(
                 "chain {chain} of a timed run differs from the reference engine's"
             )));

@@ -5,7 +5,7 @@ use super::job::Job;
 use super::stopwatch::{Rate, seconds};
 use super::{Row, Series};
 use crate::engine::gpu::Variant;
-use crate::engine::{Cpu, Device, Engine, Leg, advance_in_parts};
+use crate::engine::{Cpu, Device, Engine, Segment, advance_in_parts};
 use crate::ensemble::{Backend, Execution, Runner};
 use crate::error::Result;
 
@@ -20,7 +20,8 @@ pub struct Contender {
 
 impl Contender {
     pub fn new(engine: Box<dyn Engine>, host: &Cpu, philox: f64, target_seconds: f64) -> Result<Self> {
-        let (device, log) = (engine.device(), Log::default());
+        let device = engine.device();
+        let log = Log::default();
         let execution =
             Execution { backend: Backend::Cpu, threads: Some(host.threads()), ..Execution::default() };
         let runner =
@@ -29,11 +30,14 @@ impl Contender {
     }
 
     fn kernel_seconds(&mut self, job: &Job, chains: u32) -> Result<f64> {
-        let (ensemble, end) = (&job.ensemble, [job.ensemble.steps()]);
-        let leg =
-            Leg { keep_states: false, ..Leg::whole(&ensemble.process, ensemble.seed, chains as usize, &end) };
+        let ensemble = &job.ensemble;
+        let end = [job.ensemble.steps()];
+        let segment = Segment {
+            keep_states: false,
+            ..Segment::whole(&ensemble.process, ensemble.seed, chains as usize, &end)
+        };
         let (seconds, _) =
-            seconds(|| advance_in_parts(self.runner.first_engine(), &leg, &mut |_, _| Ok(())))?;
+            seconds(|| advance_in_parts(self.runner.first_engine(), &segment, &mut |_, _| Ok(())))?;
         self.log.check(ensemble).map(|()| seconds)
     }
 
@@ -48,7 +52,8 @@ impl Contender {
     /// Enough chains to time, and more while a GPU takes them nearly for free.
     pub fn filling_chains(&mut self, job: &Job) -> Result<u32> {
         let is_hardware = self.device.backend == "gpu" && !self.device.software;
-        let mut chains = self.runner.first_engine().appetite(&job.ensemble.process, 1).least.min(16) as u32;
+        let mut chains =
+            self.runner.first_engine().batch_limits(&job.ensemble.process, 1).least.min(16) as u32;
         self.kernel_seconds(job, chains)?;
         let mut seconds = self.kernel_seconds(job, chains)?;
         while chains < 1 << 20 && (seconds < self.target_seconds / 1.5 || is_hardware) {
@@ -56,7 +61,8 @@ impl Contender {
             if seconds >= self.target_seconds && (next > 1.7 * seconds || next > 10.0 * self.target_seconds) {
                 break;
             }
-            (chains, seconds) = (2 * chains, next);
+            chains = 2 * chains;
+            seconds = next;
         }
         Ok(chains)
     }
@@ -70,8 +76,9 @@ impl Contender {
             Ok((steps / self.whole_seconds(job, chains)?, steps / self.kernel_seconds(job, chains)?))
         });
         let (whole, kernel) = rates.collect::<Result<(Vec<_>, Vec<_>)>>()?;
-        let (whole, kernel, moves) =
-            (Rate::of(whole), Rate::of(kernel), job.ensemble.process.kernel().moves_per_step());
+        let whole = Rate::of(whole);
+        let kernel = Rate::of(kernel);
+        let moves = job.ensemble.process.kernel().moves_per_step();
         Ok(Row {
             series,
             backend: self.device.backend.clone(),

@@ -36,7 +36,9 @@ impl Bench {
 
     /// Times everything. `done` sees each row.
     pub fn run(&self, host: &Cpu, done: &mut dyn FnMut(&Row)) -> Result<Report> {
-        let (usual, models, mut rows) = (Job::flat(USUAL_N)?, Job::other_models()?, Vec::new());
+        let usual = Job::flat(USUAL_N)?;
+        let models = Job::other_models()?;
+        let mut rows = Vec::new();
         let mut time = |contender: &mut Contender, series, job: &Job, chains| {
             let row = contender.row(series, job, chains)?;
             done(&row);
@@ -71,10 +73,8 @@ impl Bench {
         for simd in Simd::available() {
             for pool in [&single, host].into_iter().take(host.threads().min(2)) {
                 let cpu = pool.with_simd(simd);
-                let (philox, is_finalist) = (
-                    philox::on_cpu(&cpu, self.seconds)?,
-                    simd == host.simd() && pool.threads() == host.threads(),
-                );
+                let philox = philox::on_cpu(&cpu, self.seconds)?;
+                let is_finalist = simd == host.simd() && pool.threads() == host.threads();
                 compete(&mut Contender::new(Box::new(cpu), pool, philox, self.seconds)?, is_finalist)?;
             }
         }

@@ -25,7 +25,8 @@ pub fn on_reference(target: f64) -> Result<f64> {
 
 pub fn on_cpu(cpu: &Cpu, target: f64) -> Result<f64> {
     let fill = |chunks: u32| {
-        let (keys, mut words) = (rng::round_keys([1, 2]), [0; CHUNK]);
+        let keys = rng::round_keys([1, 2]);
+        let mut words = [0; CHUNK];
         (0..chunks).for_each(|chunk| fill_words(cpu.simd(), [chunk, 0, 0, 0], &keys, black_box(&mut words)));
         chunks as usize * CHUNK
     };
@@ -40,7 +41,8 @@ pub fn on_gpu(gpu: &Gpu, target: f64) -> Result<f64> {
     const MOST_THREADS: u32 = 1 << 18;
     let probe = gpu.philox_probe(gpu.multiplies()[0])?;
     words_per_second(target, |units| {
-        let (threads, blocks) = (units.min(MOST_THREADS) as usize, 1024 * units.div_ceil(MOST_THREADS));
+        let threads = units.min(MOST_THREADS) as usize;
+        let blocks = 1024 * units.div_ceil(MOST_THREADS);
         Ok(probe.run([0; 4], [1, 2], blocks, threads)?.len() * 4 * blocks as usize)
     })
 }

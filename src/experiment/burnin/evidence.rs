@@ -1,7 +1,7 @@
 //! What one round shows about the distance to stationarity.
 
 use super::{Basis, Burnin, Round, times};
-use crate::ensemble::{Ledger, Rows};
+use crate::ensemble::{EnsembleProgress, Rows};
 use crate::error::Result;
 use crate::estimate::{ALPHA, Distance, Moments, Sample, chains_to_resolve, correlation, upper_share};
 use rayon::prelude::*;
@@ -26,11 +26,12 @@ pub struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    pub fn new(request: &'a Burnin, round: &'a Round, ledgers: &'a [Ledger]) -> Result<Self> {
+    pub fn new(request: &'a Burnin, round: &'a Round, ledgers: &'a [EnsembleProgress]) -> Result<Self> {
         let (singles, pairs) = ledgers.split_at(request.starts.len());
         let rows: Vec<_> = singles.iter().map(|ledger| ledger.tally().rows()).collect();
-        let (times, ids, statistics) =
-            (times(round.steps), rows[0].ids(), request.model.coefficients().len());
+        let times = times(round.steps);
+        let ids = rows[0].ids();
+        let statistics = request.model.coefficients().len();
         let last = times.len() - 1;
         let values = |rows: &Rows, time, statistic| ids.iter().copied().zip(rows.values(time, statistic));
         let samples = |time, statistic| {
@@ -43,7 +44,8 @@ impl<'a> Evidence<'a> {
         let comparisons = times.len() * statistics * rows.len() * (rows.len() + 1) / 2;
         let alpha = ALPHA / 2.0 / comparisons as f64;
         let compare = |time: usize| {
-            let (mut between, mut to_end) = (Distance::default(), Distance::default());
+            let mut between = Distance::default();
+            let mut to_end = Distance::default();
             for (statistic, end) in ends.iter().enumerate() {
                 let samples = samples(time, statistic);
                 between = each_pair(&samples).map(|(a, b)| a.distance(b, alpha)).fold(between, Distance::max);
@@ -81,7 +83,8 @@ impl<'a> Evidence<'a> {
 
     /// The distance between samples that these chains can vouch for.
     fn resolution(&self) -> f64 {
-        let (eps, chains) = (self.request.tolerance, self.round.chains);
+        let eps = self.request.tolerance;
+        let chains = self.round.chains;
         if u64::from(chains) >= chains_to_resolve(eps) { eps } else { 3.2 / f64::from(chains).sqrt() }
     }
 
@@ -94,7 +97,8 @@ impl<'a> Evidence<'a> {
     /// The first time at which every start's statistics look as they do at the end, if that lasts
     /// for half as long again. It asks for half of ε, so that noise cannot bring it too early.
     pub fn agreement_time(&self) -> Option<u32> {
-        let (eps, noise) = (self.resolution(), 1.0 / f64::from(self.round.chains).sqrt());
+        let eps = self.resolution();
+        let noise = 1.0 / f64::from(self.round.chains).sqrt();
         let settled = self
             .to_end
             .iter()
@@ -133,7 +137,8 @@ impl<'a> Evidence<'a> {
         let is_trusted = self.round.basis == Basis::Monotone || self.starts_agree();
         let at_end = self.unmet.last().filter(|_| is_trusted).unwrap_or(&1.0);
         let at = |index: usize| {
-            let (between, to_end) = (self.between_starts[index].lower, self.to_end[index].lower);
+            let between = self.between_starts[index].lower;
+            let to_end = self.to_end[index].lower;
             (between.max(to_end) / 2.0).max(to_end - at_end)
         };
         (index..self.times.len()).map(at).fold(0.0, f64::max)
@@ -208,12 +213,12 @@ fn pair_alpha(ensembles: usize, times: usize) -> f64 {
 
 /// With lag L, the distance at t is at most Σ_j P(unmet at t + jL). The round ends at L, so pairs
 /// still unmet then are charged as if they went on meeting at the same rate.
-fn coupling_bound(round: &Round, pairs: &[Ledger], times: usize) -> Vec<f64> {
+fn coupling_bound(round: &Round, pairs: &[EnsembleProgress], times: usize) -> Vec<f64> {
     let alpha = pair_alpha(pairs.len(), times);
-    let unmet = |ledger: &Ledger, index: usize| {
+    let unmet = |ledger: &EnsembleProgress, index: usize| {
         upper_share(ledger.tally().unmet()[index], round.chains.into(), alpha)
     };
-    let bound = |ledger: &Ledger, index: usize| {
+    let bound = |ledger: &EnsembleProgress, index: usize| {
         let late = if round.basis == Basis::Lagged { unmet(ledger, times - 1) } else { 0.0 };
         (unmet(ledger, index) + late / (1.0 - late)).min(1.0)
     };

@@ -10,9 +10,9 @@ mod report;
 pub use report::{Basis, Obstacle, Point, Report, Track, TrackPoint, Verdict};
 
 use super::times::even;
-use crate::ensemble::{Ensemble, Ledger};
+use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::{Result, require};
-use crate::model::{Ergm, GraphStart, Kernel, MAX_STEPS, Process, step_cap};
+use crate::model::{Ergm, InitialState, Kernel, MAX_STEPS, Process, step_cap};
 use crate::rng::ensemble_seed;
 use evidence::Evidence;
 use serde::{Deserialize, Serialize};
@@ -35,7 +35,7 @@ pub struct Burnin {
     /// The model and its kernel.
     pub model: Ergm,
     /// The empty graph, the complete graph, and any others.
-    pub starts: Vec<GraphStart>,
+    pub starts: Vec<InitialState>,
     /// The distance to reach: ε.
     pub tolerance: f64,
     /// The longest round.
@@ -76,8 +76,8 @@ impl Burnin {
             (1..=MAX_BUDGET).contains(&max_steps),
             "`max_steps` must be from 1 to {MAX_BUDGET}, not {max_steps}"
         );
-        let observed = model.network().graph().map(|_| GraphStart::Observed);
-        let starts = [GraphStart::Empty, GraphStart::Complete].into_iter().chain(observed).collect();
+        let observed = model.network().graph().map(|_| InitialState::Observed);
+        let starts = [InitialState::Empty, InitialState::Complete].into_iter().chain(observed).collect();
         Ok(Self { model, starts, tolerance: eps, max_steps })
     }
 
@@ -109,7 +109,8 @@ impl Burnin {
 
     /// An ensemble of chains from each start, and then the pairs.
     pub(super) fn ensembles(&self, round: &Round, seed: u64) -> Result<Vec<Ensemble>> {
-        let (chain, times) = (self.model.chain()?, times(round.steps));
+        let chain = self.model.chain()?;
+        let times = times(round.steps);
         let graphs =
             self.starts.iter().map(|&start| self.model.start_graph(start)).collect::<Result<Vec<_>>>()?;
         let single =
@@ -134,9 +135,15 @@ impl Burnin {
     }
 
     /// The round that a finished one calls for, or none if the search is over.
-    pub(super) fn next_round(&self, round: &Round, chains: u32, ledgers: &[Ledger]) -> Result<Option<Round>> {
+    pub(super) fn next_round(
+        &self,
+        round: &Round,
+        chains: u32,
+        ledgers: &[EnsembleProgress],
+    ) -> Result<Option<Round>> {
         let evidence = Evidence::new(self, round, ledgers)?;
-        let (is_full, is_longest) = (round.chains >= chains, round.steps >= self.max_steps);
+        let is_full = round.chains >= chains;
+        let is_longest = round.steps >= self.max_steps;
         let confirm = |steps: u32, basis| Round {
             steps: steps.max(8).min(self.max_steps),
             chains,
@@ -165,7 +172,7 @@ impl Burnin {
         })
     }
 
-    pub(super) fn report(&self, round: &Round, ledgers: &[Ledger]) -> Result<Report> {
+    pub(super) fn report(&self, round: &Round, ledgers: &[EnsembleProgress]) -> Result<Report> {
         Ok(Report::new(self, round, &Evidence::new(self, round, ledgers)?))
     }
 }

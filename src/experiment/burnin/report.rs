@@ -3,7 +3,7 @@
 use super::evidence::Evidence;
 use super::{Burnin, Round};
 use crate::estimate::Moments;
-use crate::model::GraphStart;
+use crate::model::InitialState;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -97,7 +97,7 @@ pub struct Track {
     /// The statistic's name in ergm.
     pub name: String,
     /// The start.
-    pub start: GraphStart,
+    pub start: InitialState,
     /// The statistic's value in the observed graph.
     pub observed: Option<f64>,
     /// At each time.
@@ -143,7 +143,8 @@ impl Report {
             tv_hi: evidence.upper(index),
             tv_statistics: evidence.estimate(index),
         };
-        let (observed, starts) = (request.model.observed(), request.starts.len());
+        let observed = request.model.observed();
+        let starts = request.starts.len();
         let track = |(start, statistic): (usize, usize)| {
             let ends =
                 (0..starts).map(|start| evidence.moments(start, evidence.times.len() - 1, statistic).mean);
@@ -199,7 +200,9 @@ impl Report {
 /// The answer, as a sentence.
 impl fmt::Display for Report {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (eps, kernel, steps) = (self.request.tolerance, self.request.model.kernel(), self.steps);
+        let eps = self.request.tolerance;
+        let kernel = self.request.model.kernel();
+        let steps = self.steps;
         let Some(reason) = self.reason else {
             return write!(
                 formatter,

@@ -13,10 +13,10 @@ const MAX_STATISTICS: usize = 256;
 
 /// A parsed formula, such as `net ~ edges + gwesp(0.25, fixed=TRUE) + nodematch("Grade")`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Formula(Vec<Written>);
+pub struct Formula(Vec<TermSpec>);
 
 #[derive(Clone, Debug, PartialEq)]
-enum Written {
+enum TermSpec {
     Edges,
     Triangle,
     Kstar(u32),
@@ -36,32 +36,32 @@ impl FromStr for Formula {
     }
 }
 
-fn interpret(call: &Call) -> Result<Vec<Written>> {
+fn interpret(call: &Call) -> Result<Vec<TermSpec>> {
     let name = call.name.to_lowercase();
     let attribute = |value: Option<&Value>| match value {
         Some(Value::Text(attribute)) => Ok(attribute.clone()),
         _ => Err(invalid!("{name} needs the name of an attribute, as in {name}(\"Grade\")")),
     };
     let term = match name.as_str() {
-        "edges" => bind(call, []).map(|[]| Written::Edges)?,
-        "triangle" | "triangles" => bind(call, []).map(|[]| Written::Triangle)?,
+        "edges" => bind(call, []).map(|[]| TermSpec::Edges)?,
+        "triangle" | "triangles" => bind(call, []).map(|[]| TermSpec::Triangle)?,
         "kstar" => {
             let [Some(Value::Numbers(sizes))] = bind(call, ["k"])? else {
                 return Err(invalid!("kstar needs a size, as in kstar(2) or kstar(2:3)"));
             };
             let is_size = |k: &f64| k.fract() == 0.0 && (1.0..2048.0).contains(k);
             require!(sizes.iter().all(is_size), "the size of a kstar must be a whole number from 1 to 2047");
-            return Ok(sizes.iter().map(|&k| Written::Kstar(k as u32)).collect());
+            return Ok(sizes.iter().map(|&k| TermSpec::Kstar(k as u32)).collect());
         }
-        "gwesp" => Written::Gwesp(fixed_decay(call)?),
-        "gwdegree" => Written::Gwdegree(fixed_decay(call)?),
+        "gwesp" => TermSpec::Gwesp(fixed_decay(call)?),
+        "gwdegree" => TermSpec::Gwdegree(fixed_decay(call)?),
         "nodematch" => {
             let [name, diff] = bind(call, ["attr", "diff"])?;
             require!(matches!(diff, None | Some(Value::Flag(_))), "diff in nodematch must be TRUE or FALSE");
-            Written::Nodematch { attribute: attribute(name)?, by_level: diff == Some(&Value::Flag(true)) }
+            TermSpec::Nodematch { attribute: attribute(name)?, by_level: diff == Some(&Value::Flag(true)) }
         }
-        "nodecov" => Written::Nodecov(attribute(bind(call, ["attr"])?[0])?),
-        "nodefactor" => Written::Nodefactor(attribute(bind(call, ["attr"])?[0])?),
+        "nodecov" => TermSpec::Nodecov(attribute(bind(call, ["attr"])?[0])?),
+        "nodefactor" => TermSpec::Nodefactor(attribute(bind(call, ["attr"])?[0])?),
         _ => {
             let known = "edges, triangle, kstar, gwesp, gwdegree, nodematch, nodecov and nodefactor";
             return Err(invalid!("unknown term {:?}; the known terms are {known}", call.name));
@@ -115,7 +115,7 @@ impl Formula {
     }
 }
 
-impl Written {
+impl TermSpec {
     fn expand(&self, network: &Network, named: &mut Vec<(String, Term)>) -> Result<()> {
         match self {
             Self::Edges => named.push(("edges".into(), Term::Edges)),
@@ -165,18 +165,18 @@ fn as_in_r(number: f64) -> f64 {
 
 impl fmt::Display for Formula {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let spell = |written: &Written| match written {
-            Written::Edges => "edges".into(),
-            Written::Triangle => "triangle".into(),
-            Written::Kstar(k) => format!("kstar({k})"),
-            Written::Gwesp(decay) => format!("gwesp({decay}, fixed=TRUE)"),
-            Written::Gwdegree(decay) => format!("gwdegree({decay}, fixed=TRUE)"),
-            Written::Nodematch { attribute, by_level: false } => format!("nodematch({attribute:?})"),
-            Written::Nodematch { attribute, by_level: true } => {
+        let spell = |written: &TermSpec| match written {
+            TermSpec::Edges => "edges".into(),
+            TermSpec::Triangle => "triangle".into(),
+            TermSpec::Kstar(k) => format!("kstar({k})"),
+            TermSpec::Gwesp(decay) => format!("gwesp({decay}, fixed=TRUE)"),
+            TermSpec::Gwdegree(decay) => format!("gwdegree({decay}, fixed=TRUE)"),
+            TermSpec::Nodematch { attribute, by_level: false } => format!("nodematch({attribute:?})"),
+            TermSpec::Nodematch { attribute, by_level: true } => {
                 format!("nodematch({attribute:?}, diff=TRUE)")
             }
-            Written::Nodecov(attribute) => format!("nodecov({attribute:?})"),
-            Written::Nodefactor(attribute) => format!("nodefactor({attribute:?})"),
+            TermSpec::Nodecov(attribute) => format!("nodecov({attribute:?})"),
+            TermSpec::Nodefactor(attribute) => format!("nodefactor({attribute:?})"),
         };
         formatter.write_str(&self.0.iter().map(spell).collect::<Vec<_>>().join(" + "))
     }

@@ -65,10 +65,12 @@ pub fn exact(report: &solve::Report) -> Figure {
 }
 
 pub fn by_start(report: &solve::Report) -> Option<Figure> {
-    let (run, starts) = (&report.request.run, report.by_start.len());
+    let run = &report.request.run;
+    let starts = report.by_start.len();
     report.request.worst.then(|| {
         let mut chart = distance_chart("Distance by start weight and time", run.steps());
-        (chart.y.label, chart.y.range) = ("ones in the start".into(), Some([-0.5, starts as f64 - 0.5]));
+        chart.y.label = "ones in the start".into();
+        chart.y.range = Some([-0.5, starts as f64 - 0.5]);
         // The times need not be even, so each column shows the nearest one.
         let columns = HEAT_CELLS.min(4 * run.times.len());
         let nearest = |column: usize| {

@@ -93,7 +93,8 @@ pub fn tracks(report: &burnin::Report) -> Figure {
         let (low, high) = ends
             .chain(tracks[0].observed)
             .fold((f64::MAX, f64::MIN), |(low, high), y| (low.min(y), high.max(y)));
-        let ([bottom, top], room) = (chart.ranges()[1], 0.04 * (high - low));
+        let [bottom, top] = chart.ranges()[1];
+        let room = 0.04 * (high - low);
         let is_never_negative =
             tracks.iter().flat_map(|track| &track.curve).all(|point| point.moments.mean >= 0.0);
         let bottom = if is_never_negative { bottom.max(0.0) } else { bottom };

@@ -29,7 +29,8 @@ pub fn of(report: &Report) -> Vec<Figure> {
 /// A chart of distances from 0 to 1, over `steps` steps.
 fn distance_chart(title: &str, steps: u32) -> Chart {
     let mut chart = Chart::new(title, "steps t", "total-variation distance");
-    (chart.x.range, chart.y.range) = (Some([0.0, steps.into()]), Some([0.0, 1.02]));
+    chart.x.range = Some([0.0, steps.into()]);
+    chart.y.range = Some([0.0, 1.02]);
     chart
 }
 

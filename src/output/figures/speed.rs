@@ -10,7 +10,8 @@ pub fn bench(report: &Report) -> Figure {
     devices.dedup();
     let chart = |series: Series, title: &str, x_label: &str, x: fn(&Row) -> u32| {
         let mut chart = Chart::new(title, x_label, "million moves a second, end to end");
-        (chart.x.is_logarithmic, chart.y.is_logarithmic) = (true, true);
+        chart.x.is_logarithmic = true;
+        chart.y.is_logarithmic = true;
         // The adapters come last, and get the first colours.
         for (index, (device, colour)) in devices.iter().rev().zip(COLOURS.iter().cycle()).enumerate() {
             let rows: Vec<_> =

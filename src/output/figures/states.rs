@@ -32,15 +32,16 @@ fn snapshots(report: &Report) -> Vec<(&Histogram, String, String)> {
 
 pub fn histograms(report: &Report) -> Figure {
     let law = LevelLaw::new(&report.request.model);
-    let (mut chart, bulk) =
-        (Chart::new("The number of ones, over time", "ones S", "probability"), law.bulk(1e-5));
+    let mut chart = Chart::new("The number of ones, over time", "ones S", "probability");
+    let bulk = law.bulk(1e-5);
     // An even width hides no mass of a chain that keeps to one parity.
     let width = match (bulk.end() - bulk.start()) / 80 {
         0 => 1,
         width => 2 * width,
     };
     for (histogram, label, colour) in snapshots(report) {
-        let (cells, first) = (histogram.cells(), histogram.cells()[0].ones / width);
+        let cells = histogram.cells();
+        let first = histogram.cells()[0].ones / width;
         let mut counts = vec![0.0; (cells[cells.len() - 1].ones / width - first + 1) as usize];
         cells.iter().for_each(|cell| counts[(cell.ones / width - first) as usize] += cell.total() as f64);
         chart.add(Mark::Line, outline(f64::from(first * width) - 0.5, width.into(), &counts), &colour, label);

@@ -36,7 +36,8 @@ fn family_chart(
     rescale: impl Fn(&Point, f64) -> Option<f64>,
 ) -> Chart {
     let mut chart = distance_chart(&fit.target.to_string(), 0);
-    (chart.x.label, chart.x.range) = (x_label.into(), None);
+    chart.x.label = x_label.into();
+    chart.x.range = None;
     for (index, point) in points.iter().enumerate() {
         let curve = point.curve.iter().filter_map(|&(t, tv)| Some((rescale(point, t.into())?, tv)));
         chart.add(Mark::Line, curve, &shade(index, points.len()), format!("n = {}", text::count(point.n)));
@@ -60,7 +61,8 @@ fn profile(family: &Family) -> Chart {
     let label = format!("(t − {} n ln n) / n", text::significant(constant, 3));
     let mut chart =
         family_chart(family, &label, |point, t| Some((t - constant * n_log_n(point)) / f64::from(point.n)));
-    let (model, [left, right]) = (&family.1[0].model, chart.ranges()[0]);
+    let model = &family.1[0].model;
+    let [left, right] = chart.ranges()[0];
     let is_from_the_far_end = family.1.iter().all(|point| point.start == point.model.least_likely_end());
     let limit = (0..=200)
         .map(|index| left + (right - left) * f64::from(index) / 200.0)

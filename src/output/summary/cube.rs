@@ -10,7 +10,8 @@ const PERIODIC: &str = "This chain is periodic: every step flips a bit, so the d
 
 fn prediction(model: &Model) -> Option<String> {
     let (constant, time) = model.cutoff_constant().zip(model.cutoff_time())?;
-    let (constant, time) = (significant(constant, 4), count(time.round() as u64));
+    let constant = significant(constant, 4);
+    let time = count(time.round() as u64);
     Some(format!(
         "Predicted cutoff from the worst start: {constant} n ln n = {time} steps, within a window of order n."
     ))
@@ -131,7 +132,8 @@ fn values(report: &solve::Report) -> String {
 }
 
 pub fn couple(report: &couple::Report) -> Vec<String> {
-    let (run, name) = (&report.request.run, report.request.coupling.name());
+    let run = &report.request.run;
+    let name = report.request.coupling.name();
     let row = |time: &couple::Mixing| {
         vec![time.eps.to_string(), optional(time.t_hi, count), optional(time.t_exact, count)]
     };

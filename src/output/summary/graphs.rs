@@ -69,8 +69,8 @@ pub fn sample(report: &sample::Report) -> Vec<String> {
 
 pub fn burnin(report: &burnin::Report) -> Vec<String> {
     let row = |track: &burnin::Track| {
-        let (end, at_burnin) =
-            (track.end().moments, track.curve.iter().find(|point| Some(point.t) == report.burnin));
+        let end = track.end().moments;
+        let at_burnin = track.curve.iter().find(|point| Some(point.t) == report.burnin);
         let bias = optional(at_burnin, |point| {
             format!("{} ± {}", significant(point.bias, 2), significant(point.moments.se, 2))
         });

@@ -10,10 +10,8 @@ use crate::simd::Simd;
 /// The adapters and CPU paths, and which of them `auto` takes.
 pub fn devices(adapters: &[Adapter], host: &Cpu) -> String {
     let adapter = |(index, adapter): (usize, &Adapter)| {
-        let (kind, multiply) = (
-            if adapter.is_software() { "software" } else { "hardware" },
-            if adapter.has_u64() { "yes" } else { "no" },
-        );
+        let kind = if adapter.is_software() { "software" } else { "hardware" };
+        let multiply = if adapter.has_u64() { "yes" } else { "no" };
         [&index.to_string(), adapter.name(), kind, &adapter.driver(), multiply, adapter.pci_address()]
             .map(str::to_owned)
             .to_vec()
@@ -84,7 +82,8 @@ pub fn bench(report: &bench::Report) -> String {
         a.device == b.device && (a.series == Series::Variant) == (b.series == Series::Variant)
     };
     let tables = report.rows.chunk_by(is_one_table).map(|rows| {
-        let (first, limit) = (&rows[0], metric(rows[0].philox_words_per_second));
+        let first = &rows[0];
+        let limit = metric(rows[0].philox_words_per_second);
         let what = if first.series == Series::Variant {
             "shader variants".into()
         } else {

@@ -9,7 +9,7 @@ const OBSERVATION_ITERATIONS: usize = 16_000;
 
 /// Sizes dispatches by measured time, because watchdogs kill long ones: Metal's within a second.
 #[derive(Clone, Copy, Debug)]
-pub struct Pace {
+pub struct DispatchSizer {
     steps: f64,
     /// The number of chains that `steps` was measured with.
     lanes: usize,
@@ -18,22 +18,22 @@ pub struct Pace {
     pub most_observations: usize,
 }
 
-impl Pace {
-    /// `caution` is the number of faults so far. Each one halves all sizes.
+impl DispatchSizer {
+    /// `backoff` is the number of faults so far. Each one halves all sizes.
     pub fn new(
         is_software: bool,
         iterations_per_step: usize,
         iterations_per_observation: usize,
-        caution: u32,
+        backoff: u32,
     ) -> Self {
         let within = |budget: usize, each: usize| {
-            if is_software { ((budget / each) >> caution).max(1) } else { usize::MAX }
+            if is_software { ((budget / each) >> backoff).max(1) } else { usize::MAX }
         };
         Self {
             steps: (512.0 / iterations_per_step as f64).max(1.0),
             lanes: usize::MAX,
             most_steps: within(STEP_ITERATIONS, iterations_per_step) as f64,
-            target_seconds: 0.05 / f64::from(1 << caution),
+            target_seconds: 0.05 / f64::from(1 << backoff),
             most_observations: within(OBSERVATION_ITERATIONS, iterations_per_observation),
         }
     }
@@ -49,7 +49,8 @@ impl Pace {
         let fitting = f64::from(steps) * room.min(8.0);
         // A dispatch that an observation cut short says little about how long a full one may be.
         if room < 1.0 || fitting > f64::from(self.steps(lanes)) {
-            (self.steps, self.lanes) = (fitting, lanes);
+            self.steps = fitting;
+            self.lanes = lanes;
         }
     }
 }
@@ -60,14 +61,14 @@ mod tests {
 
     #[test]
     fn dispatches_settle_at_fifty_milliseconds() {
-        let mut pace = Pace::new(false, 2, 40, 0);
+        let mut sizer = DispatchSizer::new(false, 2, 40, 0);
         for microseconds_per_step in [1, 100] {
             for _ in 0..6 {
-                let steps = pace.steps(1000);
-                pace.record(1000, steps, Duration::from_micros(u64::from(steps * microseconds_per_step)));
+                let steps = sizer.steps(1000);
+                sizer.record(1000, steps, Duration::from_micros(u64::from(steps * microseconds_per_step)));
             }
-            assert!((pace.steps(1000) * microseconds_per_step).abs_diff(50_000) <= microseconds_per_step);
+            assert!((sizer.steps(1000) * microseconds_per_step).abs_diff(50_000) <= microseconds_per_step);
         }
-        assert!(pace.steps(2000) <= 250 && pace.steps(10) <= 500);
+        assert!(sizer.steps(2000) <= 250 && sizer.steps(10) <= 500);
     }
 }

@@ -1,8 +1,8 @@
-//! One leg on the GPU. While a dispatch runs, the host checks and bins the one before it.
+//! One segment on the GPU. While a dispatch runs, the host checks and bins the one before it.
 
 use super::context::{Pending, fault};
 use super::{Gpu, Program};
-use crate::engine::{Leg, Records, Sink, cpu};
+use crate::engine::{Observations, Segment, Sink, cpu};
 use crate::error::Result;
 use crate::model::Process;
 use rayon::prelude::*;
@@ -30,23 +30,23 @@ struct Dispatch {
 /// A dispatch, and what the host expects of it.
 struct Order {
     dispatch: Dispatch,
-    /// The leg's times that it reaches.
+    /// The segment's times that it reaches.
     times: Range<usize>,
     reads_states: bool,
     is_last: bool,
 }
 
-/// What the CPU got for one chain of the leg.
+/// What the CPU got for one chain of the segment.
 struct Replay {
     lane: usize,
     records: Vec<u32>,
     state: Vec<u32>,
 }
 
-pub struct Passage<'a> {
+pub struct GpuBatch<'a> {
     gpu: &'a mut Gpu,
     program: &'a mut Program,
-    leg: &'a Leg<'a>,
+    segment: &'a Segment<'a>,
     /// Statistics of graphs are doubles, so the host counts them from the states.
     host_observes: bool,
     most_observations: usize,
@@ -56,42 +56,45 @@ pub struct Passage<'a> {
     staging: [wgpu::Buffer; 2],
 }
 
-impl<'a> Passage<'a> {
-    /// Puts the leg's chains on the device.
-    pub fn begin(gpu: &'a mut Gpu, program: &'a mut Program, leg: &'a Leg) -> Result<Self> {
-        let (context, process, lanes) = (&gpu.context, leg.process, leg.chains.count);
+impl<'a> GpuBatch<'a> {
+    /// Puts the segment's chains on the device.
+    pub fn begin(gpu: &'a mut Gpu, program: &'a mut Program, segment: &'a Segment) -> Result<Self> {
+        let context = &gpu.context;
+        let process = segment.process;
+        let lanes = segment.chains.count;
         let host_observes = matches!(process, Process::Graph { .. });
-        let row = lanes * process.record_words();
+        let row = lanes * process.observation_words();
         let most_observations =
-            if host_observes { 1 } else { (OUTPUT_WORDS / row).clamp(1, program.pace.most_observations) };
+            if host_observes { 1 } else { (OUTPUT_WORDS / row).clamp(1, program.sizer.most_observations) };
         let output_words =
-            lanes + if host_observes { 0 } else { row * most_observations.min(leg.times.len()) };
+            lanes + if host_observes { 0 } else { row * most_observations.min(segment.times.len()) };
         let state_words = lanes * process.state_words();
-        let staging_words = output_words + if host_observes || leg.keep_states { state_words } else { 0 };
+        let staging_words = output_words + if host_observes || segment.keep_states { state_words } else { 0 };
         let staging = [(); 2].map(|()| context.staging(staging_words));
         let states = context.storage(state_words);
 
-        if let Some(given) = leg.states {
+        if let Some(given) = segment.states {
             context.write(&states, &gpu.host.install(|| transpose(given, lanes)));
         } else if process.has_random_start() {
             let starts =
-                || (0..lanes).into_par_iter().flat_map_iter(|lane| leg.state(lane)).collect::<Vec<_>>();
+                || (0..lanes).into_par_iter().flat_map_iter(|lane| segment.state(lane)).collect::<Vec<_>>();
             context.write(&states, &gpu.host.install(|| transpose(&starts(), lanes)));
         } else {
-            context.write(&states, &leg.chains.iter().collect::<Vec<_>>());
-            let start = context.upload(&leg.state(0));
+            context.write(&states, &segment.chains.iter().collect::<Vec<_>>());
+            let start = context.upload(&segment.state(0));
             let workgroups = [lanes.div_ceil(64), process.state_words().min(4096)];
             let pending =
                 context.submit(&gpu.spread, &[&start, &states], workgroups, &[(&states, 1)], &staging[0])?;
             context.finish(pending, |_| Ok(()))?;
         }
-        let (output, times) = (context.storage(output_words), context.upload(leg.times));
-        Ok(Self { gpu, program, leg, host_observes, most_observations, states, output, times, staging })
+        let output = context.storage(output_words);
+        let times = context.upload(segment.times);
+        Ok(Self { gpu, program, segment, host_observes, most_observations, states, output, times, staging })
     }
 
-    /// Takes the chains to the end of the leg, and returns their states if they are wanted.
+    /// Takes the chains to the end of the segment, and returns their states if they are wanted.
     pub fn run(mut self, sink: &mut Sink) -> Result<Vec<u32>> {
-        let mut order = self.plan(self.leg.from, 0);
+        let mut order = self.plan(self.segment.from, 0);
         let mut pending = self.submit(&order)?;
         let mut clock = Instant::now();
         let replays = self.replay();
@@ -104,7 +107,7 @@ impl<'a> Passage<'a> {
                 self.gpu.host.install(|| self.receive(&order, words, &replays, sink))
             })?;
             let steps = order.dispatch.end - order.dispatch.begin;
-            self.program.pace.record(self.leg.chains.count, steps, elapsed.unwrap_or_default());
+            self.program.sizer.record(self.segment.chains.count, steps, elapsed.unwrap_or_default());
             match next.zip(next_pending) {
                 Some(following) => (order, pending) = following,
                 None => return Ok(states),
@@ -113,14 +116,15 @@ impl<'a> Passage<'a> {
     }
 
     fn plan(&mut self, begin: u32, first_time: usize) -> Order {
-        let (leg, lanes) = (self.leg, self.leg.chains.count);
-        let ahead = &leg.times[first_time..];
-        let last_time = ahead.get(self.most_observations - 1).copied().unwrap_or(leg.to);
-        let end = begin.saturating_add(self.program.pace.steps(lanes)).min(last_time);
+        let segment = self.segment;
+        let lanes = self.segment.chains.count;
+        let ahead = &segment.times[first_time..];
+        let last_time = ahead.get(self.most_observations - 1).copied().unwrap_or(segment.to);
+        let end = begin.saturating_add(self.program.sizer.steps(lanes)).min(last_time);
         let times = first_time..first_time + ahead.partition_point(|&time| time <= end);
         self.gpu.nonce = self.gpu.nonce.wrapping_mul(0x2C92_77B5).wrapping_add(0xAC56_4B05);
         let dispatch = Dispatch {
-            key: crate::rng::key(leg.seed),
+            key: crate::rng::key(segment.seed),
             lanes: lanes as u32,
             nonce: self.gpu.nonce,
             begin,
@@ -128,20 +132,22 @@ impl<'a> Passage<'a> {
             first_time: first_time as u32,
             observations: if self.host_observes { 0 } else { times.len() as u32 },
         };
-        let is_last = end == leg.to;
+        let is_last = end == segment.to;
         Order {
             dispatch,
-            reads_states: (is_last && leg.keep_states) || (self.host_observes && !times.is_empty()),
+            reads_states: (is_last && segment.keep_states) || (self.host_observes && !times.is_empty()),
             times,
             is_last,
         }
     }
 
     fn submit(&mut self, order: &Order) -> Result<Pending> {
-        let (lanes, process) = (self.leg.chains.count, self.leg.process);
-        let output_words = lanes * (1 + order.dispatch.observations as usize * process.record_words());
+        let lanes = self.segment.chains.count;
+        let process = self.segment.process;
+        let output_words = lanes * (1 + order.dispatch.observations as usize * process.observation_words());
         let results = [(&self.output, output_words), (&self.states, lanes * process.state_words())];
-        let (dispatch, workgroups) = (order.dispatch, lanes.div_ceil(self.program.workgroup_size));
+        let dispatch = order.dispatch;
+        let workgroups = lanes.div_ceil(self.program.workgroup_size);
         #[cfg(test)]
         let (dispatch, workgroups, results) = tests::sabotage(self.gpu, dispatch, workgroups, results);
         self.staging.swap(0, 1);
@@ -160,21 +166,23 @@ impl<'a> Passage<'a> {
         )
     }
 
-    /// Runs the last chain, and one that varies from leg to leg, on the CPU.
+    /// Runs the last chain, and one that varies from segment to segment, on the CPU.
     fn replay(&self) -> [Replay; 2] {
-        let lanes = self.leg.chains.count;
+        let lanes = self.segment.chains.count;
         [lanes - 1, (self.gpu.nonce >> 8) as usize % lanes].map(|lane| {
-            let mut records = vec![0; self.leg.times.len() * self.leg.process.record_words()];
+            let mut records = vec![0; self.segment.times.len() * self.segment.process.observation_words()];
             let state =
-                cpu::advance_tile(self.gpu.host.simd(), &self.leg.subset(lane..lane + 1), &mut records);
+                cpu::advance_tile(self.gpu.host.simd(), &self.segment.subset(lane..lane + 1), &mut records);
             Replay { lane, records, state }
         })
     }
 
     /// Checks what a dispatch sent back, and passes its records on.
     fn receive(&self, order: &Order, words: &[u32], replays: &[Replay], sink: &mut Sink) -> Result<Vec<u32>> {
-        let (process, lanes) = (self.leg.process, self.leg.chains.count);
-        let (record_words, state_words) = (process.record_words(), process.state_words());
+        let process = self.segment.process;
+        let lanes = self.segment.chains.count;
+        let observation_words = process.observation_words();
+        let state_words = process.state_words();
         let Dispatch { nonce, begin, end, observations, .. } = order.dispatch;
         let (receipts, words) = words.split_at(lanes);
         let expected = nonce.wrapping_add(end - begin + LAST_LOOP);
@@ -183,12 +191,12 @@ impl<'a> Passage<'a> {
             return Err(fault(format!("{unfinished} of {lanes} chains did not finish a dispatch")));
         }
 
-        let (mut records, interleaved) = words.split_at(observations as usize * lanes * record_words);
+        let (mut records, interleaved) = words.split_at(observations as usize * lanes * observation_words);
         let states = transpose(interleaved, state_words);
         let mut counted = Vec::new();
         if self.host_observes && !order.times.is_empty() {
-            counted.resize(lanes * record_words, 0);
-            counted.par_chunks_mut(record_words).zip(states.par_chunks(state_words)).for_each(
+            counted.resize(lanes * observation_words, 0);
+            counted.par_chunks_mut(observation_words).zip(states.par_chunks(state_words)).for_each(
                 |(record, state)| {
                     self.gpu.host.simd().vectorize(
                         #[inline(always)]
@@ -199,21 +207,22 @@ impl<'a> Passage<'a> {
             records = &counted;
         }
 
-        let keeps_states = order.is_last && self.leg.keep_states;
+        let keeps_states = order.is_last && self.segment.keep_states;
         let agrees = |replay: &Replay| {
             let seen = records
-                .chunks(lanes * record_words)
-                .flat_map(|row| &row[replay.lane * record_words..][..record_words]);
-            seen.eq(&replay.records[order.times.start * record_words..order.times.end * record_words])
-                && (!keeps_states || states[replay.lane * state_words..][..state_words] == replay.state)
+                .chunks(lanes * observation_words)
+                .flat_map(|row| &row[replay.lane * observation_words..][..observation_words]);
+            seen.eq(
+                &replay.records[order.times.start * observation_words..order.times.end * observation_words]
+            ) && (!keeps_states || states[replay.lane * state_words..][..state_words] == replay.state)
         };
         if let Some(replay) = replays.iter().find(|replay| !agrees(replay)) {
             return Err(fault(format!(
                 "chain {} differs from its replay on the CPU",
-                self.leg.chains.get(replay.lane)
+                self.segment.chains.get(replay.lane)
             )));
         }
-        sink(&Records {
+        sink(&Observations {
             times: order.times.clone(),
             reached: end,
             words: records,
@@ -300,12 +309,14 @@ mod tests {
         let Some(mut gpu) = crate::testing::gpu() else { return };
         let process = process();
         let mut program = gpu.program_for(&process).unwrap();
-        program.pace = super::super::Pace::new(false, 0, 1, 0);
-        let leg = Leg::whole(&process, 1, 8, &[400_000]);
-        let outcome = Passage::begin(&mut gpu, &mut program, &leg).unwrap().run(&mut |_| Ok(()));
+        program.sizer = super::super::DispatchSizer::new(false, 0, 1, 0);
+        let segment = Segment::whole(&process, 1, 8, &[400_000]);
+        let outcome = GpuBatch::begin(&mut gpu, &mut program, &segment).unwrap().run(&mut |_| Ok(()));
         match outcome {
             Err(error) => assert!(error.to_string().contains("did not finish"), "{error}"),
-            Ok(states) => assert_eq!(states, crate::engine::Trace::of(&mut gpu.host, &leg).unwrap().states),
+            Ok(states) => {
+                assert_eq!(states, crate::engine::Trace::of(&mut gpu.host, &segment).unwrap().states)
+            }
         }
     }
 }
