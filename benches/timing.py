@@ -23,11 +23,11 @@ class Timing:
     answer: dict[str, Any]
 
 
-def flipmix(arguments: str) -> Timing:
+def flipmix(arguments: str, program: str = PROGRAM) -> Timing:
     """Runs one command with --json."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         began = time.perf_counter()
-        child = subprocess.Popen([PROGRAM, *shlex.split(arguments), "--json"], stdout=output, stderr=errors)
+        child = subprocess.Popen([program, *shlex.split(arguments), "--json"], stdout=output, stderr=errors)
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - began
         child.returncode = os.waitstatus_to_exitcode(status)

@@ -2,15 +2,14 @@
 //!
 //! `cargo run --release --example shader -- flat.spv`
 
-use flipmix::engine::gpu::{Layout, Multiply, Shader, Variant};
-use flipmix::model::{Cube, Kernel, Model, Process, Target};
+use flipmix::internals::Workload;
+use flipmix::model::{Kernel, Model, Target};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let path = std::env::args().nth(1).ok_or("give the file to write")?;
-    let cube = Cube::new(&Model::new(1000, Target::theta(0.5), Kernel::Lazy)?, 1000)?;
-    let variant = Variant { multiply: Multiply::Wide, layout: Layout::Workgroup, workgroup_size: 64 };
-    let module = naga::front::wgsl::parse_str(&Shader::new(&Process::Cube(cube), variant).source)?;
+    let workload = Workload::on_cube(&Model::new(1000, Target::theta(0.5), Kernel::Lazy)?, 1000)?;
+    let module = naga::front::wgsl::parse_str(&workload.shader().ok_or("the model has no shader")?)?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::SHADER_INT64).validate(&module)?;
     // As the engine compiles it: without naga's loop counters, and without zeroing workgroup memory.
     let options = naga::back::spv::Options {

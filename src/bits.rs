@@ -6,11 +6,6 @@ pub fn words_for(bits: u32) -> usize {
 }
 
 #[inline(always)]
-pub fn get(words: &[u32], bit: u32) -> bool {
-    words[bit as usize / 32] >> (bit % 32) & 1 == 1
-}
-
-#[inline(always)]
 pub fn flip(words: &mut [u32], bit: u32) {
     words[bit as usize / 32] ^= 1 << (bit % 32);
 }

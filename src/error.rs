@@ -118,7 +118,8 @@ macro_rules! require {
     };
 }
 
-pub(crate) use {invalid, require};
+pub(crate) use invalid;
+pub(crate) use require;
 
 #[cfg(test)]
 mod tests {

@@ -20,10 +20,17 @@
 //! [`experiment`]; [`output`].
 
 mod bits;
+mod chain;
 mod error;
+mod fixed;
+mod flip_model;
+mod kernel;
+mod progress;
 pub mod rng;
 mod simd;
+mod state;
 mod table;
+mod wgsl;
 
 pub mod graph;
 pub mod histogram;
@@ -41,6 +48,8 @@ pub mod experiment;
 pub mod output;
 
 pub mod cli;
+#[doc(hidden)]
+pub mod internals;
 
 #[cfg(test)]
 mod testing;

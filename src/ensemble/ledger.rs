@@ -75,7 +75,7 @@ impl EnsembleProgress {
     /// Whether a ledger read from a file can belong to an ensemble.
     pub(crate) fn fits(&self, ensemble: &Ensemble) -> bool {
         let batch_fits = |Batch { position, tally, .. }: &Batch| {
-            let words = position.count as usize * ensemble.process.state_words();
+            let words = position.count as usize * ensemble.spec.state_words();
             tally.fits(ensemble) && position.states.as_ref().is_none_or(|states| states.0.len() == words)
         };
         self.tally.fits(ensemble) && self.batches.iter().all(batch_fits)

@@ -9,13 +9,13 @@ mod tally;
 mod words;
 mod worker;
 
+use crate::chain::ChainSpec;
 pub use execution::{Backend, Execution};
 pub use ledger::EnsembleProgress;
 pub use runner::{Event, Runner, Save};
 pub use tally::{Rows, Tally};
 
 use crate::error::{Result, require};
-use crate::model::Process;
 
 /// The most chains of one ensemble. A chain's id is one word of its Philox counters.
 pub const MAX_CHAINS: u32 = 4_000_000_000;
@@ -26,10 +26,10 @@ pub(crate) fn check_chains(chains: u32) -> Result<()> {
 }
 
 /// Independent copies of one process, and when to look at them.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Ensemble {
     /// What each member is.
-    pub process: Process,
+    pub spec: ChainSpec,
     /// The key of its randomness.
     pub seed: u64,
     /// The observation times, ascending. There is at least one.
@@ -40,8 +40,8 @@ pub struct Ensemble {
 
 impl Ensemble {
     /// An ensemble that keeps no states.
-    pub fn new(process: Process, seed: u64, times: Vec<u32>) -> Self {
-        Self { process, seed, times, kept_states: 0 }
+    pub fn new(spec: ChainSpec, seed: u64, times: Vec<u32>) -> Self {
+        Self { spec, seed, times, kept_states: 0 }
     }
 
     /// The steps that each chain takes.

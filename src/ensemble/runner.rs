@@ -3,7 +3,8 @@
 use super::ledger::Position;
 use super::worker::Worker;
 use super::{Backend, Ensemble, EnsembleProgress, Execution};
-use crate::engine::{ChainIds, Cpu, Device, Engine};
+use crate::chain::ChainIds;
+use crate::engine::{Cpu, Device, Engine};
 use crate::error::{Error, Result};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -277,13 +278,14 @@ mod tests {
     use crate::engine::Reference;
     use crate::engine::gpu::Sabotage;
     use crate::ensemble::Tally;
-    use crate::model::{Cube, Kernel, Model, Process, Target};
+    use crate::model::hypercube::Cube;
+    use crate::model::{Kernel, Model, Target};
 
     const CHAINS: u32 = 300;
 
     fn ensemble() -> Ensemble {
         let cube = Cube::new(&Model::new(100, Target::theta(0.5), Kernel::Lazy).unwrap(), 60).unwrap();
-        Ensemble::new(Process::Cube(cube), 3, vec![0, 10, 900, 2000])
+        Ensemble::new(cube.single(), 3, vec![0, 10, 900, 2000])
     }
 
     fn expected() -> Tally {

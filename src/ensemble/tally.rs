@@ -2,9 +2,10 @@
 
 use super::Ensemble;
 use super::words::Words;
-use crate::engine::{ChainIds, Observations};
+use crate::chain::{ChainIds, ChainSpec, Observable};
+use crate::engine::Observations;
 use crate::histogram::{Histogram, fold_of};
-use crate::model::Process;
+
 use crate::rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -38,12 +39,12 @@ impl Tally {
     /// The tally of no chains.
     pub fn empty(ensemble: &Ensemble) -> Self {
         let times = ensemble.times.len();
-        match ensemble.process {
-            Process::Cube(_) => Self::Histograms(vec![Histogram::default(); times]),
-            Process::Graph { .. } => {
+        match ensemble.spec.observable {
+            Observable::Counts { .. } => Self::Histograms(vec![Histogram::default(); times]),
+            Observable::Statistics { .. } => {
                 Self::Rows(Rows { records: vec![Words::default(); times], ..Rows::default() })
             }
-            _ => Self::Unmet(vec![0; times]),
+            Observable::PairDistance => Self::Unmet(vec![0; times]),
         }
     }
 
@@ -59,17 +60,17 @@ impl Tally {
 
     /// Adds the records of a segment whose first time is the ensemble's `first_time`-th. At each time,
     /// chains must come in the same order.
-    pub fn absorb(&mut self, process: &Process, chains: ChainIds, first_time: usize, records: &Observations) {
+    pub fn absorb(&mut self, spec: &ChainSpec, chains: ChainIds, first_time: usize, records: &Observations) {
         let times = first_time + records.times.start..first_time + records.times.end;
-        match (self, process) {
+        match (self, &spec.observable) {
             _ if times.is_empty() => {}
-            (Self::Histograms(histograms), Process::Cube(cube)) => {
+            (Self::Histograms(histograms), &Observable::Counts { start_ones, .. }) => {
                 let folds: Vec<_> = chains.iter().map(|id| fold_of(id) as u8).collect();
                 histograms[times].par_iter_mut().zip(records.times.clone()).for_each(|(histogram, time)| {
                     let pieces: Vec<_> = records.at(time).map(|piece| piece.as_chunks().0).collect();
                     histogram.merge(match pieces[..] {
-                        [whole] => Histogram::count(cube.start, whole, &folds),
-                        _ => Histogram::count(cube.start, &pieces.concat(), &folds),
+                        [whole] => Histogram::count(start_ones, whole, &folds),
+                        _ => Histogram::count(start_ones, &pieces.concat(), &folds),
                     });
                 });
             }

@@ -3,9 +3,11 @@
 use super::ledger::{Advance, Position};
 use super::words::Words;
 use super::{Ensemble, Tally};
-use crate::engine::{BatchLimits, ChainIds, Engine, Segment, advance_in_parts};
+use crate::chain::{ChainIds, ChainSpec, Segment};
+use crate::engine::{BatchLimits, Engine, advance_in_parts};
 use crate::error::{Error, Result};
-use crate::model::Process;
+use crate::progress::Meter;
+
 use std::time::Instant;
 
 /// The work of each chain in a slice, in units of one step on the hypercube. The least repays the
@@ -31,12 +33,12 @@ impl Worker {
     }
 
     fn batch_limits(&self, ensemble: &Ensemble) -> BatchLimits {
-        self.engine.batch_limits(&ensemble.process, ensemble.times.len())
+        self.engine.batch_limits(&ensemble.spec, ensemble.times.len())
     }
 
     fn budget(&self, ensemble: &Ensemble) -> u64 {
         let chains = self.batch_limits(ensemble).least as u64;
-        let [first, most] = [FIRST_WORK, MOST_WORK].map(|work| chains * steps_for(work, &ensemble.process));
+        let [first, most] = [FIRST_WORK, MOST_WORK].map(|work| chains * steps_for(work, &ensemble.spec));
         self.budget.clamp(first, most)
     }
 
@@ -54,12 +56,12 @@ impl Worker {
         position: &Position,
         on_the_way: &(dyn Fn(u64) -> Result<()> + Sync),
     ) -> Result<Advance> {
-        let process = &ensemble.process;
+        let spec = &ensemble.spec;
         let from = position.t;
         let budget = self.budget(ensemble);
         // A batch that leaves the engine partly idle takes about as long as one that fills it.
         let lanes = chains.count.max(self.batch_limits(ensemble).least);
-        let steps = (budget / lanes as u64).max(steps_for(LEAST_WORK, process));
+        let steps = (budget / lanes as u64).max(steps_for(LEAST_WORK, spec));
         let to = (u64::from(from) + steps).min(ensemble.steps().into()) as u32;
         let times_through = |t: u32| ensemble.times.partition_point(|&time| time <= t);
         let first_time = if position.states.is_some() { times_through(from) } else { 0 };
@@ -67,12 +69,22 @@ impl Worker {
         let is_last = to == ensemble.steps();
         let states = position.states.as_ref().map(|states| &states.0[..]);
         let keep_states = !is_last || chains.first < ensemble.kept_states;
-        let segment = Segment { process, seed: ensemble.seed, chains, states, from, to, times, keep_states };
+        let segment = Segment {
+            spec,
+            seed: ensemble.seed,
+            chains,
+            states,
+            from,
+            to,
+            times,
+            keep_states,
+            meter: &Meter::default(),
+        };
 
         let mut tally = Tally::empty(ensemble);
         let clock = Instant::now();
         let states = advance_in_parts(self.engine.as_mut(), &segment, &mut |part, records| {
-            tally.absorb(process, part, first_time, records);
+            tally.absorb(spec, part, first_time, records);
             if records.reached < to {
                 on_the_way(u64::from(records.reached - from) * part.count as u64)
             } else {
@@ -87,28 +99,29 @@ impl Worker {
 
         if is_last {
             let kept = chains.iter().take_while(|&id| id < ensemble.kept_states);
-            kept.zip(states.chunks(process.state_words()))
-                .for_each(|(id, state)| tally.keep_state(id, state));
+            kept.zip(states.chunks(spec.state_words())).for_each(|(id, state)| tally.keep_state(id, state));
         }
         Ok(Advance { tally, pause: (!is_last).then_some((to, Words(states))), device: self.engine.device() })
     }
 }
 
-fn steps_for(work: u64, process: &Process) -> u64 {
-    (work / process.worst_step_cost()).max(1)
+fn steps_for(work: u64, spec: &ChainSpec) -> u64 {
+    (work / spec.overrides.worst_step_cost()).max(1)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Cube, Kernel, Model, Target};
+    use crate::chain::ChainIds;
+    use crate::model::hypercube::Cube;
+    use crate::model::{Kernel, Model, Target};
 
     /// A GPU is no faster for one chain than for thousands, so a long slice could not be saved in time.
     #[test]
     fn one_chain_gets_no_longer_a_first_slice_than_a_full_batch() {
         let Some(gpu) = crate::testing::gpu() else { return };
         let cube = Cube::new(&Model::new(64, Target::theta(0.5), Kernel::Lazy).unwrap(), 64).unwrap();
-        let ensemble = Ensemble::new(Process::Cube(cube), 1, vec![1_000_000]);
+        let ensemble = Ensemble::new(cube.single(), 1, vec![1_000_000]);
         let chain = ChainIds { first: 0, stride: 1, count: 1 };
         let position = Position { first: 0, count: 1, t: 0, states: None };
         let advance = Worker::new(Box::new(gpu)).advance(&ensemble, chain, &position, &|_| Ok(())).unwrap();

@@ -6,7 +6,8 @@ use super::times::{self, Times};
 use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::{Result, require};
 use crate::estimate::{ALPHA, upper_share};
-use crate::model::{Cube, Kernel, LevelLaw, Model, Process, Start, step_cap};
+use crate::model::hypercube::Cube;
+use crate::model::{Kernel, LevelLaw, Model, Start, step_cap};
 use serde::{Deserialize, Serialize};
 
 /// How the two copies share their randomness.
@@ -101,12 +102,12 @@ impl Couple {
     /// The pairs that answer this request.
     pub fn ensemble(&self, seed: u64) -> Result<Ensemble> {
         let cube = Cube::new(&self.run.model, self.run.start)?;
-        let law = LevelLaw::new(&self.run.model);
-        let process = match self.coupling {
-            Coupling::Sites => Process::SitesPair(cube, law),
-            Coupling::TwoStage => Process::TwoStagePair(cube, law),
+
+        let spec = match self.coupling {
+            Coupling::Sites => cube.sites_pair(),
+            Coupling::TwoStage => cube.two_stage_pair(),
         };
-        Ok(Ensemble::new(process, seed, self.run.times.clone()))
+        Ok(Ensemble::new(spec, seed, self.run.times.clone()))
     }
 
     pub(super) fn report(&self, ledger: &EnsembleProgress) -> Report {

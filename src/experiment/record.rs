@@ -3,7 +3,8 @@
 use super::run::check_cells;
 use super::sample::Measured;
 use super::{Folder, Job, Part, Report, Request, Stage};
-use crate::engine::{ChainIds, Device};
+use crate::chain::ChainIds;
+use crate::engine::Device;
 use crate::ensemble::{EnsembleProgress, Event, Runner, check_chains};
 use crate::error::{Error, Result, invalid, require};
 use crate::rng::STREAM_VERSION;

@@ -1,11 +1,15 @@
 //! One chain on graphs, step by step, for the viewer.
 
-use crate::engine::{Proposal, Segment, Trace};
+use crate::chain::layout::BODY;
+use crate::chain::{ChainSpec, Segment};
+use crate::engine::Trace;
 use crate::ensemble::{Ensemble, Runner};
 use crate::error::{Error, Result, require};
 use crate::graph::Graph;
-use crate::model::{Ergm, InitialState, Kernel, Process};
-use crate::rng::{ChainRng, ensemble_seed};
+use crate::kernel::Step;
+use crate::model::{Ergm, InitialState};
+use crate::rng::ensemble_seed;
+use crate::state::State;
 
 /// The most steps of a replay, over all phases.
 pub const MAX_STEPS: u64 = 2_000_000;
@@ -15,27 +19,13 @@ pub const MAX_VERTICES: usize = 500;
 /// The chains that estimate a mean number of edges that no formula gives.
 pub const COMPANIONS: u32 = 32;
 
-/// What happened in one step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
-    /// A lazy chain held.
-    Held,
-    /// A pair was proposed.
-    Proposed {
-        /// The two vertices.
-        pair: [u16; 2],
-        /// Whether its edge was toggled.
-        accepted: bool,
-    },
-}
-
 /// A stretch of a replay under one model.
 #[derive(Clone, Debug)]
 pub struct Phase {
     /// The model.
     pub model: Ergm,
     /// Its steps.
-    pub steps: Vec<Step>,
+    pub steps: Vec<Step<(usize, usize)>>,
     /// The mean number of edges under π.
     pub mean_edges: f64,
     /// Whether that mean is exact. If not, it comes from [`COMPANIONS`] longer chains, which may not have mixed.
@@ -76,48 +66,32 @@ impl Replay {
             "each phase of this replay may have from 1 to {most} steps, not {steps}"
         );
 
-        let first = models[0].start_graph(start)?;
+        let first = models[0].unpack(&models[0].simulator()?.initial(start)?);
         let mut graph = first.clone();
         let mut phases = Vec::new();
         for (index, model) in models.into_iter().enumerate() {
-            let chain = model.chain()?;
             let seed = ensemble_seed(seed, index);
-            let process = Process::Graph { chain: chain.clone(), start: graph.clone() };
-            let rng = ChainRng::new(seed, 0);
-            let mut moves = 0..;
-            let mut step = |t| {
-                let Some(index) =
-                    (model.kernel() != Kernel::Lazy || rng.coin(t)).then(|| moves.next()).flatten()
-                else {
-                    return Step::Held;
-                };
-                let proposal = Proposal::new(&chain, &graph, rng.coin(t), rng.uniform(index));
-                let accepted = proposal.is_accepted(&chain, &graph);
-                if accepted {
-                    graph.toggle(proposal.i, proposal.j);
-                }
-                Step::Proposed { pair: [proposal.i as u16, proposal.j as u16], accepted }
-            };
-            let taken = (0..steps).map(&mut step).collect();
+            let spec = model.simulator()?.single(vec![graph.pack()], None);
+            let taken = model.trace(&mut graph, steps, seed)?;
             let engine = runner.first_engine();
-            let ended = Trace::of(engine, &Segment::whole(&process, seed, 1, &[steps]))?.states;
-            if process.graph(&ended).as_ref() != Some(&graph) {
+            let ended = Trace::of(engine, &Segment::whole(&spec, seed, 1, &[steps]))?.states;
+            if model.unpack(&ended[BODY..]) != graph {
                 return Err(Error::Device(format!(
                     "{} ended the chain on another graph",
                     engine.device().name
                 )));
             }
             let exact = model.exact_mean_edges()?;
-            let mean_edges = exact.map_or_else(|| mean_edges(process, seed, 24 * dyads, runner), Ok)?;
+            let mean_edges = exact.map_or_else(|| mean_edges(&model, spec, seed, 24 * dyads, runner), Ok)?;
             phases.push(Phase { model, steps: taken, mean_edges, is_mean_exact: exact.is_some() });
         }
         Ok(Self { seed, start: first, phases, end: graph })
     }
 }
 
-fn mean_edges(process: Process, seed: u64, steps: u32, runner: &mut Runner) -> Result<f64> {
-    let ensemble = Ensemble { kept_states: COMPANIONS, ..Ensemble::new(process, seed, vec![steps]) };
+fn mean_edges(model: &Ergm, spec: ChainSpec, seed: u64, steps: u32, runner: &mut Runner) -> Result<f64> {
+    let ensemble = Ensemble { kept_states: COMPANIONS, ..Ensemble::new(spec, seed, vec![steps]) };
     let ledger = runner.measure(&ensemble, COMPANIONS)?;
-    let graphs = ledger.tally().rows().states().filter_map(|(_, state)| ensemble.process.graph(state));
+    let graphs = ledger.tally().rows().states().map(|(_, state)| model.unpack(&state[BODY..]));
     Ok(graphs.map(|graph| graph.edge_count() as f64).sum::<f64>() / f64::from(COMPANIONS))
 }

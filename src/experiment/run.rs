@@ -6,7 +6,8 @@ use crate::error::{Result, require};
 use crate::estimate::{self, MixingTime};
 use crate::exact;
 use crate::histogram::Histogram;
-use crate::model::{Cube, Model, Process, Start};
+use crate::model::hypercube::Cube;
+use crate::model::{Model, Start};
 use serde::{Deserialize, Serialize};
 
 /// An exact curve is shown beside an estimate if it takes about a second or less.
@@ -86,7 +87,7 @@ impl Run {
 
     /// The chains that answer this request.
     pub fn ensemble(&self, seed: u64) -> Result<Ensemble> {
-        Ok(Ensemble::new(Process::Cube(Cube::new(&self.model, self.start)?), seed, self.times.clone()))
+        Ok(Ensemble::new(Cube::new(&self.model, self.start)?.single(), seed, self.times.clone()))
     }
 
     /// The last time.

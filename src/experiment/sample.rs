@@ -2,12 +2,13 @@
 
 use super::burnin::{self, Basis, Burnin};
 use super::times::{check_steps, even};
+use crate::chain::layout::BODY;
 use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::{Result, invalid, require};
 use crate::estimate::Moments;
 use crate::exact;
 use crate::graph::Graph;
-use crate::model::{Ergm, InitialState, Kernel, Model, Process, Target};
+use crate::model::{Ergm, InitialState, Kernel, Model, Target};
 use serde::{Deserialize, Serialize};
 
 /// The distance from π of Erdős–Rényi samples whose steps were left open.
@@ -102,13 +103,13 @@ impl Sample {
             && model.constant_theta().is_some();
         let start =
             start.unwrap_or_else(|| if is_solved { InitialState::Empty } else { model.default_start() });
-        let graph = model.start_graph(start)?;
-        let chain = model.chain()?;
+        let simulator = model.simulator()?;
+        let graph = model.unpack(&simulator.initial(start)?);
         require!(
-            !chain.is_periodic(),
+            !model.is_periodic()?,
             "this chain is periodic: every step toggles an edge, so the steps fix the parity of the edge count and its states are no samples; use `kernel = lazy`"
         );
-        let most = MAX_KEPT_WORDS / chain.copy_words();
+        let most = MAX_KEPT_WORDS / simulator.copy_words;
         require!(graphs as usize <= most, "up to {most} graphs of this size can be kept, not {graphs}");
         let steps = match (steps, model.constant_theta()) {
             (Steps::Measured { .. }, Some(theta)) => {
@@ -144,15 +145,14 @@ impl Sample {
     }
 
     pub(super) fn ensemble(&self, seed: u64, measured: Option<Measured>) -> Result<Ensemble> {
-        let process =
-            Process::Graph { chain: self.model.chain()?, start: self.model.start_graph(self.start)? };
-        Ok(Ensemble { process, seed, times: vec![self.steps(measured)], kept_states: self.graphs })
+        let spec = self.model.simulator()?.starting_at(self.start)?;
+        Ok(Ensemble { spec, seed, times: vec![self.steps(measured)], kept_states: self.graphs })
     }
 
     pub(super) fn report(&self, ledger: &EnsembleProgress, measured: Option<Measured>) -> Result<Report> {
         let rows = ledger.tally().rows();
         let observed = self.model.observed();
-        let process = self.ensemble(0, measured)?.process;
+
         let statistic = |(index, name): (usize, &String)| {
             let values = rows.values(0, index);
             let observed = observed.as_ref().map(|observed| observed[index]);
@@ -161,7 +161,7 @@ impl Sample {
         Ok(Report {
             request: self.clone(),
             ids: rows.ids(),
-            graphs: rows.states().filter_map(|(id, state)| Some((id, process.graph(state)?))).collect(),
+            graphs: rows.states().map(|(id, state)| (id, self.model.unpack(&state[BODY..]))).collect(),
             steps: self.steps(measured),
             measured,
             statistics: self.model.statistics().names().iter().enumerate().map(statistic).collect(),

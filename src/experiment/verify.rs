@@ -1,20 +1,21 @@
 //! Checks this machine's devices against known answers.
 
 use super::{Run, Times};
-use crate::engine::cpu::{CHUNK, fill_words};
+use crate::chain::{ChainSpec, Segment};
 use crate::engine::gpu::{Adapter, Variant};
-use crate::engine::{Cpu, Device, Engine, Gpu, Reference, Segment, Trace};
+use crate::engine::{Cpu, Device, Engine, Gpu, Reference, Trace};
 use crate::ensemble::{Backend, Execution, Runner};
 use crate::error::{Error, Result};
 use crate::graph::Network;
-use crate::model::{Cube, Ergm, InitialState, Kernel, LevelLaw, Model, Process, Start, Target};
-use crate::rng::{self, KNOWN_ANSWERS};
+use crate::model::hypercube::Cube;
+use crate::model::{Ergm, InitialState, Kernel, Model, Start, Target};
+use crate::rng::{self, CHUNK, KNOWN_ANSWERS, fill_words};
 use crate::simd::Simd;
 use serde::Serialize;
 
 const SEED: u64 = 0x5EED_0000_0001;
 /// Not a multiple of any workgroup or tile.
-const CHAINS: usize = 37;
+const CHAINS: u32 = 37;
 
 /// One comparison on one device.
 #[derive(Clone, Debug, Serialize)]
@@ -27,59 +28,52 @@ pub struct Check {
     pub failure: Option<String>,
 }
 
-/// A process that exercises one rule of the engines.
-#[derive(Clone, Debug)]
+/// A spec that exercises one rule of the engines.
 pub struct ParityCase {
     /// The rule.
-    pub name: &'static str,
-    /// The process.
-    pub process: Process,
+    pub name: String,
+    /// The spec.
+    pub spec: ChainSpec,
     /// When to compare it.
     pub times: Vec<u32>,
 }
 
-/// One small process for every rule that the engines have.
+/// One small case for every fast path and shader fragment.
 pub fn parity_cases() -> Result<Vec<ParityCase>> {
-    let compile = |n, target, kernel, start| {
-        let model = Model::new(n, target, kernel)?;
-        Ok::<_, Error>((Cube::new(&model, start)?, LevelLaw::new(&model)))
+    let case = |name: &str, spec, steps| ParityCase {
+        name: name.into(),
+        spec,
+        times: vec![0, 1, 77, steps / 2, steps],
     };
-    let magnet = Target::CurieWeiss { beta: 0.8, field: 0.1 };
-    let (flat, law) = compile(1000, Target::theta(0.5), Kernel::Lazy, 400)?;
-    let (levels, level_law) = compile(333, magnet, Kernel::Glauber, 100)?;
+    let cube = |n, target, kernel, start| Cube::new(&Model::new(n, target, kernel)?, start);
+    let constant = cube(1000, Target::theta(0.5), Kernel::Lazy, 400)?;
+    // At this n, about one move in a thousand needs the low word of its uniform.
+    let large = cube(2_000_003, Target::theta(1.7), Kernel::Glauber, 999)?;
+    let levels = cube(333, Target::CurieWeiss { beta: 0.8, field: 0.1 }, Kernel::Glauber, 100)?;
+    let mut cases = vec![
+        case("constant θ", constant.single(), 70_001),
+        case("constant θ, large n", large.single(), 9001),
+        case("levels", levels.single(), 3001),
+        case("sites coupling", levels.sites_pair(), 3001),
+        case("two-stage coupling", constant.two_stage_pair(), 3001),
+    ];
     let network = Network::unnamed(35)?.with_attribute("x", (0..35).map(|vertex| vertex % 3))?;
     let formula = "edges + triangle + gwesp(0.3, fixed=TRUE) + gwdegree(0.7, fixed=TRUE) + nodematch('x') + nodecov('x')";
-    let ergm =
-        |kernel| Ergm::new(&formula.parse()?, &[-1.5, -0.2, 0.4, 0.3, 0.5, -0.1], kernel, network.clone());
-    let start = ergm(Kernel::Lazy)?.start_graph(InitialState::Ones(200))?;
-    let pair = |kernel| {
-        Ok::<_, Error>(Process::GraphPair {
-            chain: ergm(kernel)?.chain()?,
-            starts: [start.clone(), start.clone()],
-            lag: 100,
-        })
-    };
-    let case = |name, process, steps| ParityCase { name, process, times: vec![0, 1, 77, steps / 2, steps] };
-    Ok(vec![
-        case("constant θ", Process::Cube(flat.clone()), 70_001),
-        // At this n, about one move in a thousand needs the low word of its uniform.
-        case(
-            "constant θ, large n",
-            Process::Cube(compile(2_000_003, Target::theta(1.7), Kernel::Glauber, 999)?.0),
-            9001,
-        ),
-        case("levels", Process::Cube(levels.clone()), 3001),
-        case("sites coupling", Process::SitesPair(levels, level_law), 3001),
-        case("two-stage coupling", Process::TwoStagePair(flat, law), 3001),
-        case(
-            "graphs, lazy",
-            Process::Graph { chain: ergm(Kernel::Lazy)?.chain()?, start: start.clone() },
-            501,
-        ),
-        case("graphs, tnt", Process::Graph { chain: ergm(Kernel::Tnt)?.chain()?, start: start.clone() }, 501),
-        case("coupled graphs, glauber", pair(Kernel::Glauber)?, 501),
-        case("coupled graphs, metropolis", pair(Kernel::Metropolis)?, 501),
-    ])
+    let coefficients = [-1.5, -0.2, 0.4, 0.3, 0.5, -0.1];
+    for kernel in Kernel::ALL {
+        let simulator = Ergm::new(&formula.parse()?, &coefficients, kernel, network.clone())?.simulator()?;
+        let start = simulator.initial(InitialState::Ones(200))?;
+        if kernel.can_be_coupled() {
+            cases.push(case(
+                &format!("coupled graphs, {kernel}"),
+                simulator.pair([&start, &start], 100),
+                501,
+            ));
+        }
+        let starts = vec![start.clone(), simulator.initial(InitialState::Empty)?];
+        cases.push(case(&format!("graphs, {kernel}"), simulator.single(starts, Some(start)), 501));
+    }
+    Ok(cases)
 }
 
 /// Checks the reference engine, every instruction set and these adapters. `done` sees each check.
@@ -107,7 +101,7 @@ pub fn verify(adapters: &[Adapter], host: &Cpu, done: &mut dyn FnMut(&Check)) ->
         };
         record(&device, "Philox".into(), check_philox(first_block));
         for (case, expected) in parity_cases.iter().zip(&traces) {
-            record(&device, case.name.into(), check_trace(&mut cpu, case, expected));
+            record(&device, case.name.clone(), check_trace(&mut cpu, case, expected));
         }
         record(&device, "curve against the exact one".into(), check_curve(Box::new(cpu)));
     }
@@ -127,7 +121,7 @@ pub fn verify(adapters: &[Adapter], host: &Cpu, done: &mut dyn FnMut(&Check)) ->
             record(&device, format!("Philox, {multiply}"), outcome);
         }
         for (index, (case, expected)) in parity_cases.iter().zip(&traces).enumerate() {
-            for variant in variants_to_check(&gpu, &case.process, index == 0) {
+            for variant in variants_to_check(&gpu, &case.spec, index == 0) {
                 gpu.set_variant(Some(variant));
                 record(&device, format!("{}, {variant}", case.name), check_trace(&mut gpu, case, expected));
             }
@@ -139,8 +133,8 @@ pub fn verify(adapters: &[Adapter], host: &Cpu, done: &mut dyn FnMut(&Check)) ->
 }
 
 /// Every multiply and layout. The workgroup size changes no rule, so one rule tries them all.
-pub fn variants_to_check(gpu: &Gpu, process: &Process, all_sizes: bool) -> Vec<Variant> {
-    let all = gpu.variants(process);
+pub fn variants_to_check(gpu: &Gpu, spec: &ChainSpec, all_sizes: bool) -> Vec<Variant> {
+    let all = gpu.variants(spec);
     let is_first = |variant: &&Variant| {
         all.iter().find(|other| (other.multiply, other.layout) == (variant.multiply, variant.layout))
             == Some(variant)
@@ -160,12 +154,12 @@ fn check_philox(mut philox: impl FnMut([u32; 4], [u32; 2]) -> Result<[u32; 4]>) 
 }
 
 fn trace(engine: &mut dyn Engine, case: &ParityCase) -> Result<Trace> {
-    Trace::of(engine, &Segment::whole(&case.process, SEED, CHAINS, &case.times))
+    Trace::of(engine, &Segment::whole(&case.spec, SEED, CHAINS, &case.times))
 }
 
 fn check_trace(engine: &mut dyn Engine, case: &ParityCase, expected: &Trace) -> Result<()> {
     let got = trace(engine, case)?;
-    for ((got, expected), t) in got.records.iter().zip(&expected.records).zip(&case.times) {
+    for ((got, expected), t) in got.observations.iter().zip(&expected.observations).zip(&case.times) {
         expect(got == expected, || format!("the records at t = {t} differ from the reference engine's"))?;
     }
     expect(got.states == expected.states, || "the last states differ from the reference engine's".into())

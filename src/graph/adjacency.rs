@@ -19,6 +19,8 @@ pub struct Graph {
     vertices: usize,
     row_words: usize,
     rows: Vec<u64>,
+    degrees: Vec<u32>,
+    edge_count: u32,
 }
 
 impl Graph {
@@ -33,7 +35,13 @@ impl Graph {
     /// The graph without edges.
     pub fn empty(vertices: usize) -> Self {
         let row_words = vertices.div_ceil(64);
-        Self { vertices, row_words, rows: vec![0; vertices * row_words] }
+        Self {
+            vertices,
+            row_words,
+            rows: vec![0; vertices * row_words],
+            degrees: vec![0; vertices],
+            edge_count: 0,
+        }
     }
 
     /// The graph with every edge.
@@ -56,26 +64,6 @@ impl Graph {
         graph
     }
 
-    /// The graph whose rows are packed in 32-bit words, each row starting a new word.
-    pub(crate) fn from_packed_rows(vertices: usize, packed: &[u32]) -> Self {
-        let join = |pair: &[u32]| pair.iter().rev().fold(0, |word, &half| word << 32 | u64::from(half));
-        let mut graph = Self::empty(vertices);
-        for (row, halves) in graph.rows.chunks_mut(graph.row_words).zip(packed.chunks(vertices.div_ceil(32)))
-        {
-            row.iter_mut().zip(halves.chunks(2)).for_each(|(word, pair)| *word = join(pair));
-        }
-        graph
-    }
-
-    /// The inverse of [`Self::from_packed_rows`].
-    pub(crate) fn pack_rows(&self, packed: &mut [u32]) {
-        for (i, row) in packed.chunks_mut(self.vertices.div_ceil(32)).enumerate() {
-            for (index, half) in row.iter_mut().enumerate() {
-                *half = (self.row(i)[index / 2] >> (index % 2 * 32)) as u32;
-            }
-        }
-    }
-
     /// The number of vertices.
     #[inline(always)]
     pub fn vertices(&self) -> usize {
@@ -85,7 +73,27 @@ impl Graph {
     /// The neighbours of `i`, as bits.
     #[inline(always)]
     pub(crate) fn row(&self, i: usize) -> &[u64] {
-        &self.rows[i * self.row_words..][..self.row_words]
+        self.row_of_width::<0>(i)
+    }
+
+    /// [`Self::row`], for code that is compiled for rows of `WORDS` words, so that its loops unroll.
+    /// 0 stands for any width.
+    #[inline(always)]
+    pub(crate) fn row_of_width<const WORDS: usize>(&self, i: usize) -> &[u64] {
+        let width = if WORDS == 0 { self.row_words } else { WORDS };
+        // A narrow index cannot overflow, which spares one of the two bounds checks.
+        let first = i as u32 as usize * width;
+        &self.rows[first..first + width]
+    }
+
+    /// Replaces all rows by those of another simple graph.
+    #[inline(always)]
+    pub(crate) fn set_rows(&mut self, rows: &[u64]) {
+        self.rows.copy_from_slice(rows);
+        for (degree, row) in self.degrees.iter_mut().zip(rows.chunks(self.row_words)) {
+            *degree = row.iter().map(|word| word.count_ones()).sum();
+        }
+        self.edge_count = self.degrees.iter().sum::<u32>() / 2;
     }
 
     /// All rows, end to end.
@@ -94,34 +102,43 @@ impl Graph {
         &self.rows
     }
 
-    #[inline(always)]
-    pub(crate) fn rows_mut(&mut self) -> &mut [u64] {
-        &mut self.rows
-    }
-
     /// Whether `i` and `j` are joined.
     #[inline(always)]
     pub fn has(&self, i: usize, j: usize) -> bool {
-        self.row(i)[j / 64] >> (j % 64) & 1 == 1
+        self.rows[i * self.row_words + j / 64] >> (j % 64) & 1 == 1
     }
 
     /// Adds the edge if it is absent, and removes it if it is present.
     #[inline(always)]
-    pub fn toggle(&mut self, i: usize, j: usize) {
-        self.rows[i * self.row_words + j / 64] ^= 1 << (j % 64);
-        self.rows[j * self.row_words + i / 64] ^= 1 << (i % 64);
+    pub(crate) fn toggle(&mut self, i: usize, j: usize) {
+        assert!(i != j && i.max(j) < self.vertices, "an edge joins two different vertices of its graph");
+        let change = if self.has(i, j) { -1 } else { 1 };
+        for (end, other) in [(i, j), (j, i)] {
+            self.rows[end * self.row_words + other / 64] ^= 1 << (other % 64);
+            self.degrees[end] = self.degrees[end].wrapping_add_signed(change);
+        }
+        self.edge_count = self.edge_count.wrapping_add_signed(change);
     }
 
     /// The number of neighbours of `i`.
     #[inline(always)]
     pub fn degree(&self, i: usize) -> usize {
-        self.row(i).iter().map(|word| word.count_ones() as usize).sum()
+        self.degrees[i] as usize
     }
 
     /// The number of vertices joined to both `i` and `j`.
     #[inline(always)]
     pub fn shared_partners(&self, i: usize, j: usize) -> usize {
-        self.row(i).iter().zip(self.row(j)).map(|(a, b)| (a & b).count_ones() as usize).sum()
+        self.shared_partners_of_width::<0>(i, j)
+    }
+
+    #[inline(always)]
+    pub(crate) fn shared_partners_of_width<const WORDS: usize>(&self, i: usize, j: usize) -> usize {
+        let mut count = 0;
+        for (ours, theirs) in self.row_of_width::<WORDS>(i).iter().zip(self.row_of_width::<WORDS>(j)) {
+            count += (ours & theirs).count_ones() as usize;
+        }
+        count
     }
 
     /// The neighbours of `i`, in order.
@@ -150,13 +167,9 @@ impl Graph {
     }
 
     /// The number of edges.
+    #[inline(always)]
     pub fn edge_count(&self) -> usize {
-        self.rows.iter().map(|word| word.count_ones() as usize).sum::<usize>() / 2
-    }
-
-    /// The number of pairs that are joined in just one of the two graphs.
-    pub fn distance(&self, other: &Self) -> usize {
-        self.rows.iter().zip(&other.rows).map(|(a, b)| (a ^ b).count_ones() as usize).sum::<usize>() / 2
+        self.edge_count as usize
     }
 }
 

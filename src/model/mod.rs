@@ -1,28 +1,18 @@
-//! What is simulated. This layer checks parameters and compiles them to integer tables.
+//! What is simulated: a law on states, and the kernel that moves between them.
 //!
-//! [`Model`] is a chain on the hypercube and [`Ergm`] a chain on graphs. Either becomes a
-//! [`Process`], which is all that an engine sees.
+//! [`Model`] is a chain on the hypercube, and [`Ergm`] a chain on graphs. Any other law implements
+//! [`FlipModel`].
 
-mod cube;
-mod ergm;
-pub(crate) mod fixed;
-mod formula;
-mod horizon;
-mod hypercube;
-mod kernel;
+pub(crate) mod ergm;
+pub(crate) mod hypercube;
 mod levels;
-pub(crate) mod process;
-mod stationary;
-mod statistic;
-pub(crate) mod weights;
 
-pub use cube::{Cube, Thresholds};
-pub use ergm::{Ergm, GraphChain, InitialState};
-pub use formula::Formula;
-pub use horizon::{MAX_STEPS, step_cap};
-pub use hypercube::{MAX_BITS, MAX_LEVELS, Model, Start, Target};
-pub use kernel::Kernel;
+pub use crate::chain::InitialState;
+pub use crate::fixed::Fixed;
+pub use crate::flip_model::FlipModel;
+pub use crate::kernel::Kernel;
+pub use crate::state::{Bits, State};
+pub use ergm::{Ergm, Formula, Statistics};
+pub(crate) use hypercube::{JointLaw, LevelLaw, MAX_BITS, MAX_STEPS, step_cap};
+pub use hypercube::{Model, Start, Target};
 pub use levels::read_levels;
-pub use process::Process;
-pub use stationary::{JointLaw, LevelLaw};
-pub use statistic::Statistics;

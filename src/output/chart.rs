@@ -1,7 +1,8 @@
 //! Charts as plain data, and their drawing. Only this file knows the plotting library.
 
 use super::text::{printable, significant};
-use kuva::backend::{raster::RasterBackend, svg::SvgBackend};
+use kuva::backend::raster::RasterBackend;
+use kuva::backend::svg::SvgBackend;
 use kuva::plot::{BandPlot, ColorMap, Heatmap, LegendPosition, LinePlot, LineStyle, ScatterPlot};
 use kuva::render::layout::{Layout, TickFormat};
 use kuva::render::plots::Plot;

@@ -1,7 +1,8 @@
 //! One HTML file that plays a replay, offline.
 
 use super::chart::tick;
-use crate::experiment::replay::{COMPANIONS, Phase, Replay, Step};
+use crate::experiment::replay::{COMPANIONS, Phase, Replay};
+use crate::kernel::Step;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
@@ -35,13 +36,13 @@ pub fn page(replay: &Replay) -> String {
 }
 
 /// Two vertices of 15 bits each, under two bits for held, rejected or accepted.
-fn encode(step: Step) -> u32 {
-    match step {
-        Step::Held => 0,
-        Step::Proposed { pair: [i, j], accepted } => {
-            (1 + u32::from(accepted)) << 30 | u32::from(i) << 15 | u32::from(j)
-        }
-    }
+fn encode(step: Step<(usize, usize)>) -> u32 {
+    let (kind, (i, j)) = match step {
+        Step::Held => (0, (0, 0)),
+        Step::Rejected(pair) => (1, pair),
+        Step::Flipped(pair) => (2, pair),
+    };
+    kind << 30 | (i as u32) << 15 | j as u32
 }
 
 fn label(Phase { model, .. }: &Phase) -> String {

@@ -36,7 +36,8 @@ fn on_six_vertices_the_bracket_holds_and_the_burnin_is_near_the_mixing_time() {
         let chain = Enumerated::of_graphs(&model);
         let mut exact = vec![0.0; report.steps as usize + 1];
         for &start in &report.request.starts {
-            let distances = chain.distances(state_of(&model.start_graph(start).unwrap()));
+            let distances =
+                chain.distances(state_of(&model.unpack(&model.simulator().unwrap().initial(start).unwrap())));
             exact.iter_mut().zip(distances).for_each(|(worst, tv)| *worst = tv.max(*worst));
         }
         let burnin = report.burnin.unwrap() as usize;

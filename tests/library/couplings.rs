@@ -3,13 +3,15 @@
 use super::enumeration::{Enumerated, state_of};
 use super::support::{CUBE_KERNELS, answer, constant, ergm, levels, magnet, misfit, unnamed};
 use crate::Simd;
-use crate::engine::{Cpu, Segment, Trace};
+use crate::chain::{ChainSpec, Segment};
+use crate::engine::{Cpu, Trace};
 use crate::experiment::couple::Coupling;
 use crate::experiment::{Couple, Report, Request, Times};
 use crate::graph::Graph;
-use crate::model::{Kernel, Model, Process, Start};
+use crate::model::{Kernel, Model, Start};
+use crate::state::State;
 
-const PAIRS: usize = 40_000;
+const PAIRS: u32 = 40_000;
 const STEPS: u32 = 9;
 
 fn couple(model: &Model, start: u32, coupling: Coupling) -> Couple {
@@ -17,13 +19,13 @@ fn couple(model: &Model, start: u32, coupling: Coupling) -> Couple {
 }
 
 /// The counts of each copy's cell after some steps. A pair's state is two words and then its copies.
-fn copies(process: &Process, cells: usize, cell_of: impl Fn(&[u32]) -> usize) -> [Vec<f64>; 2] {
+fn copies(spec: &ChainSpec, cells: usize, cell_of: impl Fn(&[u32]) -> usize) -> [Vec<f64>; 2] {
     let states =
-        Trace::of(&mut Cpu::new(Simd::best(), 1).unwrap(), &Segment::whole(process, 6, PAIRS, &[STEPS]))
+        Trace::of(&mut Cpu::new(Simd::best(), 1).unwrap(), &Segment::whole(spec, 6, PAIRS, &[STEPS]))
             .unwrap()
             .states;
     let mut counts = [vec![0.0; cells], vec![0.0; cells]];
-    for body in states.chunks(process.state_words()).map(|state| &state[2..]) {
+    for body in states.chunks(spec.state_words()).map(|state| &state[2..]) {
         counts
             .iter_mut()
             .zip(body.chunks(body.len() / 2))
@@ -71,7 +73,7 @@ fn each_copy_under_the_sites_coupling_has_the_right_law() {
         let model = levels(&[0.5, 2.0, 0.3, 1.0, 1.5], kernel);
         let chain = Enumerated::of_bits(&model);
         let [moving, stationary] =
-            copies(&couple(&model, 3, Coupling::Sites).ensemble(0).unwrap().process, 32, |copy| {
+            copies(&couple(&model, 3, Coupling::Sites).ensemble(0).unwrap().spec, 32, |copy| {
                 copy[2] as usize
             });
         assert!(misfit(&moving, &chain.laws(0b111).nth(STEPS as usize).unwrap()) < 4.0, "{kernel}");
@@ -93,8 +95,8 @@ fn each_copy_under_the_two_stage_coupling_has_the_right_law() {
         });
         cells
     };
-    let process = couple(&model, 4, Coupling::TwoStage).ensemble(0).unwrap().process;
-    let [moving, stationary] = copies(&process, 25, |copy| (5 * copy[0] + copy[1]) as usize);
+    let spec = couple(&model, 4, Coupling::TwoStage).ensemble(0).unwrap().spec;
+    let [moving, stationary] = copies(&spec, 25, |copy| (5 * copy[0] + copy[1]) as usize);
     let chain = Enumerated::of_bits(&model);
     assert!(misfit(&moving, &lumped(&chain.laws(0b1111).nth(STEPS as usize).unwrap())) < 4.0);
     assert!(misfit(&stationary, &lumped(&chain.stationary)) < 4.0);
@@ -107,11 +109,9 @@ fn each_copy_under_the_two_stage_coupling_has_the_right_law() {
 fn each_copy_of_a_lagged_pair_of_graphs_has_the_right_law() {
     for kernel in CUBE_KERNELS {
         let model = ergm(&unnamed(4), "edges + triangle", &[0.4, -0.9], kernel);
-        let chain = model.chain().unwrap();
-        let starts = [Graph::empty(4), Graph::complete(4)];
-        let single = Process::Graph { chain: chain.clone(), start: starts[0].clone() };
-        let graph = |copy: &[u32]| state_of(&single.graph(&[&[0, 0], copy].concat()).unwrap());
-        let [ahead, behind] = copies(&Process::GraphPair { chain, starts, lag: 3 }, 64, graph);
+        let [empty, complete] = [Graph::empty(4).pack(), Graph::complete(4).pack()];
+        let pair = model.simulator().unwrap().pair([&empty, &complete], 3);
+        let [ahead, behind] = copies(&pair, 64, |copy| state_of(&model.unpack(copy)));
         let full = Enumerated::of_graphs(&model);
         assert!(misfit(&ahead, &full.laws(0).nth(STEPS as usize).unwrap()) < 4.0, "{kernel}");
         assert!(misfit(&behind, &full.laws(63).nth(STEPS as usize - 3).unwrap()) < 4.0, "{kernel}");

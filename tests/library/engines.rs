@@ -1,15 +1,18 @@
 //! All engines give the same states and records, however they are run.
 
 use super::support::{CUBE_KERNELS, constant, ergm, levels, unnamed};
-use crate::Simd;
+use crate::chain::{ChainIds, ChainSpec, Segment};
 use crate::engine::gpu::{Layout, Multiply, SPREAD_SOURCE, Shader, Variant};
-use crate::engine::{ChainIds, Cpu, Engine, Gpu, Reference, Segment, Trace};
+use crate::engine::{Cpu, Engine, Gpu, Reference, Trace};
 use crate::experiment::verify::{self, parity_cases, variants_to_check};
-use crate::model::{Cube, InitialState, Kernel, Model, Process};
-use crate::testing;
+use crate::graph::Graph;
+use crate::model::hypercube::Cube;
+use crate::model::{InitialState, Kernel, Model};
+use crate::state::State;
+use crate::{Simd, testing};
 
-fn cube(model: &Model, start: u32) -> Process {
-    Process::Cube(Cube::new(model, start).unwrap())
+fn cube(model: &Model, start: u32) -> ChainSpec {
+    Cube::new(model, start).unwrap().single()
 }
 
 /// Compares every instruction set, and the GPU if there is one, with the reference engine.
@@ -30,11 +33,11 @@ fn assert_all_agree(gpu: &mut Option<Gpu>, segment: &Segment, label: &str) {
 fn engines_agree_at_awkward_sizes_and_counts() {
     let mut gpu = testing::gpu();
     for (index, n) in [1, 31, 32, 33, 1000, 1 << 20].into_iter().enumerate() {
-        let process = cube(&constant(n, [0.5, 3.0][index % 2], CUBE_KERNELS[index % 3]), n - n / 3);
+        let spec = cube(&constant(n, [0.5, 3.0][index % 2], CUBE_KERNELS[index % 3]), n - n / 3);
         for chains in [1, if n > 1000 { 5 } else { 131 }] {
             assert_all_agree(
                 &mut gpu,
-                &Segment::whole(&process, u64::MAX - 5, chains, &[0, 1, 127, 128, 129, 9001]),
+                &Segment::whole(&spec, u64::MAX - 5, chains, &[0, 1, 127, 128, 129, 9001]),
                 &format!("n = {n}"),
             );
         }
@@ -81,16 +84,33 @@ fn engines_agree_on_graphs_of_every_size() {
         let dependent = ergm(&unnamed(vertices), all_terms, &[-1.0, -0.01, 0.3, 0.5], kernel);
         let clustered = ergm(&unnamed(vertices), "edges + triangle", &[-1.0, 0.02], kernel);
         for model in [dependent, clustered].iter().take(if vertices <= 64 { 2 } else { 1 }) {
-            let process = Process::Graph {
-                chain: model.chain().unwrap(),
-                start: model.start_graph(InitialState::Ones(edges)).unwrap(),
-            };
+            let spec = model.simulator().unwrap().starting_at(InitialState::Ones(edges)).unwrap();
             let chains = if vertices < 200 { 14 } else { 2 };
-            assert_all_agree(
-                &mut gpu,
-                &Segment::whole(&process, 3, chains, &[0, 33, 600]),
-                &model.to_string(),
-            );
+            assert_all_agree(&mut gpu, &Segment::whole(&spec, 3, chains, &[0, 33, 600]), &model.to_string());
+        }
+    }
+}
+
+/// The CPU has code for rows of 1 to 4 words, and for any width. The shader's words are half as long.
+#[test]
+fn engines_agree_at_every_row_width_for_single_and_coupled_graphs() {
+    let mut gpu = testing::gpu();
+    let formula = "edges + triangle + gwesp(0.5, fixed=TRUE) + gwdegree(0.3, fixed=TRUE)";
+    for (index, vertices) in [32, 64, 65, 128, 129, 192, 193, 256, 257, 321].into_iter().enumerate() {
+        // The first edges make a clique on the low vertices. This start reaches every word of a row.
+        let pairs = (0..vertices).flat_map(|i| [1, 2, vertices / 2 - 1].map(|gap| (i, (i + gap) % vertices)));
+        let start = Graph::from_edges(vertices, pairs).pack();
+        for (turn, kernel) in Kernel::ALL.into_iter().enumerate() {
+            let simulator =
+                ergm(&unnamed(vertices), formula, &[-1.0, -0.1, 0.3, 0.5], kernel).simulator().unwrap();
+            let mut specs = vec![simulator.single(vec![start.clone()], Some(start.clone()))];
+            specs.extend(kernel.can_be_coupled().then(|| simulator.pair([&start, &start], 200)));
+            // Compiling a shader is slow, so the GPU takes the kernels in turn.
+            let gpu = if turn == index % Kernel::ALL.len() { &mut gpu } else { &mut None };
+            for spec in &specs {
+                let label = format!("{vertices} vertices, {kernel}, {:?}", spec.copies);
+                assert_all_agree(gpu, &Segment::whole(spec, 8, 3, &[0, 199, 700]), &label);
+            }
         }
     }
 }
@@ -102,7 +122,7 @@ fn a_segment_can_be_cut_anywhere_and_go_on_with_another_engine() {
     engines.extend(testing::gpu().map(|gpu| Box::new(gpu) as _));
     let chains = ChainIds { first: 3_999_999_000, stride: 7, count: 13 };
     for case in parity_cases().unwrap() {
-        let whole = Segment { chains, ..Segment::whole(&case.process, 4, 13, &[1000]) };
+        let whole = Segment { chains, ..Segment::whole(&case.spec, 4, 13, &[1000]) };
         let mut states = None;
         let mut from = 0;
         for (index, to) in [1, 130, 257, 1000].into_iter().enumerate() {
@@ -128,8 +148,8 @@ fn shaders_give_the_same_with_bounds_checks_on() {
     let Some(mut gpu) = testing::gpu() else { return };
     gpu.set_checked(true);
     for case in parity_cases().unwrap() {
-        let segment = Segment::whole(&case.process, 5, 9, &[0, 300]);
-        gpu.set_variant(variants_to_check(&gpu, &case.process, false).pop());
+        let segment = Segment::whole(&case.spec, 5, 9, &[0, 300]);
+        gpu.set_variant(variants_to_check(&gpu, &case.spec, false).pop());
         assert!(
             Trace::of(&mut gpu, &segment).unwrap() == Trace::of(&mut Reference, &segment).unwrap(),
             "{}",
@@ -147,7 +167,7 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
         for layout in [Layout::Workgroup, Layout::Storage] {
             let variant = Variant { multiply, layout, workgroup_size: 64 };
             sources.extend(
-                parity_cases().unwrap().iter().map(|case| Shader::new(&case.process, variant).source),
+                parity_cases().unwrap().iter().map(|case| Shader::new(&case.spec, variant).unwrap().source),
             );
         }
     }

@@ -3,8 +3,9 @@
 use super::enumeration::{Enumerated, state_of};
 use super::ergm_values::{FLORENTINE_FORMULA, FLORENTINE_STATISTICS, TNT_TRANSIENT, references};
 use super::support::{ergm, florentine, misfit, sample, unnamed};
-use crate::experiment::replay::{Replay, Step};
+use crate::experiment::replay::Replay;
 use crate::experiment::sample::Report;
+use crate::kernel::Step;
 use crate::model::{Formula, InitialState, Kernel};
 
 #[test]
@@ -102,8 +103,8 @@ fn a_replay_is_the_first_chain_of_a_sample() {
         .unwrap();
         let mut graph = replay.start.clone();
         for step in &replay.phases[0].steps {
-            if let Step::Proposed { pair: [i, j], accepted: true } = *step {
-                graph.toggle(i.into(), j.into());
+            if let Step::Flipped((i, j)) = *step {
+                graph.toggle(i, j);
             }
         }
         assert_eq!(graph, sample(&model, InitialState::Observed, 500, 1, 1).graphs[0].1);

@@ -2,14 +2,15 @@
 
 use super::context::{Pending, fault};
 use super::{Gpu, Program};
-use crate::engine::{Observations, Segment, Sink, cpu};
+use crate::chain::layout::BODY;
+use crate::chain::{Observable, Segment};
+use crate::engine::{Observations, Sink, cpu};
 use crate::error::Result;
-use crate::model::Process;
 use rayon::prelude::*;
 use std::ops::Range;
 use std::time::Instant;
 
-/// The most words of records that one dispatch writes.
+/// The most words of observations that one dispatch writes.
 const OUTPUT_WORDS: usize = 8 << 20;
 /// The iterations of the shader's last loop, which it adds to its receipt.
 const LAST_LOOP: u32 = 3;
@@ -39,7 +40,7 @@ struct Order {
 /// What the CPU got for one chain of the segment.
 struct Replay {
     lane: usize,
-    records: Vec<u32>,
+    observed: Vec<u32>,
     state: Vec<u32>,
 }
 
@@ -60,29 +61,29 @@ impl<'a> GpuBatch<'a> {
     /// Puts the segment's chains on the device.
     pub fn begin(gpu: &'a mut Gpu, program: &'a mut Program, segment: &'a Segment) -> Result<Self> {
         let context = &gpu.context;
-        let process = segment.process;
+        let spec = segment.spec;
         let lanes = segment.chains.count;
-        let host_observes = matches!(process, Process::Graph { .. });
-        let row = lanes * process.observation_words();
+        let host_observes = matches!(spec.observable, Observable::Statistics { .. });
+        let row = lanes * spec.observable.words();
         let most_observations =
             if host_observes { 1 } else { (OUTPUT_WORDS / row).clamp(1, program.sizer.most_observations) };
         let output_words =
             lanes + if host_observes { 0 } else { row * most_observations.min(segment.times.len()) };
-        let state_words = lanes * process.state_words();
+        let state_words = lanes * spec.state_words();
         let staging_words = output_words + if host_observes || segment.keep_states { state_words } else { 0 };
         let staging = [(); 2].map(|()| context.staging(staging_words));
         let states = context.storage(state_words);
 
         if let Some(given) = segment.states {
             context.write(&states, &gpu.host.install(|| transpose(given, lanes)));
-        } else if process.has_random_start() {
+        } else if !spec.has_one_start() {
             let starts =
                 || (0..lanes).into_par_iter().flat_map_iter(|lane| segment.state(lane)).collect::<Vec<_>>();
             context.write(&states, &gpu.host.install(|| transpose(&starts(), lanes)));
         } else {
             context.write(&states, &segment.chains.iter().collect::<Vec<_>>());
             let start = context.upload(&segment.state(0));
-            let workgroups = [lanes.div_ceil(64), process.state_words().min(4096)];
+            let workgroups = [lanes.div_ceil(64), spec.state_words().min(4096)];
             let pending =
                 context.submit(&gpu.spread, &[&start, &states], workgroups, &[(&states, 1)], &staging[0])?;
             context.finish(pending, |_| Ok(()))?;
@@ -98,6 +99,7 @@ impl<'a> GpuBatch<'a> {
         let mut pending = self.submit(&order)?;
         let mut clock = Instant::now();
         let replays = self.replay();
+        self.segment.meter.check()?;
         loop {
             let next = (!order.is_last).then(|| self.plan(order.dispatch.end, order.times.end));
             let next_pending = next.as_ref().map(|order| self.submit(order)).transpose()?;
@@ -143,9 +145,9 @@ impl<'a> GpuBatch<'a> {
 
     fn submit(&mut self, order: &Order) -> Result<Pending> {
         let lanes = self.segment.chains.count;
-        let process = self.segment.process;
-        let output_words = lanes * (1 + order.dispatch.observations as usize * process.observation_words());
-        let results = [(&self.output, output_words), (&self.states, lanes * process.state_words())];
+        let spec = self.segment.spec;
+        let output_words = lanes * (1 + order.dispatch.observations as usize * spec.observable.words());
+        let results = [(&self.output, output_words), (&self.states, lanes * spec.state_words())];
         let dispatch = order.dispatch;
         let workgroups = lanes.div_ceil(self.program.workgroup_size);
         #[cfg(test)]
@@ -170,19 +172,19 @@ impl<'a> GpuBatch<'a> {
     fn replay(&self) -> [Replay; 2] {
         let lanes = self.segment.chains.count;
         [lanes - 1, (self.gpu.nonce >> 8) as usize % lanes].map(|lane| {
-            let mut records = vec![0; self.segment.times.len() * self.segment.process.observation_words()];
+            let mut observed = vec![0; self.segment.times.len() * self.segment.spec.observable.words()];
             let state =
-                cpu::advance_tile(self.gpu.host.simd(), &self.segment.subset(lane..lane + 1), &mut records);
-            Replay { lane, records, state }
+                cpu::advance_tile(self.gpu.host.simd(), &self.segment.subset(lane..lane + 1), &mut observed);
+            Replay { lane, observed, state }
         })
     }
 
-    /// Checks what a dispatch sent back, and passes its records on.
+    /// Checks what a dispatch sent back, and passes its observations on.
     fn receive(&self, order: &Order, words: &[u32], replays: &[Replay], sink: &mut Sink) -> Result<Vec<u32>> {
-        let process = self.segment.process;
+        let spec = self.segment.spec;
         let lanes = self.segment.chains.count;
-        let observation_words = process.observation_words();
-        let state_words = process.state_words();
+        let observation_words = spec.observable.words();
+        let state_words = spec.state_words();
         let Dispatch { nonce, begin, end, observations, .. } = order.dispatch;
         let (receipts, words) = words.split_at(lanes);
         let expected = nonce.wrapping_add(end - begin + LAST_LOOP);
@@ -191,29 +193,24 @@ impl<'a> GpuBatch<'a> {
             return Err(fault(format!("{unfinished} of {lanes} chains did not finish a dispatch")));
         }
 
-        let (mut records, interleaved) = words.split_at(observations as usize * lanes * observation_words);
+        let (mut observed, interleaved) = words.split_at(observations as usize * lanes * observation_words);
         let states = transpose(interleaved, state_words);
         let mut counted = Vec::new();
         if self.host_observes && !order.times.is_empty() {
             counted.resize(lanes * observation_words, 0);
             counted.par_chunks_mut(observation_words).zip(states.par_chunks(state_words)).for_each(
-                |(record, state)| {
-                    self.gpu.host.simd().vectorize(
-                        #[inline(always)]
-                        || process.observe(state, record),
-                    );
-                },
+                |(observation, state)| spec.dynamics.observe(&spec.observable, &state[BODY..], observation),
             );
-            records = &counted;
+            observed = &counted;
         }
 
         let keeps_states = order.is_last && self.segment.keep_states;
         let agrees = |replay: &Replay| {
-            let seen = records
+            let seen = observed
                 .chunks(lanes * observation_words)
                 .flat_map(|row| &row[replay.lane * observation_words..][..observation_words]);
             seen.eq(
-                &replay.records[order.times.start * observation_words..order.times.end * observation_words]
+                &replay.observed[order.times.start * observation_words..order.times.end * observation_words]
             ) && (!keeps_states || states[replay.lane * state_words..][..state_words] == replay.state)
         };
         if let Some(replay) = replays.iter().find(|replay| !agrees(replay)) {
@@ -225,8 +222,8 @@ impl<'a> GpuBatch<'a> {
         sink(&Observations {
             times: order.times.clone(),
             reached: end,
-            words: records,
-            tile_words: records.len(),
+            words: observed,
+            tile_words: observed.len(),
         })?;
         Ok(if keeps_states { states } else { Vec::new() })
     }
@@ -253,7 +250,9 @@ fn transpose(matrix: &[u32], rows: usize) -> Vec<u32> {
 mod tests {
     use super::super::{Layout, Multiply, Sabotage, Shader, Variant};
     use super::*;
-    use crate::model::{Cube, Kernel, Model, Target};
+    use crate::chain::ChainSpec;
+    use crate::model::hypercube::Cube;
+    use crate::model::{Kernel, Model, Target};
     use std::mem::offset_of;
 
     type Results<'a> = [(&'a wgpu::Buffer, usize); 2];
@@ -279,16 +278,14 @@ mod tests {
         (dispatch, workgroups, results)
     }
 
-    fn process() -> Process {
-        Process::Cube(
-            Cube::new(&Model::new(64, Target::theta(0.5), Kernel::Metropolis).unwrap(), 64).unwrap(),
-        )
+    fn spec() -> ChainSpec {
+        Cube::new(&Model::new(64, Target::theta(0.5), Kernel::Metropolis).unwrap(), 64).unwrap().single()
     }
 
     #[test]
     fn the_host_and_the_shader_lay_out_a_dispatch_alike() {
         let variant = Variant { multiply: Multiply::Split, layout: Layout::Storage, workgroup_size: 64 };
-        let module = naga::front::wgsl::parse_str(&Shader::new(&process(), variant).source).unwrap();
+        let module = naga::front::wgsl::parse_str(&Shader::new(&spec(), variant).unwrap().source).unwrap();
         let (_, dispatch) =
             module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some("Dispatch")).unwrap();
         let naga::TypeInner::Struct { members, span } = &dispatch.inner else {
@@ -307,10 +304,10 @@ mod tests {
     #[test]
     fn a_dispatch_past_the_loop_budget_is_refused_or_right() {
         let Some(mut gpu) = crate::testing::gpu() else { return };
-        let process = process();
-        let mut program = gpu.program_for(&process).unwrap();
+        let spec = spec();
+        let mut program = gpu.program_for(&spec).unwrap();
         program.sizer = super::super::DispatchSizer::new(false, 0, 1, 0);
-        let segment = Segment::whole(&process, 1, 8, &[400_000]);
+        let segment = Segment::whole(&spec, 1, 8, &[400_000]);
         let outcome = GpuBatch::begin(&mut gpu, &mut program, &segment).unwrap().run(&mut |_| Ok(()));
         match outcome {
             Err(error) => assert!(error.to_string().contains("did not finish"), "{error}"),

@@ -14,9 +14,9 @@ pub use adapters::Adapter;
 pub use probe::Probe;
 pub use shader::{Layout, Multiply, SPREAD_SOURCE, Shader, Variant};
 
-use super::{BatchLimits, Cpu, Device, Engine, Segment, Sink};
+use super::{BatchLimits, Cpu, Device, Engine, Sink};
+use crate::chain::{ChainSpec, Segment};
 use crate::error::Result;
-use crate::model::Process;
 use batch::GpuBatch;
 use context::{Context, READ, UNIFORM, WRITE};
 use sizer::DispatchSizer;
@@ -32,7 +32,7 @@ pub struct Gpu {
     adapter: Adapter,
     context: Context,
     spread: wgpu::ComputePipeline,
-    /// Bins records and replays chains.
+    /// Bins observations and replays chains.
     host: Cpu,
     variant: Option<Variant>,
     checked: bool,
@@ -67,7 +67,7 @@ struct Program {
 }
 
 impl Gpu {
-    /// Opens a device. `host` lends the threads that bin its records.
+    /// Opens a device. `host` lends the threads that bin its observations.
     pub fn new(adapter: &Adapter, host: Cpu) -> Result<Self> {
         let context = Context::open(adapter)?;
         Ok(Self {
@@ -101,8 +101,8 @@ impl Gpu {
         &[Multiply::Wide, Multiply::Split][usize::from(!self.adapter.has_u64())..]
     }
 
-    /// Every variant that this adapter can run for a process. The first is the engine's own choice.
-    pub fn variants(&self, process: &Process) -> Vec<Variant> {
+    /// Every variant that this adapter can run for a chain. The first is the engine's own choice.
+    pub fn variants(&self, spec: &ChainSpec) -> Vec<Variant> {
         let most_threads = self.context.device.limits().max_compute_invocations_per_workgroup as usize;
         let mut variants = Vec::new();
         for &multiply in self.multiplies() {
@@ -116,9 +116,9 @@ impl Gpu {
         }
         variants.retain(|variant| {
             variant.workgroup_size <= most_threads
-                && variant.workgroup_bytes(process) <= self.adapter.workgroup_bytes()
+                && variant.workgroup_bytes(spec) <= self.adapter.workgroup_bytes()
         });
-        variants.sort_by_key(|variant| variant.workgroup_bytes(process) > OCCUPANCY_BYTES);
+        variants.sort_by_key(|variant| variant.workgroup_bytes(spec) > OCCUPANCY_BYTES);
         variants
     }
 
@@ -127,13 +127,13 @@ impl Gpu {
         Probe::new(&self.context, multiply, self.checked)
     }
 
-    fn program_for(&mut self, process: &Process) -> Result<Program> {
-        let variant = self.variant.unwrap_or_else(|| self.variants(process)[0]);
-        let shader = Shader::new(process, variant);
+    fn program_for(&mut self, spec: &ChainSpec) -> Result<Program> {
+        let variant = self.variant.unwrap_or_else(|| self.variants(spec)[0]);
+        let shader = Shader::new(spec, variant).ok_or_else(|| context::fault("this model has no shader"))?;
         if let Some(program) = self.program.take().filter(|program| program.shader == shader) {
             return Ok(program);
         }
-        let recount = variant.workgroup_bytes(process) / (4 * variant.workgroup_size);
+        let recount = variant.workgroup_bytes(spec) / (4 * variant.workgroup_size);
         let per_observation = 8 + recount + 8 * shader.iterations_per_step;
         let sizer = DispatchSizer::new(
             self.adapter.is_software(),
@@ -161,22 +161,26 @@ impl Engine for Gpu {
         self.adapter.device()
     }
 
-    fn batch_limits(&self, process: &Process, _observations: usize) -> BatchLimits {
+    fn supports(&self, spec: &ChainSpec) -> bool {
+        spec.shader().is_some()
+    }
+
+    fn batch_limits(&self, spec: &ChainSpec, _observations: usize) -> BatchLimits {
         let limits = self.context.device.limits();
         let (bytes, lanes, seconds) =
             if self.adapter.is_software() { (16 << 20, 1 << 12, 1.0) } else { (256 << 20, 1 << 19, 8.0) };
         // A staging buffer holds the states and a receipt for each, so it is up to twice as large.
         let bytes =
             limits.max_storage_buffer_binding_size.min(limits.max_buffer_size / 2).min(bytes) as usize;
-        let words = process.state_words().max(process.observation_words());
+        let words = spec.state_words().max(spec.observable.words());
         let most = ((bytes / (4 * words)).min(lanes) >> self.backoff).max(1);
         BatchLimits { least: most, most, seconds }
     }
 
     fn advance(&mut self, segment: &Segment, sink: &mut Sink) -> Result<Vec<u32>> {
-        let mut program = self.program_for(segment.process)?;
-        // The cost of a step depends on the graph, and new chains are not like the last ones.
-        if matches!(segment.process, Process::Graph { .. } | Process::GraphPair { .. }) {
+        let mut program = self.program_for(segment.spec)?;
+        // The cost of such a step depends on the state, and new chains are not like the last ones.
+        if segment.spec.overrides.worst_step_cost() > 1 {
             program.sizer = program.first_sizer;
         }
         let states = GpuBatch::begin(self, &mut program, segment)?.run(sink)?;

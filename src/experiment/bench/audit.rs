@@ -1,9 +1,10 @@
 //! Watches an engine while it is timed, and checks what it saw once the clock has stopped.
 
-use crate::engine::{BatchLimits, ChainIds, Device, Engine, Reference, Segment, Sink, Trace};
+use crate::chain::{ChainIds, ChainSpec, Segment};
+use crate::engine::{BatchLimits, Device, Engine, Reference, Sink, Trace};
 use crate::ensemble::Ensemble;
 use crate::error::{Error, Result};
-use crate::model::Process;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
@@ -24,13 +25,13 @@ impl Engine for Audited {
         self.engine.device()
     }
 
-    fn batch_limits(&self, process: &Process, observations: usize) -> BatchLimits {
-        self.engine.batch_limits(process, observations)
+    fn batch_limits(&self, spec: &ChainSpec, observations: usize) -> BatchLimits {
+        self.engine.batch_limits(spec, observations)
     }
 
     fn advance(&mut self, segment: &Segment, sink: &mut Sink) -> Result<Vec<u32>> {
         let last = segment.chains.get(segment.chains.count - 1);
-        let words = segment.process.observation_words();
+        let words = segment.spec.observable.words();
         self.engine.advance(segment, &mut |records| {
             for time in records.times.clone() {
                 let piece = records.at(time).last().unwrap_or_default();
@@ -56,9 +57,9 @@ impl Log {
         let segment = Segment {
             chains,
             keep_states: false,
-            ..Segment::whole(&ensemble.process, ensemble.seed, 1, &times)
+            ..Segment::whole(&ensemble.spec, ensemble.seed, 1, &times)
         };
-        if times.is_empty() || Trace::of(&mut Reference, &segment)?.records != records {
+        if times.is_empty() || Trace::of(&mut Reference, &segment)?.observations != records {
             return Err(Error::Device(format!(
                 "chain {chain} of a timed run differs from the reference engine's"
             )));

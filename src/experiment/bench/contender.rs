@@ -4,8 +4,9 @@ use super::audit::{Audited, Log};
 use super::job::Job;
 use super::stopwatch::{Rate, seconds};
 use super::{Row, Series};
+use crate::chain::Segment;
 use crate::engine::gpu::Variant;
-use crate::engine::{Cpu, Device, Engine, Segment, advance_in_parts};
+use crate::engine::{Cpu, Device, Engine, advance_in_parts};
 use crate::ensemble::{Backend, Execution, Runner};
 use crate::error::Result;
 
@@ -32,10 +33,8 @@ impl Contender {
     fn kernel_seconds(&mut self, job: &Job, chains: u32) -> Result<f64> {
         let ensemble = &job.ensemble;
         let end = [job.ensemble.steps()];
-        let segment = Segment {
-            keep_states: false,
-            ..Segment::whole(&ensemble.process, ensemble.seed, chains as usize, &end)
-        };
+        let segment =
+            Segment { keep_states: false, ..Segment::whole(&ensemble.spec, ensemble.seed, chains, &end) };
         let (seconds, _) =
             seconds(|| advance_in_parts(self.runner.first_engine(), &segment, &mut |_, _| Ok(())))?;
         self.log.check(ensemble).map(|()| seconds)
@@ -52,8 +51,7 @@ impl Contender {
     /// Enough chains to time, and more while a GPU takes them nearly for free.
     pub fn filling_chains(&mut self, job: &Job) -> Result<u32> {
         let is_hardware = self.device.backend == "gpu" && !self.device.software;
-        let mut chains =
-            self.runner.first_engine().batch_limits(&job.ensemble.process, 1).least.min(16) as u32;
+        let mut chains = self.runner.first_engine().batch_limits(&job.ensemble.spec, 1).least.min(16) as u32;
         self.kernel_seconds(job, chains)?;
         let mut seconds = self.kernel_seconds(job, chains)?;
         while chains < 1 << 20 && (seconds < self.target_seconds / 1.5 || is_hardware) {
@@ -78,7 +76,7 @@ impl Contender {
         let (whole, kernel) = rates.collect::<Result<(Vec<_>, Vec<_>)>>()?;
         let whole = Rate::of(whole);
         let kernel = Rate::of(kernel);
-        let moves = job.ensemble.process.kernel().moves_per_step();
+        let moves = job.ensemble.spec.kernel.moves_per_step();
         Ok(Row {
             series,
             backend: self.device.backend.clone(),

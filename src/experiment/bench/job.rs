@@ -3,8 +3,8 @@
 use crate::ensemble::Ensemble;
 use crate::error::Result;
 use crate::experiment::{Run, Times};
-use crate::graph::{Graph, Network};
-use crate::model::{Ergm, Kernel, Model, Process, Start, Target};
+use crate::graph::Network;
+use crate::model::{Ergm, InitialState, Kernel, Model, Start, Target};
 
 /// The n at which ensemble sizes, rules and shader variants are compared.
 pub const USUAL_N: u32 = 1 << 10;
@@ -31,11 +31,11 @@ impl Job {
     pub fn other_models() -> Result<[Self; 3]> {
         let on_graphs = |name, vertices, formula: &str, coefficients: [f64; 2], kernel| {
             let model = Ergm::new(&formula.parse()?, &coefficients, kernel, Network::unnamed(vertices)?)?;
-            let process = Process::Graph { chain: model.chain()?, start: Graph::empty(vertices) };
+            let spec = model.simulator()?.starting_at(InitialState::Empty)?;
             Ok::<_, crate::Error>(Self {
                 name,
                 n: model.dyads(),
-                ensemble: Ensemble::new(process, 1, vec![10_000]),
+                ensemble: Ensemble::new(spec, 1, vec![10_000]),
                 run: None,
             })
         };

@@ -83,7 +83,7 @@ impl Bench {
             let gpu = Gpu::new(adapter, host.clone())?;
             let philox = philox::on_gpu(&gpu, self.seconds)?;
             let choices =
-                super::verify::variants_to_check(&gpu, &usual.ensemble.process, !adapter.is_software());
+                super::verify::variants_to_check(&gpu, &usual.ensemble.spec, !adapter.is_software());
             let mut contender = Contender::new(Box::new(gpu), host, philox, self.seconds)?;
             compete(&mut contender, true)?;
             variants.push((adapter, philox, choices, contender.filling_chains(&usual)?));

@@ -1,10 +1,10 @@
 //! Each device's rate of bare Philox words. A move needs at least one, so this limits all kernels.
 
 use super::stopwatch::{Rate, seconds};
-use crate::engine::cpu::{CHUNK, fill_words};
 use crate::engine::{Cpu, Gpu};
 use crate::error::Result;
 use crate::rng;
+use crate::rng::{CHUNK, fill_words};
 use std::hint::black_box;
 
 /// Doubles the work until it takes long enough to time. `run` does some units and counts its words.

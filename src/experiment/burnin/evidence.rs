@@ -57,7 +57,7 @@ impl<'a> Evidence<'a> {
         let is_split = (0..statistics)
             .any(|statistic| each_pair(&samples(last, statistic)).any(|(a, b)| a.is_apart_from(b)));
         let unmet = coupling_bound(round, pairs, times.len());
-        let is_periodic = request.model.chain()?.is_periodic();
+        let is_periodic = request.model.is_periodic()?;
         Ok(Self { times, is_periodic, request, round, rows, between_starts, to_end, unmet, is_split })
     }
 

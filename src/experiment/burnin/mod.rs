@@ -12,7 +12,7 @@ pub use report::{Basis, Obstacle, Point, Report, Track, TrackPoint, Verdict};
 use super::times::even;
 use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::{Result, require};
-use crate::model::{Ergm, InitialState, Kernel, MAX_STEPS, Process, step_cap};
+use crate::model::{Ergm, InitialState, MAX_STEPS, step_cap};
 use crate::rng::ensemble_seed;
 use evidence::Evidence;
 use serde::{Deserialize, Serialize};
@@ -94,8 +94,8 @@ impl Burnin {
 
     pub(super) fn first_round(&self, chains: u32) -> Result<Round> {
         let basis = match self.model.kernel() {
-            Kernel::Tnt => Basis::Statistics,
-            _ if self.model.chain()?.is_monotone() => Basis::Monotone,
+            kernel if !kernel.can_be_coupled() => Basis::Statistics,
+            _ if self.model.simulator()?.extremes().is_some() => Basis::Monotone,
             _ => Basis::Lagged,
         };
         self.scouting_round(self.model.dyads().max(8).saturating_mul(2), basis, chains)
@@ -103,24 +103,19 @@ impl Burnin {
 
     fn scouting_round(&self, steps: u32, basis: Basis, chains: u32) -> Result<Round> {
         let steps = steps.min(self.max_steps);
-        let affordable = SCOUT_WORK / u64::from(steps) / self.model.chain()?.worst_step_cost().isqrt();
+        let affordable =
+            SCOUT_WORK / u64::from(steps) / self.model.simulator()?.overrides.worst_step_cost().isqrt();
         Ok(Round { steps, chains: (affordable as u32).max(SCOUTS).min(chains), basis, is_confirming: false })
     }
 
     /// An ensemble of chains from each start, and then the pairs.
     pub(super) fn ensembles(&self, round: &Round, seed: u64) -> Result<Vec<Ensemble>> {
-        let chain = self.model.chain()?;
+        let simulator = self.model.simulator()?;
         let times = times(round.steps);
-        let graphs =
-            self.starts.iter().map(|&start| self.model.start_graph(start)).collect::<Result<Vec<_>>>()?;
-        let single =
-            |start: &_| (Process::Graph { chain: chain.clone(), start: Clone::clone(start) }, times.clone());
+        let graphs = self.starts.iter().map(|&start| simulator.initial(start)).collect::<Result<Vec<_>>>()?;
+        let single = |start: &Vec<u32>| (simulator.single(vec![start.clone()], None), times.clone());
         let pair = |first: usize, second: usize, lag: u32| {
-            let starts = [graphs[first].clone(), graphs[second].clone()];
-            (
-                Process::GraphPair { chain: chain.clone(), starts, lag },
-                times.iter().map(|t| lag + t).collect(),
-            )
+            (simulator.pair([&graphs[first], &graphs[second]], lag), times.iter().map(|t| lag + t).collect())
         };
         let pairs = match round.basis {
             Basis::Monotone => vec![pair(0, 1, 0)],
@@ -129,9 +124,7 @@ impl Burnin {
         };
         // Index 0 is left for the samples that may follow.
         let all = (1..).zip(graphs.iter().map(single).chain(pairs));
-        Ok(all
-            .map(|(index, (process, times))| Ensemble::new(process, ensemble_seed(seed, index), times))
-            .collect())
+        Ok(all.map(|(index, (spec, times))| Ensemble::new(spec, ensemble_seed(seed, index), times)).collect())
     }
 
     /// The round that a finished one calls for, or none if the search is over.

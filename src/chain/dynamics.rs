@@ -1,0 +1,58 @@
+//! The two traits behind which a model's types are hidden. Engines call them once for a group of
+//! chains, and never once for a step.
+
+use super::{ChainSpec, Group, Observable};
+use crate::simd::Simd;
+use crate::wgsl::ShaderSource;
+
+/// The code that defines what chains do. [`Generic`](super::generic::Generic) implements it for
+/// every model and kernel.
+pub trait Dynamics: Send + Sync {
+    /// Takes chains through their segment, and makes each random word when it is needed.
+    fn advance_plainly(&self, group: &mut Group);
+
+    /// The same, with random words that are made a vector at a time.
+    fn advance_buffered(&self, simd: Simd, group: &mut Group);
+
+    /// Writes the observation of a single chain's packed copy.
+    fn observe(&self, observable: &Observable, copy: &[u32], observation: &mut [u32]);
+
+    /// How far apart two packed copies are.
+    fn distance(&self, copies: [&[u32]; 2]) -> u32;
+
+    /// Whether packed copies, end to end, are states whose counters agree with their sites.
+    fn are_valid(&self, copies: &[u32]) -> bool;
+
+    /// Adds the kernel's fragments to a shader that has the model's.
+    fn kernel_shader(&self, spec: &ChainSpec, source: &mut ShaderSource);
+}
+
+/// What a family of models may add for speed. None of it can change a result.
+pub trait Overrides: Send + Sync {
+    /// How many chains [`Self::advance_fast`] wants in one group.
+    fn group_size(&self, _spec: &ChainSpec) -> usize {
+        1
+    }
+
+    /// Takes chains through their segment, on the CPU engine.
+    fn advance_fast(&self, simd: Simd, group: &mut Group) {
+        group.segment.spec.dynamics.advance_buffered(simd, group);
+    }
+
+    /// The fragments that take a step. Without them, the chains run on the CPU.
+    fn shader(&self, _spec: &ChainSpec) -> Option<ShaderSource> {
+        None
+    }
+
+    /// About how many steps on the hypercube one step costs at most. It sizes the first slice of work.
+    fn worst_step_cost(&self) -> u64 {
+        /// A cautious guess for a model of which nothing is known.
+        const UNKNOWN_COST: u64 = 64;
+        UNKNOWN_COST
+    }
+}
+
+/// For a model that has no fast path and no shader.
+pub struct NoOverrides;
+
+impl Overrides for NoOverrides {}

@@ -1,0 +1,188 @@
+//! The loops that take any model under any kernel through a segment.
+
+use super::layout::{BODY, MOVES, PAIR_DISTANCE, copies};
+use super::{ChainSpec, Copies, Dynamics, Group, Observable};
+use crate::flip_model::FlipModel;
+use crate::kernel::{Coupling, MAX_REDRAWS, Pair, Proposal, Stepper};
+use crate::rng::{BufferedDraws, ChainRng, Draws, Stream, chunks};
+use crate::simd::Simd;
+use crate::state::State;
+use crate::wgsl::{ShaderSource, fragment};
+use std::sync::Arc;
+
+/// A model and a kernel.
+pub struct Generic<M, P> {
+    pub model: Arc<M>,
+    pub stepper: Stepper<P>,
+}
+
+impl<M: FlipModel, P: Proposal> Dynamics for Generic<M, P> {
+    fn advance_plainly(&self, group: &mut Group) {
+        advance(&*self.model, &self.stepper, group, |rng| rng);
+    }
+
+    fn advance_buffered(&self, simd: Simd, group: &mut Group) {
+        advance_buffered(&*self.model, &self.stepper, simd, group);
+    }
+
+    fn observe(&self, observable: &Observable, copy: &[u32], observation: &mut [u32]) {
+        let model = &*self.model;
+        Observer::new(model, observable).observe(&model.empty().unpack(copy), observation);
+    }
+
+    fn distance(&self, copies: [&[u32]; 2]) -> u32 {
+        let [first, second] = copies.map(|copy| self.model.empty().unpack(copy));
+        first.distance(&second) as u32
+    }
+
+    fn are_valid(&self, copies: &[u32]) -> bool {
+        let empty = self.model.empty();
+        copies.chunks(empty.pack().len()).all(|copy| empty.unpack(copy).pack() == copy)
+    }
+
+    fn kernel_shader(&self, spec: &ChainSpec, source: &mut ShaderSource) {
+        source.include(fragment!("kernel/each_move"));
+        self.stepper.proposal.shader(source);
+        match spec.copies {
+            Copies::Single => source.include(fragment!("kernel/step")),
+            Copies::Pair(Coupling { lag, redraws }) => {
+                let redraws = if redraws { MAX_REDRAWS as usize } else { 0 };
+                source.include(fragment!("kernel/coupled_step"));
+                source.number("LAG", lag as usize);
+                source.number("MAX_REDRAWS", redraws);
+                source.number("REDRAW", Stream::Redraw as usize);
+                source.iterations_per_step *= 2 * (1 + redraws);
+            }
+        }
+    }
+}
+
+/// Advances a group with buffered random words, in code compiled for an instruction set.
+pub fn advance_buffered<M: FlipModel, P: Proposal>(
+    model: &M,
+    stepper: &Stepper<P>,
+    simd: Simd,
+    group: &mut Group,
+) {
+    simd.vectorize(
+        #[inline(always)]
+        || advance(model, stepper, group, |rng| BufferedDraws::new(simd, rng)),
+    );
+}
+
+#[inline(always)]
+fn advance<M: FlipModel, P: Proposal, D: Draws>(
+    model: &M,
+    stepper: &Stepper<P>,
+    group: &mut Group,
+    draws_of: impl Fn(ChainRng) -> D,
+) {
+    for chain in 0..group.states.len() {
+        let draws = &mut draws_of(group.segment.rng(&group.states[chain]));
+        match group.segment.spec.copies {
+            Copies::Single => advance_single(model, stepper, group, chain, draws),
+            Copies::Pair(coupling) => advance_pair(model, stepper, coupling, group, chain, draws),
+        }
+    }
+}
+
+#[inline(always)]
+fn advance_single<M: FlipModel, P: Proposal>(
+    model: &M,
+    stepper: &Stepper<P>,
+    group: &mut Group,
+    chain: usize,
+    draws: &mut impl Draws,
+) {
+    let segment = group.segment;
+    let words = &mut group.states[chain];
+    let mut state = model.empty().unpack(&words[BODY..]);
+    let mut observer = Observer::new(model, &segment.spec.observable);
+    for (stretch, steps) in segment.stretches() {
+        let first_move = words[MOVES];
+        words[MOVES] += draws.count_moves(stepper.is_lazy, steps);
+        for moves in chunks(first_move..words[MOVES]) {
+            if segment.meter.is_stopped() {
+                return;
+            }
+            draws.prepare(moves.start);
+            for index in moves {
+                stepper.make_move(model, &mut state, index, draws);
+            }
+        }
+        if let Some(observation) = group.recorder.slot(stretch, chain) {
+            observer.observe(&state, observation);
+        }
+    }
+    if segment.keep_states {
+        words[BODY..].copy_from_slice(&state.pack());
+    }
+}
+
+#[inline(always)]
+fn advance_pair<M: FlipModel, P: Proposal>(
+    model: &M,
+    stepper: &Stepper<P>,
+    coupling: Coupling,
+    group: &mut Group,
+    chain: usize,
+    draws: &mut impl Draws,
+) {
+    let segment = group.segment;
+    let words = &mut group.states[chain];
+    let empty = model.empty();
+    let mut pair =
+        Pair { copies: copies(words).map(|copy| empty.unpack(copy)), distance: words[PAIR_DISTANCE] };
+    for (stretch, steps) in segment.stretches() {
+        for steps in chunks(steps) {
+            // Copies that have met stay together, so only a caller who wants their states needs more steps.
+            let is_over = pair.distance == 0 && steps.start >= coupling.lag && !segment.keep_states;
+            if is_over || segment.meter.is_stopped() {
+                break;
+            }
+            draws.prepare(steps.start);
+            for t in steps {
+                stepper.coupled_step(model, &mut pair, coupling, t, draws);
+            }
+        }
+        if let Some(observation) = group.recorder.slot(stretch, chain) {
+            observation[0] = pair.distance;
+        }
+    }
+    if segment.keep_states {
+        words[PAIR_DISTANCE] = pair.distance;
+        words[BODY..].copy_from_slice(&pair.copies.map(|copy| copy.pack()).concat());
+    }
+}
+
+/// Writes the observations of single chains.
+pub struct Observer<'a, M: FlipModel> {
+    model: &'a M,
+    observable: &'a Observable,
+    reference: Option<M::State>,
+    values: Vec<f64>,
+}
+
+impl<'a, M: FlipModel> Observer<'a, M> {
+    pub fn new(model: &'a M, observable: &'a Observable) -> Self {
+        let reference = match observable {
+            Observable::Statistics { reference: Some(packed), .. } => Some(model.empty().unpack(packed)),
+            _ => None,
+        };
+        Self { model, observable, reference, values: vec![0.0; observable.words() / 2] }
+    }
+
+    #[inline(always)]
+    pub fn observe(&mut self, state: &M::State, observation: &mut [u32]) {
+        let &Observable::Statistics { count, .. } = self.observable else {
+            return observation.copy_from_slice(&state.pack()[..2]);
+        };
+        self.model.statistics(state, &mut self.values[..count]);
+        if let Some(reference) = &self.reference {
+            self.values[count] = state.distance(reference) as f64;
+        }
+        for (words, value) in observation.as_chunks_mut().0.iter_mut().zip(&self.values) {
+            *words = [value.to_bits() as u32, (value.to_bits() >> 32) as u32];
+        }
+    }
+}

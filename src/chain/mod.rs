@@ -1,0 +1,17 @@
+//! A model and a kernel as something that an engine can advance, whatever their types.
+//!
+//! A [`Simulator`] makes a [`ChainSpec`], and an engine takes chains of that spec through a
+//! [`Segment`] of time. [`Dynamics`] is the generic code that defines the results. [`Overrides`]
+//! are a family's optional fast paths and its shader, which the tests hold to the generic code.
+
+mod dynamics;
+pub mod generic;
+pub mod layout;
+mod segment;
+mod simulator;
+mod spec;
+
+pub use dynamics::{Dynamics, NoOverrides, Overrides};
+pub use segment::{ChainIds, Group, Recorder, Segment};
+pub use simulator::{InitialState, Simulator};
+pub use spec::{ChainSpec, Copies, Observable, Starts};

@@ -1,0 +1,159 @@
+//! A model and a kernel, with their types erased: the source of every [`ChainSpec`].
+
+use super::generic::Generic;
+use super::{ChainSpec, Copies, Dynamics, Observable, Overrides, Starts};
+use crate::error::{Result, invalid, require};
+use crate::flip_model::FlipModel;
+use crate::kernel::{Coupling, Kernel, Proposal, Stepper, WithProposal};
+use crate::state::State;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::sync::Arc;
+
+/// Where chains start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum InitialState {
+    /// Every site 0: no edges.
+    Empty,
+    /// Every site 1: every edge.
+    Complete,
+    /// The state that the model was fitted to.
+    Observed,
+    /// This many ones, as [`State::with_ones`] places them.
+    #[serde(untagged)]
+    Ones(u32),
+}
+
+impl fmt::Display for InitialState {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => formatter.pad("empty"),
+            Self::Complete => formatter.pad("complete"),
+            Self::Observed => formatter.pad("observed"),
+            Self::Ones(edges) => write!(formatter, "{edges}-edge"),
+        }
+    }
+}
+
+/// What a [`Simulator`] asks of its model, with states packed.
+trait PackedModel: Send + Sync {
+    fn with_ones(&self, ones: u64) -> Vec<u32>;
+    fn observed(&self) -> Option<Vec<u32>>;
+    fn extremes(&self) -> Option<[Vec<u32>; 2]>;
+    fn statistics(&self, copy: &[u32], values: &mut [f64]);
+}
+
+impl<M: FlipModel> PackedModel for M {
+    fn with_ones(&self, ones: u64) -> Vec<u32> {
+        self.empty().with_ones(ones).pack()
+    }
+
+    fn observed(&self) -> Option<Vec<u32>> {
+        FlipModel::observed(self).map(|state| state.pack())
+    }
+
+    fn extremes(&self) -> Option<[Vec<u32>; 2]> {
+        FlipModel::extremes(self).map(|states| states.map(|state| state.pack()))
+    }
+
+    fn statistics(&self, copy: &[u32], values: &mut [f64]) {
+        FlipModel::statistics(self, &self.empty().unpack(copy), values);
+    }
+}
+
+/// A model under a kernel. States go in and out packed.
+#[derive(Clone)]
+pub struct Simulator {
+    pub kernel: Kernel,
+    pub sites: u64,
+    pub statistic_names: Vec<String>,
+    pub copy_words: usize,
+    pub overrides: Arc<dyn Overrides>,
+    dynamics: Arc<dyn Dynamics>,
+    model: Arc<dyn PackedModel>,
+}
+
+impl Simulator {
+    pub fn new<M: FlipModel>(model: Arc<M>, kernel: Kernel, overrides: Arc<dyn Overrides>) -> Self {
+        struct Compose<M>(Arc<M>, Kernel);
+
+        impl<M: FlipModel> WithProposal for Compose<M> {
+            type Output = Arc<dyn Dynamics>;
+
+            fn call<P: Proposal>(self) -> Self::Output {
+                let Self(model, kernel) = self;
+                Arc::new(Generic { stepper: Stepper::<P>::new(kernel, model.empty().sites()), model })
+            }
+        }
+
+        let empty = model.empty();
+        Self {
+            kernel,
+            sites: empty.sites(),
+            statistic_names: model.statistic_names(),
+            copy_words: empty.pack().len(),
+            overrides,
+            dynamics: kernel.with_proposal(Compose(Arc::clone(&model), kernel)),
+            model,
+        }
+    }
+
+    /// The packed state that a start stands for.
+    pub fn initial(&self, start: InitialState) -> Result<Vec<u32>> {
+        let ones = match start {
+            InitialState::Observed => {
+                return self.model.observed().ok_or_else(|| invalid!("the observed start needs `graph`"));
+            }
+            InitialState::Empty => 0,
+            InitialState::Complete => self.sites,
+            InitialState::Ones(ones) => ones.into(),
+        };
+        require!(ones <= self.sites, "a start with {ones} ones does not fit in {} sites", self.sites);
+        Ok(self.model.with_ones(ones))
+    }
+
+    /// The statistics of the observed state, if there is one.
+    pub fn observed_statistics(&self) -> Option<Vec<f64>> {
+        let mut values = vec![0.0; self.statistic_names.len()];
+        self.model.statistics(&self.model.observed()?, &mut values);
+        Some(values)
+    }
+
+    /// The least and the greatest state, if coupled copies keep their order under this kernel.
+    pub fn extremes(&self) -> Option<[Vec<u32>; 2]> {
+        self.model.extremes().filter(|_| self.kernel.keeps_order())
+    }
+
+    /// Single chains whose statistics are observed, and their distance from `reference` if there is one.
+    pub fn single(&self, starts: Vec<Vec<u32>>, reference: Option<Vec<u32>>) -> ChainSpec {
+        let observable =
+            Observable::Statistics { count: self.statistic_names.len(), reference: reference.map(Arc::from) };
+        self.spec(Copies::Single, Starts::Listed(starts.into()), observable)
+    }
+
+    /// Single chains from one start, whose statistics are observed.
+    pub fn starting_at(&self, start: InitialState) -> Result<ChainSpec> {
+        Ok(self.single(vec![self.initial(start)?], None))
+    }
+
+    /// Coupled pairs, whose first copy takes `lag` steps alone. The kernel must allow a coupling.
+    pub fn pair(&self, starts: [&[u32]; 2], lag: u32) -> ChainSpec {
+        let coupling = Coupling { lag, redraws: self.kernel.can_flip_surely() };
+        self.spec(Copies::Pair(coupling), Starts::Listed([starts.concat()].into()), Observable::PairDistance)
+    }
+
+    /// Chains of any other kind.
+    pub fn spec(&self, copies: Copies, starts: Starts, observable: Observable) -> ChainSpec {
+        assert!(copies == Copies::Single || self.kernel.can_be_coupled(), "{} has no coupling", self.kernel);
+        ChainSpec {
+            kernel: self.kernel,
+            copies,
+            copy_words: self.copy_words,
+            starts,
+            observable,
+            dynamics: Arc::clone(&self.dynamics),
+            overrides: Arc::clone(&self.overrides),
+        }
+    }
+}

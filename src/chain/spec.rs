@@ -1,0 +1,114 @@
+//! What the members of an ensemble are.
+
+use super::layout::{BODY, CHAIN, MOVES, PAIR_DISTANCE, copies};
+use super::{Dynamics, Overrides};
+use crate::kernel::{Coupling, Kernel};
+use crate::rng::ChainRng;
+use crate::wgsl::ShaderSource;
+use std::sync::Arc;
+
+/// One independent member of an ensemble: a chain, or a coupled pair of chains.
+#[derive(Clone)]
+pub struct ChainSpec {
+    pub kernel: Kernel,
+    pub copies: Copies,
+    /// The size of one packed copy.
+    pub copy_words: usize,
+    pub starts: Starts,
+    pub observable: Observable,
+    pub dynamics: Arc<dyn Dynamics>,
+    pub overrides: Arc<dyn Overrides>,
+}
+
+/// How many copies of the chain a member holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Copies {
+    Single,
+    Pair(Coupling),
+}
+
+/// The packed copies at time 0, end to end.
+#[derive(Clone)]
+pub enum Starts {
+    /// Chain i takes entry i, modulo their number.
+    Listed(Arc<[Vec<u32>]>),
+    /// Each chain draws its own.
+    Random(Arc<dyn Fn(ChainRng) -> Vec<u32> + Send + Sync>),
+}
+
+/// What is observed of a member at each time.
+#[derive(Clone, Debug)]
+pub enum Observable {
+    /// S and d, the ones and the distance from the start. A packed copy must begin with these two.
+    Counts {
+        /// The number of sites.
+        sites: u32,
+        /// The number of ones in the start.
+        start_ones: u32,
+    },
+    /// The model's statistics, each a double in two words.
+    Statistics {
+        /// How many the model has.
+        count: usize,
+        /// A packed state. If there is one, the distance from it follows as one more statistic.
+        reference: Option<Arc<[u32]>>,
+    },
+    /// How far apart the copies of a pair are.
+    PairDistance,
+}
+
+impl Observable {
+    /// The size of one observation.
+    pub fn words(&self) -> usize {
+        match self {
+            Self::Counts { .. } => 2,
+            Self::Statistics { count, reference } => 2 * (count + usize::from(reference.is_some())),
+            Self::PairDistance => 1,
+        }
+    }
+}
+
+impl ChainSpec {
+    /// The size of a state.
+    pub fn state_words(&self) -> usize {
+        BODY + self.copy_words * if self.copies == Copies::Single { 1 } else { 2 }
+    }
+
+    /// Whether the states at time 0 differ only in the chain's id.
+    pub fn has_one_start(&self) -> bool {
+        matches!(&self.starts, Starts::Listed(starts) if starts.len() == 1)
+    }
+
+    /// A chain's state at time 0.
+    pub fn start(&self, seed: u64, id: u32) -> Vec<u32> {
+        let mut state = vec![0; BODY];
+        state[CHAIN] = id;
+        match &self.starts {
+            Starts::Listed(starts) => state.extend(&starts[id as usize % starts.len()]),
+            Starts::Random(draw) => state.extend(draw(ChainRng::new(seed, id))),
+        }
+        if self.copies != Copies::Single {
+            state[PAIR_DISTANCE] = self.dynamics.distance(copies(&state));
+        }
+        state
+    }
+
+    /// Whether some words can be the state of chain `id` at time `t`. Fast paths and shaders index
+    /// by a state's counters unchecked, so every state from a file must pass this.
+    pub fn is_valid(&self, state: &[u32], id: u32, t: u32) -> bool {
+        if state.len() != self.state_words() || state[CHAIN] != id {
+            return false;
+        }
+        let is_header_valid = || match self.copies {
+            Copies::Single if self.kernel.is_lazy() => state[MOVES] <= t,
+            Copies::Single => state[MOVES] == t,
+            Copies::Pair(_) => state[PAIR_DISTANCE] == self.dynamics.distance(copies(state)),
+        };
+        self.dynamics.are_valid(&state[BODY..]) && is_header_valid()
+    }
+
+    /// The fragments that take a step of this chain, if its family has a shader.
+    pub fn shader(&self) -> Option<ShaderSource> {
+        self.overrides.shader(self)
+    }
+}

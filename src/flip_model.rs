@@ -1,0 +1,45 @@
+//! The one trait that a family of models implements.
+
+use crate::fixed::Fixed;
+use crate::state::State;
+
+/// A law π on states whose sites are 0 or 1.
+///
+/// This is all that the kernels, the couplings and the search for a burn-in need of a model.
+/// `examples/own_model.rs` implements it.
+pub trait FlipModel: Send + Sync + 'static {
+    /// What the law is on.
+    type State: State;
+
+    /// The state whose sites are all 0.
+    fn empty(&self) -> Self::State;
+
+    /// The log of π(the state with this site 1) over π(the state with this site 0). It must not
+    /// depend on the value that the site has now.
+    fn log_odds(&self, state: &Self::State, site: <Self::State as State>::Site) -> Fixed;
+
+    /// The names of the statistics by which chains are watched.
+    fn statistic_names(&self) -> Vec<String>;
+
+    /// Writes a state's statistics, one value for each name.
+    fn statistics(&self, state: &Self::State, values: &mut [f64]);
+
+    /// The state that was observed, if the model was fitted to one.
+    fn observed(&self) -> Option<Self::State> {
+        None
+    }
+
+    /// The least and the greatest state, but only if the model is monotone: raising one site never
+    /// lowers the log odds of another. A burn-in can then be proved for every start.
+    fn extremes(&self) -> Option<[Self::State; 2]> {
+        None
+    }
+
+    /// The greatest uniform that accepts a flip, for a model that has tabulated this for its kernel
+    /// in double precision. It then stands in for [`Self::log_odds`].
+    #[doc(hidden)]
+    #[inline(always)]
+    fn threshold(&self, _state: &Self::State, _is_one: bool) -> Option<u64> {
+        None
+    }
+}

@@ -1,0 +1,50 @@
+//! What `benches/` and `examples/shader.rs` time and inspect. It is no part of the library's API.
+
+use crate::chain::{ChainSpec, InitialState, Segment};
+use crate::engine::gpu::{Layout, Multiply, Shader, Variant};
+use crate::engine::{Cpu, Trace};
+use crate::error::Result;
+use crate::estimate;
+use crate::histogram::{Histogram, fold_of};
+use crate::model::hypercube::Cube;
+use crate::model::{Ergm, Model};
+use crate::simd::Simd;
+
+/// Single chains of one model.
+pub struct Workload(ChainSpec);
+
+impl Workload {
+    /// From a start with `start` ones.
+    pub fn on_cube(model: &Model, start: u32) -> Result<Self> {
+        Ok(Self(Cube::new(model, start)?.single()))
+    }
+
+    /// From the empty graph.
+    pub fn on_graphs(model: &Ergm) -> Result<Self> {
+        Ok(Self(model.simulator()?.starting_at(InitialState::Empty)?))
+    }
+
+    /// Runs chains on one thread of the CPU engine, and returns their last observations.
+    pub fn advance(&self, chains: u32, steps: u32) -> Result<Vec<u32>> {
+        let times = [steps];
+        let segment = Segment { keep_states: false, ..Segment::whole(&self.0, 1, chains, &times) };
+        Ok(Trace::of(&mut Cpu::new(Simd::best(), 1)?, &segment)?.observations.concat())
+    }
+
+    /// The WGSL with the `u64` multiply and states in workgroup memory.
+    pub fn shader(&self) -> Option<String> {
+        let variant = Variant { multiply: Multiply::Wide, layout: Layout::Workgroup, workgroup_size: 64 };
+        Shader::new(&self.0, variant).map(|shader| shader.source)
+    }
+}
+
+/// Returns code that bins the (S, d) of chains 0, 1, 2 …
+pub fn binner(start: u32, observations: Vec<u32>) -> impl Fn() -> Histogram {
+    let folds: Vec<_> = (0..observations.len() as u32 / 2).map(|id| fold_of(id) as u8).collect();
+    move || Histogram::count(start, observations.as_chunks().0, &folds)
+}
+
+/// Estimates the distance at each time.
+pub fn estimate(model: &Model, start: u32, times: &[u32], histograms: &[Histogram]) -> Vec<f64> {
+    estimate::curve(model, start, times, histograms).iter().map(|point| point.tv).collect()
+}

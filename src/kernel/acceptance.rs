@@ -1,0 +1,123 @@
+//! Acceptance rules: from a log ratio to a threshold for a 64-bit uniform, in integers alone.
+//! `shaders/kernel/acceptance.wgsl` is the twin.
+//!
+//! The high word of a fixed-point logarithm is a shift, and its low word indexes a table.
+
+use crate::fixed::ONE;
+use crate::rng;
+use crate::wgsl::{ShaderSource, fragment};
+use std::f64::consts::LOG2_E;
+use std::sync::LazyLock;
+
+/// The chance that a move is accepted, where r is the ratio of the two states' weights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Acceptance {
+    /// min(1, r).
+    Metropolis,
+    /// r/(1+r).
+    HeatBath,
+}
+
+impl Acceptance {
+    /// The chance in double precision, given ln r.
+    pub fn chance(self, log_ratio: f64) -> f64 {
+        match self {
+            Self::Metropolis => libm::exp(log_ratio.min(0.0)),
+            Self::HeatBath => 1.0 / (1.0 + libm::exp(-log_ratio)),
+        }
+    }
+
+    /// Adds the fragment that defines `threshold_for`.
+    pub fn shader(self, source: &mut ShaderSource) {
+        let tables = AcceptanceTables::get();
+        let join = |&[value, drop]: &[u32; 2]| rng::join(drop, value);
+        source.include(fragment!("kernel/acceptance"));
+        source.flag("HEAT_BATH", self == Self::HeatBath);
+        source.table("POWER", tables.power.iter().map(join));
+        source.table("SOFTPLUS", tables.softplus.iter().map(join));
+    }
+}
+
+/// Whether a uniform lies above every rule's threshold for a log ratio, judged by powers of two alone.
+#[inline(always)]
+pub fn surely_rejects(log_ratio: i64, uniform: u64) -> bool {
+    i64::from(uniform.leading_zeros()) < (-log_ratio >> 32).min(63)
+}
+
+/// Two functions, tabulated for linear interpolation: each entry is a value and the drop to the next.
+pub struct AcceptanceTables {
+    /// 2^−x for x from 0 to 1, in units of 2⁻³².
+    power: [[u32; 2]; 1024],
+    /// log₂(1 + 2^−x) for x from 0 to 32, in units of 2⁻³¹.
+    softplus: [[u32; 2]; 2048],
+}
+
+impl AcceptanceTables {
+    pub fn get() -> &'static Self {
+        static TABLES: LazyLock<AcceptanceTables> = LazyLock::new(|| AcceptanceTables {
+            power: tabulate(|x| libm::exp2(-x) * ONE),
+            softplus: tabulate(|x| libm::log1p(libm::exp2(-32.0 * x)) * LOG2_E * ONE / 2.0),
+        });
+        &TABLES
+    }
+
+    /// The greatest uniform that accepts a move.
+    #[inline(always)]
+    pub fn threshold(&self, rule: Acceptance, log_ratio: i64) -> u64 {
+        match rule {
+            Acceptance::Metropolis => self.power_of_half(log_ratio.min(0).unsigned_abs()),
+            Acceptance::HeatBath => self.heat_bath(log_ratio),
+        }
+    }
+
+    /// Computes the smaller of r/(1+r) and its complement, so that both are accurate and they add up to one.
+    #[inline(always)]
+    fn heat_bath(&self, log_ratio: i64) -> u64 {
+        let size = log_ratio.unsigned_abs();
+        let position = size.min((32 << 32) - 1);
+        let softplus = interpolate(self.softplus[(position >> 26) as usize], (position << 6) as u32);
+        self.power_of_half(size + 2 * u64::from(softplus)) ^ if log_ratio > 0 { u64::MAX } else { 0 }
+    }
+
+    /// The threshold for the chance 2^−exponent.
+    #[inline(always)]
+    fn power_of_half(&self, exponent: u64) -> u64 {
+        let fraction = exponent as u32;
+        let mantissa = interpolate(self.power[fraction as usize >> 22], fraction << 10);
+        (u64::from(mantissa) << 32 | 0xffff_ffff) >> (exponent >> 32).min(63)
+    }
+}
+
+fn tabulate<const N: usize>(function: impl Fn(f64) -> f64) -> [[u32; 2]; N] {
+    let at = |index: usize| function(index as f64 / N as f64) as u32;
+    std::array::from_fn(|index| [at(index), at(index) - at(index + 1)])
+}
+
+#[inline(always)]
+fn interpolate([value, drop]: [u32; 2], fraction: u32) -> u32 {
+    value - ((u64::from(drop) * u64::from(fraction)) >> 32) as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixed::Fixed;
+
+    fn threshold(rule: Acceptance, nats: f64) -> u64 {
+        AcceptanceTables::get().threshold(rule, Fixed::from_nats(nats).0)
+    }
+
+    #[test]
+    fn log_chances_are_within_a_hundred_thousandth() {
+        for nats in (-300_000..300_000).map(|step| f64::from(step) * 1.000_37e-4) {
+            for rule in [Acceptance::Metropolis, Acceptance::HeatBath] {
+                let chance = (threshold(rule, nats) as f64 + 1.0) / ONE / ONE;
+                assert!((chance / rule.chance(nats)).ln().abs() < 1e-5, "{rule:?} at {nats}");
+                let last_accepted = threshold(rule, nats);
+                assert!(!surely_rejects(Fixed::from_nats(nats).0, last_accepted), "{rule:?} at {nats}");
+            }
+        }
+        assert_eq!(threshold(Acceptance::Metropolis, 0.0), u64::MAX);
+        assert_eq!(threshold(Acceptance::Metropolis, f64::NEG_INFINITY), 1);
+    }
+}

@@ -1,0 +1,42 @@
+//! The ways to choose the site of a move. Each has a twin in `shaders/kernel/`.
+
+mod tie_no_tie;
+mod uniform;
+
+pub use tie_no_tie::TieNoTie;
+pub use uniform::Uniform;
+
+use crate::rng::Draws;
+use crate::state::State;
+use crate::wgsl::ShaderSource;
+
+/// What the choice of a site depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteChoice {
+    /// On chance alone, and all sites are equally likely.
+    Uniform,
+    /// On the state too.
+    ByState,
+}
+
+/// A way to choose the site of a move.
+pub trait Proposal: Send + Sync + 'static {
+    const SITE_CHOICE: SiteChoice;
+
+    /// Prepares for states with this many sites.
+    fn new(sites: u64) -> Self;
+
+    /// The site of the chain's `index`-th move, and the uniform that decides on it. A proposal that
+    /// takes a coin from `draws` cannot be lazy, since laziness takes the same coins.
+    fn propose<S: State>(&self, state: &S, index: u32, draws: &mut impl Draws) -> (S::Site, u64);
+
+    /// Hastings's correction to the log odds of a site, in fixed point: the log of the chance to
+    /// propose it when it is 1, over that chance when it is 0.
+    #[inline(always)]
+    fn log_correction<S: State>(&self, _state: &S, _site: S::Site, _is_one: bool) -> i64 {
+        0
+    }
+
+    /// Adds the fragment that defines `propose` and `log_correction`.
+    fn shader(&self, source: &mut ShaderSource);
+}

@@ -1,0 +1,49 @@
+//! ergm's tie/no-tie proposal: a coin chooses between the present edges and all pairs.
+
+use super::{Proposal, SiteChoice};
+use crate::fixed::Fixed;
+use crate::rng::Draws;
+use crate::state::State;
+use crate::wgsl::{ShaderSource, fragment};
+
+pub struct TieNoTie {
+    /// The log of [`Self::removal_odds`] in fixed point, by the number of ones.
+    log_removal_odds: Vec<i64>,
+}
+
+impl TieNoTie {
+    /// How much likelier it is to propose removing an edge than adding it. `ones` counts the edges
+    /// of the graph that holds it.
+    pub fn removal_odds(ones: f64, sites: f64) -> f64 {
+        // The empty graph has no edge to pick, so it proposes additions twice as often.
+        (sites / ones + 1.0) / if ones == 1.0 { 2.0 } else { 1.0 }
+    }
+}
+
+impl Proposal for TieNoTie {
+    const SITE_CHOICE: SiteChoice = SiteChoice::ByState;
+
+    fn new(sites: u64) -> Self {
+        let log_odds = |ones: u64| libm::log(Self::removal_odds(ones.max(1) as f64, sites as f64));
+        Self { log_removal_odds: (0..=sites).map(|ones| Fixed::from_nats(log_odds(ones)).0).collect() }
+    }
+
+    #[inline(always)]
+    fn propose<S: State>(&self, state: &S, index: u32, draws: &mut impl Draws) -> (S::Site, u64) {
+        if draws.coin(index) && state.ones() > 0 {
+            state.pick_one(draws.uniform(index))
+        } else {
+            state.pick_site(draws.uniform(index))
+        }
+    }
+
+    #[inline(always)]
+    fn log_correction<S: State>(&self, state: &S, _site: S::Site, is_one: bool) -> i64 {
+        self.log_removal_odds[state.ones() as usize + usize::from(!is_one)]
+    }
+
+    fn shader(&self, source: &mut ShaderSource) {
+        source.include(fragment!("kernel/tie_no_tie"));
+        source.table("REMOVAL_ODDS", self.log_removal_odds.iter().map(|&odds| odds as u64));
+    }
+}

@@ -1,0 +1,25 @@
+//! Every site is equally likely.
+
+use super::{Proposal, SiteChoice};
+use crate::rng::Draws;
+use crate::state::State;
+use crate::wgsl::{ShaderSource, fragment};
+
+pub struct Uniform;
+
+impl Proposal for Uniform {
+    const SITE_CHOICE: SiteChoice = SiteChoice::Uniform;
+
+    fn new(_sites: u64) -> Self {
+        Self
+    }
+
+    #[inline(always)]
+    fn propose<S: State>(&self, state: &S, index: u32, draws: &mut impl Draws) -> (S::Site, u64) {
+        state.pick_site(draws.uniform(index))
+    }
+
+    fn shader(&self, source: &mut ShaderSource) {
+        source.include(fragment!("kernel/uniform"));
+    }
+}

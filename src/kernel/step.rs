@@ -1,0 +1,109 @@
+//! One step of one chain. `shaders/kernel/step.wgsl` is the twin.
+
+use super::acceptance::{AcceptanceTables, surely_rejects};
+use super::{Acceptance, Kernel, Proposal};
+use crate::flip_model::FlipModel;
+use crate::rng::{ChainRng, Draws};
+use crate::state::State;
+use std::hint::select_unpredictable;
+
+pub(super) type Site<M> = <<M as FlipModel>::State as State>::Site;
+
+/// A kernel with its tables, ready to take steps.
+pub struct Stepper<P> {
+    pub proposal: P,
+    pub is_lazy: bool,
+    acceptance: Acceptance,
+    tables: &'static AcceptanceTables,
+}
+
+/// What happened in one step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step<Site> {
+    /// A lazy chain held.
+    Held,
+    /// A flip of this site was proposed and rejected.
+    Rejected(Site),
+    /// This site was flipped.
+    Flipped(Site),
+}
+
+impl<P: Proposal> Stepper<P> {
+    /// `P` must be the kernel's own proposal.
+    pub fn new(kernel: Kernel, sites: u64) -> Self {
+        Self {
+            proposal: P::new(sites),
+            is_lazy: kernel.is_lazy(),
+            acceptance: kernel.acceptance(),
+            tables: AcceptanceTables::get(),
+        }
+    }
+
+    /// Makes a chain's `index`-th move. A hold changes nothing and takes no uniform, so a lazy
+    /// chain counts its moves with [`Draws::count_moves`] and makes only those.
+    #[inline(always)]
+    pub fn make_move<M: FlipModel>(
+        &self,
+        model: &M,
+        state: &mut M::State,
+        index: u32,
+        draws: &mut impl Draws,
+    ) -> Step<Site<M>> {
+        let (site, uniform) = self.proposal.propose(state, index, draws);
+        if !self.accepts(model, state, site, state.get(site), uniform) {
+            return Step::Rejected(site);
+        }
+        state.flip(site);
+        Step::Flipped(site)
+    }
+
+    /// Takes a chain through its first steps, and tells what happened in each.
+    pub fn trace<M: FlipModel>(
+        &self,
+        model: &M,
+        state: &mut M::State,
+        steps: u32,
+        mut rng: ChainRng,
+    ) -> Vec<Step<Site<M>>> {
+        let mut moves = 0;
+        let step = |t: u32| {
+            if rng.count_moves(self.is_lazy, t..t + 1) == 0 {
+                return Step::Held;
+            }
+            moves += 1;
+            self.make_move(model, state, moves - 1, &mut rng)
+        };
+        (0..steps).map(step).collect()
+    }
+
+    /// Whether a uniform accepts the flip of a site whose value is `is_one`.
+    #[inline(always)]
+    pub(super) fn accepts<M: FlipModel>(
+        &self,
+        model: &M,
+        state: &M::State,
+        site: Site<M>,
+        is_one: bool,
+        uniform: u64,
+    ) -> bool {
+        if let Some(threshold) = model.threshold(state, is_one) {
+            return uniform <= threshold;
+        }
+        let log_odds = model.log_odds(state, site).0 + self.proposal.log_correction(state, site, is_one);
+        let log_ratio = log_ratio(log_odds, is_one);
+        // In a sparse graph most proposals end at the first test, which needs no table.
+        !surely_rejects(log_ratio, uniform) && uniform <= self.tables.threshold(self.acceptance, log_ratio)
+    }
+
+    /// The greatest uniform that accepts the flip of a site with these corrected log odds.
+    #[inline(always)]
+    pub fn threshold(&self, log_odds: i64, is_one: bool) -> u64 {
+        self.tables.threshold(self.acceptance, log_ratio(log_odds, is_one))
+    }
+}
+
+/// The log of the flipped state's weight over the present one's.
+#[inline(always)]
+fn log_ratio(log_odds: i64, is_one: bool) -> i64 {
+    select_unpredictable(is_one, -log_odds, log_odds)
+}

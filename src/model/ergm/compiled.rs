@@ -1,0 +1,68 @@
+//! An ERGM compiled to integer tables: its [`FlipModel`], and its shader.
+
+use super::change_tables::ChangeTables;
+use super::statistics::Counter;
+use crate::fixed::Fixed;
+use crate::flip_model::FlipModel;
+use crate::graph::Graph;
+use crate::state::GraphLayout;
+use crate::wgsl::{ShaderSource, fragment};
+use std::sync::Arc;
+
+/// What chains need of an [`Ergm`](super::Ergm).
+pub struct CompiledErgm {
+    pub vertices: usize,
+    pub tables: ChangeTables,
+    pub counter: Counter,
+    pub names: Vec<String>,
+    pub observed: Option<Graph>,
+}
+
+/// The model, with its loops compiled for rows of `WORDS` 64-bit words. 0 stands for any width.
+pub struct OfWidth<const WORDS: usize>(pub Arc<CompiledErgm>);
+
+impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
+    type State = Graph;
+
+    fn empty(&self) -> Graph {
+        Graph::empty(self.0.vertices)
+    }
+
+    #[inline(always)]
+    fn log_odds(&self, graph: &Graph, (i, j): (usize, usize)) -> Fixed {
+        Fixed(self.0.tables.log_odds::<WORDS>(graph, i, j))
+    }
+
+    fn statistic_names(&self) -> Vec<String> {
+        self.0.names.clone()
+    }
+
+    #[inline(always)]
+    fn statistics(&self, graph: &Graph, values: &mut [f64]) {
+        self.0.counter.count(graph, values);
+    }
+
+    fn observed(&self) -> Option<Graph> {
+        self.0.observed.clone()
+    }
+
+    fn extremes(&self) -> Option<[Graph; 2]> {
+        self.0.tables.is_monotone().then(|| [self.empty(), Graph::complete(self.0.vertices)])
+    }
+}
+
+impl CompiledErgm {
+    /// The model's part of a shader.
+    pub fn shader(&self) -> ShaderSource {
+        let layout = GraphLayout::new(self.vertices);
+        let mut source = ShaderSource::new();
+        source.include(fragment!("model/graph"));
+        source.number("VERTICES", self.vertices);
+        source.number("GROUP", GraphLayout::GROUP);
+        source.number("DEGREES", layout.degrees);
+        source.number("ROWS", layout.rows);
+        source.number("ROW_WORDS", layout.row_words);
+        self.tables.shader(layout.row_words, &mut source);
+        source
+    }
+}

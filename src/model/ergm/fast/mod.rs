@@ -1,0 +1,80 @@
+//! Which fast path, and which shader, a chain on graphs takes.
+
+mod degree_index;
+mod dyads;
+mod tabulated;
+mod tnt;
+
+use super::compiled::{CompiledErgm, OfWidth};
+use crate::chain::{ChainSpec, Copies, Group, Overrides, generic};
+use crate::graph::dyads;
+use crate::kernel::proposal::{TieNoTie, Uniform};
+use crate::kernel::{Kernel, Stepper};
+use crate::simd::Simd;
+use crate::state::GraphLayout;
+use crate::wgsl::ShaderSource;
+use std::sync::{Arc, OnceLock};
+
+pub struct ErgmOverrides {
+    model: Arc<CompiledErgm>,
+    /// Its table has an entry for each number of edges, so it is made once, and only if needed.
+    tnt: OnceLock<Stepper<TieNoTie>>,
+}
+
+impl ErgmOverrides {
+    pub fn new(model: Arc<CompiledErgm>) -> Self {
+        Self { model, tnt: OnceLock::new() }
+    }
+
+    fn advance_of_width<const WORDS: usize>(&self, simd: Simd, group: &mut Group) {
+        let spec = group.segment.spec;
+        let model = OfWidth::<WORDS>(Arc::clone(&self.model));
+        let sites = dyads(self.model.vertices) as u64;
+        if spec.kernel == Kernel::Tnt {
+            tnt::advance(&model, self.tnt.get_or_init(|| Stepper::new(spec.kernel, sites)), simd, group);
+        } else if !spec.kernel.is_uniform() {
+            spec.dynamics.advance_buffered(simd, group);
+        } else if WORDS == 1 && spec.copies == Copies::Single && self.model.tables.is_by_partners_alone() {
+            tabulated::advance(&OfWidth(model.0), &Stepper::new(spec.kernel, sites), simd, group);
+        } else {
+            generic::advance_buffered(&model, &Stepper::<Uniform>::new(spec.kernel, sites), simd, group);
+        }
+    }
+}
+
+impl Overrides for ErgmOverrides {
+    fn group_size(&self, spec: &ChainSpec) -> usize {
+        if spec.kernel == Kernel::Tnt { tnt::LANES } else { 1 }
+    }
+
+    fn advance_fast(&self, simd: Simd, group: &mut Group) {
+        match self.model.vertices.div_ceil(64) {
+            1 => self.advance_of_width::<1>(simd, group),
+            2 => self.advance_of_width::<2>(simd, group),
+            3 => self.advance_of_width::<3>(simd, group),
+            4 => self.advance_of_width::<4>(simd, group),
+            _ => self.advance_of_width::<0>(simd, group),
+        }
+    }
+
+    fn shader(&self, spec: &ChainSpec) -> Option<ShaderSource> {
+        let mut source = self.model.shader();
+        if !spec.kernel.can_be_coupled() {
+            // Picking an edge passes the groups, the vertices of one group, a row, and the bits of a word.
+            let layout = GraphLayout::new(self.model.vertices);
+            source.iterations_per_step += layout.degrees + GraphLayout::GROUP + layout.row_words + 36;
+        }
+        spec.kernel.acceptance().shader(&mut source);
+        spec.dynamics.kernel_shader(spec, &mut source);
+        Some(source)
+    }
+
+    /// In the densest graph, a step reads one pair of rows, or one for each shared partner.
+    fn worst_step_cost(&self) -> u64 {
+        /// Drawing a pair and finding its threshold.
+        const FIXED_COST: u64 = 8;
+        let vertices = self.model.vertices;
+        let rows = if self.model.tables.has_side_partners() { vertices } else { 1 };
+        FIXED_COST + (rows * vertices.div_ceil(64)) as u64
+    }
+}

@@ -1,0 +1,229 @@
+//! A hypercube chain compiled to integer thresholds, and the ensembles that it can make.
+
+use super::state::{self, CubeState};
+use super::two_stage::TwoStage;
+use super::{LevelLaw, Model, Start, fast_constant, fast_levels};
+use crate::chain::{ChainSpec, Copies, Group, Observable, Overrides, Simulator, Starts};
+use crate::error::{Result, require};
+use crate::fixed::Fixed;
+use crate::flip_model::FlipModel;
+use crate::kernel::Coupling;
+use crate::rng::{self, ChainRng};
+use crate::simd::Simd;
+use crate::state::{Bits, State};
+use crate::wgsl::{ShaderSource, fragment};
+use std::sync::Arc;
+
+const TWO_TO_64: f64 = 18_446_744_073_709_551_616.0;
+
+/// The greatest uniform that accepts a flip.
+pub enum Thresholds {
+    /// For a zero and for a one, at every level.
+    Constant([u64; 2]),
+    /// For a one and for a zero, by the number of ones.
+    ByLevel(Vec<[u64; 2]>),
+}
+
+/// A [`Model`] and its start, ready to simulate.
+pub struct Cube {
+    model: Model,
+    pub n: u32,
+    /// The chains start with this many of their first bits set.
+    pub start: u32,
+    pub thresholds: Thresholds,
+}
+
+impl Cube {
+    /// Refuses a kernel that runs only on graphs.
+    pub fn check(model: &Model) -> Result<()> {
+        let kernel = model.kernel();
+        require!(kernel.is_uniform(), "the {kernel} kernel is for graphs: use `burnin()` or `sample()`");
+        Ok(())
+    }
+
+    /// Compiles a model for a start with `start` ones.
+    pub fn new(model: &Model, start: u32) -> Result<Arc<Self>> {
+        Self::check(model)?;
+        let n = model.n();
+        // The cast saturates, so a certain event gets the greatest uniform.
+        let at = |ones| model.acceptances(ones).map(|chance| (chance * TWO_TO_64) as u64);
+        let thresholds = match model.target().constant_theta() {
+            Some(_) => Thresholds::Constant([at(0)[0], at(n)[1]]),
+            None => Thresholds::ByLevel((0..=n).map(at).map(|[up, down]| [down, up]).collect()),
+        };
+        Ok(Arc::new(Self { model: model.clone(), n, start: Start::Weight(start).weight(n)?, thresholds }))
+    }
+
+    /// Single chains, of which (S, d) is observed.
+    pub fn single(self: &Arc<Self>) -> ChainSpec {
+        let starts = Starts::Listed([self.start_state().pack()].into());
+        let observable = Observable::Counts { sites: self.n, start_ones: self.start };
+        self.simulator().spec(Copies::Single, starts, observable)
+    }
+
+    /// A chain and a stationary copy, which share each step's site and uniform.
+    pub fn sites_pair(self: &Arc<Self>) -> ChainSpec {
+        let starts = self.with_stationary_copy(|state| state.pack());
+        self.simulator().spec(Copies::Pair(Coupling::default()), starts, Observable::PairDistance)
+    }
+
+    /// A chain and a stationary copy under the [two-stage coupling](TwoStage).
+    pub fn two_stage_pair(self: &Arc<Self>) -> ChainSpec {
+        let coupling = Arc::new(TwoStage(Arc::clone(self)));
+        ChainSpec {
+            kernel: self.model.kernel(),
+            copies: Copies::Pair(Coupling::default()),
+            copy_words: TwoStage::COPY_WORDS,
+            starts: self.with_stationary_copy(TwoStage::pack),
+            observable: Observable::PairDistance,
+            dynamics: coupling.clone(),
+            overrides: coupling,
+        }
+    }
+
+    fn simulator(self: &Arc<Self>) -> Simulator {
+        Simulator::new(Arc::clone(self), self.model.kernel(), self.clone())
+    }
+
+    fn start_state(&self) -> CubeState {
+        self.empty().with_ones(self.start.into())
+    }
+
+    fn with_stationary_copy(self: &Arc<Self>, pack: fn(&CubeState) -> Vec<u32>) -> Starts {
+        let cube = Arc::clone(self);
+        let law = LevelLaw::new(&self.model);
+        Starts::Random(Arc::new(move |rng| {
+            [pack(&cube.start_state()), pack(&cube.draw_stationary(&law, rng))].concat()
+        }))
+    }
+
+    /// Draws a state from π: first its level, then that many sites by selection sampling.
+    fn draw_stationary(&self, law: &LevelLaw, rng: ChainRng) -> CubeState {
+        let mut uniforms = rng.start_uniforms();
+        let mut mass_left = uniforms.next().unwrap_or(0) as f64 / TWO_TO_64;
+        let mut wanted = 0;
+        for (level, mass) in law.iter() {
+            wanted = level;
+            mass_left -= mass;
+            if mass_left < 0.0 {
+                break;
+            }
+        }
+        let mut state = self.empty();
+        for (site, uniform) in (0..self.n).zip(uniforms) {
+            if rng::split(uniform, self.n - site).0 < wanted {
+                state.flip(site as usize);
+                wanted -= 1;
+            }
+        }
+        state
+    }
+
+    #[inline(always)]
+    pub fn threshold_at(&self, ones: u32, is_one: bool) -> u64 {
+        match &self.thresholds {
+            Thresholds::Constant(pair) => pair[usize::from(is_one)],
+            Thresholds::ByLevel(levels) => levels[ones as usize][usize::from(!is_one)],
+        }
+    }
+
+    /// A shader with the inputs that all of the hypercube's fragments share.
+    pub fn shader_inputs(&self) -> ShaderSource {
+        let mut source = ShaderSource::new();
+        source.number("N", self.n as usize);
+        source.number("START", self.start as usize);
+        source.number("ONES", state::ONES);
+        source.number("DISTANCE", state::DISTANCE);
+        source.number("BITS", state::BITS);
+        source.wide_number("UP", self.threshold_at(0, false));
+        source.wide_number("DOWN", self.threshold_at(0, true));
+        source
+    }
+}
+
+impl FlipModel for Cube {
+    type State = CubeState;
+
+    fn empty(&self) -> CubeState {
+        CubeState { bits: Bits::zeros(self.n), start: self.start }
+    }
+
+    fn log_odds(&self, state: &CubeState, site: usize) -> Fixed {
+        Fixed::from_nats(self.model.log_ratio(state.ones() as u32 - u32::from(state.get(site))))
+    }
+
+    fn statistic_names(&self) -> Vec<String> {
+        vec!["ones".into()]
+    }
+
+    fn statistics(&self, state: &CubeState, values: &mut [f64]) {
+        values[0] = state.ones() as f64;
+    }
+
+    #[inline(always)]
+    fn threshold(&self, state: &CubeState, is_one: bool) -> Option<u64> {
+        Some(self.threshold_at(state.ones() as u32, is_one))
+    }
+}
+
+impl Overrides for Cube {
+    fn group_size(&self, spec: &ChainSpec) -> usize {
+        match (spec.copies, &self.thresholds) {
+            (Copies::Single, Thresholds::ByLevel(_)) => fast_levels::LANES,
+            _ => 1,
+        }
+    }
+
+    fn advance_fast(&self, simd: Simd, group: &mut Group) {
+        let spec = group.segment.spec;
+        match (spec.copies, &self.thresholds) {
+            (Copies::Single, &Thresholds::Constant(pair)) => fast_constant::advance(simd, self, pair, group),
+            (Copies::Single, Thresholds::ByLevel(table)) => fast_levels::advance(simd, self, table, group),
+            (Copies::Pair(_), _) => spec.dynamics.advance_buffered(simd, group),
+        }
+    }
+
+    fn shader(&self, spec: &ChainSpec) -> Option<ShaderSource> {
+        let mut source = self.shader_inputs();
+        let by_level = match (spec.copies, &self.thresholds) {
+            (Copies::Single, Thresholds::Constant(_)) => {
+                source.include(fragment!("model/hypercube_constant"));
+                return Some(source);
+            }
+            (_, Thresholds::Constant(_)) => &[],
+            (_, Thresholds::ByLevel(levels)) => levels.as_flattened(),
+        };
+        source.include(fragment!("model/hypercube"));
+        source.table("BY_LEVEL", by_level.iter().copied());
+        spec.dynamics.kernel_shader(spec, &mut source);
+        Some(source)
+    }
+
+    fn worst_step_cost(&self) -> u64 {
+        1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::proposal::Uniform;
+    use crate::kernel::{Kernel, Stepper};
+    use crate::model::Target;
+
+    #[test]
+    fn the_tabulated_thresholds_are_those_of_the_generic_step() {
+        for kernel in Kernel::ALL.into_iter().filter(|kernel| kernel.is_uniform()) {
+            for target in [Target::theta(0.3), Target::CurieWeiss { beta: 1.5, field: 0.2 }] {
+                let cube = Cube::new(&Model::new(9, target, kernel).unwrap(), 9).unwrap();
+                let stepper = Stepper::<Uniform>::new(kernel, 9);
+                for (ones, site) in (0..=9).flat_map(|ones| [(ones, 0), (ones, 8)]) {
+                    let state = cube.empty().with_ones(ones);
+                    let generic = stepper.threshold(cube.log_odds(&state, site).0, state.get(site));
+                    let tabulated = cube.threshold(&state, state.get(site)).unwrap();
+                    assert!((generic as f64 / tabulated as f64 - 1.0).abs() < 1e-5, "{kernel}, {ones} ones");
+                }
+            }
+        }
+    }
+}

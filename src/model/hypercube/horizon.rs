@@ -1,0 +1,120 @@
+//! How long to run. These times only place the observations; no estimate uses them.
+
+use super::{LevelLaw, Model};
+use std::ops::RangeInclusive;
+
+/// The most steps of one chain. Shaders count steps in 32 bits.
+pub const MAX_STEPS: u32 = 4_000_000_000;
+
+/// The longest run that the program chooses by itself for n sites: 100 n ln n, or 2²⁰ if that is more.
+pub fn step_cap(n: u32) -> u32 {
+    let n = f64::from(n);
+    ((100.0 * n * libm::log(n)) as u32).clamp(1 << 20, MAX_STEPS)
+}
+
+impl Model {
+    /// A number of steps, at most [`step_cap`], that shows TV fall from `start` to about `eps`.
+    pub fn horizon(&self, start: u32, eps: f64) -> u32 {
+        let n = f64::from(self.n());
+        let steps = if self.is_periodic() {
+            n * (libm::log(n) / 4.0 + 2.0)
+        } else {
+            self.proved_steps(eps).map_or_else(|| self.level_time(start, eps), f64::from)
+        };
+        (steps.ceil() as u32).clamp(2, step_cap(self.n()))
+    }
+
+    /// A number of steps after which TV is proved to be at most `eps` from every start. There is one
+    /// for constant θ, unless the kernel is `tnt` or it would exceed [`MAX_STEPS`].
+    pub fn proved_steps(&self, eps: f64) -> Option<u32> {
+        let theta = self.target().constant_theta().filter(|_| self.kernel().is_uniform())?;
+        let n = f64::from(self.n());
+        let [up, down] = [self.flip_chances(0)[0], self.flip_chances(self.n())[1]];
+        // The chain's eigenvalues are 1 − j(up + down), and they bound 4 TV² by Σ C(n, j) θ^∓j λ_j^2t.
+        // As λ_j ≤ e^−j·gap, one binomial sum bounds the positive ones and another the negative.
+        let gap = up + down;
+        let log_odds = libm::log(theta).abs();
+        let lowest = (1.0 - n * gap).min(0.0).abs();
+        let spectral = |t: f64| {
+            let sum = |log_term: f64| n * libm::log1p(libm::exp(log_term));
+            let positive = libm::expm1(sum(log_odds - 2.0 * t * gap));
+            // Counted from the lowest eigenvalue, |λ_{n−i}| ≤ |λ_n| e^−i·gap.
+            let negative =
+                libm::exp(2.0 * t * libm::log(lowest) + n * log_odds + sum(-log_odds - 2.0 * t * gap));
+            (positive + negative).sqrt() / 2.0
+        };
+        // The sites coupling settles a site at this rate, which is the better bound at extreme θ.
+        let coupling = |t: f64| n * libm::exp(-t * self.settling_chance(0));
+        let suffices = |t: u32| spectral(t.into()).min(coupling(t.into())) <= eps;
+        suffices(MAX_STEPS).then(|| first_that(suffices))
+    }
+
+    /// The time for S to reach the bulk of π and relax in it, or for the sites to forget the start.
+    fn level_time(&self, start: u32, eps: f64) -> f64 {
+        let law = LevelLaw::new(self);
+        let bulk = law.bulk(eps / 100.0);
+        let rates = |level: u32| {
+            let [up, down] = self.flip_chances(level);
+            [up * f64::from(self.n() - level), down * f64::from(level)]
+        };
+        let arrival = if start <= *bulk.start() {
+            passage_time((0..*bulk.start()).map(rates), start)
+        } else {
+            let descent = (bulk.end() + 1..=self.n()).rev().map(rates).map(|[up, down]| [down, up]);
+            passage_time(descent, self.n() - start)
+        };
+        let folds = 1.0 - libm::log(eps);
+        let site_rate: f64 =
+            law.iter().map(|(level, mass)| mass * self.flip_chances(level).iter().sum::<f64>()).sum();
+        let forgetting = (libm::log(self.n().into()) / 2.0 + folds) / site_rate;
+        let time = arrival + folds / spectral_gap(bulk, rates);
+        if time.is_nan() { f64::INFINITY } else { time.max(forgetting) }
+    }
+}
+
+/// The least t from 1 to [`MAX_STEPS`] with a property that, once true, stays true.
+fn first_that(holds: impl Fn(u32) -> bool) -> u32 {
+    let mut fails = 0;
+    let mut first = MAX_STEPS;
+    while first - fails > 1 {
+        let middle = fails.midpoint(first);
+        *(if holds(middle) { &mut first } else { &mut fails }) = middle;
+    }
+    first
+}
+
+/// The mean plus two standard deviations of a birth-and-death chain's time to pass all the given
+/// levels, starting past the first `skipped`. Each level has a forward and a backward chance.
+fn passage_time(levels: impl Iterator<Item = [f64; 2]>, skipped: u32) -> f64 {
+    let mut mean = 0.0;
+    let mut square = 0.0;
+    let mut total = 0.0;
+    let mut variance = 0.0;
+    for (index, [forward, backward]) in (0..).zip(levels) {
+        let next_mean = (1.0 + backward * mean) / forward;
+        square = (2.0 * next_mean - 1.0 + backward * (square + 2.0 * mean * next_mean)) / forward;
+        mean = next_mean;
+        if index >= skipped {
+            total += mean;
+            variance += (square - mean * mean).max(0.0);
+        }
+    }
+    total + 2.0 * variance.sqrt()
+}
+
+/// The spectral gap of a birth-and-death chain held within `levels`, by bisection with Sturm's test.
+fn spectral_gap(levels: RangeInclusive<u32>, rates: impl Fn(u32) -> [f64; 2]) -> f64 {
+    // The nonzero eigenvalues of I − P are those of a tridiagonal matrix on the links between levels.
+    let links: Vec<_> =
+        (*levels.start()..*levels.end()).map(|level| [rates(level)[0], rates(level + 1)[1]]).collect();
+    let is_below_gap = |shift: f64| {
+        let mut pivot = 1.0;
+        let mut previous_down = 0.0;
+        links.iter().all(|&[up, down]| {
+            pivot = up + down - shift - up * previous_down / pivot;
+            previous_down = down;
+            pivot > 0.0
+        })
+    };
+    1.0 / f64::from(first_that(|time| is_below_gap(1.0 / f64::from(time))))
+}

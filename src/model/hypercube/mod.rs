@@ -1,0 +1,175 @@
+//! Chains on n bits whose target depends only on the number of ones.
+
+mod compiled;
+mod fast_constant;
+mod fast_levels;
+mod horizon;
+mod state;
+mod stationary;
+mod target;
+mod two_stage;
+
+pub use compiled::Cube;
+pub use horizon::{MAX_STEPS, step_cap};
+pub use stationary::{JointLaw, LevelLaw};
+pub use target::Target;
+
+use crate::error::{Result, require};
+use crate::kernel::Kernel;
+use crate::kernel::proposal::TieNoTie;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// The most bits of a state.
+pub const MAX_BITS: u32 = 1 << 24;
+
+/// Where the chains start. By symmetry only the number of ones matters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Start {
+    /// All bits one.
+    #[default]
+    Ones,
+    /// All bits zero.
+    Zeros,
+    /// This many ones.
+    Weight(u32),
+}
+
+impl Start {
+    /// The number of ones among n bits.
+    pub fn weight(self, n: u32) -> Result<u32> {
+        let weight = match self {
+            Self::Ones => n,
+            Self::Zeros => 0,
+            Self::Weight(weight) => weight,
+        };
+        require!(weight <= n, "a start with {weight} ones does not fit in n = {n} bits");
+        Ok(weight)
+    }
+}
+
+/// A Markov chain on n bits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    n: u32,
+    #[serde(flatten)]
+    target: Target,
+    kernel: Kernel,
+}
+
+impl Model {
+    /// Checks the parameters.
+    pub fn new(n: u32, target: Target, kernel: Kernel) -> Result<Self> {
+        require!((1..=MAX_BITS).contains(&n), "n must be from 1 to {MAX_BITS}, not {n}");
+        target.check(n)?;
+        require!(
+            kernel.is_uniform() || kernel == Kernel::Tnt,
+            "the {kernel} kernel is for graphs: use `burnin()` or `sample()`"
+        );
+        Ok(Self { n, target, kernel })
+    }
+
+    /// The number of bits.
+    pub fn n(&self) -> u32 {
+        self.n
+    }
+
+    /// The stationary law.
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    /// The rule for one step.
+    pub fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
+    /// ln θ_level: the log ratio of the weights of states with `level + 1` and `level` ones.
+    pub fn log_ratio(&self, level: u32) -> f64 {
+        match self.target {
+            Target::Constant { theta } => libm::log(theta),
+            Target::Levels { ref ratios } => libm::log(ratios[level as usize]),
+            Target::CurieWeiss { beta, field } => {
+                let n = f64::from(self.n);
+                2.0 * beta * (2.0 * f64::from(level) - n + 1.0) / n + 2.0 * field
+            }
+        }
+    }
+
+    /// The chances that a move on a zero, and on a one, is accepted in a state with `ones` ones.
+    pub(crate) fn acceptances(&self, ones: u32) -> [f64; 2] {
+        let log_ratio = |level: u32| match self.kernel {
+            Kernel::Tnt => {
+                self.log_ratio(level) + libm::log(TieNoTie::removal_odds((level + 1).into(), self.n.into()))
+            }
+            _ => self.log_ratio(level),
+        };
+        let up = if ones < self.n { self.kernel.acceptance().chance(log_ratio(ones)) } else { 0.0 };
+        let down = if ones > 0 { self.kernel.acceptance().chance(-log_ratio(ones - 1)) } else { 0.0 };
+        [up, down]
+    }
+
+    /// The chances that one step flips a given zero, and a given one, of a state with `ones` ones.
+    pub fn flip_chances(&self, ones: u32) -> [f64; 2] {
+        let [up, down] = self.acceptances(ones);
+        let pick = self.kernel.moves_per_step() / f64::from(self.n);
+        match self.kernel {
+            Kernel::Tnt if ones > 0 => [up * pick / 2.0, down * (pick + 1.0 / f64::from(ones)) / 2.0],
+            _ => [up * pick, down * pick],
+        }
+    }
+
+    /// The chance that one step of the sites coupling settles a given site on which two states
+    /// with about `ones` ones differ. Under `metropolis` both may flip, and still differ.
+    pub fn settling_chance(&self, ones: u32) -> f64 {
+        let level = ones.min(self.n - 1);
+        let [up, down] = [self.flip_chances(level)[0], self.flip_chances(level + 1)[1]];
+        if self.kernel.can_flip_surely() { (up - down).abs() } else { up + down }
+    }
+
+    /// Whether every step flips a bit, so that the parity of S gives away the parity of t.
+    pub fn is_periodic(&self) -> bool {
+        self.kernel.is_periodic_when_flat(self.n.into())
+            && (0..self.n).all(|level| self.log_ratio(level) == 0.0)
+    }
+
+    /// The constant c of a cutoff at c·n ln n from the worst start, where theory gives one.
+    pub fn cutoff_constant(&self) -> Option<f64> {
+        match (&self.target, self.kernel) {
+            _ if self.is_periodic() => None,
+            (&Target::Constant { theta }, Kernel::Lazy | Kernel::Metropolis) => {
+                Some(0.5 / self.kernel.moves_per_step() / (1.0 + theta.min(theta.recip())))
+            }
+            (Target::Constant { .. }, Kernel::Glauber) => Some(0.5),
+            (&Target::CurieWeiss { beta, field: 0.0 }, Kernel::Glauber) if (0.0..1.0).contains(&beta) => {
+                Some(0.5 / (1.0 - beta))
+            }
+            _ => None,
+        }
+    }
+
+    /// The predicted cutoff time c·n ln n from the worst start.
+    pub fn cutoff_time(&self) -> Option<f64> {
+        let n = f64::from(self.n);
+        Some(self.cutoff_constant()? * n * libm::log(n))
+    }
+
+    /// The number of ones of the least likely state under constant θ: 0 if θ > 1, and otherwise n.
+    pub fn least_likely_end(&self) -> u32 {
+        if self.target.constant_theta() > Some(1.0) { 0 } else { self.n }
+    }
+
+    /// The limit, as n grows, of TV at c·n steps past the cutoff time, for constant θ. It holds
+    /// from [`Self::least_likely_end`].
+    pub fn limit_profile(&self, c: f64) -> Option<f64> {
+        let theta = self.target.constant_theta()?;
+        let decay = libm::exp(-c / (2.0 * self.cutoff_constant()?));
+        Some(libm::erf(decay / (8.0 * theta.min(theta.recip())).sqrt()))
+    }
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "n = {}, {}, {}", self.n, self.target, self.kernel)
+    }
+}

@@ -1,0 +1,94 @@
+//! The plainest state: a row of bits.
+
+use super::State;
+use crate::{bits, rng};
+
+/// A row of bits, numbered from 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bits {
+    length: u32,
+    ones: u32,
+    words: Vec<u32>,
+}
+
+impl Bits {
+    /// `length` zeros.
+    pub fn zeros(length: u32) -> Self {
+        Self { length, ones: 0, words: vec![0; bits::words_for(length)] }
+    }
+
+    pub(crate) fn words(&self) -> &[u32] {
+        &self.words
+    }
+}
+
+impl State for Bits {
+    type Site = usize;
+
+    #[inline(always)]
+    fn sites(&self) -> u64 {
+        self.length.into()
+    }
+
+    #[inline(always)]
+    fn ones(&self) -> u64 {
+        self.ones.into()
+    }
+
+    #[inline(always)]
+    fn get(&self, site: usize) -> bool {
+        self.words[site / 32] >> (site % 32) & 1 == 1
+    }
+
+    #[inline(always)]
+    fn flip(&mut self, site: usize) {
+        assert!(site < self.length as usize, "the site lies past the last bit");
+        self.ones = self.ones + 1 - 2 * u32::from(self.get(site));
+        bits::flip(&mut self.words, site as u32);
+    }
+
+    fn distance(&self, other: &Self) -> u64 {
+        self.words
+            .iter()
+            .zip(&other.words)
+            .map(|(ours, theirs)| u64::from((ours ^ theirs).count_ones()))
+            .sum()
+    }
+
+    #[inline(always)]
+    fn site(&self, index: u64) -> usize {
+        index as usize
+    }
+
+    #[inline(always)]
+    fn pick_site(&self, uniform: u64) -> (usize, u64) {
+        let (site, rest) = rng::split(uniform, self.length);
+        (site as usize, rest)
+    }
+
+    fn pick_one(&self, uniform: u64) -> (usize, u64) {
+        let (rank, rest) = rng::split(uniform, self.ones);
+        let words = self.words.iter().enumerate();
+        let mut ones =
+            words.flat_map(|(index, &word)| bits::ones(word.into()).map(move |bit| 32 * index + bit));
+        (ones.nth(rank as usize).expect("the state has a one"), rest)
+    }
+
+    fn with_ones(&self, ones: u64) -> Self {
+        let mut state = Self::zeros(self.length);
+        state.ones = ones.min(self.sites()) as u32;
+        bits::fill_prefix(&mut state.words, state.ones);
+        state
+    }
+
+    fn pack(&self) -> Vec<u32> {
+        self.words.clone()
+    }
+
+    fn unpack(&self, words: &[u32]) -> Self {
+        let mut state = self.with_ones(self.sites());
+        state.words.iter_mut().zip(words).for_each(|(mask, word)| *mask &= word);
+        state.ones = bits::count(&state.words);
+        state
+    }
+}

@@ -1,0 +1,74 @@
+//! The source of a shader, put together from the fragments in `shaders/`.
+//!
+//! A fragment declares each value that it takes from the host, as in `override N: u32;`. The value
+//! is written into the source as a constant, so that the driver's compiler can fold it.
+
+use std::collections::BTreeMap;
+
+/// The text of a file in `shaders/`.
+macro_rules! fragment {
+    ($name:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wgsl"))
+    };
+}
+pub(crate) use fragment;
+
+/// Fragments, the values of their inputs, and the tables that they read.
+#[derive(Debug)]
+pub struct ShaderSource {
+    fragments: Vec<&'static str>,
+    inputs: BTreeMap<&'static str, String>,
+    /// All tables, end to end.
+    pub tables: Vec<u64>,
+    /// The most loop iterations of one step. Some drivers have a budget for them.
+    pub iterations_per_step: usize,
+}
+
+impl ShaderSource {
+    pub fn new() -> Self {
+        // No table starts at 0, which a shader takes for "absent".
+        Self { fragments: Vec::new(), inputs: BTreeMap::new(), tables: vec![0], iterations_per_step: 0 }
+    }
+
+    pub fn include(&mut self, fragment: &'static str) {
+        self.fragments.push(fragment);
+    }
+
+    /// Gives a `bool` input its value.
+    pub fn flag(&mut self, name: &'static str, value: bool) {
+        self.inputs.insert(name, value.to_string());
+    }
+
+    /// Gives a `u32` input its value.
+    pub fn number(&mut self, name: &'static str, value: usize) {
+        self.inputs.insert(name, format!("{value}u"));
+    }
+
+    /// Gives a `vec2<u32>` input the low and the high word of a value.
+    pub fn wide_number(&mut self, name: &'static str, value: u64) {
+        self.inputs.insert(name, format!("vec2({}u, {}u)", value as u32, value >> 32));
+    }
+
+    /// Appends a table. The input `name` gets the place of its first entry, or 0 if it is empty.
+    pub fn table(&mut self, name: &'static str, entries: impl IntoIterator<Item = u64>) {
+        let first = self.tables.len();
+        self.tables.extend(entries);
+        self.number(name, if self.tables.len() == first { 0 } else { first });
+    }
+
+    /// The complete WGSL.
+    ///
+    /// # Panics
+    /// If an input was given no value.
+    pub fn assemble(&self) -> String {
+        let fill_in = |line: &str| {
+            let Some((name, rest)) = line.strip_prefix("override ").and_then(|rest| rest.split_once(':'))
+            else {
+                return format!("{line}\n");
+            };
+            let value = self.inputs.get(name).unwrap_or_else(|| panic!("the input {name} has no value"));
+            format!("const {name}:{} = {value};\n", rest.trim_end().trim_end_matches(';'))
+        };
+        self.fragments.iter().flat_map(|fragment| fragment.lines()).map(fill_in).collect()
+    }
+}
