@@ -14,6 +14,11 @@ pub fn seeded_cases(cases: u32) -> Config {
 /// The first adapter. Without one, the test says that it did not run; or it fails, if
 /// `FLIPMIX_REQUIRE_GPU` is set.
 pub fn gpu() -> Option<Gpu> {
+    gpu_with_host(Cpu::new(Simd::best(), 1).unwrap())
+}
+
+/// The same, with these threads to bin its observations.
+pub fn gpu_with_host(host: Cpu) -> Option<Gpu> {
     let Some(adapter) = Adapter::all().into_iter().next() else {
         assert!(std::env::var_os("FLIPMIX_REQUIRE_GPU").is_none(), "no GPU adapter was found");
         let test = std::thread::current().name().unwrap_or("a test").to_owned();
@@ -23,5 +28,5 @@ pub fn gpu() -> Option<Gpu> {
             .unwrap();
         return None;
     };
-    Some(Gpu::new(&adapter, Cpu::new(Simd::best(), 1).unwrap()).unwrap())
+    Some(Gpu::new(&adapter, host).unwrap())
 }

@@ -84,7 +84,7 @@ impl Execution {
     }
 }
 
-/// A Slurm cluster need not bind a task to its cores, so its word counts beside the system's.
+/// The cores that the system shows, or fewer if Slurm granted fewer: a cluster need not bind a task to its cores.
 fn granted_cores() -> usize {
     let visible = std::thread::available_parallelism().map_or(1, usize::from);
     let mut grants = ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"].into_iter();

@@ -1,37 +1,38 @@
 //! Runs any number of chains in bounded memory, on any engines, and can stop and go on at any moment.
 //!
-//! An [`Ensemble`] and the ids of its chains alone decide the [`Tally`]. The [`Execution`] never does.
+//! What is asked decides the counts. The [`Execution`] never does.
 
 mod execution;
-mod ledger;
+mod progress;
 mod runner;
+mod scheduler;
 mod tally;
 mod words;
 mod worker;
 
-use crate::chain::ChainSpec;
 pub use execution::{Backend, Execution};
-pub use ledger::EnsembleProgress;
-pub use runner::{Event, Runner, Save};
-pub use tally::{Rows, Tally};
+pub(crate) use progress::EnsembleProgress;
+pub use runner::{Event, Runner};
+pub(crate) use tally::{Rows, Tally};
 
+use crate::chain::{ChainIds, ChainSpec};
 use crate::error::{Result, require};
 
 /// The most chains of one ensemble. A chain's id is one word of its Philox counters.
-pub const MAX_CHAINS: u32 = 4_000_000_000;
+const MAX_CHAINS: u32 = 4_000_000_000;
 
 pub(crate) fn check_chains(chains: u32) -> Result<()> {
     require!((1..=MAX_CHAINS).contains(&chains), "`chains` must be from 1 to {MAX_CHAINS}, not {chains}");
     Ok(())
 }
 
-/// Independent copies of one process, and when to look at them.
+/// Independent chains of one kind, and when to look at them.
 #[derive(Clone)]
-pub struct Ensemble {
-    /// What each member is.
+pub(crate) struct Ensemble {
     pub spec: ChainSpec,
     /// The key of its randomness.
     pub seed: u64,
+    pub chains: ChainIds,
     /// The observation times, ascending. There is at least one.
     pub times: Vec<u32>,
     /// The chains with ids below this keep their last states.
@@ -40,8 +41,13 @@ pub struct Ensemble {
 
 impl Ensemble {
     /// An ensemble that keeps no states.
-    pub fn new(spec: ChainSpec, seed: u64, times: Vec<u32>) -> Self {
-        Self { spec, seed, times, kept_states: 0 }
+    pub fn new(spec: ChainSpec, seed: u64, chains: ChainIds, times: Vec<u32>) -> Self {
+        Self { spec, seed, chains, times, kept_states: 0 }
+    }
+
+    /// The number of chains.
+    pub fn size(&self) -> u32 {
+        self.chains.count as u32
     }
 
     /// The steps that each chain takes.

@@ -1,28 +1,35 @@
-//! Shares batches among engines, saves as it goes, and outlives device faults.
+//! Owns the threads and the clock. The calling thread alone keeps the counts, saves them and calls
+//! the listener. Workers get their tasks by value and send their results back, so there is no lock.
 
-use super::ledger::Position;
+use super::progress::Advance;
+use super::scheduler::{Scheduler, Task};
 use super::worker::Worker;
 use super::{Backend, Ensemble, EnsembleProgress, Execution};
-use crate::chain::ChainIds;
 use crate::engine::{Cpu, Device, Engine};
 use crate::error::{Error, Result};
+use crate::progress::Meter;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-/// A device gets this many fresh starts.
+/// A device that fails is opened afresh this many times.
 const RETRIES: u32 = 3;
 /// With the longest slice and the save itself, a kill then loses under a minute.
 const LONGEST_UNSAVED: Duration = Duration::from_secs(40);
+/// The listener hears of progress at least this often.
+const TICK: Duration = Duration::from_millis(100);
 
-/// What a runner tells its caller.
+/// What a [`Runner`] tells its listener.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Event {
-    /// The steps taken by all chains, and the steps in all.
+    /// How far the present stage has come, in steps of chains or in other units of work.
     Progress {
-        /// Those of earlier runs included.
+        /// The work that is done, that of earlier runs included.
         done: u64,
-        /// Of the present stage, where there are several.
+        /// The work in all.
         total: u64,
     },
     /// A new stage begins.
@@ -31,20 +38,18 @@ pub enum Event {
     Note(String),
 }
 
-/// Stores the ledgers of a run.
-pub type Save<'a> = dyn FnMut(&[EnsembleProgress]) -> Result<()> + Send + 'a;
+/// Stores the progress of a run.
+pub(crate) type Save<'a> = dyn FnMut(&[EnsembleProgress]) -> Result<()> + 'a;
 
-/// Open engines, ready to run ensembles.
+/// Open engines, ready for any number of experiments.
 pub struct Runner {
-    workers: Vec<Worker>,
-    settings: Settings,
-}
-
-struct Settings {
+    /// Those that have no task.
+    idle: Vec<Worker>,
     host: Cpu,
-    batch: Option<u32>,
+    max_batch: Option<u32>,
+    /// Whether the CPU takes over from a device that keeps failing.
     falls_back: bool,
-    listener: Box<dyn Fn(Event) + Send + Sync>,
+    listener: Box<dyn FnMut(Event) + Send>,
     stop: Arc<AtomicBool>,
 }
 
@@ -54,221 +59,209 @@ impl Runner {
         Self::with_listener(execution, |_| ())
     }
 
-    /// Opens the engines.
+    /// Opens the engines. The listener is called on the thread that calls an experiment.
     pub fn with_listener(
         execution: &Execution,
-        listener: impl Fn(Event) + Send + Sync + 'static,
+        mut listener: impl FnMut(Event) + Send + 'static,
     ) -> Result<Self> {
         let host = execution.host()?;
         let engines = execution.engines(&host, &mut |note| listener(Event::Note(note)))?;
-        let batch = execution.batch;
-        let falls_back = execution.backend == Backend::Auto;
-        let settings =
-            Settings { host, batch, falls_back, listener: Box::new(listener), stop: Arc::default() };
-        Ok(Self { workers: Vec::new(), settings }.with_engines(engines))
-    }
-
-    /// Replaces the engines.
-    pub fn with_engines(self, engines: Vec<Box<dyn Engine>>) -> Self {
-        Self { workers: engines.into_iter().map(Worker::new).collect(), ..self }
+        let runner = Self {
+            idle: Vec::new(),
+            host,
+            max_batch: execution.batch,
+            falls_back: execution.backend == Backend::Auto,
+            listener: Box::new(listener),
+            stop: Arc::default(),
+        };
+        Ok(runner.with_engines(engines))
     }
 
     /// What the engines run on.
     pub fn devices(&self) -> Vec<Device> {
-        self.workers.iter().map(|worker| worker.engine.device()).collect()
+        self.idle.iter().map(|worker| worker.engine.device()).collect()
+    }
+
+    /// While this is set, every experiment saves what it can and ends with [`Error::Interrupted`].
+    pub fn stop_flag(&self) -> Arc<AtomicBool> {
+        Arc::clone(&self.stop)
+    }
+
+    pub(crate) fn with_engines(self, engines: Vec<Box<dyn Engine>>) -> Self {
+        Self {
+            idle: engines.into_iter().map(|engine| Worker::new(engine, self.host.clone())).collect(),
+            ..self
+        }
     }
 
     /// The threads for all work on the host.
-    pub fn host(&self) -> &Cpu {
-        &self.settings.host
-    }
-
-    /// Once this is set, a run saves and ends with [`Error::Interrupted`].
-    pub fn stop_flag(&self) -> Arc<AtomicBool> {
-        Arc::clone(&self.settings.stop)
+    pub(crate) fn host(&self) -> &Cpu {
+        &self.host
     }
 
     pub(crate) fn first_engine(&mut self) -> &mut dyn Engine {
-        self.workers[0].engine.as_mut()
+        self.idle[0].engine.as_mut()
     }
 
-    pub(crate) fn tell(&self, event: Event) {
-        (self.settings.listener)(event);
+    pub(crate) fn tell(&mut self, event: Event) {
+        (self.listener)(event);
     }
 
-    /// Runs the first `chains` chains of an ensemble, and saves nothing.
-    pub fn measure(&mut self, ensemble: &Ensemble, chains: u32) -> Result<EnsembleProgress> {
-        let mut ledgers = [EnsembleProgress::new(ensemble)];
-        let chains = ChainIds { first: 0, stride: 1, count: chains as usize };
-        self.fill(std::slice::from_ref(ensemble), chains, &mut ledgers, &mut |_| Ok(()))?;
-        let [ledger] = ledgers;
-        Ok(ledger)
+    /// Does some work on the host's threads, and passes on what it tells its meter.
+    pub(crate) fn supervise<T: Send>(&mut self, work: impl FnOnce(&Meter) -> T + Send) -> T {
+        let meter = &Meter::new(self.stop_flag());
+        let host = self.host.clone();
+        let (running, ended) = mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            let thread = scope.spawn(move || {
+                let _running = running;
+                host.install(|| work(meter))
+            });
+            while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                self.tell(Event::Progress { done: meter.done().min(meter.total()), total: meter.total() });
+            }
+            thread.join().unwrap_or_else(|panic| resume_unwind(panic))
+        })
     }
 
-    /// Runs whichever of these chains each ensemble's ledger lacks. It calls `save` now and then,
-    /// and at the end, also after an interruption or a device's failure.
-    pub fn fill(
+    /// Runs one ensemble, and saves nothing.
+    pub(crate) fn measure(&mut self, ensemble: &Ensemble) -> Result<EnsembleProgress> {
+        let mut progress = EnsembleProgress::new(ensemble);
+        self.fill(std::slice::from_ref(ensemble), std::slice::from_mut(&mut progress), &mut |_| Ok(()))?;
+        Ok(progress)
+    }
+
+    /// Runs whichever chains each ensemble still lacks. It calls `save` now and then, and at the
+    /// end, also after an interruption or a device's failure.
+    pub(crate) fn fill(
         &mut self,
         ensembles: &[Ensemble],
-        chains: ChainIds,
-        ledgers: &mut [EnsembleProgress],
+        progress: &mut [EnsembleProgress],
         save: &mut Save,
     ) -> Result<()> {
-        let began = Instant::now();
-        let books = Mutex::new(Books {
-            ledgers,
-            save,
-            began,
-            next_save: began + Duration::from_secs(1),
-            failure: None,
-        });
-        let shift = Shift { settings: &self.settings, ensembles, chains, workers: self.workers.len(), books };
-        shift.report(&shift.books(), 0);
-        // A worker that gives up may leave a batch behind after the others have gone.
-        while shift.has_work() && !self.workers.is_empty() {
-            std::thread::scope(|scope| {
-                for worker in &mut self.workers {
-                    scope.spawn(|| shift.work(worker));
-                }
-            });
-            self.workers.retain(|worker| worker.faults <= RETRIES);
-        }
-        let mut books = shift.books();
-        let is_complete = shift.is_complete(&books);
-        let failure = books.failure.take();
-        books.save()?;
-        match failure {
-            Some(error) => Err(error),
-            None if is_complete => Ok(()),
-            None if self.workers.is_empty() => {
+        let mut scheduler = Scheduler::new(ensembles, progress, self.max_batch, self.idle.len());
+        self.idle.iter_mut().for_each(Worker::forget_speed);
+        let outcome = self.drive(ensembles, &mut scheduler, save);
+        save(scheduler.progress())?;
+        match outcome {
+            Ok(()) if scheduler.is_complete() => Ok(()),
+            Ok(()) if self.idle.is_empty() => {
                 Err(Error::Device("no device is left; go on with `backend = cpu`".into()))
             }
-            None => Err(Error::Interrupted),
+            Ok(()) => Err(Error::Interrupted),
+            Err(error) => Err(error),
         }
     }
-}
 
-/// What the workers of one call share.
-struct Shift<'a, 'b> {
-    settings: &'a Settings,
-    ensembles: &'a [Ensemble],
-    chains: ChainIds,
-    workers: usize,
-    books: Mutex<Books<'a, 'b>>,
-}
-
-struct Books<'a, 'b> {
-    ledgers: &'a mut [EnsembleProgress],
-    save: &'a mut Save<'b>,
-    began: Instant,
-    next_save: Instant,
-    failure: Option<Error>,
-}
-
-impl Books<'_, '_> {
-    /// Saves grow rarer as a run goes on, and take at most a hundredth of its time if they can.
-    fn save(&mut self) -> Result<()> {
-        let clock = Instant::now();
-        (self.save)(self.ledgers)?;
-        let pause = (100 * clock.elapsed()).max(self.began.elapsed() / 4);
-        self.next_save = Instant::now() + pause.clamp(Duration::from_secs(1), LONGEST_UNSAVED);
-        Ok(())
-    }
-}
-
-impl<'a, 'b> Shift<'a, 'b> {
-    fn books(&self) -> MutexGuard<'_, Books<'a, 'b>> {
-        self.books.lock().expect("no worker panics with the books open")
-    }
-
-    fn is_stopped(&self) -> bool {
-        self.settings.stop.load(Ordering::Relaxed)
-    }
-
-    fn is_complete(&self, books: &Books) -> bool {
-        books.ledgers.iter().all(|ledger| ledger.finished() as usize == self.chains.count)
-    }
-
-    fn has_work(&self) -> bool {
-        let books = self.books();
-        !self.is_stopped() && books.failure.is_none() && !self.is_complete(&books)
-    }
-
-    fn report(&self, books: &Books, unbooked: u64) {
-        let mut done = unbooked;
-        let mut total = 0_u64;
-        for (ensemble, ledger) in self.ensembles.iter().zip(&*books.ledgers) {
-            done = done.saturating_add(ledger.steps_done(ensemble.steps()));
-            total = total.saturating_add(self.chains.count as u64 * u64::from(ensemble.steps()));
-        }
-        (self.settings.listener)(Event::Progress { done, total });
-    }
-
-    fn work(&self, worker: &mut Worker) {
-        for (index, ensemble) in self.ensembles.iter().enumerate() {
-            worker.forget_speed();
-            while let Some(claim) = self.claim(worker, index) {
-                let chains = ChainIds {
-                    first: self.chains.get(claim.first as usize),
-                    count: claim.count as usize,
-                    ..self.chains
-                };
-                let outcome = worker.advance(ensemble, chains, &claim, &|steps| {
-                    self.report(&self.books(), steps);
-                    if self.is_stopped() { Err(Error::Interrupted) } else { Ok(()) }
-                });
-                let (advance, error) = match outcome {
-                    Ok(advance) => (Some(advance), None),
-                    Err(error) => (None, Some(error)),
-                };
-                let mut books = self.books();
-                let ledger = &mut books.ledgers[index];
-                self.settings.host.install(|| ledger.release(&claim, advance));
-                self.report(&books, 0);
-                if Instant::now() >= books.next_save && books.failure.is_none() {
-                    books.failure = books.save().err();
+    /// Keeps the workers busy until there is no task left, or a reason to stop.
+    fn drive(&mut self, ensembles: &[Ensemble], scheduler: &mut Scheduler, save: &mut Save) -> Result<()> {
+        let mut saves = SaveTimer::new();
+        let mut outcome = Ok(());
+        let (sender, results) = mpsc::channel();
+        std::thread::scope(|scope| {
+            // The meters of the tasks under way. A task drops its own before it reports.
+            let mut meters: Vec<Weak<Meter>> = Vec::new();
+            let mut busy = 0;
+            loop {
+                let may_start = outcome.is_ok() && !self.stop.load(Ordering::Relaxed);
+                for mut worker in std::mem::take(&mut self.idle) {
+                    let task = may_start
+                        .then(|| scheduler.assign(|index| worker.batch_size(index, &ensembles[index])));
+                    let Some(task) = task.flatten() else {
+                        self.idle.push(worker);
+                        continue;
+                    };
+                    let meter = Arc::new(Meter::new(self.stop_flag()));
+                    meters.push(Arc::downgrade(&meter));
+                    busy += 1;
+                    let sender = sender.clone();
+                    scope.spawn(move || {
+                        let advance = || worker.advance(&ensembles[task.ensemble], &task.position, &meter);
+                        // A model's own code may panic. That must reach the caller, and not leave it waiting.
+                        let advance = catch_unwind(AssertUnwindSafe(advance));
+                        drop(meter);
+                        drop(sender.send((worker, task, advance)));
+                    });
                 }
-                drop(books);
-                match error {
-                    Some(Error::Device(cause)) => self.recover(worker, &cause),
-                    Some(error) => drop(self.books().failure.get_or_insert(error)),
-                    None => {}
+                meters.retain(|meter| meter.strong_count() > 0);
+                let unbooked: u64 = meters.iter().filter_map(Weak::upgrade).map(|meter| meter.done()).sum();
+                self.tell(Event::Progress {
+                    done: scheduler.steps_done().saturating_add(unbooked),
+                    total: scheduler.steps_in_all(),
+                });
+                if busy == 0 {
+                    return outcome;
+                }
+                // The workers have their next tasks by now, so they go on while this thread saves.
+                outcome = outcome.and_then(|()| saves.save_if_due(|| save(scheduler.progress())));
+                if let Ok((worker, task, advance)) = results.recv_timeout(TICK) {
+                    busy -= 1;
+                    let advance = advance.unwrap_or_else(|panic| resume_unwind(panic));
+                    outcome = outcome.and(self.book(scheduler, worker, &task, advance));
                 }
             }
-        }
+        })
     }
 
-    fn claim(&self, worker: &Worker, index: usize) -> Option<Position> {
-        if worker.faults > RETRIES || !self.has_work() {
-            return None;
+    /// Takes a worker back with what came of its task.
+    fn book(
+        &mut self,
+        scheduler: &mut Scheduler,
+        worker: Worker,
+        task: &Task,
+        advance: Result<Advance>,
+    ) -> Result<()> {
+        let (advance, error) = match advance {
+            Ok(advance) => (Some(advance), None),
+            Err(error) => (None, Some(error)),
+        };
+        self.host.install(|| scheduler.finish(task, advance));
+        if let Some(Error::Device(cause)) = &error {
+            self.recover(worker, cause);
+            return Ok(());
         }
-        let ensemble = &self.ensembles[index];
-        let total = self.chains.count as u32;
-        let ledger = &mut self.books().ledgers[index];
-        let mut wanted = worker.batch_size(ensemble).min(self.settings.batch.unwrap_or(u32::MAX));
-        if self.workers > 1 {
-            // Batches shrink toward the end, so that fast and slow devices finish together.
-            wanted = wanted.min((total - ledger.issued()).max(total / 4).div_ceil(2 * self.workers as u32));
-        }
-        ledger.claim(ensemble, total, wanted)
+        self.idle.push(worker);
+        error.map_or(Ok(()), Err)
     }
 
-    fn recover(&self, worker: &mut Worker, cause: &str) {
+    fn recover(&mut self, mut worker: Worker, cause: &str) {
         let name = worker.engine.device().name;
         worker.faults += 1;
         worker.forget_speed();
         let remedy = if worker.faults <= RETRIES && worker.engine.recover().is_ok() {
+            self.idle.push(worker);
             "runs again in smaller pieces on a fresh device"
-        } else if self.settings.falls_back {
-            *worker = Worker::new(Box::new(self.settings.host.clone()));
+        } else if self.falls_back {
+            self.idle.push(Worker::new(Box::new(self.host.clone()), self.host.clone()));
             "runs again on the CPU, which takes over"
         } else {
-            worker.faults = RETRIES + 1;
             "the device is given up"
         };
-        (self.settings.listener)(Event::Note(format!(
-            "{name} failed ({cause}); its batch is discarded and {remedy}"
-        )));
+        self.tell(Event::Note(format!("{name} failed ({cause}); its batch is discarded and {remedy}")));
+    }
+}
+
+/// Saves grow rarer as a run goes on, and take at most a hundredth of its time if they can.
+struct SaveTimer {
+    began: Instant,
+    next: Instant,
+}
+
+impl SaveTimer {
+    const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
+
+    fn new() -> Self {
+        Self { began: Instant::now(), next: Instant::now() + Self::SHORTEST_PAUSE }
+    }
+
+    fn save_if_due(&mut self, save: impl FnOnce() -> Result<()>) -> Result<()> {
+        let clock = Instant::now();
+        if clock >= self.next {
+            save()?;
+            let pause = (100 * clock.elapsed()).max(self.began.elapsed() / 4);
+            self.next = Instant::now() + pause.clamp(Self::SHORTEST_PAUSE, LONGEST_UNSAVED);
+        }
+        Ok(())
     }
 }
 
@@ -277,7 +270,7 @@ mod tests {
     use super::*;
     use crate::engine::Reference;
     use crate::engine::gpu::Sabotage;
-    use crate::ensemble::Tally;
+    use crate::ensemble::{ChainIds, Tally};
     use crate::model::hypercube::Cube;
     use crate::model::{Kernel, Model, Target};
 
@@ -285,13 +278,13 @@ mod tests {
 
     fn ensemble() -> Ensemble {
         let cube = Cube::new(&Model::new(100, Target::theta(0.5), Kernel::Lazy).unwrap(), 60).unwrap();
-        Ensemble::new(cube.single(), 3, vec![0, 10, 900, 2000])
+        Ensemble::new(cube.single(), 3, ChainIds::first(CHAINS), vec![0, 10, 900, 2000])
     }
 
     fn expected() -> Tally {
         let mut runner =
             Runner::new(&Execution { backend: Backend::Reference, ..Execution::default() }).unwrap();
-        runner.measure(&ensemble(), CHAINS).unwrap().tally().clone()
+        runner.measure(&ensemble()).unwrap().tally().clone()
     }
 
     /// Runs the ensemble on these engines, and returns the notes too.
@@ -301,8 +294,8 @@ mod tests {
         let mut runner = Runner::with_listener(&execution, move |event| sender.send(event).unwrap())
             .unwrap()
             .with_engines(engines);
-        runner.settings.falls_back = falls_back;
-        let outcome = runner.measure(&ensemble(), CHAINS);
+        runner.falls_back = falls_back;
+        let outcome = runner.measure(&ensemble());
         (
             outcome,
             events
@@ -351,5 +344,39 @@ mod tests {
         let mut engines: Vec<Box<dyn Engine>> = vec![Box::new(Reference), Box::new(host)];
         engines.extend(sabotaged(Vec::new()));
         assert_eq!(measure(engines, false).0.unwrap().tally(), &expected());
+    }
+
+    /// Each engine bins on the one host thread while the other waits for it, as two GPUs do under
+    /// `--threads 1`. A scheduler that held a lock across either wait would hang here.
+    #[test]
+    fn two_engines_that_share_one_thread_finish() {
+        let execution =
+            Execution { backend: Backend::Cpu, threads: Some(1), batch: Some(1), ..Execution::default() };
+        let runner = Runner::new(&execution).unwrap();
+        let host = runner.host().clone();
+        let open = || -> Box<dyn Engine> {
+            match crate::testing::gpu_with_host(host.clone()) {
+                Some(gpu) => Box::new(gpu),
+                None => Box::new(host.clone()),
+            }
+        };
+        let mut runner = runner.with_engines(vec![open(), open(), Box::new(host.clone())]);
+        assert_eq!(runner.measure(&ensemble()).unwrap().tally(), &expected());
+    }
+
+    #[test]
+    fn work_on_the_host_reports_its_progress_and_can_be_stopped() {
+        let (sender, events) = mpsc::channel();
+        let execution = Execution { backend: Backend::Cpu, ..Execution::default() };
+        let mut runner = Runner::with_listener(&execution, move |event| drop(sender.send(event))).unwrap();
+        let stop = runner.stop_flag();
+        let outcome = runner.supervise(move |meter| {
+            meter.expect(10);
+            meter.advance(3)?;
+            events.iter().find(|event| *event == Event::Progress { done: 3, total: 10 });
+            stop.store(true, Ordering::Relaxed);
+            meter.advance(1)
+        });
+        assert!(matches!(outcome, Err(Error::Interrupted)));
     }
 }

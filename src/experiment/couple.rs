@@ -3,6 +3,7 @@
 
 use super::Run;
 use super::times::{self, Times};
+use crate::chain::ChainIds;
 use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::{Result, require};
 use crate::estimate::{ALPHA, upper_share};
@@ -100,14 +101,14 @@ impl Couple {
     }
 
     /// The pairs that answer this request.
-    pub fn ensemble(&self, seed: u64) -> Result<Ensemble> {
+    pub(crate) fn ensemble(&self, seed: u64, chains: ChainIds) -> Result<Ensemble> {
         let cube = Cube::new(&self.run.model, self.run.start)?;
 
         let spec = match self.coupling {
             Coupling::Sites => cube.sites_pair(),
             Coupling::TwoStage => cube.two_stage_pair(),
         };
-        Ok(Ensemble::new(spec, seed, self.run.times.clone()))
+        Ok(Ensemble::new(spec, seed, chains, self.run.times.clone()))
     }
 
     pub(super) fn report(&self, ledger: &EnsembleProgress) -> Report {

@@ -3,6 +3,7 @@
 use super::burnin::{self, Burnin, Round};
 use super::sample::Measured;
 use super::{Request, Stage};
+use crate::chain::ChainIds;
 use crate::ensemble::Ensemble;
 use crate::error::Result;
 use serde::{Deserialize, Serialize};
@@ -97,11 +98,13 @@ impl Job {
         if let (Some(round), Some((search, _))) = (self.round(), self.search()?) {
             return search.ensembles(&round, self.seed);
         }
+        let (shards, stride) = self.part.shards();
+        let chains = ChainIds { first: shards[0], stride, count: self.size() as usize };
         Ok(match &self.request {
-            Request::Run(run) => vec![run.ensemble(self.seed)?],
-            Request::Sweep(sweep) => sweep.ensembles(self.seed)?,
-            Request::Couple(couple) => vec![couple.ensemble(self.seed)?],
-            Request::Sample(sample) => vec![sample.ensemble(self.seed, self.measured())?],
+            Request::Run(run) => vec![run.ensemble(self.seed, chains)?],
+            Request::Sweep(sweep) => sweep.ensembles(self.seed, chains)?,
+            Request::Couple(couple) => vec![couple.ensemble(self.seed, chains)?],
+            Request::Sample(sample) => vec![sample.ensemble(self.seed, chains, self.measured())?],
             Request::Exact(_) | Request::Burnin(_) => Vec::new(),
         })
     }

@@ -3,7 +3,6 @@
 use super::run::check_cells;
 use super::sample::Measured;
 use super::{Folder, Job, Part, Report, Request, Stage};
-use crate::chain::ChainIds;
 use crate::engine::Device;
 use crate::ensemble::{EnsembleProgress, Event, Runner, check_chains};
 use crate::error::{Error, Result, invalid, require};
@@ -84,23 +83,17 @@ impl Record {
             if ledgers.iter().all(|ledger| ledger.issued() == 0) {
                 save(ledgers)?;
             }
-            let (first, stride) = match (job.round(), &job.part) {
+            match (job.round(), &job.part) {
                 (Some(round), _) => {
                     runner.tell(Event::Stage(format!(
                         "burn-in: {} chains of {} steps from each start",
                         round.chains, round.steps
                     )));
-                    (0, 1)
                 }
-                (None, &Part::Shard { index, count }) => (index, count),
+                (None, Part::Shard { .. }) => {}
                 (None, Part::Merged { .. }) => return Err(invalid!("a merged result cannot be run further")),
             };
-            runner.fill(
-                &job.ensembles()?,
-                ChainIds { first, stride, count: job.size() as usize },
-                ledgers,
-                &mut save,
-            )?;
+            runner.fill(&job.ensembles()?, ledgers, &mut save)?;
             match runner.host().install(|| self.next_stage())? {
                 Some(concluded @ Stage::Concluded(_)) => {
                     self.job.stage = Some(concluded);

@@ -1,7 +1,7 @@
 //! One chain on graphs, step by step, for the viewer.
 
 use crate::chain::layout::BODY;
-use crate::chain::{ChainSpec, Segment};
+use crate::chain::{ChainIds, ChainSpec, Segment};
 use crate::engine::Trace;
 use crate::ensemble::{Ensemble, Runner};
 use crate::error::{Error, Result, require};
@@ -90,8 +90,11 @@ impl Replay {
 }
 
 fn mean_edges(model: &Ergm, spec: ChainSpec, seed: u64, steps: u32, runner: &mut Runner) -> Result<f64> {
-    let ensemble = Ensemble { kept_states: COMPANIONS, ..Ensemble::new(spec, seed, vec![steps]) };
-    let ledger = runner.measure(&ensemble, COMPANIONS)?;
+    let ensemble = Ensemble {
+        kept_states: COMPANIONS,
+        ..Ensemble::new(spec, seed, ChainIds::first(COMPANIONS), vec![steps])
+    };
+    let ledger = runner.measure(&ensemble)?;
     let graphs = ledger.tally().rows().states().map(|(_, state)| model.unpack(&state[BODY..]));
     Ok(graphs.map(|graph| graph.edge_count() as f64).sum::<f64>() / f64::from(COMPANIONS))
 }

@@ -1,6 +1,7 @@
 //! The distance to stationarity of a hypercube chain, measured from an ensemble.
 
 use super::times::{self, Times};
+use crate::chain::ChainIds;
 use crate::ensemble::{Ensemble, EnsembleProgress, Runner, check_chains};
 use crate::error::{Result, require};
 use crate::estimate::{self, MixingTime};
@@ -81,13 +82,13 @@ impl Run {
     pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<Report> {
         check_chains(chains)?;
         check_cells([self], chains)?;
-        let ledger = runner.measure(&self.ensemble(seed)?, chains)?;
+        let ledger = runner.measure(&self.ensemble(seed, ChainIds::first(chains))?)?;
         Ok(runner.host().install(|| self.report(&ledger)))
     }
 
     /// The chains that answer this request.
-    pub fn ensemble(&self, seed: u64) -> Result<Ensemble> {
-        Ok(Ensemble::new(Cube::new(&self.model, self.start)?.single(), seed, self.times.clone()))
+    pub(crate) fn ensemble(&self, seed: u64, chains: ChainIds) -> Result<Ensemble> {
+        Ok(Ensemble::new(Cube::new(&self.model, self.start)?.single(), seed, chains, self.times.clone()))
     }
 
     /// The last time.

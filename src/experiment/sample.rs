@@ -2,6 +2,7 @@
 
 use super::burnin::{self, Basis, Burnin};
 use super::times::{check_steps, even};
+use crate::chain::ChainIds;
 use crate::chain::layout::BODY;
 use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::{Result, invalid, require};
@@ -144,9 +145,14 @@ impl Sample {
         }
     }
 
-    pub(super) fn ensemble(&self, seed: u64, measured: Option<Measured>) -> Result<Ensemble> {
+    pub(super) fn ensemble(
+        &self,
+        seed: u64,
+        chains: ChainIds,
+        measured: Option<Measured>,
+    ) -> Result<Ensemble> {
         let spec = self.model.simulator()?.starting_at(self.start)?;
-        Ok(Ensemble { spec, seed, times: vec![self.steps(measured)], kept_states: self.graphs })
+        Ok(Ensemble { spec, seed, chains, times: vec![self.steps(measured)], kept_states: self.graphs })
     }
 
     pub(super) fn report(&self, ledger: &EnsembleProgress, measured: Option<Measured>) -> Result<Report> {

@@ -2,6 +2,7 @@
 
 use super::Run;
 use super::times::Times;
+use crate::chain::ChainIds;
 use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::{Result, require};
 use crate::estimate::{Line, Obstacle, chains_to_resolve, crossing};
@@ -141,9 +142,9 @@ impl Sweep {
     }
 
     /// One independent ensemble for each run, unless the sweep is exact.
-    pub fn ensembles(&self, seed: u64) -> Result<Vec<Ensemble>> {
+    pub(crate) fn ensembles(&self, seed: u64, chains: ChainIds) -> Result<Vec<Ensemble>> {
         let simulated = self.runs.iter().filter(|_| !self.exact).enumerate();
-        simulated.map(|(index, run)| run.ensemble(ensemble_seed(seed, index))).collect()
+        simulated.map(|(index, run)| run.ensemble(ensemble_seed(seed, index), chains)).collect()
     }
 
     /// Runs without a finished chain are left out.

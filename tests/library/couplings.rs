@@ -3,7 +3,7 @@
 use super::enumeration::{Enumerated, state_of};
 use super::support::{CUBE_KERNELS, answer, constant, ergm, levels, magnet, misfit, unnamed};
 use crate::Simd;
-use crate::chain::{ChainSpec, Segment};
+use crate::chain::{ChainIds, ChainSpec, Segment};
 use crate::engine::{Cpu, Trace};
 use crate::experiment::couple::Coupling;
 use crate::experiment::{Couple, Report, Request, Times};
@@ -72,10 +72,11 @@ fn each_copy_under_the_sites_coupling_has_the_right_law() {
     for kernel in CUBE_KERNELS {
         let model = levels(&[0.5, 2.0, 0.3, 1.0, 1.5], kernel);
         let chain = Enumerated::of_bits(&model);
-        let [moving, stationary] =
-            copies(&couple(&model, 3, Coupling::Sites).ensemble(0).unwrap().spec, 32, |copy| {
-                copy[2] as usize
-            });
+        let [moving, stationary] = copies(
+            &couple(&model, 3, Coupling::Sites).ensemble(0, ChainIds::first(PAIRS)).unwrap().spec,
+            32,
+            |copy| copy[2] as usize,
+        );
         assert!(misfit(&moving, &chain.laws(0b111).nth(STEPS as usize).unwrap()) < 4.0, "{kernel}");
         assert!(misfit(&stationary, &chain.stationary) < 4.0, "{kernel}");
         assert!(
@@ -95,7 +96,7 @@ fn each_copy_under_the_two_stage_coupling_has_the_right_law() {
         });
         cells
     };
-    let spec = couple(&model, 4, Coupling::TwoStage).ensemble(0).unwrap().spec;
+    let spec = couple(&model, 4, Coupling::TwoStage).ensemble(0, ChainIds::first(PAIRS)).unwrap().spec;
     let [moving, stationary] = copies(&spec, 25, |copy| (5 * copy[0] + copy[1]) as usize);
     let chain = Enumerated::of_bits(&model);
     assert!(misfit(&moving, &lumped(&chain.laws(0b1111).nth(STEPS as usize).unwrap())) < 4.0);

@@ -4,10 +4,10 @@ use super::audit::{Audited, Log};
 use super::job::Job;
 use super::stopwatch::{Rate, seconds};
 use super::{Row, Series};
-use crate::chain::Segment;
+use crate::chain::{ChainIds, Segment};
 use crate::engine::gpu::Variant;
 use crate::engine::{Cpu, Device, Engine, advance_in_parts};
-use crate::ensemble::{Backend, Execution, Runner};
+use crate::ensemble::{Backend, Ensemble, Execution, Runner};
 use crate::error::Result;
 
 pub struct Contender {
@@ -42,7 +42,8 @@ impl Contender {
 
     fn whole_seconds(&mut self, job: &Job, chains: u32) -> Result<f64> {
         let (seconds, _) = seconds(|| {
-            let ledger = self.runner.measure(&job.ensemble, chains)?;
+            let ledger =
+                self.runner.measure(&Ensemble { chains: ChainIds::first(chains), ..job.ensemble.clone() })?;
             Ok(job.run.as_ref().map(|run| self.runner.host().install(|| run.estimate(&ledger))))
         })?;
         self.log.check(&job.ensemble).map(|()| seconds)

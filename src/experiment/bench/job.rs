@@ -1,5 +1,6 @@
 //! What is timed.
 
+use crate::chain::ChainIds;
 use crate::ensemble::Ensemble;
 use crate::error::Result;
 use crate::experiment::{Run, Times};
@@ -12,6 +13,7 @@ pub const USUAL_N: u32 = 1 << 10;
 pub struct Job {
     pub name: &'static str,
     pub n: u32,
+    /// Of one chain. Each timed run chooses its own number.
     pub ensemble: Ensemble,
     /// What estimates the curve, on the hypercube.
     pub run: Option<Run>,
@@ -21,7 +23,7 @@ impl Job {
     fn on_cube(name: &'static str, n: u32, target: Target) -> Result<Self> {
         let times = Times::Even { steps: Some(n.max(10_000)), points: Some(10) };
         let run = Run::new(Model::new(n, target, Kernel::Lazy)?, Start::Ones, &times, &[])?;
-        Ok(Self { name, n, ensemble: run.ensemble(1)?, run: Some(run) })
+        Ok(Self { name, n, ensemble: run.ensemble(1, ChainIds::first(1))?, run: Some(run) })
     }
 
     pub fn flat(n: u32) -> Result<Self> {
@@ -35,7 +37,7 @@ impl Job {
             Ok::<_, crate::Error>(Self {
                 name,
                 n: model.dyads(),
-                ensemble: Ensemble::new(spec, 1, vec![10_000]),
+                ensemble: Ensemble::new(spec, 1, ChainIds::first(1), vec![10_000]),
                 run: None,
             })
         };

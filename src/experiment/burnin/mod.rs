@@ -7,6 +7,7 @@
 mod evidence;
 mod report;
 
+use crate::chain::ChainIds;
 pub use report::{Basis, Obstacle, Point, Report, Track, TrackPoint, Verdict};
 
 use super::times::even;
@@ -124,7 +125,11 @@ impl Burnin {
         };
         // Index 0 is left for the samples that may follow.
         let all = (1..).zip(graphs.iter().map(single).chain(pairs));
-        Ok(all.map(|(index, (spec, times))| Ensemble::new(spec, ensemble_seed(seed, index), times)).collect())
+        Ok(all
+            .map(|(index, (spec, times))| {
+                Ensemble::new(spec, ensemble_seed(seed, index), ChainIds::first(round.chains), times)
+            })
+            .collect())
     }
 
     /// The round that a finished one calls for, or none if the search is over.

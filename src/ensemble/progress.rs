@@ -1,13 +1,14 @@
-//! The account of which chains of an ensemble are done, under way, or yet to start.
+//! Which chains of an ensemble are done, under way, or yet to start.
 
 use super::words::Words;
 use super::{Ensemble, Tally};
 use crate::engine::Device;
+use crate::ensemble::ChainIds;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// The progress of one ensemble. Chains are handed out in order, and each one that was handed out
-/// is either in the tally or in a batch, so a ledger saved at any moment is whole.
+/// is either in the tally or in a batch, so progress saved at any moment is whole.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct EnsembleProgress {
     issued: u32,
@@ -38,6 +39,17 @@ pub(super) struct Position {
     pub states: Option<Arc<Words>>,
 }
 
+impl Position {
+    pub fn chains(&self, ensemble: &Ensemble) -> ChainIds {
+        ensemble.chains.subset(self.first as usize..(self.first + self.count) as usize)
+    }
+
+    /// How many of the ensemble's times lie behind the batch.
+    pub fn observations_made(&self, ensemble: &Ensemble) -> usize {
+        if self.states.is_some() { ensemble.times.partition_point(|&time| time <= self.t) } else { 0 }
+    }
+}
+
 /// What came of advancing a batch.
 pub(super) struct Advance {
     pub tally: Tally,
@@ -47,7 +59,7 @@ pub(super) struct Advance {
 }
 
 impl EnsembleProgress {
-    /// The ledger of an ensemble that has not started.
+    /// The progress of an ensemble that has not started.
     pub fn new(ensemble: &Ensemble) -> Self {
         Self { issued: 0, tally: Tally::empty(ensemble), batches: Vec::new(), devices: Vec::new() }
     }
@@ -72,7 +84,7 @@ impl EnsembleProgress {
         &self.devices
     }
 
-    /// Whether a ledger read from a file can belong to an ensemble.
+    /// Whether progress read from a file can belong to an ensemble.
     pub(crate) fn fits(&self, ensemble: &Ensemble) -> bool {
         let batch_fits = |Batch { position, tally, .. }: &Batch| {
             let words = position.count as usize * ensemble.spec.state_words();
@@ -95,9 +107,14 @@ impl EnsembleProgress {
         u64::from(self.finished()) * u64::from(steps) + under_way.sum::<u64>()
     }
 
-    /// Claims a waiting batch, or else up to `wanted` new chains of the `total`.
-    pub(super) fn claim(&mut self, ensemble: &Ensemble, total: u32, wanted: u32) -> Option<Position> {
-        let count = wanted.min(total - self.issued);
+    /// Whether some chains are neither done nor claimed.
+    pub(super) fn has_unclaimed(&self, ensemble: &Ensemble) -> bool {
+        self.issued < ensemble.size() || self.batches.iter().any(|batch| !batch.is_claimed)
+    }
+
+    /// Claims a waiting batch, or else up to `wanted` new chains.
+    pub(super) fn claim(&mut self, ensemble: &Ensemble, wanted: u32) -> Option<Position> {
+        let count = wanted.min(ensemble.size() - self.issued);
         if count > 0 && self.batches.iter().all(|batch| batch.is_claimed) {
             let position = Position { first: self.issued, count, t: 0, states: None };
             self.batches.push(Batch { position, tally: Tally::empty(ensemble), is_claimed: false });
@@ -111,7 +128,7 @@ impl EnsembleProgress {
     /// DegreeIndex a claim. Without an advance, the batch waits where it stood.
     pub(super) fn release(&mut self, claim: &Position, advance: Option<Advance>) {
         let index = self.batches.iter().position(|batch| batch.position.first == claim.first);
-        let index = index.expect("a claimed batch stays in its ledger");
+        let index = index.expect("a claimed batch stays listed");
         let batch = &mut self.batches[index];
         batch.is_claimed = false;
         let Some(Advance { tally, pause, device }) = advance else { return };
