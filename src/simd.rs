@@ -17,6 +17,8 @@ pub(crate) enum Level {
 }
 
 impl Simd {
+    pub(crate) const PORTABLE: Self = Self(Level::Portable);
+
     /// Every instruction set of this processor, the fastest last.
     pub fn available() -> Vec<Self> {
         let levels = [
@@ -31,7 +33,7 @@ impl Simd {
 
     /// The fastest instruction set of this processor.
     pub fn best() -> Self {
-        Self::available().pop().unwrap_or(Self(Level::Portable))
+        Self::available().pop().unwrap_or(Self::PORTABLE)
     }
 
     pub(crate) fn level(self) -> Level {
@@ -114,6 +116,6 @@ mod x86 {
         16 - _mm256_movemask_epi8(_mm256_packs_epi32(above(first), above(second))).count_ones() as usize / 2
     }
 
-    level!(has_avx2, with_avx2: "avx2", "bmi1", "bmi2", "popcnt");
-    level!(has_avx512, with_avx512: "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt");
+    level!(has_avx2, with_avx2: "avx2", "bmi1", "bmi2", "popcnt", "lzcnt");
+    level!(has_avx512, with_avx512: "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt", "lzcnt");
 }

@@ -3,11 +3,13 @@
 use super::layout::{BODY, MOVES, PAIR_DISTANCE, copies};
 use super::{ChainSpec, Copies, Dynamics, Group, Observable};
 use crate::flip_model::FlipModel;
+use crate::kernel::proposal::SiteChoice;
 use crate::kernel::{Coupling, MAX_REDRAWS, Pair, Proposal, Stepper};
-use crate::rng::{BufferedDraws, ChainRng, Draws, Stream, chunks};
+use crate::rng::{BufferedDraws, CHUNK, ChainRng, Draws, Stream, chunks};
 use crate::simd::Simd;
 use crate::state::State;
 use crate::wgsl::{ShaderSource, fragment};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A model and a kernel.
@@ -98,6 +100,7 @@ fn advance_single<M: FlipModel, P: Proposal>(
     let words = &mut group.states[chain];
     let mut state = model.empty().unpack(&words[BODY..]);
     let mut observer = Observer::new(model, &segment.spec.observable);
+    let mut proposals = Proposals::new(&state);
     for (stretch, steps) in segment.stretches() {
         let first_move = words[MOVES];
         words[MOVES] += draws.count_moves(stepper.is_lazy, steps);
@@ -106,8 +109,15 @@ fn advance_single<M: FlipModel, P: Proposal>(
                 return;
             }
             draws.prepare(moves.start);
-            for index in moves {
-                stepper.make_move(model, &mut state, index, draws);
+            if P::SITE_CHOICE == SiteChoice::ByState {
+                for index in moves {
+                    let proposal = stepper.proposal.propose(&state, index, draws);
+                    stepper.make_move(model, &mut state, proposal);
+                }
+            } else {
+                for proposal in proposals.of_chunk(stepper, &state, moves, draws) {
+                    stepper.make_move(model, &mut state, proposal);
+                }
             }
         }
         if let Some(observation) = group.recorder.slot(stretch, chain) {
@@ -131,6 +141,7 @@ fn advance_pair<M: FlipModel, P: Proposal>(
     let segment = group.segment;
     let words = &mut group.states[chain];
     let empty = model.empty();
+    let mut proposals = Proposals::new(&empty);
     let mut pair =
         Pair { copies: copies(words).map(|copy| empty.unpack(copy)), distance: words[PAIR_DISTANCE] };
     for (stretch, steps) in segment.stretches() {
@@ -141,8 +152,8 @@ fn advance_pair<M: FlipModel, P: Proposal>(
                 break;
             }
             draws.prepare(steps.start);
-            for t in steps {
-                stepper.coupled_step(model, &mut pair, coupling, t, draws);
+            for (t, shared) in steps.clone().zip(proposals.of_chunk(stepper, &empty, steps, draws)) {
+                stepper.coupled_step(model, &mut pair, coupling, t, shared, draws);
             }
         }
         if let Some(observation) = group.recorder.slot(stretch, chain) {
@@ -152,6 +163,64 @@ fn advance_pair<M: FlipModel, P: Proposal>(
     if segment.keep_states {
         words[PAIR_DISTANCE] = pair.distance;
         words[BODY..].copy_from_slice(&pair.copies.map(|copy| copy.pack()).concat());
+    }
+}
+
+/// Proposals that do not depend on the state. Made a chunk at a time, they vectorise.
+#[repr(C, align(64))]
+struct Proposals<S: State> {
+    uniforms: [u64; CHUNK],
+    sites: [S::Site; CHUNK],
+    chunk: Option<u32>,
+}
+
+impl<S: State> Proposals<S> {
+    #[inline(always)]
+    fn new(state: &S) -> Self {
+        Self { uniforms: [0; CHUNK], sites: [state.site(0); CHUNK], chunk: None }
+    }
+
+    /// The proposals of some moves of the chunk that was prepared last.
+    #[inline(always)]
+    fn of_chunk<'a, P: Proposal, D: Draws>(
+        &'a mut self,
+        stepper: &Stepper<P>,
+        state: &S,
+        moves: Range<u32>,
+        draws: &mut D,
+    ) -> impl Iterator<Item = (S::Site, u64)> + use<'a, S, P, D> {
+        let chunk = moves.start / CHUNK as u32;
+        if self.chunk.replace(chunk) != Some(chunk) {
+            self.fill(stepper, state, chunk, draws);
+        }
+        let first = moves.start as usize % CHUNK;
+        let places = first..first + moves.len();
+        self.sites[places.clone()].iter().copied().zip(self.uniforms[places].iter().copied())
+    }
+
+    /// Inlined into the large loop, this one would not be vectorised.
+    #[inline(never)]
+    fn fill<P: Proposal>(&mut self, stepper: &Stepper<P>, state: &S, chunk: u32, draws: &mut impl Draws) {
+        draws.simd().vectorize(
+            #[inline(always)]
+            move || Self::fill_arrays(&mut self.sites, &mut self.uniforms, stepper, state, chunk, draws),
+        );
+    }
+
+    /// As arguments, the references are known not to overlap.
+    #[inline(always)]
+    fn fill_arrays<P: Proposal>(
+        sites: &mut [S::Site; CHUNK],
+        uniforms: &mut [u64; CHUNK],
+        stepper: &Stepper<P>,
+        state: &S,
+        chunk: u32,
+        draws: &mut impl Draws,
+    ) {
+        for place in 0..CHUNK {
+            (sites[place], uniforms[place]) =
+                stepper.proposal.propose(state, chunk * CHUNK as u32 + place as u32, draws);
+        }
     }
 }
 

@@ -111,12 +111,14 @@ impl Graph {
     /// Adds the edge if it is absent, and removes it if it is present.
     #[inline(always)]
     pub(crate) fn toggle(&mut self, i: usize, j: usize) {
-        assert!(i != j && i.max(j) < self.vertices, "an edge joins two different vertices of its graph");
-        let change = if self.has(i, j) { -1 } else { 1 };
-        for (end, other) in [(i, j), (j, i)] {
-            self.rows[end * self.row_words + other / 64] ^= 1 << (other % 64);
-            self.degrees[end] = self.degrees[end].wrapping_add_signed(change);
+        let change = 1 - 2 * i32::from(self.has(i, j));
+        // This comes first, so that a loop or a missing vertex panics before the graph is changed.
+        let degrees = self.degrees.get_disjoint_mut([i, j]).expect("an edge joins two vertices of its graph");
+        for degree in degrees {
+            *degree = degree.wrapping_add_signed(change);
         }
+        self.rows[i * self.row_words + j / 64] ^= 1 << (j % 64);
+        self.rows[j * self.row_words + i / 64] ^= 1 << (i % 64);
         self.edge_count = self.edge_count.wrapping_add_signed(change);
     }
 

@@ -46,7 +46,7 @@ impl Outcome {
 }
 
 impl<P: Proposal> Stepper<P> {
-    /// Takes the step that leaves time `t`. The proposal must not depend on the state.
+    /// Takes the step that leaves time `t`. The `shared` proposal must not depend on the state.
     #[inline(always)]
     pub fn coupled_step<M: FlipModel>(
         &self,
@@ -54,11 +54,12 @@ impl<P: Proposal> Stepper<P> {
         pair: &mut Pair<M::State>,
         coupling: Coupling,
         t: u32,
+        shared: (Site<M>, u64),
         draws: &mut impl Draws,
     ) {
         let coin = self.is_lazy && draws.coin(t);
         let moving = if t < coupling.lag { 1 } else { 2 };
-        let shared = self.proposal.propose(&pair.copies[0], t, draws);
+
         let mut outcome = self.outcome(model, pair, moving, shared, coin);
         let mut sites = [shared.0; 2];
         // Copies that have met could only exchange one rejection for another.
@@ -76,7 +77,7 @@ impl<P: Proposal> Stepper<P> {
         for (copy, site) in sites.into_iter().enumerate() {
             if outcome.flips[copy] {
                 let agreed = pair.copies[0].get(site) == pair.copies[1].get(site);
-                pair.distance = if agreed { pair.distance + 1 } else { pair.distance - 1 };
+                pair.distance = pair.distance + 2 * u32::from(agreed) - 1;
                 pair.copies[copy].flip(site);
             }
         }
@@ -101,8 +102,12 @@ impl<P: Proposal> Stepper<P> {
             let is_one = state.get(site);
             let is_proposed = !self.is_lazy | (coin != is_one);
             let uniform = if is_one { !uniform } else { uniform };
+            let threshold = match model.threshold(state, is_one) {
+                Some(threshold) => threshold,
+                None => self.threshold(self.corrected_log_odds(model, state, site, is_one), is_one),
+            };
             outcome.is_one[copy] = is_one;
-            outcome.flips[copy] = is_proposed & self.accepts(model, state, site, is_one, uniform);
+            outcome.flips[copy] = is_proposed & (uniform <= threshold);
         }
         outcome
     }

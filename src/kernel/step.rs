@@ -39,18 +39,26 @@ impl<P: Proposal> Stepper<P> {
         }
     }
 
-    /// Makes a chain's `index`-th move. A hold changes nothing and takes no uniform, so a lazy
-    /// chain counts its moves with [`Draws::count_moves`] and makes only those.
+    /// Makes a move: flips the proposed site if the uniform accepts that. A hold changes nothing and
+    /// takes no uniform, so a lazy chain counts its moves with [`Draws::count_moves`] and makes only those.
     #[inline(always)]
     pub fn make_move<M: FlipModel>(
         &self,
         model: &M,
         state: &mut M::State,
-        index: u32,
-        draws: &mut impl Draws,
+        (site, uniform): (Site<M>, u64),
     ) -> Step<Site<M>> {
-        let (site, uniform) = self.proposal.propose(state, index, draws);
-        if !self.accepts(model, state, site, state.get(site), uniform) {
+        let is_one = state.get(site);
+        let is_accepted = match model.threshold(state, is_one) {
+            Some(threshold) => uniform <= threshold,
+            None => {
+                let log_odds = self.corrected_log_odds(model, state, site, is_one);
+                // In a sparse graph most proposals end at the first test, which needs no table.
+                !surely_rejects(log_ratio(log_odds, is_one), uniform)
+                    && uniform <= self.threshold(log_odds, is_one)
+            }
+        };
+        if !is_accepted {
             return Step::Rejected(site);
         }
         state.flip(site);
@@ -71,28 +79,22 @@ impl<P: Proposal> Stepper<P> {
                 return Step::Held;
             }
             moves += 1;
-            self.make_move(model, state, moves - 1, &mut rng)
+            let proposal = self.proposal.propose(state, moves - 1, &mut rng);
+            self.make_move(model, state, proposal)
         };
         (0..steps).map(step).collect()
     }
 
-    /// Whether a uniform accepts the flip of a site whose value is `is_one`.
+    /// The log odds of a site, with Hastings's correction for the proposal.
     #[inline(always)]
-    pub(super) fn accepts<M: FlipModel>(
+    pub(super) fn corrected_log_odds<M: FlipModel>(
         &self,
         model: &M,
         state: &M::State,
         site: Site<M>,
         is_one: bool,
-        uniform: u64,
-    ) -> bool {
-        if let Some(threshold) = model.threshold(state, is_one) {
-            return uniform <= threshold;
-        }
-        let log_odds = model.log_odds(state, site).0 + self.proposal.log_correction(state, site, is_one);
-        let log_ratio = log_ratio(log_odds, is_one);
-        // In a sparse graph most proposals end at the first test, which needs no table.
-        !surely_rejects(log_ratio, uniform) && uniform <= self.tables.threshold(self.acceptance, log_ratio)
+    ) -> i64 {
+        model.log_odds(state, site).0 + self.proposal.log_correction(state, site, is_one)
     }
 
     /// The greatest uniform that accepts the flip of a site with these corrected log odds.

@@ -9,6 +9,9 @@ const SPAN: u32 = CHUNK as u32;
 
 /// The randomness of one chain. Every implementation gives the same values.
 pub trait Draws {
+    /// The instruction set for code that decodes these draws.
+    fn simd(&self) -> Simd;
+
     /// The coin of the step that leaves time `t`.
     fn coin(&mut self, t: u32) -> bool;
 
@@ -26,6 +29,10 @@ pub trait Draws {
 }
 
 impl Draws for ChainRng {
+    fn simd(&self) -> Simd {
+        Simd::PORTABLE
+    }
+
     fn coin(&mut self, t: u32) -> bool {
         Self::coin(self, t)
     }
@@ -60,6 +67,11 @@ impl BufferedDraws {
 }
 
 impl Draws for BufferedDraws {
+    #[inline(always)]
+    fn simd(&self) -> Simd {
+        self.coins.0.simd
+    }
+
     #[inline(always)]
     fn coin(&mut self, t: u32) -> bool {
         self.coins.get(t)

@@ -62,7 +62,7 @@ impl State for Bits {
 
     #[inline(always)]
     fn pick_site(&self, uniform: u64) -> (usize, u64) {
-        let (site, rest) = rng::split(uniform, self.length);
+        let (site, rest) = rng::split_in_halves(uniform, self.length);
         (site as usize, rest)
     }
 

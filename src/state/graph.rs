@@ -26,9 +26,9 @@ impl GraphLayout {
 
 /// A uniformly chosen pair of vertices, and the uniform that is left over.
 #[inline(always)]
-pub fn pick_dyad(vertices: u32, uniform: u64, split: impl Fn(u64, u32) -> (u32, u64)) -> ([u32; 2], u64) {
-    let (i, rest) = split(uniform, vertices);
-    let (j, rest) = split(rest, vertices - 1);
+pub fn pick_dyad(vertices: u32, uniform: u64) -> ([u32; 2], u64) {
+    let (i, rest) = rng::split_in_halves(uniform, vertices);
+    let (j, rest) = rng::split_in_halves(rest, vertices - 1);
     ([i, j + u32::from(j >= i)], rest)
 }
 
@@ -72,7 +72,7 @@ impl State for Graph {
 
     #[inline(always)]
     fn pick_site(&self, uniform: u64) -> (Self::Site, u64) {
-        let ([i, j], rest) = pick_dyad(self.vertices() as u32, uniform, rng::split);
+        let ([i, j], rest) = pick_dyad(self.vertices() as u32, uniform);
         ((i as usize, j as usize), rest)
     }
 

@@ -1,6 +1,6 @@
 //! Uniform proposals on graphs, decoded a vector at a time.
 
-use crate::rng::{CHUNK, ChainRng, Uniforms, split_in_halves};
+use crate::rng::{CHUNK, ChainRng, Uniforms};
 use crate::simd::Simd;
 use crate::state::pick_dyad;
 
@@ -26,7 +26,7 @@ impl Dyads {
     pub fn load(&mut self, chunk: u32) {
         if self.source.load(chunk) {
             for place in 0..CHUNK {
-                let ([i, j], uniform) = pick_dyad(self.vertices, self.source.get(place), split_in_halves);
+                let ([i, j], uniform) = pick_dyad(self.vertices, self.source.get(place));
                 self.ends[0][place] = i;
                 self.ends[1][place] = j;
                 self.uniforms[place] = uniform;
