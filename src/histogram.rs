@@ -1,17 +1,14 @@
 //! Integer counts of (S, d) at one time. They merge exactly, in any order.
 
-use serde::{Deserialize, Serialize};
-
 /// Which half of the ensemble a chain belongs to. The parity of the id's bits, unlike its last
 /// bit, also halves the arithmetic progressions that shards take.
 #[inline]
-pub fn fold_of(chain: u32) -> usize {
+pub(crate) fn fold_of(chain: u32) -> usize {
     chain.count_ones() as usize % 2
 }
 
 /// The chains that share a number of ones and a distance from the start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "[u32; 4]", into = "[u32; 4]")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cell {
     /// S, the number of ones.
     pub ones: u32,
@@ -28,8 +25,20 @@ impl Cell {
     }
 
     /// How many of a start's `start` ones are ones now.
-    pub fn kept(&self, start: u32) -> u32 {
+    pub(crate) fn kept(&self, start: u32) -> u32 {
         (self.ones + start - self.distance) / 2
+    }
+
+    /// S, d, and the count of each fold.
+    pub(crate) fn to_words(&self) -> [u32; 4] {
+        [self.ones, self.distance, self.counts[0], self.counts[1]]
+    }
+
+    /// Whether a chain on `sites` sites that started with `start` ones can be here.
+    pub(crate) fn is_possible(&self, sites: u32, start: u32) -> bool {
+        let [ones, distance, sites, start] = [self.ones, self.distance, sites, start].map(i64::from);
+        let twice_kept = ones + start - distance;
+        twice_kept % 2 == 0 && ((ones + start - sites).max(0)..=ones.min(start)).contains(&(twice_kept / 2))
     }
 
     fn key(&self) -> (u32, u32) {
@@ -37,25 +46,13 @@ impl Cell {
     }
 }
 
-impl From<[u32; 4]> for Cell {
-    fn from([ones, distance, first, second]: [u32; 4]) -> Self {
-        Self { ones, distance, counts: [first, second] }
-    }
-}
-
-impl From<Cell> for [u32; 4] {
-    fn from(cell: Cell) -> Self {
-        [cell.ones, cell.distance, cell.counts[0], cell.counts[1]]
-    }
-}
-
 /// The occupied cells, sorted by S and then d.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Histogram(Vec<Cell>);
 
 impl Histogram {
     /// Counts chains that started with `start` ones. `points` holds each one's (S, d), and `folds` its fold.
-    pub fn count(start: u32, points: &[[u32; 2]], folds: &[u8]) -> Self {
+    pub(crate) fn count(start: u32, points: &[[u32; 2]], folds: &[u8]) -> Self {
         // From all ones or all zeros S fixes d, so the grid needs one column. Otherwise d moves by
         // twos within a row, and half of S + k − d, the ones kept, numbers the columns without gaps.
         let (_, sums) = span(points.iter().map(|&[ones, distance]| ones + distance));
@@ -77,6 +74,12 @@ impl Histogram {
             row.iter().map(move |&[first, second, distance]| Cell { ones, distance, counts: [first, second] })
         });
         Self(cells.filter(|cell| cell.counts != [0, 0]).collect())
+    }
+
+    /// The histogram with these cells, if they are occupied and in order.
+    pub(crate) fn from_cells(cells: Vec<Cell>) -> Option<Self> {
+        let is_sorted = cells.is_sorted_by(|first, second| first.key() < second.key());
+        (is_sorted && cells.iter().all(|cell| cell.total() > 0)).then_some(Self(cells))
     }
 
     fn count_by_sorting(points: &[[u32; 2]], folds: &[u8]) -> Self {
@@ -103,7 +106,7 @@ impl Histogram {
     }
 
     /// Adds another histogram's counts.
-    pub fn merge(&mut self, mut other: Self) {
+    pub(crate) fn merge(&mut self, mut other: Self) {
         if !other.0.is_empty() {
             other.0.append(&mut self.0);
             // The stable sort finds the two sorted runs and merges them in linear time.
@@ -118,7 +121,7 @@ impl Histogram {
     }
 
     /// The number of chains in each fold.
-    pub fn fold_sizes(&self) -> [u64; 2] {
+    pub(crate) fn fold_sizes(&self) -> [u64; 2] {
         [0, 1].map(|fold| self.0.iter().map(|cell| u64::from(cell.counts[fold])).sum())
     }
 
@@ -128,7 +131,7 @@ impl Histogram {
     }
 
     /// The mean of `value` over the chains.
-    pub fn mean(&self, value: impl Fn(&Cell) -> f64) -> f64 {
+    pub(crate) fn mean(&self, value: impl Fn(&Cell) -> f64) -> f64 {
         self.0.iter().map(|cell| value(cell) * cell.total() as f64).sum::<f64>() / self.total() as f64
     }
 }

@@ -21,7 +21,7 @@ impl Workload {
 
     /// From the empty graph.
     pub fn on_graphs(model: &Ergm) -> Result<Self> {
-        Ok(Self(model.simulator()?.starting_at(InitialState::Empty)?))
+        Ok(Self(model.simulator().starting_at(InitialState::Empty)?))
     }
 
     /// Runs chains on one thread of the CPU engine, and returns their last observations.

@@ -21,6 +21,7 @@
 
 mod bits;
 mod chain;
+mod diagnostics;
 mod error;
 mod fixed;
 mod flip_model;
@@ -29,7 +30,9 @@ mod progress;
 pub mod rng;
 mod simd;
 mod state;
+pub mod store;
 mod table;
+mod text;
 mod wgsl;
 
 pub mod graph;

@@ -164,8 +164,3 @@ pub fn alike_but_for_case(texts: &[String]) -> Option<[&String; 2]> {
         .map(|text| [*seen.entry(text.to_lowercase()).or_insert(text), text])
         .find(|[first, text]| first != text)
 }
-
-/// A count with its noun, which takes an s unless there is one.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -6,12 +6,12 @@ use crate::error::{Result, invalid, require};
 use crate::flip_model::FlipModel;
 use crate::kernel::{Coupling, Kernel, Proposal, Stepper, WithProposal};
 use crate::state::State;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::fmt;
 use std::sync::Arc;
 
 /// Where chains start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum InitialState {
     /// Every site 0: no edges.

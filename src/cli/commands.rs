@@ -1,6 +1,6 @@
 //! The commands, each with its examples.
 
-use super::{console, cube, graphs, machine, session};
+use super::{console, cube, graphs, machine, stored};
 use crate::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -67,11 +67,11 @@ pub enum Command {
   flipmix run --seed 1 --shard 0/2 --out part-0
   flipmix run --seed 1 --shard 1/2 --out part-1
   flipmix merge part-0 part-1 --out whole")]
-    Merge(session::MergeFlags),
+    Merge(stored::MergeFlags),
 
     /// Report and draw a stored result again
     #[command(after_help = "Example:\n  flipmix run --n 256 --out kept\n  flipmix plot kept")]
-    Plot(session::PlotFlags),
+    Plot(stored::PlotFlags),
 
     /// List the GPU adapters and CPU paths
     #[command(after_help = "Example:\n  flipmix devices --json")]

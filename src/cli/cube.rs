@@ -6,8 +6,7 @@ use super::flags::{
 use super::session::{self, SimulationFlags};
 use super::values::{self, List, StartFlag, choice};
 use crate::Result;
-use crate::experiment::couple::Coupling;
-use crate::experiment::{Couple, Request, Run, Solve, Sweep};
+use crate::experiment::{Couple, Coupling, Exact, Request, Run, Sweep};
 use crate::model::{InitialState, Kernel, MAX_BITS, Model, Start, Target, read_levels};
 use clap::Args;
 use std::path::PathBuf;
@@ -155,7 +154,7 @@ impl ExactFlags {
     pub fn execute(self) -> Result<()> {
         let mut notes = Vec::new();
         let (model, start) = self.model.read(&mut notes)?;
-        let solve = Solve::new(model, start, &self.times.times(), &self.times.eps.0, self.bounds)?;
+        let solve = Exact::new(model, start, &self.times.times(), &self.times.eps.0, self.bounds)?;
         session::solve(Request::Exact(solve), &self.threads.execution(), &self.output, &notes)
     }
 }
@@ -164,7 +163,7 @@ impl ExactFlags {
 pub struct CoupleFlags {
     /// sites suits any chain; two-stage is tighter, and needs constant θ and the lazy kernel
     #[arg(long, default_value = "sites", ignore_case = true)]
-    #[arg(value_parser = choice([Coupling::Sites, Coupling::TwoStage].map(|coupling| (coupling.name(), coupling))))]
+    #[arg(value_parser = choice(Coupling::ALL.map(|coupling| (coupling.name(), coupling))))]
     coupling: Coupling,
     #[command(flatten)]
     run: RunFlags,
@@ -208,18 +207,11 @@ impl SweepFlags {
             self.vertices.map_or(Ok(self.n.0), |vertices| vertices.0.into_iter().map(dyads).collect())?;
         let start = one_start(self.chain.start(None)?)?;
         let eps = only(self.times.eps.0.clone(), "--eps")?;
-        let sweep = Sweep::new(
-            &sizes,
-            &self.chain.targets()?,
-            self.chain.kernel,
-            start,
-            &self.times.times(),
-            eps,
-            self.exact,
-        )?;
+        let sweep =
+            Sweep::new(&sizes, &self.chain.targets()?, self.chain.kernel, start, &self.times.times(), eps)?;
         if self.exact {
             return session::solve(
-                Request::Sweep(sweep),
+                Request::Sweep(sweep.exactly()?),
                 &self.simulation.execution.execution(),
                 &self.simulation.output,
                 &[],

@@ -157,8 +157,13 @@ pub struct ThreadFlags {
 const EXECUTION: &str = "Execution (none of these changes a result)";
 
 impl ThreadFlags {
+    /// On the CPU alone.
     pub fn execution(&self) -> Execution {
-        Execution { threads: self.threads.map(|threads| threads as usize), ..Execution::default() }
+        Execution {
+            threads: self.threads.map(|threads| threads as usize),
+            backend: Backend::Cpu,
+            ..Execution::default()
+        }
     }
 }
 

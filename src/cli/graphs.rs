@@ -7,9 +7,10 @@ use super::values::{self, List, StartFlag};
 use crate::ensemble::Runner;
 use crate::experiment::replay::Replay;
 use crate::experiment::sample::Steps;
-use crate::experiment::{Burnin, Folder, Request, Sample, burnin, write_atomically};
+use crate::experiment::{Burnin, BurninOptions, Request, Sample};
 use crate::model::{Ergm, Formula, InitialState, Kernel, Target};
-use crate::output::{json, summary, viewer};
+use crate::output::{json, viewer};
+use crate::store::{Folder, write_atomically};
 use crate::{Result, rng};
 use clap::Args;
 use serde_json::json;
@@ -88,12 +89,6 @@ struct SearchFlags {
     max_steps: Option<u32>,
 }
 
-impl SearchFlags {
-    fn budget(&self, model: &Ergm) -> u32 {
-        self.max_steps.unwrap_or_else(|| burnin::default_budget(model))
-    }
-}
-
 #[derive(Args)]
 pub struct StatsFlags {
     /// The terms, as ergm spells them
@@ -124,7 +119,7 @@ impl StatsFlags {
             .map(|(name, value)| json!({ "name": name, "observed": value }))
             .collect();
         let fields = json!({ "formula": formula.to_string(), "vertices": graph.vertices(), "edges": graph.edge_count(), "statistics": rows });
-        self.form.print(|| json::object("stats", [fields]), || summary::observed(names, &values))
+        self.form.print(|| json::object("stats", [fields]), || crate::output::observed_table(names, &values))
     }
 }
 
@@ -159,8 +154,9 @@ impl SampleFlags {
                 "each chain gives one graph, so --chains {chains} cannot give --graphs {graphs}"
             ));
         }
-        let max_steps = self.search.budget(&model);
-        let steps = self.steps.map_or(Steps::Measured { eps: self.search.eps, max_steps }, Steps::Given);
+        let steps = self
+            .steps
+            .map_or(Steps::Enough { eps: self.search.eps, max_steps: self.search.max_steps }, Steps::Given);
         let graphs = self.graphs.unwrap_or(if model.statistics().vertices() > 500 { 1 } else { 10 });
         let sample = Sample::new(model, self.start.start()?, steps, graphs)?;
         self.simulation.answer(Request::Sample(sample), self.shard.shard, &notes)
@@ -181,8 +177,8 @@ impl BurninFlags {
     pub fn execute(self) -> Result<()> {
         let mut notes = Vec::new();
         let model = only(self.model.read(&mut notes)?, "target")?;
-        let max_steps = self.search.budget(&model);
-        self.simulation.answer(Request::Burnin(Burnin::new(model, self.search.eps, max_steps)?), None, &notes)
+        let options = BurninOptions { eps: self.search.eps, max_steps: self.search.max_steps, starts: None };
+        self.simulation.answer(Request::Burnin(Burnin::new(model, &options)?), None, &notes)
     }
 }
 

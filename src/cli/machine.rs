@@ -3,12 +3,13 @@
 use super::console::Progress;
 use super::flags::{DeviceFlags, JsonFlags};
 use super::values::{self, List};
+use crate::diagnostics::bench::Bench;
+use crate::diagnostics::verify;
 use crate::engine::Engine;
 use crate::engine::gpu::Adapter;
 use crate::ensemble::{Event, Execution};
-use crate::experiment::bench::Bench;
-use crate::experiment::{Folder, verify};
-use crate::output::{self, json, summary};
+use crate::output::{json, machine};
+use crate::store::Folder;
 use crate::{Error, Result};
 use clap::Args;
 use serde_json::json;
@@ -25,8 +26,8 @@ impl DevicesFlags {
         let adapters = Adapter::all();
         let host = Execution::default().host()?;
         self.form.print(
-            || json::object("devices", [json::machine(&adapters, &host)]),
-            || summary::devices(&adapters, &host),
+            || json::object("devices", [machine::devices_json(&adapters, &host)]),
+            || machine::devices(&adapters, &host),
         )
     }
 }
@@ -55,10 +56,14 @@ impl VerifyFlags {
             || {
                 json::object(
                     "verify",
-                    [json!({ "ok": failures == 0 }), json::machine(&all, &host), json!({ "checks": checks })],
+                    [
+                        json!({ "ok": failures == 0 }),
+                        machine::devices_json(&all, &host),
+                        json!({ "checks": checks }),
+                    ],
                 )
             },
-            || format!("{}\n\n{}", summary::devices(&all, &host), summary::checks(&checks)),
+            || format!("{}\n\n{}", machine::devices(&all, &host), machine::checks(&checks)),
         )?;
         if failures == 0 {
             Ok(())
@@ -90,7 +95,7 @@ impl BenchFlags {
         let host = self.devices.execution().host()?;
         let bench = Bench::new(&self.n.0, self.seconds, self.devices.adapters()?)?;
         let folder = self.out.as_deref().map(Folder::open).transpose()?;
-        folder.iter().try_for_each(|folder| output::check_vacant(folder.path(), None))?;
+        folder.iter().try_for_each(machine::check_vacant)?;
         let progress = Progress::of_tasks();
         let report = bench.run(&host, &mut |row| {
             progress.show(Event::Stage(format!("{}: n = {}, {} chains", row.device, row.n, row.chains)))
@@ -101,11 +106,11 @@ impl BenchFlags {
             "bench",
             [
                 json!({ "device": host.device().name }),
-                json::machine(&Adapter::all(), &host),
+                machine::devices_json(&Adapter::all(), &host),
                 json::fields(&report),
             ],
         );
-        folder.iter().try_for_each(|folder| output::write_bench(folder, &report, &object))?;
-        self.form.print(|| object, || summary::bench(&report))
+        folder.iter().try_for_each(|folder| machine::write_bench(folder, &report, &object))?;
+        self.form.print(|| object, || machine::bench(&report))
     }
 }

@@ -7,6 +7,7 @@ mod flags;
 mod graphs;
 mod machine;
 mod session;
+mod stored;
 mod values;
 
 use crate::Error;

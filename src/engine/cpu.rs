@@ -4,7 +4,7 @@ use super::{BatchLimits, Device, Engine, Observations, Sink};
 use crate::chain::{ChainSpec, Group, Recorder, Segment};
 use crate::error::{Error, Result};
 use crate::simd::Simd;
-use crate::table::counted;
+use crate::text::counted;
 use rayon::prelude::*;
 use std::sync::Arc;
 

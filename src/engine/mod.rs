@@ -10,7 +10,7 @@ pub(crate) use reference::Reference;
 
 use crate::chain::{ChainIds, ChainSpec, Segment};
 use crate::error::Result;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::fmt;
 use std::ops::Range;
 
@@ -77,7 +77,7 @@ pub struct BatchLimits {
 }
 
 /// Where chains were run.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Device {
     /// `gpu`, `cpu` or `reference`.
     pub backend: String,

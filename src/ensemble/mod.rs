@@ -7,11 +7,10 @@ mod progress;
 mod runner;
 mod scheduler;
 mod tally;
-mod words;
 mod worker;
 
 pub use execution::{Backend, Execution};
-pub(crate) use progress::EnsembleProgress;
+pub(crate) use progress::{Batch, EnsembleProgress, Position};
 pub use runner::{Event, Runner};
 pub(crate) use tally::{Rows, Tally};
 

@@ -1,47 +1,53 @@
 //! Which chains of an ensemble are done, under way, or yet to start.
 
-use super::words::Words;
 use super::{Ensemble, Tally};
 use crate::engine::Device;
 use crate::ensemble::ChainIds;
-use serde::{Deserialize, Serialize};
+use crate::error::{Result, require};
 use std::sync::Arc;
 
 /// The progress of one ensemble. Chains are handed out in order, and each one that was handed out
 /// is either in the tally or in a batch, so progress saved at any moment is whole.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct EnsembleProgress {
-    issued: u32,
-    tally: Tally,
-    batches: Vec<Batch>,
-    devices: Vec<Device>,
+#[derive(Clone, Debug)]
+pub(crate) struct EnsembleProgress {
+    pub issued: u32,
+    pub tally: Tally,
+    pub batches: Vec<Batch>,
+    pub devices: Vec<Device>,
 }
 
 /// Consecutive chains on their way.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Batch {
-    #[serde(flatten)]
-    position: Position,
+#[derive(Clone, Debug)]
+pub(crate) struct Batch {
+    pub position: Position,
     /// Their records so far.
-    tally: Tally,
-    #[serde(skip)]
-    is_claimed: bool,
+    pub tally: Tally,
+    pub is_claimed: bool,
 }
 
 /// Where a batch stands.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Position {
+#[derive(Clone, Debug)]
+pub(crate) struct Position {
     /// The place of its first chain among those handed out.
     pub first: u32,
     pub count: u32,
     pub t: u32,
     /// None until the chains have started.
-    pub states: Option<Arc<Words>>,
+    pub states: Option<Arc<Vec<u32>>>,
 }
 
 impl Position {
     pub fn chains(&self, ensemble: &Ensemble) -> ChainIds {
         ensemble.chains.subset(self.first as usize..(self.first + self.count) as usize)
+    }
+
+    fn has_valid_states(&self, ensemble: &Ensemble) -> bool {
+        let Some(states) = &self.states else { return self.t == 0 };
+        let words = ensemble.spec.state_words();
+        let mut chains = states.chunks(words).zip(self.chains(ensemble).iter());
+        self.t < ensemble.steps()
+            && states.len() == self.count as usize * words
+            && chains.all(|(state, id)| ensemble.spec.is_valid(state, id, self.t))
     }
 
     /// How many of the ensemble's times lie behind the batch.
@@ -54,7 +60,7 @@ impl Position {
 pub(super) struct Advance {
     pub tally: Tally,
     /// The time and the states, unless the chains are done.
-    pub pause: Option<(u32, Words)>,
+    pub pause: Option<(u32, Vec<u32>)>,
     pub device: Device,
 }
 
@@ -64,33 +70,31 @@ impl EnsembleProgress {
         Self { issued: 0, tally: Tally::empty(ensemble), batches: Vec::new(), devices: Vec::new() }
     }
 
-    /// The tally of the chains that are done.
-    pub fn tally(&self) -> &Tally {
-        &self.tally
-    }
-
     /// How many chains are done.
     pub fn finished(&self) -> u32 {
         self.issued - self.batches.iter().map(|batch| batch.position.count).sum::<u32>()
     }
 
-    /// How many chains are done or under way.
-    pub fn issued(&self) -> u32 {
-        self.issued
-    }
-
-    /// The devices that have done any of the work.
-    pub fn devices(&self) -> &[Device] {
-        &self.devices
-    }
-
-    /// Whether progress read from a file can belong to an ensemble.
-    pub(crate) fn fits(&self, ensemble: &Ensemble) -> bool {
-        let batch_fits = |Batch { position, tally, .. }: &Batch| {
-            let words = position.count as usize * ensemble.spec.state_words();
-            tally.fits(ensemble) && position.states.as_ref().is_none_or(|states| states.0.len() == words)
-        };
-        self.tally.fits(ensemble) && self.batches.iter().all(batch_fits)
+    /// Refuses progress from a file unless it can be that of this ensemble.
+    pub fn check(&self, ensemble: &Ensemble) -> Result<()> {
+        const MISFIT: &str = "its counts do not fit its request";
+        require!(self.issued <= ensemble.size(), "{MISFIT}");
+        let mut first_free = 0;
+        for Batch { position, tally, .. } in &self.batches {
+            let end = u64::from(position.first) + u64::from(position.count);
+            require!(
+                position.count > 0 && first_free <= position.first && end <= self.issued.into(),
+                "its batches overlap, or lie past its chains"
+            );
+            first_free = end as u32;
+            require!(
+                tally.is_valid(ensemble, position.count, position.observations_made(ensemble)),
+                "{MISFIT}"
+            );
+            require!(position.has_valid_states(ensemble), "it holds a state that no chain can be in");
+        }
+        require!(self.tally.is_valid(ensemble, self.finished(), ensemble.times.len()), "{MISFIT}");
+        Ok(())
     }
 
     /// Adds the finished chains of another shard.

@@ -284,7 +284,7 @@ mod tests {
     fn expected() -> Tally {
         let mut runner =
             Runner::new(&Execution { backend: Backend::Reference, ..Execution::default() }).unwrap();
-        runner.measure(&ensemble()).unwrap().tally().clone()
+        runner.measure(&ensemble()).unwrap().tally.clone()
     }
 
     /// Runs the ensemble on these engines, and returns the notes too.
@@ -318,7 +318,7 @@ mod tests {
             // The second dispatch fails, after the first has already given records.
             let Some(gpu) = sabotaged(vec![None, Some(fault)]) else { return };
             let (outcome, notes) = measure(vec![gpu], false);
-            assert_eq!(outcome.unwrap().tally(), &expected(), "{fault:?}");
+            assert_eq!(outcome.unwrap().tally, expected(), "{fault:?}");
             assert!(notes.len() == 1 && notes[0].contains("fresh device"), "{fault:?}: {notes:?}");
         }
     }
@@ -328,14 +328,11 @@ mod tests {
         let broken = || sabotaged(vec![Some(Sabotage::ZeroedReadback); 1000]);
         let Some(gpu) = broken() else { return };
         let (outcome, notes) = measure(vec![gpu], true);
-        assert_eq!(outcome.unwrap().tally(), &expected());
+        assert_eq!(outcome.unwrap().tally, expected());
         assert!(notes.last().unwrap().contains("on the CPU"), "{notes:?}");
 
         assert!(matches!(measure(vec![broken().unwrap()], false).0, Err(Error::Device(_))));
-        assert_eq!(
-            measure(vec![broken().unwrap(), Box::new(Reference)], false).0.unwrap().tally(),
-            &expected()
-        );
+        assert_eq!(measure(vec![broken().unwrap(), Box::new(Reference)], false).0.unwrap().tally, expected());
     }
 
     #[test]
@@ -343,7 +340,7 @@ mod tests {
         let host = Execution::default().host().unwrap();
         let mut engines: Vec<Box<dyn Engine>> = vec![Box::new(Reference), Box::new(host)];
         engines.extend(sabotaged(Vec::new()));
-        assert_eq!(measure(engines, false).0.unwrap().tally(), &expected());
+        assert_eq!(measure(engines, false).0.unwrap().tally, expected());
     }
 
     /// Each engine bins on the one host thread while the other waits for it, as two GPUs do under
@@ -361,7 +358,7 @@ mod tests {
             }
         };
         let mut runner = runner.with_engines(vec![open(), open(), Box::new(host.clone())]);
-        assert_eq!(runner.measure(&ensemble()).unwrap().tally(), &expected());
+        assert_eq!(runner.measure(&ensemble()).unwrap().tally, expected());
     }
 
     #[test]

@@ -44,7 +44,7 @@ impl<'a> Scheduler<'a> {
         let mut wanted = batch_size(index).min(self.max_batch);
         if self.workers > 1 {
             // Batches shrink toward the end, so that fast and slow devices finish together.
-            let left = (ensemble.size() - progress.issued()).max(ensemble.size() / 4);
+            let left = (ensemble.size() - progress.issued).max(ensemble.size() / 4);
             wanted = wanted.min(left.div_ceil(2 * self.workers));
         }
         Some(Task { ensemble: index, position: progress.claim(ensemble, wanted)? })

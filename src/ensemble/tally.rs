@@ -1,21 +1,18 @@
-//! What is kept of the chains' records. Tallies of different chains merge exactly, in any order.
+//! What is kept of the chains' observations. Tallies of different chains merge exactly, in any order.
 
 use super::Ensemble;
-use super::words::Words;
 use crate::chain::{ChainIds, ChainSpec, Observable};
 use crate::engine::Observations;
-use crate::histogram::{Histogram, fold_of};
+use crate::histogram::{Cell, Histogram, fold_of};
 
 use crate::rng;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 
-/// The records of some chains, reduced.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Tally {
+/// The observations of some chains, reduced.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Tally {
     /// For hypercube chains: the counts of (S, d) at each time.
     Histograms(Vec<Histogram>),
     /// For pairs: how many have not met at each time.
@@ -25,14 +22,14 @@ pub enum Tally {
 }
 
 /// The statistics of chains on graphs.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rows {
-    /// The chains, in the order of their records.
-    ids: Words,
-    /// For each time, the chains' records end to end.
-    records: Vec<Words>,
+    /// The chains, in the order of their observations.
+    pub ids: Vec<u32>,
+    /// For each time, the chains' observations end to end.
+    pub observations: Vec<Vec<u32>>,
     /// The last states of the chains that keep them.
-    states: BTreeMap<u32, Words>,
+    pub states: BTreeMap<u32, Vec<u32>>,
 }
 
 impl Tally {
@@ -42,50 +39,81 @@ impl Tally {
         match ensemble.spec.observable {
             Observable::Counts { .. } => Self::Histograms(vec![Histogram::default(); times]),
             Observable::Statistics { .. } => {
-                Self::Rows(Rows { records: vec![Words::default(); times], ..Rows::default() })
+                Self::Rows(Rows { observations: vec![Vec::new(); times], ..Rows::default() })
             }
             Observable::PairDistance => Self::Unmet(vec![0; times]),
         }
     }
 
-    /// Whether this has the shape of a tally of an ensemble.
-    pub(crate) fn fits(&self, ensemble: &Ensemble) -> bool {
-        match (self, &Self::empty(ensemble)) {
-            (Self::Histograms(ours), Self::Histograms(theirs)) => ours.len() == theirs.len(),
-            (Self::Unmet(ours), Self::Unmet(theirs)) => ours.len() == theirs.len(),
-            (Self::Rows(ours), Self::Rows(theirs)) => ours.records.len() == theirs.records.len(),
+    /// Whether this can be the tally of `chains` chains of an ensemble, at its first `observed` times.
+    pub fn is_valid(&self, ensemble: &Ensemble, chains: u32, observed: usize) -> bool {
+        let times = ensemble.times.len();
+        let chains_at = |time: usize| if time < observed { u64::from(chains) } else { 0 };
+        match (self, &ensemble.spec.observable) {
+            (Self::Histograms(histograms), &Observable::Counts { sites, start_ones }) => {
+                let is_valid = |(time, histogram): (usize, &Histogram)| {
+                    histogram.total() == chains_at(time)
+                        && histogram.cells().iter().all(|cell| cell.is_possible(sites, start_ones))
+                };
+                histograms.len() == times && histograms.iter().enumerate().all(is_valid)
+            }
+            (Self::Unmet(counts), Observable::PairDistance) => {
+                counts.len() == times
+                    && counts.iter().enumerate().all(|(time, &count)| count <= chains_at(time))
+            }
+            (Self::Rows(rows), observable @ Observable::Statistics { .. }) => {
+                let is_valid = |(time, words): (usize, &Vec<u32>)| {
+                    words.len() as u64 == chains_at(time) * observable.words() as u64
+                        && words.as_chunks().0.iter().all(|words| double(words).is_finite())
+                };
+                let is_kept = |(&id, state): (&u32, &Vec<u32>)| {
+                    id < ensemble.kept_states && ensemble.spec.is_valid(state, id, ensemble.steps())
+                };
+                rows.ids.len() as u64 == chains_at(0)
+                    && rows.observations.len() == times
+                    && rows.observations.iter().enumerate().all(is_valid)
+                    && rows.states.iter().all(is_kept)
+            }
             _ => false,
         }
     }
 
-    /// Adds the records of a segment whose first time is the ensemble's `first_time`-th. At each time,
+    /// Adds the observations of a segment whose first time is the ensemble's `first_time`-th. At each time,
     /// chains must come in the same order.
-    pub fn absorb(&mut self, spec: &ChainSpec, chains: ChainIds, first_time: usize, records: &Observations) {
-        let times = first_time + records.times.start..first_time + records.times.end;
+    pub fn absorb(
+        &mut self,
+        spec: &ChainSpec,
+        chains: ChainIds,
+        first_time: usize,
+        observations: &Observations,
+    ) {
+        let times = first_time + observations.times.start..first_time + observations.times.end;
         match (self, &spec.observable) {
             _ if times.is_empty() => {}
             (Self::Histograms(histograms), &Observable::Counts { start_ones, .. }) => {
                 let folds: Vec<_> = chains.iter().map(|id| fold_of(id) as u8).collect();
-                histograms[times].par_iter_mut().zip(records.times.clone()).for_each(|(histogram, time)| {
-                    let pieces: Vec<_> = records.at(time).map(|piece| piece.as_chunks().0).collect();
-                    histogram.merge(match pieces[..] {
-                        [whole] => Histogram::count(start_ones, whole, &folds),
-                        _ => Histogram::count(start_ones, &pieces.concat(), &folds),
-                    });
-                });
+                histograms[times].par_iter_mut().zip(observations.times.clone()).for_each(
+                    |(histogram, time)| {
+                        let pieces: Vec<_> = observations.at(time).map(|piece| piece.as_chunks().0).collect();
+                        histogram.merge(match pieces[..] {
+                            [whole] => Histogram::count(start_ones, whole, &folds),
+                            _ => Histogram::count(start_ones, &pieces.concat(), &folds),
+                        });
+                    },
+                );
             }
             (Self::Histograms(_), _) => unreachable!("only hypercube chains have histograms"),
             (Self::Unmet(counts), _) => {
-                for (count, time) in counts[times].iter_mut().zip(records.times.clone()) {
-                    *count += records.at(time).flatten().filter(|&&apart| apart != 0).count() as u64;
+                for (count, time) in counts[times].iter_mut().zip(observations.times.clone()) {
+                    *count += observations.at(time).flatten().filter(|&&apart| apart != 0).count() as u64;
                 }
             }
             (Self::Rows(rows), _) => {
                 if times.start == 0 {
-                    rows.ids.0.extend(chains.iter());
+                    rows.ids.extend(chains.iter());
                 }
-                for (words, time) in rows.records[times].iter_mut().zip(records.times.clone()) {
-                    words.0.extend(records.at(time).flatten());
+                for (words, time) in rows.observations[times].iter_mut().zip(observations.times.clone()) {
+                    words.extend(observations.at(time).flatten());
                 }
             }
         }
@@ -93,7 +121,7 @@ impl Tally {
 
     pub(super) fn keep_state(&mut self, id: u32, state: &[u32]) {
         if let Self::Rows(rows) = self {
-            rows.states.insert(id, Words(state.to_vec()));
+            rows.states.insert(id, state.to_vec());
         }
     }
 
@@ -110,11 +138,11 @@ impl Tally {
                 ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours += theirs)
             }
             (Self::Rows(ours), Self::Rows(theirs)) => {
-                ours.ids.0.extend(theirs.ids.0);
-                ours.records
+                ours.ids.extend(theirs.ids);
+                ours.observations
                     .iter_mut()
-                    .zip(theirs.records)
-                    .for_each(|(ours, theirs)| ours.0.extend(theirs.0));
+                    .zip(theirs.observations)
+                    .for_each(|(ours, theirs)| ours.extend(theirs));
                 ours.states.extend(theirs.states);
             }
             _ => panic!("tallies of different kinds do not merge"),
@@ -133,7 +161,7 @@ impl Tally {
 
     /// The statistics, or none for a tally of another kind.
     pub fn rows(&self) -> &Rows {
-        static NONE: Rows = Rows { ids: Words(Vec::new()), records: Vec::new(), states: BTreeMap::new() };
+        static NONE: Rows = Rows { ids: Vec::new(), observations: Vec::new(), states: BTreeMap::new() };
         if let Self::Rows(rows) = self { rows } else { &NONE }
     }
 
@@ -146,23 +174,17 @@ impl Tally {
         match self {
             Self::Histograms(histograms) => {
                 for histogram in histograms {
-                    feed(
-                        &histogram
-                            .cells()
-                            .iter()
-                            .flat_map(|&cell| <[u32; 4]>::from(cell))
-                            .collect::<Vec<_>>(),
-                    );
+                    feed(&histogram.cells().iter().flat_map(Cell::to_words).collect::<Vec<_>>());
                 }
             }
             Self::Unmet(counts) => feed(&counts.iter().map(|&count| count as u32).collect::<Vec<_>>()),
             Self::Rows(rows) => {
                 let order = rows.order();
-                for time in 0..rows.records.len() {
+                for time in 0..rows.observations.len() {
                     feed(
                         &order
                             .iter()
-                            .flat_map(|&place| rows.record(time, place))
+                            .flat_map(|&place| rows.observation(time, place))
                             .copied()
                             .collect::<Vec<_>>(),
                     );
@@ -175,30 +197,35 @@ impl Tally {
 impl Rows {
     /// The places of the chains, by rising id.
     fn order(&self) -> Vec<usize> {
-        let mut order: Vec<_> = (0..self.ids.0.len()).collect();
-        order.sort_by_key(|&place| self.ids.0[place]);
+        let mut order: Vec<_> = (0..self.ids.len()).collect();
+        order.sort_by_key(|&place| self.ids[place]);
         order
     }
 
-    fn record(&self, time: usize, place: usize) -> &[u32] {
-        let words = &self.records[time].0;
-        let length = words.len() / self.ids.0.len();
+    fn observation(&self, time: usize, place: usize) -> &[u32] {
+        let words = &self.observations[time];
+        let length = words.len() / self.ids.len();
         &words[place * length..][..length]
     }
 
     /// The chains' ids, ascending.
     pub fn ids(&self) -> Vec<u32> {
-        self.order().into_iter().map(|place| self.ids.0[place]).collect()
+        self.order().into_iter().map(|place| self.ids[place]).collect()
     }
 
     /// One statistic at the `time`-th observation, in the order of [`Self::ids`].
     pub fn values(&self, time: usize, statistic: usize) -> Vec<f64> {
-        let value = |words: &[u32]| f64::from_bits(rng::join(words[2 * statistic + 1], words[2 * statistic]));
-        self.order().into_iter().map(|place| value(self.record(time, place))).collect()
+        let value = |words: &[u32]| double(&words.as_chunks().0[statistic]);
+        self.order().into_iter().map(|place| value(self.observation(time, place))).collect()
     }
 
     /// The kept states, by rising id.
     pub fn states(&self) -> impl Iterator<Item = (u32, &[u32])> {
-        self.states.iter().map(|(&id, state)| (id, &state.0[..]))
+        self.states.iter().map(|(&id, state)| (id, &state[..]))
     }
+}
+
+/// The double whose bits two words hold, the low one first.
+fn double(&[low, high]: &[u32; 2]) -> f64 {
+    f64::from_bits(rng::join(high, low))
 }

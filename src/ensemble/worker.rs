@@ -1,7 +1,6 @@
 //! One engine, fed slices of work that each take about the same time.
 
 use super::progress::{Advance, Position};
-use super::words::Words;
 use super::{Ensemble, Tally};
 use crate::chain::{ChainSpec, Segment};
 use crate::engine::{BatchLimits, Cpu, Engine, advance_in_parts};
@@ -83,7 +82,7 @@ impl Worker {
             spec,
             seed: ensemble.seed,
             chains,
-            states: position.states.as_ref().map(|states| &states.0[..]),
+            states: position.states.as_ref().map(|states| &states[..]),
             from,
             to,
             times: &ensemble.times[first_time..ensemble.times.partition_point(|&time| time <= to)],
@@ -112,11 +111,7 @@ impl Worker {
             let kept = chains.iter().take_while(|&id| id < ensemble.kept_states);
             kept.zip(states.chunks(spec.state_words())).for_each(|(id, state)| tally.keep_state(id, state));
         }
-        Ok(Advance {
-            tally,
-            pause: (!is_last).then_some((to, Words(states))),
-            device: self.engine().device(),
-        })
+        Ok(Advance { tally, pause: (!is_last).then_some((to, states)), device: self.engine().device() })
     }
 }
 

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 /// What an ensemble shows at one time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Point {
+pub struct CurvePoint {
     /// The number of steps.
     pub t: u32,
     /// The estimate of the total-variation distance.
@@ -32,7 +32,7 @@ pub struct Point {
 }
 
 /// Estimates the curve from one histogram for each of the ascending `times`. None may be empty.
-pub fn curve(model: &Model, start: u32, times: &[u32], histograms: &[Histogram]) -> Vec<Point> {
+pub fn curve(model: &Model, start: u32, times: &[u32], histograms: &[Histogram]) -> Vec<CurvePoint> {
     let law = JointLaw::new(model, start);
     let grid = Grid::new(model, &law);
     // Each edge of the band gets half of α, and each time an equal share of that.
@@ -56,7 +56,7 @@ pub fn curve(model: &Model, start: u32, times: &[u32], histograms: &[Histogram])
     points
 }
 
-fn point(law: &JointLaw, grid: &Grid, t: u32, histogram: &Histogram, alpha: f64) -> Point {
+fn point(law: &JointLaw, grid: &Grid, t: u32, histogram: &Histogram, alpha: f64) -> CurvePoint {
     let folds = histogram.fold_sizes().map(|size| size as f64);
     let chains = folds[0] + folds[1];
     let mut plugin = 0.0;
@@ -76,7 +76,7 @@ fn point(law: &JointLaw, grid: &Grid, t: u32, histogram: &Histogram, alpha: f64)
         (split, split - margin(folds[0], alpha / sets).midpoint(margin(folds[1], alpha / sets)))
     };
     let mean_s = histogram.mean(|cell| cell.ones.into());
-    Point {
+    CurvePoint {
         t,
         tv,
         tv_lo,

@@ -1,6 +1,7 @@
 //! Mixing times from an estimated curve.
 
-use super::Point;
+use crate::estimate::CurvePoint;
+
 use crate::model::Model;
 use serde::Serialize;
 
@@ -20,7 +21,7 @@ pub enum Obstacle {
 
 impl Obstacle {
     /// Why an exact curve does not reach some distance.
-    pub fn in_exact(model: &Model) -> Self {
+    pub(crate) fn in_exact(model: &Model) -> Self {
         if model.is_periodic() { Self::Periodic } else { Self::TooFewSteps }
     }
 }
@@ -42,7 +43,7 @@ pub struct MixingTime {
 
 impl MixingTime {
     /// Reads the mixing time from the curve of `chains` chains.
-    pub fn new(curve: &[Point], eps: f64, chains: u64, is_periodic: bool) -> Self {
+    pub(crate) fn new(curve: &[CurvePoint], eps: f64, chains: u64, is_periodic: bool) -> Self {
         if is_periodic {
             return Self { eps, t: None, t_lo: None, t_hi: None, reason: Some(Obstacle::Periodic) };
         }
@@ -52,7 +53,7 @@ impl MixingTime {
         let crossed = crossing(curve.iter().map(|point| (point.t, point.tv)), eps).filter(|_| is_resolved);
         let t = crossed.map(|t| (t.ceil() as u32).max(t_lo)).or(t_hi);
         // The gap between the estimate and the band's top is noise, which more steps would not close.
-        let is_noise = |last: &Point| {
+        let is_noise = |last: &CurvePoint| {
             last.tv_lo <= eps && (!is_resolved || last.tv_hi - last.tv > eps / 2.0 && last.tv <= eps)
         };
         let obstacle =

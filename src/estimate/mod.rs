@@ -7,11 +7,14 @@ mod grid;
 mod mixing;
 mod samples;
 
-pub use binomial::{lower_share, upper_share};
-pub use curve::{Point, curve};
-pub use fit::Line;
-pub use mixing::{MixingTime, Obstacle, chains_to_resolve, crossing};
-pub use samples::{Distance, Moments, Sample, correlation};
+pub(crate) use binomial::{lower_share, upper_share};
+pub use curve::CurvePoint;
+pub(crate) use curve::curve;
+pub(crate) use fit::Line;
+pub use mixing::{MixingTime, Obstacle};
+pub(crate) use mixing::{chains_to_resolve, crossing};
+pub use samples::Moments;
+pub(crate) use samples::{Distance, FoldedSample, correlation};
 
 /// The chance that a band, or a bracket, fails at any of its times.
-pub const ALPHA: f64 = 0.05;
+pub(crate) const ALPHA: f64 = 0.05;

@@ -22,7 +22,7 @@ pub struct Moments {
 
 impl Moments {
     /// The moments of independent values.
-    pub fn of(values: &[f64]) -> Self {
+    pub(crate) fn of(values: &[f64]) -> Self {
         let count = values.len() as f64;
         // Measuring from the first value keeps a constant sample's spread at exactly zero.
         let origin = values.first().copied().unwrap_or(f64::NAN);
@@ -42,7 +42,7 @@ pub fn correlation(first: &[f64], second: &[f64]) -> f64 {
 
 /// The values of independent chains, split into the two folds.
 #[derive(Clone, Debug)]
-pub struct Sample([Fold; 2]);
+pub struct FoldedSample([Fold; 2]);
 
 #[derive(Clone, Debug, Default)]
 struct Fold {
@@ -67,7 +67,7 @@ impl Distance {
     }
 }
 
-impl Sample {
+impl FoldedSample {
     /// Takes each chain's id with its value.
     pub fn new(values: impl IntoIterator<Item = (u32, f64)>) -> Self {
         let mut folds = [Fold::default(), Fold::default()];
@@ -154,8 +154,8 @@ mod tests {
 
     const CHAINS: u32 = 10_000;
 
-    fn sample(seed: u64, shape: impl Fn(f64) -> f64) -> Sample {
-        Sample::new(
+    fn sample(seed: u64, shape: impl Fn(f64) -> f64) -> FoldedSample {
+        FoldedSample::new(
             (0..CHAINS).map(|id| (id, shape(ChainRng::new(seed, id).uniform(0) as f64 / 2f64.powi(64)))),
         )
     }

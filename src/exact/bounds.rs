@@ -22,7 +22,7 @@ pub struct Bounds {
 
 impl Bounds {
     /// The bounds from a start with `start` ones, at each time. Only constant θ has them.
-    pub fn at(model: &Model, start: u32, times: &[u32]) -> Option<Vec<Self>> {
+    pub(crate) fn at(model: &Model, start: u32, times: &[u32]) -> Option<Vec<Self>> {
         let theta = model.target().constant_theta()?;
         let n = f64::from(model.n());
         let p = theta / (1.0 + theta);

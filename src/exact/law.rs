@@ -1,5 +1,6 @@
 //! The law of (a, b) at one time, kept only where it has mass.
 
+use crate::error::Result;
 use crate::model::{JointLaw, Model};
 use crate::simd::Simd;
 use std::ops::Range;
@@ -111,7 +112,8 @@ impl<'a> Law<'a> {
         excess.min(1.0)
     }
 
-    pub fn advance_to(&mut self, time: u32) {
+    /// `on_the_way` hears of the steps as they are taken, and its error ends the work.
+    pub fn advance_to(&mut self, time: u32, on_the_way: impl Fn(u64) -> Result<()>) -> Result<()> {
         while self.time < time {
             let steps = REACH.min((time - self.time) as usize);
             self.rates.simd.vectorize(
@@ -122,7 +124,9 @@ impl<'a> Law<'a> {
                 },
             );
             self.time += steps as u32;
+            on_the_way(steps as u64)?;
         }
+        Ok(())
     }
 
     /// Drops the light cells, and makes room for `reach` steps around the others.

@@ -7,19 +7,20 @@ mod bounds;
 mod law;
 mod worst;
 
+use crate::progress::Meter;
 pub use bounds::Bounds;
-pub use worst::Worst;
+pub(crate) use worst::Worst;
 
 use crate::error::{Result, require};
 use crate::model::{JointLaw, LevelLaw, Model, Start};
 use law::{Law, Rates};
 
 /// The most updates of one cell that an exact computation may need: some minutes of one core.
-pub const MAX_WORK: f64 = 1e12;
+pub(crate) const MAX_WORK: f64 = 1e12;
 
 /// The exact distance from one start.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Curve {
+pub(crate) struct Curve {
     /// The distance at each time asked for.
     pub tv: Vec<f64>,
     /// For each ε, the first step with a distance of at most ε, if the last time reaches it.
@@ -28,10 +29,13 @@ pub struct Curve {
     pub dropped: f64,
 }
 
-/// Solves the chain from a start with `start` ones, at ascending `times`.
-pub fn solve(model: &Model, start: u32, times: &[u32], eps: &[f64]) -> Result<Curve> {
+/// Solves the chain from a start with `start` ones, at ascending `times`. It counts its
+/// [`work`] on the meter as it goes.
+pub(crate) fn solve(model: &Model, start: u32, times: &[u32], eps: &[f64], meter: &Meter) -> Result<Curve> {
     let last = times.last().copied().unwrap_or(0);
-    check_work(work(model, Start::Weight(start).weight(model.n())?, times))?;
+    let work = work(model, Start::Weight(start).weight(model.n())?, times);
+    check_work(work)?;
+    let work_per_step = (work / f64::from(last.max(1))) as u64;
     let rates = Rates::new(model, start, last);
     let target = JointLaw::new(model, start);
     let mut law = Law::new(&rates);
@@ -40,11 +44,11 @@ pub fn solve(model: &Model, start: u32, times: &[u32], eps: &[f64]) -> Result<Cu
     let mut tv = Vec::with_capacity(times.len());
     for &time in times {
         let earlier = law.clone();
-        law.advance_to(time);
+        law.advance_to(time, |steps| meter.advance(steps * work_per_step))?;
         let distance = law.distance(&target);
         for (found, &eps) in mixing_times.iter_mut().zip(eps) {
             if found.is_none() && distance <= eps {
-                *found = Some(first_within(earlier.clone(), time, eps, &target));
+                *found = Some(first_within(earlier.clone(), time, eps, &target, meter)?);
             }
         }
         tv.push(distance);
@@ -56,17 +60,17 @@ pub fn solve(model: &Model, start: u32, times: &[u32], eps: &[f64]) -> Result<Cu
 }
 
 /// Bisects between a law that is farther than `eps` and a time that is not. The distance never rises.
-fn first_within(mut too_far: Law, mut close: u32, eps: f64, target: &JointLaw) -> u32 {
+fn first_within(mut too_far: Law, mut close: u32, eps: f64, target: &JointLaw, meter: &Meter) -> Result<u32> {
     while close - too_far.time() > 1 {
         let mut middle = too_far.clone();
-        middle.advance_to(too_far.time().midpoint(close));
+        middle.advance_to(too_far.time().midpoint(close), |_| meter.check())?;
         if middle.distance(target) <= eps { close = middle.time() } else { too_far = middle }
     }
-    close
+    Ok(close)
 }
 
 /// About how many updates of one cell [`solve`] needs.
-pub fn work(model: &Model, start: u32, times: &[u32]) -> f64 {
+pub(crate) fn work(model: &Model, start: u32, times: &[u32]) -> f64 {
     /// A distance costs this many updates for each cell.
     const DISTANCE: f64 = 40.0;
     let n = f64::from(model.n());

@@ -3,6 +3,7 @@
 use super::{Curve, check_work, solve, work};
 use crate::error::{Result, require};
 use crate::model::Model;
+use crate::progress::Meter;
 use rayon::prelude::*;
 
 /// The most distances that are kept, over all starts and times.
@@ -10,7 +11,7 @@ const MAX_DISTANCES: usize = 1 << 24;
 
 /// The exact distances from every start weight.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Worst {
+pub(crate) struct Worst {
     /// The greatest distance at each time, and its mixing times.
     pub curve: Curve,
     /// The start weight that attains it. Of equal ones, that of the least likely state.
@@ -34,10 +35,11 @@ impl Worst {
     }
 
     /// Solves the chain from all n + 1 start weights.
-    pub fn solve(model: &Model, times: &[u32], eps: &[f64]) -> Result<Self> {
+    pub fn solve(model: &Model, times: &[u32], eps: &[f64], meter: &Meter) -> Result<Self> {
         Self::check(model, times)?;
         let n = model.n();
-        let curves = (0..=n).into_par_iter().map(|start| solve(model, start, times, eps));
+        (0..=n).for_each(|start| meter.expect(work(model, start, times) as u64));
+        let curves = (0..=n).into_par_iter().map(|start| solve(model, start, times, eps, meter));
         let curves = curves.collect::<Result<Vec<_>>>()?;
 
         let mut log_weights = vec![0.0];

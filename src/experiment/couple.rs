@@ -2,18 +2,20 @@
 //! bounds the other's distance to stationarity.
 
 use super::Run;
+use super::study::{self, Study};
 use super::times::{self, Times};
 use crate::chain::ChainIds;
-use crate::ensemble::{Ensemble, EnsembleProgress};
+use crate::ensemble::{Ensemble, EnsembleProgress, Runner};
 use crate::error::{Result, require};
 use crate::estimate::{ALPHA, upper_share};
+use crate::experiment::Job;
 use crate::model::hypercube::Cube;
 use crate::model::{Kernel, LevelLaw, Model, Start, step_cap};
-use serde::{Deserialize, Serialize};
+use crate::progress::Meter;
+use serde::Serialize;
 
 /// How the two copies share their randomness.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Coupling {
     /// The same site and the same uniform.
     #[default]
@@ -23,39 +25,53 @@ pub enum Coupling {
 }
 
 impl Coupling {
-    /// The name that `--coupling` takes.
-    pub fn name(self) -> &'static str {
+    pub(crate) const ALL: [Self; 2] = [Self::Sites, Self::TwoStage];
+
+    pub(crate) fn name(self) -> &'static str {
         if self == Self::Sites { "sites" } else { "two-stage" }
     }
 }
 
 /// A request for meeting times.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// use flipmix::ensemble::{Execution, Runner};
+/// use flipmix::experiment::{Couple, Coupling, Times};
+/// use flipmix::model::{Kernel, Model, Start, Target};
+///
+/// let model = Model::new(64, Target::theta(0.5), Kernel::Lazy)?;
+/// let couple = Couple::new(model, Start::Ones, Coupling::TwoStage, &Times::default(), &[0.25])?;
+/// let report = couple.measure(&mut Runner::new(&Execution::default())?, 4096, 1)?;
+/// assert!(report.mixing_times[0].t_hi >= report.mixing_times[0].t_exact);
+/// # Ok::<(), flipmix::Error>(())
+/// ```
+#[derive(Clone, Debug)]
 pub struct Couple {
     /// The chain, the first copy's start, and the times.
-    #[serde(flatten)]
-    pub run: Run,
+    pub(crate) run: Run,
     /// The coupling.
-    pub coupling: Coupling,
+    pub(crate) coupling: Coupling,
 }
 
 /// The answer to a [`Couple`].
 #[derive(Clone, Debug, Serialize)]
-pub struct Report {
+#[non_exhaustive]
+pub struct CoupleReport {
     /// What was asked.
     #[serde(skip)]
-    pub request: Couple,
+    pub(crate) request: Couple,
     /// The share of unmet pairs at each time.
-    pub curve: Vec<Point>,
+    pub curve: Vec<CouplePoint>,
     /// One for each ε.
-    pub mixing_times: Vec<Mixing>,
+    pub mixing_times: Vec<CoupleMixingTime>,
     /// The cutoff time from the worst start, where theory gives one.
     pub predicted_cutoff: Option<f64>,
 }
 
 /// The pairs at one time.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Point {
+#[non_exhaustive]
+pub struct CouplePoint {
     /// The number of steps.
     pub t: u32,
     /// The share of pairs that have not met.
@@ -68,7 +84,8 @@ pub struct Point {
 
 /// A bound on a mixing time, beside the truth.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Mixing {
+#[non_exhaustive]
+pub struct CoupleMixingTime {
     /// The distance to reach.
     pub eps: f64,
     /// The first time whose `unmet_hi` is at most ε.
@@ -111,24 +128,57 @@ impl Couple {
         Ok(Ensemble::new(spec, seed, chains, self.run.times.clone()))
     }
 
-    pub(super) fn report(&self, ledger: &EnsembleProgress) -> Report {
+    /// Simulates `pairs` pairs.
+    pub fn measure(&self, runner: &mut Runner, pairs: u32, seed: u64) -> Result<CoupleReport> {
+        study::measure(self, runner, pairs, seed)
+    }
+}
+
+impl Study for Couple {
+    type Report = CoupleReport;
+
+    fn command(&self) -> &'static str {
+        "couple"
+    }
+
+    fn default_chains(&self) -> u32 {
+        16_384
+    }
+
+    fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
+        Ok(vec![self.ensemble(job.seed, job.share())?])
+    }
+
+    fn difference(&self, stored: &Self) -> Option<&'static str> {
+        self.run.difference(&stored.run).or((self.coupling != stored.coupling).then_some("coupling"))
+    }
+
+    fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<CoupleReport>> {
+        let Some(progress) = progress.first().filter(|progress| progress.finished() > 0) else {
+            return Ok(None);
+        };
         let Run { model, times, eps, .. } = &self.run;
-        let exact = self.run.solve_if_cheap();
-        let pairs = ledger.finished();
-        let point = |(index, (&t, &unmet)): (usize, (&u32, &u64))| Point {
+        let exact = self.run.solve_if_cheap(meter);
+        let pairs = progress.finished();
+        let point = |(index, (&t, &unmet)): (usize, (&u32, &u64))| CouplePoint {
             t,
             unmet: unmet as f64 / f64::from(pairs),
             unmet_hi: upper_share(unmet, pairs.into(), ALPHA / times.len() as f64),
             tv_exact: exact.as_ref().map(|exact| exact.tv[index]),
         };
-        let curve: Vec<_> = times.iter().zip(ledger.tally().unmet()).enumerate().map(point).collect();
-        let mixing = |(index, &eps): (usize, &f64)| Mixing {
+        let curve: Vec<_> = times.iter().zip(progress.tally.unmet()).enumerate().map(point).collect();
+        let mixing = |(index, &eps): (usize, &f64)| CoupleMixingTime {
             eps,
             t_hi: curve.iter().find(|point| point.unmet_hi <= eps).map(|point| point.t),
             t_exact: exact.as_ref().and_then(|exact| exact.mixing_times[index]),
         };
         let mixing_times = eps.iter().enumerate().map(mixing).collect();
-        Report { request: self.clone(), curve, mixing_times, predicted_cutoff: model.cutoff_time() }
+        Ok(Some(CoupleReport {
+            request: self.clone(),
+            curve,
+            mixing_times,
+            predicted_cutoff: model.cutoff_time(),
+        }))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Joins shards, one at a time, so that memory does not grow with their number.
 
-use super::{Part, Record, Request};
+use super::{Part, Record, Study};
 use crate::ensemble::EnsembleProgress;
 use crate::error::{Result, invalid, require};
 use std::collections::BTreeSet;
@@ -18,14 +18,11 @@ impl Merger {
     pub fn add(&mut self, record: Record) -> Result<()> {
         let job = &record.job;
         let (shards, count) = job.part.shards();
-        require!(
-            job.request.is_simulated() && !matches!(job.request, Request::Burnin(_)),
-            "this kind of result has no shards"
-        );
+        require!(record.request.is_divisible(), "this kind of result has no shards");
         if let Some(merged) = &self.merged {
-            let chains = (merged.job.chains != job.chains).then(|| "chains".into());
-            let count = (merged.job.part.shards().1 != count).then(|| "number of shards".into());
-            if let Some(difference) = merged.job.difference(job).or(chains).or(count) {
+            let chains = (merged.job.chains != job.chains).then_some("chains");
+            let count = (merged.job.part.shards().1 != count).then_some("number of shards");
+            if let Some(difference) = merged.difference(&record).or(chains).or(count) {
                 return Err(invalid!(
                     "this shard is of another experiment than those before it: it differs in its {difference}"
                 ));
@@ -39,15 +36,16 @@ impl Merger {
             self.unfinished.extend(shards);
         }
         // A shard that is still searching for its burn-in has no samples to add.
+        let is_searching = |record: &Record| record.request.search_stage().is_some();
         let mut merged = match self.merged.take() {
-            Some(merged) if !merged.job.is_searching() => merged,
-            _ => Record {
-                ledgers: job.ensembles()?.iter().map(EnsembleProgress::new).collect(),
-                job: job.clone(),
-            },
+            Some(merged) if !is_searching(&merged) => merged,
+            _ => {
+                let progress = record.request.ensembles(job)?.iter().map(EnsembleProgress::new).collect();
+                Record { request: record.request.clone(), job: job.clone(), progress }
+            }
         };
-        if !record.job.is_searching() {
-            merged.ledgers.iter_mut().zip(record.ledgers).for_each(|(ours, theirs)| ours.merge(theirs));
+        if !is_searching(&record) {
+            merged.progress.iter_mut().zip(record.progress).for_each(|(ours, theirs)| ours.merge(theirs));
         }
         self.merged = Some(merged);
         Ok(())
@@ -84,7 +82,7 @@ impl Merger {
 
 impl Record {
     /// Whether this merged record holds all that a stored one does, so that it may replace it.
-    pub fn supersedes(&self, stored: &Self) -> bool {
+    pub(crate) fn supersedes(&self, stored: &Self) -> bool {
         let (ours, our_count) = self.job.part.shards();
         let (theirs, their_count) = stored.job.part.shards();
         let covers = match stored.job.part {
@@ -94,7 +92,7 @@ impl Record {
             Part::Shard { count: 2.., .. } => false,
             _ => self.job.part == Part::WHOLE && self.job.chains >= stored.job.chains,
         };
-        covers && self.job.difference(&stored.job).is_none() && self.finished() >= stored.finished()
+        covers && self.difference(stored).is_none() && self.finished() >= stored.finished()
     }
 }
 

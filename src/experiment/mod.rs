@@ -1,33 +1,36 @@
 //! The questions that users ask, and their answers.
 //!
-//! Each kind of [`Request`] names the ensembles that it needs, and turns their tallies into a
-//! [`Report`]. A [`Record`] holds a request with its progress; it is what a [`Folder`] stores.
+//! [`Run`], [`Exact`], [`Sweep`], [`Couple`], [`Sample`] and [`Burnin`] each answer in one call, with
+//! a report of their own. For an answer that can be stored, resumed and sharded, make one a
+//! [`Request`] and run its [`Record`].
 
-pub mod bench;
-pub mod burnin;
-pub mod couple;
-mod folder;
+pub(crate) mod burnin;
+mod couple;
+mod exact;
 mod job;
 mod merge;
 mod record;
-pub mod replay;
+pub(crate) mod replay;
 mod request;
-pub mod run;
-pub mod sample;
-pub mod solve;
-pub mod sweep;
+mod run;
+pub(crate) mod sample;
+mod study;
+mod sweep;
 mod times;
-pub mod verify;
 
-pub use burnin::Burnin;
-pub use couple::Couple;
-pub use folder::{FORMAT_VERSION, Folder, RESULT_FILE, write_atomically};
-pub use job::{Job, Part};
+pub use burnin::{
+    Basis, Burnin, BurninOptions, BurninPoint, BurninReport, NotMixedReason, Track, TrackPoint, Verdict,
+};
+pub use couple::{Couple, CoupleMixingTime, CouplePoint, CoupleReport, Coupling};
+pub use exact::{Exact, ExactMixingTime, ExactPoint, ExactReport};
+pub(crate) use job::Job;
+pub use job::Part;
 pub use merge::Merger;
 pub use record::Record;
-pub use request::{Report, Request, Stage};
-pub use run::Run;
-pub use sample::Sample;
-pub use solve::Solve;
-pub use sweep::Sweep;
-pub use times::{MAX_TIMES, Times};
+pub use request::{Report, Request};
+pub(crate) use request::{with_report, with_study};
+pub use run::{Run, RunMixingTime, RunPoint, RunReport};
+pub use sample::{Measured, Sample, SampleReport, SampleStatistic, Steps};
+pub(crate) use study::Study;
+pub use sweep::{Sweep, SweepFit, SweepParameter, SweepPoint, SweepReport};
+pub use times::Times;

@@ -66,13 +66,13 @@ impl Replay {
             "each phase of this replay may have from 1 to {most} steps, not {steps}"
         );
 
-        let first = models[0].unpack(&models[0].simulator()?.initial(start)?);
+        let first = models[0].unpack(&models[0].simulator().initial(start)?);
         let mut graph = first.clone();
         let mut phases = Vec::new();
         for (index, model) in models.into_iter().enumerate() {
             let seed = ensemble_seed(seed, index);
-            let spec = model.simulator()?.single(vec![graph.pack()], None);
-            let taken = model.trace(&mut graph, steps, seed)?;
+            let spec = model.simulator().single(vec![graph.pack()], None);
+            let taken = model.trace(&mut graph, steps, seed);
             let engine = runner.first_engine();
             let ended = Trace::of(engine, &Segment::whole(&spec, seed, 1, &[steps]))?.states;
             if model.unpack(&ended[BODY..]) != graph {
@@ -81,7 +81,7 @@ impl Replay {
                     engine.device().name
                 )));
             }
-            let exact = model.exact_mean_edges()?;
+            let exact = model.exact_mean_edges();
             let mean_edges = exact.map_or_else(|| mean_edges(&model, spec, seed, 24 * dyads, runner), Ok)?;
             phases.push(Phase { model, steps: taken, mean_edges, is_mean_exact: exact.is_some() });
         }
@@ -94,7 +94,7 @@ fn mean_edges(model: &Ergm, spec: ChainSpec, seed: u64, steps: u32, runner: &mut
         kept_states: COMPANIONS,
         ..Ensemble::new(spec, seed, ChainIds::first(COMPANIONS), vec![steps])
     };
-    let ledger = runner.measure(&ensemble)?;
-    let graphs = ledger.tally().rows().states().map(|(_, state)| model.unpack(&state[BODY..]));
+    let progress = runner.measure(&ensemble)?;
+    let graphs = progress.tally.rows().states().map(|(_, state)| model.unpack(&state[BODY..]));
     Ok(graphs.map(|graph| graph.edge_count() as f64).sum::<f64>() / f64::from(COMPANIONS))
 }

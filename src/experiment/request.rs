@@ -1,85 +1,128 @@
-//! Every kind of request, and of answer.
+//! The list of studies, for code that takes any of them.
 
-use super::burnin::{self, Round};
-use super::sample::Measured;
-use super::{Burnin, Couple, Run, Sample, Solve, Sweep, couple, run, sample, solve, sweep};
-use serde::{Deserialize, Serialize};
+use super::study::{Next, Study};
+use super::{
+    Burnin, BurninReport, Couple, CoupleReport, Exact, ExactReport, Job, Run, RunReport, Sample,
+    SampleReport, Sweep, SweepReport,
+};
+use crate::ensemble::{Ensemble, EnsembleProgress};
+use crate::error::Result;
+use crate::progress::Meter;
+use serde::Serialize;
 
-/// What is asked. With a seed and a number of chains, it decides the result.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "command", rename_all = "lowercase")]
-pub enum Request {
-    /// A measured curve.
-    Run(Run),
-    /// An exact curve.
-    Exact(Solve),
-    /// AcceptanceTables for many sizes and targets.
-    Sweep(Sweep),
-    /// Meeting times.
-    Couple(Couple),
-    /// Graphs.
-    Sample(Sample),
-    /// A burn-in.
-    Burnin(Burnin),
-}
-
-/// How far a request with a search for the burn-in has come.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Stage {
-    /// In a round of the search.
-    Searching(Round),
-    /// Past the search, whose answer rests on this round.
-    Concluded(Round),
-    /// Past the search, and drawing samples.
-    Drawing(Measured),
-}
-
-/// The answer to a [`Request`] of the same kind.
-#[derive(Clone, Debug, Serialize)]
-#[serde(untagged)]
-#[allow(missing_docs)]
-pub enum Report {
-    Run(run::Report),
-    Exact(solve::Report),
-    Sweep(sweep::Report),
-    Couple(couple::Report),
-    Sample(sample::Report),
-    Burnin(burnin::Report),
-}
-
-impl Request {
-    /// The command that asks it.
-    pub fn command(&self) -> &'static str {
-        match self {
-            Self::Run(_) => "run",
-            Self::Exact(_) => "exact",
-            Self::Sweep(_) => "sweep",
-            Self::Couple(_) => "couple",
-            Self::Sample(_) => "sample",
-            Self::Burnin(_) => "burnin",
+/// Declares the studies, each with its report.
+macro_rules! studies {
+    ($($study:ident => $report:ident,)+) => {
+        /// Any question. With a seed and a number of chains, it decides the result.
+        #[derive(Clone, Debug)]
+        #[non_exhaustive]
+        pub enum Request {
+            $(#[doc = concat!("A [`", stringify!($study), "`].")] $study($study),)+
         }
-    }
 
-    /// Whether it runs any chains.
-    pub fn is_simulated(&self) -> bool {
-        !matches!(self, Self::Exact(_) | Self::Sweep(Sweep { exact: true, .. }))
-    }
-
-    /// The number of chains that suits it.
-    pub fn default_chains(&self) -> u32 {
-        match self {
-            Self::Run(_) | Self::Sweep(_) | Self::Exact(_) => 65_536,
-            Self::Couple(_) => 16_384,
-            Self::Sample(sample) => sample.graphs.max(1000),
-            Self::Burnin(search) => burnin::default_chains(search.tolerance),
+        /// The answer to a [`Request`] of the same kind.
+        #[derive(Clone, Debug, Serialize)]
+        #[serde(untagged)]
+        #[non_exhaustive]
+        pub enum Report {
+            $(#[doc = concat!("A [`", stringify!($report), "`].")] $study(Box<$report>),)+
         }
+
+        $(impl From<$report> for Report {
+            fn from(report: $report) -> Self {
+                Self::$study(Box::new(report))
+            }
+        })+
+
+        /// Evaluates an expression for whichever study a request holds.
+        macro_rules! with_study {
+            ($request:expr, $name:ident => $body:expr) => {
+                match $request {
+                    $($crate::experiment::Request::$study($name) => $body,)+
+                }
+            };
+        }
+
+        /// Evaluates an expression for two requests of one kind. It gives none if their kinds differ.
+        macro_rules! with_both {
+            ($requests:expr, $first:ident, $second:ident => $body:expr) => {
+                match $requests {
+                    $((Request::$study($first), Request::$study($second)) => Some($body),)+
+                    _ => None,
+                }
+            };
+        }
+
+        /// Evaluates an expression for whichever kind a report is.
+        macro_rules! with_report {
+            ($any_report:expr, $name:ident => $body:expr) => {
+                match $any_report {
+                    $($crate::experiment::Report::$study($name) => $body,)+
+                }
+            };
+        }
+
+        pub(crate) use {with_report, with_study};
+    };
+}
+
+studies! {
+    Run => RunReport,
+    Exact => ExactReport,
+    Sweep => SweepReport,
+    Couple => CoupleReport,
+    Sample => SampleReport,
+    Burnin => BurninReport,
+}
+
+impl Study for Request {
+    type Report = Report;
+
+    fn command(&self) -> &'static str {
+        with_study!(self, study => study.command())
     }
 
-    /// The first part in which two requests need different counts. A curve's ε only reads them.
-    pub(super) fn difference(&self, other: &Self) -> Option<String> {
-        let [ours, theirs] = [self, other].map(|request| serde_json::to_value(request).unwrap_or_default());
-        let mut fields = ours.as_object()?.iter().filter(|(name, _)| *name != "eps");
-        fields.find(|&(name, value)| theirs[name] != *value).map(|(name, _)| name.clone())
+    fn default_chains(&self) -> u32 {
+        with_study!(self, study => study.default_chains())
+    }
+
+    fn is_simulated(&self) -> bool {
+        with_study!(self, study => study.is_simulated())
+    }
+
+    fn is_divisible(&self) -> bool {
+        with_study!(self, study => study.is_divisible())
+    }
+
+    fn begin(&mut self, chains: u32) -> Result<()> {
+        with_study!(self, study => study.begin(chains))
+    }
+
+    fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
+        with_study!(self, study => study.ensembles(job))
+    }
+
+    fn search_stage(&self) -> Option<String> {
+        with_study!(self, study => study.search_stage())
+    }
+
+    fn next(&mut self, job: &Job, finished: &[EnsembleProgress], meter: &Meter) -> Result<Next> {
+        with_study!(self, study => study.next(job, finished, meter))
+    }
+
+    fn chains_done(&self, job: &Job, progress: &[EnsembleProgress]) -> u32 {
+        with_study!(self, study => study.chains_done(job, progress))
+    }
+
+    fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<Report>> {
+        with_study!(self, study => Ok(study.report(progress, meter)?.map(Report::from)))
+    }
+
+    fn difference(&self, stored: &Self) -> Option<&'static str> {
+        with_both!((self, stored), ours, theirs => ours.difference(theirs)).unwrap_or(Some("command"))
+    }
+
+    fn resume(&mut self, stored: Self) {
+        with_both!((self, stored), ours, theirs => ours.resume(theirs));
     }
 }

@@ -1,15 +1,21 @@
 //! The distance to stationarity of a hypercube chain, measured from an ensemble.
 
+use super::study::{self, Study, first_difference};
 use super::times::{self, Times};
 use crate::chain::ChainIds;
-use crate::ensemble::{Ensemble, EnsembleProgress, Runner, check_chains};
+use crate::ensemble::{Ensemble, EnsembleProgress, Runner};
 use crate::error::{Result, require};
-use crate::estimate::{self, MixingTime};
+use crate::estimate::{self, CurvePoint, MixingTime};
 use crate::exact;
+use crate::experiment::Job;
 use crate::histogram::Histogram;
 use crate::model::hypercube::Cube;
 use crate::model::{Model, Start};
-use serde::{Deserialize, Serialize};
+use crate::progress::Meter;
+use serde::Serialize;
+
+/// With this many chains the band is about 0.03 wide.
+pub(super) const DEFAULT_CHAINS: u32 = 65_536;
 
 /// An exact curve is shown beside an estimate if it takes about a second or less.
 const CHEAP_WORK: f64 = 2e9;
@@ -18,31 +24,45 @@ const CHEAP_WORK: f64 = 2e9;
 const MAX_CELLS: f64 = (1 << 27) as f64;
 
 /// A request for the curve from one start.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// use flipmix::ensemble::{Execution, Runner};
+/// use flipmix::experiment::{Run, Times};
+/// use flipmix::model::{Kernel, Model, Start, Target};
+///
+/// let model = Model::new(64, Target::theta(1.0), Kernel::Lazy)?;
+/// let run = Run::new(model, Start::Ones, &Times::List(vec![162]), &[])?;
+/// let report = run.measure(&mut Runner::new(&Execution::default())?, 16_384, 1)?;
+/// let estimate = report.curve[0].estimate;
+/// assert!(estimate.tv_lo < 0.25 && 0.25 < estimate.tv_hi);
+/// # Ok::<(), flipmix::Error>(())
+/// ```
+#[derive(Clone, Debug)]
 pub struct Run {
     /// The chain.
-    pub model: Model,
+    pub(crate) model: Model,
     /// The number of ones in the start.
-    pub start: u32,
+    pub(crate) start: u32,
     /// The observation times, ascending.
-    pub times: Vec<u32>,
+    pub(crate) times: Vec<u32>,
     /// The distances whose mixing times are wanted.
-    pub eps: Vec<f64>,
+    pub(crate) eps: Vec<f64>,
 }
 
 /// The answer to a [`Run`].
 #[derive(Clone, Debug, Serialize)]
-pub struct Report {
+#[non_exhaustive]
+pub struct RunReport {
     /// What was asked.
     #[serde(skip)]
-    pub request: Run,
+    pub(crate) request: Run,
     /// The counts at each time.
     #[serde(skip)]
     pub histograms: Vec<Histogram>,
     /// The estimates at each time.
-    pub curve: Vec<Point>,
+    pub curve: Vec<RunPoint>,
     /// One for each ε.
-    pub mixing_times: Vec<Mixing>,
+    pub mixing_times: Vec<RunMixingTime>,
     /// The cutoff time from the worst start, where theory gives one.
     pub predicted_cutoff: Option<f64>,
     /// Whether the chain is periodic.
@@ -51,17 +71,19 @@ pub struct Report {
 
 /// The estimates at one time, beside the truth.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Point {
+#[non_exhaustive]
+pub struct RunPoint {
     /// What the ensemble shows.
     #[serde(flatten)]
-    pub estimate: estimate::Point,
+    pub estimate: CurvePoint,
     /// The exact distance, if that is cheap.
     pub tv_exact: Option<f64>,
 }
 
 /// A measured mixing time, beside the truth.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Mixing {
+#[non_exhaustive]
+pub struct RunMixingTime {
     /// What the ensemble shows.
     #[serde(flatten)]
     pub measured: MixingTime,
@@ -79,11 +101,8 @@ impl Run {
     }
 
     /// Simulates `chains` chains, and estimates the curve.
-    pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<Report> {
-        check_chains(chains)?;
-        check_cells([self], chains)?;
-        let ledger = runner.measure(&self.ensemble(seed, ChainIds::first(chains))?)?;
-        Ok(runner.host().install(|| self.report(&ledger)))
+    pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<RunReport> {
+        study::measure(self, runner, chains, seed)
     }
 
     /// The chains that answer this request.
@@ -92,39 +111,81 @@ impl Run {
     }
 
     /// The last time.
-    pub fn steps(&self) -> u32 {
+    pub(crate) fn steps(&self) -> u32 {
         self.times.last().copied().unwrap_or(0)
     }
 
-    pub(super) fn estimate(&self, ledger: &EnsembleProgress) -> Vec<estimate::Point> {
-        estimate::curve(&self.model, self.start, &self.times, ledger.tally().histograms())
+    pub(crate) fn estimate(&self, progress: &EnsembleProgress) -> Vec<CurvePoint> {
+        estimate::curve(&self.model, self.start, &self.times, progress.tally.histograms())
     }
 
-    pub(super) fn solve(&self) -> Result<exact::Curve> {
-        exact::solve(&self.model, self.start, &self.times, &self.eps)
+    /// The updates that [`Self::solve`] counts on its meter.
+    pub(super) fn exact_work(&self) -> f64 {
+        exact::work(&self.model, self.start, &self.times)
     }
 
-    pub(super) fn solve_if_cheap(&self) -> Option<exact::Curve> {
-        (exact::work(&self.model, self.start, &self.times) <= CHEAP_WORK).then(|| self.solve().ok())?
+    pub(super) fn solve(&self, meter: &Meter) -> Result<exact::Curve> {
+        exact::solve(&self.model, self.start, &self.times, &self.eps, meter)
     }
 
-    pub(super) fn report(&self, ledger: &EnsembleProgress) -> Report {
-        let (curve, exact) = rayon::join(|| self.estimate(ledger), || self.solve_if_cheap());
+    /// The exact curve, unless it would take long or the caller has asked to stop.
+    pub(super) fn solve_if_cheap(&self, meter: &Meter) -> Option<exact::Curve> {
+        if self.exact_work() > CHEAP_WORK {
+            return None;
+        }
+        meter.expect(self.exact_work() as u64);
+        self.solve(meter).ok()
+    }
+}
+
+impl Study for Run {
+    type Report = RunReport;
+
+    fn command(&self) -> &'static str {
+        "run"
+    }
+
+    fn default_chains(&self) -> u32 {
+        DEFAULT_CHAINS
+    }
+
+    fn begin(&mut self, chains: u32) -> Result<()> {
+        check_cells([&*self], chains)
+    }
+
+    fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
+        Ok(vec![self.ensemble(job.seed, job.share())?])
+    }
+
+    /// ε only reads the counts, so it may differ.
+    fn difference(&self, stored: &Self) -> Option<&'static str> {
+        first_difference([
+            ("model", self.model == stored.model),
+            ("start", self.start == stored.start),
+            ("times", self.times == stored.times),
+        ])
+    }
+
+    fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<RunReport>> {
+        let Some(progress) = progress.first().filter(|progress| progress.finished() > 0) else {
+            return Ok(None);
+        };
+        let (curve, exact) = rayon::join(|| self.estimate(progress), || self.solve_if_cheap(meter));
         let exact = exact.as_ref();
         let periodic = self.model.is_periodic();
-        let mixing = |(index, &eps): (usize, &f64)| Mixing {
-            measured: MixingTime::new(&curve, eps, ledger.finished().into(), periodic),
+        let mixing = |(index, &eps): (usize, &f64)| RunMixingTime {
+            measured: MixingTime::new(&curve, eps, progress.finished().into(), periodic),
             t_exact: exact.and_then(|exact| exact.mixing_times[index]),
         };
-        let point = |(index, &estimate)| Point { estimate, tv_exact: exact.map(|exact| exact.tv[index]) };
-        Report {
+        let point = |(index, &estimate)| RunPoint { estimate, tv_exact: exact.map(|exact| exact.tv[index]) };
+        Ok(Some(RunReport {
             request: self.clone(),
-            histograms: ledger.tally().histograms().to_vec(),
+            histograms: progress.tally.histograms().to_vec(),
             curve: curve.iter().enumerate().map(point).collect(),
             mixing_times: self.eps.iter().enumerate().map(mixing).collect(),
             predicted_cutoff: self.model.cutoff_time(),
             periodic,
-        }
+        }))
     }
 }
 

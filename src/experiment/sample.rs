@@ -1,16 +1,18 @@
 //! Independent graphs, one from each chain.
 
-use super::burnin::{self, Basis, Burnin};
+use super::burnin::{Basis, Burnin, BurninOptions};
+use super::study::{self, Next, Study, first_difference};
 use super::times::{check_steps, even};
-use crate::chain::ChainIds;
 use crate::chain::layout::BODY;
-use crate::ensemble::{Ensemble, EnsembleProgress};
+use crate::ensemble::{Ensemble, EnsembleProgress, Runner};
 use crate::error::{Result, invalid, require};
 use crate::estimate::Moments;
-use crate::exact;
+use crate::experiment::{Job, Part};
 use crate::graph::Graph;
 use crate::model::{Ergm, InitialState, Kernel, Model, Target};
-use serde::{Deserialize, Serialize};
+use crate::progress::Meter;
+use crate::{Error, exact};
+use serde::Serialize;
 
 /// The distance from π of Erdős–Rényi samples whose steps were left open.
 pub const PROVED_DISTANCE: f64 = 0.001;
@@ -18,40 +20,71 @@ pub const PROVED_DISTANCE: f64 = 0.001;
 const BURNINS: u32 = 2;
 /// The work that a proof may take where another start would need far less: some seconds.
 const PATIENT_WORK: f64 = 2e10;
+/// The most values of statistics that a sample holds.
+const MAX_VALUES: usize = 1 << 27;
 const MAX_KEPT_WORDS: usize = 64 << 20;
 
 /// A request for graphs.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// use flipmix::ensemble::{Execution, Runner};
+/// use flipmix::experiment::{Sample, Steps};
+/// use flipmix::graph::Network;
+/// use flipmix::model::{Ergm, Kernel};
+///
+/// let model = Ergm::new(&"edges + triangle".parse()?, &[-1.5, 0.1], Kernel::Tnt, Network::unnamed(10)?)?;
+/// let sample = Sample::new(model, None, Steps::Given(1000), 5)?;
+/// let report = sample.measure(&mut Runner::new(&Execution::default())?, 100, 1)?;
+/// assert_eq!((report.graphs.len(), report.statistics[0].values.len()), (5, 100));
+/// # Ok::<(), flipmix::Error>(())
+/// ```
+#[derive(Clone, Debug)]
 pub struct Sample {
-    /// The model and its kernel.
-    pub model: Ergm,
-    /// Where the chains start.
-    pub start: InitialState,
-    /// How long they run.
-    pub steps: Steps,
+    pub(crate) model: Ergm,
+    pub(crate) start: InitialState,
+    pub(crate) length: Length,
     /// How many chains keep their graphs. All keep their statistics.
-    pub graphs: u32,
+    pub(crate) graphs: u32,
 }
 
-/// How the number of steps comes about.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+/// How many steps each chain of a sample takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Steps {
-    /// The user chose it.
+    /// This many.
     Given(u32),
-    /// It is proved to bring the distance to [`PROVED_DISTANCE`].
-    Proved(u32),
-    /// A search for the burn-in comes first.
-    Measured {
-        /// The distance that the burn-in must reach.
+    /// As many as are enough. For an Erdős–Rényi model that is proved. For any other, a search for
+    /// the burn-in comes first.
+    Enough {
+        /// As in [`BurninOptions`].
         eps: f64,
-        /// The search's budget.
-        max_steps: u32,
+        /// As in [`BurninOptions`].
+        max_steps: Option<u32>,
     },
 }
 
+/// How the number of steps came about.
+#[derive(Clone, Debug)]
+pub(crate) enum Length {
+    Given(u32),
+    /// It is proved to bring the distance to [`PROVED_DISTANCE`].
+    Proved(u32),
+    Measured {
+        eps: f64,
+        max_steps: u32,
+        stage: Stage,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Stage {
+    Searching(Box<Burnin>),
+    Drawing(Measured),
+}
+
 /// What a search for the burn-in found.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Measured {
     /// The burn-in.
     pub burnin: u32,
@@ -61,10 +94,11 @@ pub struct Measured {
 
 /// The answer to a [`Sample`].
 #[derive(Clone, Debug, Serialize)]
-pub struct Report {
+#[non_exhaustive]
+pub struct SampleReport {
     /// What was asked.
     #[serde(skip)]
-    pub request: Sample,
+    pub(crate) request: Sample,
     /// The chains' ids.
     #[serde(skip)]
     pub ids: Vec<u32>,
@@ -76,12 +110,13 @@ pub struct Report {
     /// The burn-in, if one was searched for.
     pub measured: Option<Measured>,
     /// In ergm's order.
-    pub statistics: Vec<Statistic>,
+    pub statistics: Vec<SampleStatistic>,
 }
 
 /// One statistic over the sample.
 #[derive(Clone, Debug, Serialize)]
-pub struct Statistic {
+#[non_exhaustive]
+pub struct SampleStatistic {
     /// Its name in ergm.
     pub name: String,
     /// Its mean, standard deviation and standard error.
@@ -95,83 +130,188 @@ pub struct Statistic {
 }
 
 impl Sample {
-    /// Checks a request. The default start is the observed graph, or else the empty one. For an
-    /// Erdős–Rényi model, steps that were to be measured are proved instead.
+    /// Checks a request. The default start is the observed graph, or else the empty one. The first
+    /// `graphs` chains keep their graphs; all keep their statistics.
     pub fn new(model: Ergm, start: Option<InitialState>, steps: Steps, graphs: u32) -> Result<Self> {
+        require!(
+            !model.is_periodic(),
+            "this chain is periodic: every step toggles an edge, so the steps fix the parity of the edge count and its states are no samples; use `kernel = lazy`"
+        );
         // Under tnt the steps come from an exact curve, which is cheap only from the two ends.
-        let is_solved = matches!(steps, Steps::Measured { .. })
+        let is_solved = matches!(steps, Steps::Enough { .. })
             && model.kernel() == Kernel::Tnt
             && model.constant_theta().is_some();
         let start =
             start.unwrap_or_else(|| if is_solved { InitialState::Empty } else { model.default_start() });
-        let simulator = model.simulator()?;
-        let graph = model.unpack(&simulator.initial(start)?);
-        require!(
-            !model.is_periodic()?,
-            "this chain is periodic: every step toggles an edge, so the steps fix the parity of the edge count and its states are no samples; use `kernel = lazy`"
-        );
-        let most = MAX_KEPT_WORDS / simulator.copy_words;
-        require!(graphs as usize <= most, "up to {most} graphs of this size can be kept, not {graphs}");
-        let steps = match (steps, model.constant_theta()) {
-            (Steps::Measured { .. }, Some(theta)) => {
+        let length = match (steps, model.constant_theta()) {
+            (Steps::Given(steps), _) => Length::Given(steps),
+            (Steps::Enough { .. }, Some(theta)) => {
+                let edges = model.unpack(&model.simulator().initial(start)?).edge_count();
                 let bits = Model::new(model.dyads(), Target::theta(theta), model.kernel())?;
-                Steps::Proved(proved_steps(&bits, graph.edge_count() as u32)?)
+                Length::Proved(proved_steps(&bits, edges as u32)?)
             }
-            _ => steps,
+            (Steps::Enough { eps, max_steps }, None) => {
+                let search = Self::search(&model, start, eps, max_steps)?;
+                Length::Measured {
+                    eps,
+                    max_steps: search.max_steps,
+                    stage: Stage::Searching(Box::new(search)),
+                }
+            }
         };
-        let sample = Self { model, start, steps, graphs };
-        match steps {
-            Steps::Given(steps) | Steps::Proved(steps) => check_steps(steps)?,
-            Steps::Measured { .. } => drop(sample.search()?),
-        }
+        Self::of_length(model, start, length, graphs)
+    }
+
+    pub(crate) fn of_length(model: Ergm, start: InitialState, length: Length, graphs: u32) -> Result<Self> {
+        let most = MAX_KEPT_WORDS / model.simulator().initial(start)?.len();
+        require!(graphs as usize <= most, "up to {most} graphs of this size can be kept, not {graphs}");
+        let sample = Self { model, start, length, graphs };
+        check_steps(sample.steps())?;
         Ok(sample)
     }
 
-    /// The search for the burn-in, if one is needed.
-    pub(super) fn search(&self) -> Result<Option<Burnin>> {
-        let Steps::Measured { eps, max_steps } = self.steps else { return Ok(None) };
-        let mut search = Burnin::new(self.model.clone(), eps, max_steps)?;
-        if !search.starts.contains(&self.start) {
-            search.starts.push(self.start);
+    /// Runs `chains` chains, each of which gives one graph.
+    pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<SampleReport> {
+        study::measure(self, runner, chains, seed)
+    }
+
+    /// The search for the burn-in that a sample needs.
+    pub(crate) fn search(
+        model: &Ergm,
+        start: InitialState,
+        eps: f64,
+        max_steps: Option<u32>,
+    ) -> Result<Burnin> {
+        let mut search = Burnin::new(model.clone(), &BurninOptions { eps, max_steps, starts: None })?;
+        if !search.starts.contains(&start) {
+            search.starts.push(start);
         }
-        search.check_size(burnin::default_chains(eps))?;
-        Ok(Some(search))
+        Ok(search)
     }
 
-    fn steps(&self, measured: Option<Measured>) -> u32 {
-        match self.steps {
-            Steps::Given(steps) | Steps::Proved(steps) => steps,
-            Steps::Measured { .. } => measured.map_or(0, |measured| BURNINS * measured.burnin),
+    fn searching(&self) -> Option<&Burnin> {
+        if let Length::Measured { stage: Stage::Searching(search), .. } = &self.length {
+            Some(search)
+        } else {
+            None
         }
     }
 
-    pub(super) fn ensemble(
-        &self,
-        seed: u64,
-        chains: ChainIds,
-        measured: Option<Measured>,
-    ) -> Result<Ensemble> {
-        let spec = self.model.simulator()?.starting_at(self.start)?;
-        Ok(Ensemble { spec, seed, chains, times: vec![self.steps(measured)], kept_states: self.graphs })
+    fn measured(&self) -> Option<Measured> {
+        if let Length::Measured { stage: Stage::Drawing(measured), .. } = self.length {
+            Some(measured)
+        } else {
+            None
+        }
     }
 
-    pub(super) fn report(&self, ledger: &EnsembleProgress, measured: Option<Measured>) -> Result<Report> {
-        let rows = ledger.tally().rows();
+    /// 0 while the search goes on.
+    fn steps(&self) -> u32 {
+        match self.length {
+            Length::Given(steps) | Length::Proved(steps) => steps,
+            Length::Measured { .. } => {
+                self.measured().map_or(0, |measured| measured.burnin.saturating_mul(BURNINS))
+            }
+        }
+    }
+}
+
+/// The search has its own chains, so that shards and extensions of a sample find the same steps.
+fn job_of_search(search: &Burnin, job: &Job) -> Job {
+    Job { chains: search.default_chains(), part: Part::WHOLE, ..job.clone() }
+}
+
+impl Study for Sample {
+    type Report = SampleReport;
+
+    fn command(&self) -> &'static str {
+        "sample"
+    }
+
+    fn default_chains(&self) -> u32 {
+        self.graphs.max(1000)
+    }
+
+    fn begin(&mut self, chains: u32) -> Result<()> {
+        let most = MAX_VALUES / self.model.coefficients().len();
+        require!(
+            chains as usize <= most,
+            "a sample of this model can take up to {most} chains, not {chains}"
+        );
+        match &mut self.length {
+            Length::Measured { stage: Stage::Searching(search), .. } => search.begin(search.default_chains()),
+            _ => Ok(()),
+        }
+    }
+
+    fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
+        if let Some(search) = self.searching() {
+            return search.ensembles(&job_of_search(search, job));
+        }
+        let spec = self.model.simulator().starting_at(self.start)?;
+        Ok(vec![Ensemble {
+            kept_states: self.graphs,
+            ..Ensemble::new(spec, job.seed, job.share(), vec![self.steps()])
+        }])
+    }
+
+    fn search_stage(&self) -> Option<String> {
+        Some(self.searching()?.search_stage().unwrap_or_default())
+    }
+
+    fn next(&mut self, job: &Job, finished: &[EnsembleProgress], meter: &Meter) -> Result<Next> {
+        let Length::Measured { stage, .. } = &mut self.length else { return Ok(Next::Report) };
+        let Stage::Searching(search) = stage else { return Ok(Next::Report) };
+        let Some(report) = search.report(finished, meter)? else {
+            return search.next(&job_of_search(search, job), finished, meter);
+        };
+        let burnin =
+            report.burnin.ok_or_else(|| Error::NoAnswer(format!("no samples, as the chain is {report}")))?;
+        *stage = Stage::Drawing(Measured { burnin, basis: report.basis });
+        Ok(Next::Stage { kept: 0 })
+    }
+
+    fn difference(&self, stored: &Self) -> Option<&'static str> {
+        let has_same_steps = match (&self.length, &stored.length) {
+            (Length::Given(ours), Length::Given(theirs)) | (Length::Proved(ours), Length::Proved(theirs)) => {
+                ours == theirs
+            }
+            (
+                Length::Measured { eps, max_steps, .. },
+                Length::Measured { eps: their_eps, max_steps: their_max_steps, .. },
+            ) => eps == their_eps && max_steps == their_max_steps,
+            _ => false,
+        };
+        first_difference([
+            ("model", self.model == stored.model),
+            ("start", self.start == stored.start),
+            ("steps", has_same_steps),
+            ("graphs", self.graphs == stored.graphs),
+        ])
+    }
+
+    fn resume(&mut self, stored: Self) {
+        self.length = stored.length;
+    }
+
+    fn report(&self, progress: &[EnsembleProgress], _meter: &Meter) -> Result<Option<SampleReport>> {
+        let drawn = progress.first().filter(|progress| self.searching().is_none() && progress.finished() > 0);
+        let Some(rows) = drawn.map(|progress| progress.tally.rows()) else { return Ok(None) };
         let observed = self.model.observed();
 
         let statistic = |(index, name): (usize, &String)| {
             let values = rows.values(0, index);
             let observed = observed.as_ref().map(|observed| observed[index]);
-            Statistic { name: name.clone(), moments: Moments::of(&values), observed, values }
+            SampleStatistic { name: name.clone(), moments: Moments::of(&values), observed, values }
         };
-        Ok(Report {
+        Ok(Some(SampleReport {
             request: self.clone(),
             ids: rows.ids(),
             graphs: rows.states().map(|(id, state)| (id, self.model.unpack(&state[BODY..]))).collect(),
-            steps: self.steps(measured),
-            measured,
+            steps: self.steps(),
+            measured: self.measured(),
             statistics: self.model.statistics().names().iter().enumerate().map(statistic).collect(),
-        })
+        }))
     }
 }
 
@@ -181,7 +321,9 @@ fn proved_steps(model: &Model, start: u32) -> Result<u32> {
         let times = even(model.horizon(start, PROVED_DISTANCE / 10.0), 16);
         let is_feasible =
             start == 0 || start == model.n() || exact::work(model, start, &times) <= PATIENT_WORK;
-        is_feasible.then(|| exact::solve(model, start, &times, &[PROVED_DISTANCE]).ok())??.mixing_times[0]
+        is_feasible
+            .then(|| exact::solve(model, start, &times, &[PROVED_DISTANCE], &Meter::default()).ok())??
+            .mixing_times[0]
     };
     model.proved_steps(PROVED_DISTANCE).or_else(solved).ok_or_else(|| {
         invalid!(

@@ -1,47 +1,64 @@
 //! Mixing times over many sizes and targets, and the laws that they follow.
 
 use super::Run;
+use super::run::{DEFAULT_CHAINS, check_cells};
+use super::study::{self, Study, first_difference};
 use super::times::Times;
-use crate::chain::ChainIds;
-use crate::ensemble::{Ensemble, EnsembleProgress};
+use crate::ensemble::{Ensemble, EnsembleProgress, Runner};
 use crate::error::{Result, require};
 use crate::estimate::{Line, Obstacle, chains_to_resolve, crossing};
 use crate::exact;
+use crate::experiment::Job;
 use crate::model::{Kernel, Model, Start, Target};
+use crate::progress::Meter;
 use crate::rng::ensemble_seed;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// The window is the time in which the distance falls from the first of these to the second.
 const WINDOW: [f64; 2] = [0.9, 0.1];
 const MAX_RUNS: usize = 1000;
 
 /// A request for one curve for each target and size.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// use flipmix::ensemble::{Execution, Runner};
+/// use flipmix::experiment::{Sweep, Times};
+/// use flipmix::model::{Kernel, Start, Target};
+///
+/// let sizes = [256, 1024, 4096];
+/// let sweep = Sweep::new(&sizes, &[Target::theta(1.0)], Kernel::Lazy, Start::Ones, &Times::default(), 0.25)?;
+/// let report = sweep.solve(&mut Runner::new(&Execution::default())?)?;
+/// assert_eq!(report.fits[0].cutoff, Some(true));
+/// # Ok::<(), flipmix::Error>(())
+/// ```
+#[derive(Clone, Debug)]
 pub struct Sweep {
     /// By target, and then by rising n. Each asks for the window's two distances and the sweep's own.
-    pub runs: Vec<Run>,
+    pub(crate) runs: Vec<Run>,
     /// Whether the curves are solved and not simulated.
-    pub exact: bool,
+    pub(crate) exact: bool,
 }
 
 /// The answer to a [`Sweep`].
 #[derive(Clone, Debug, Serialize)]
-pub struct Report {
+#[non_exhaustive]
+pub struct SweepReport {
     /// What was asked.
     #[serde(skip)]
-    pub request: Sweep,
+    pub(crate) request: Sweep,
     /// The distance that defines the mixing times.
     pub eps: f64,
     /// One for each target.
-    pub fits: Vec<Fit>,
+    pub fits: Vec<SweepFit>,
     /// One for each target and size.
-    pub points: Vec<Point>,
+    pub points: Vec<SweepPoint>,
 }
 
 /// The parameter that tells a sweep's targets apart.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Parameter {
+#[non_exhaustive]
+pub struct SweepParameter {
     /// A constant θ.
     pub theta: Option<f64>,
     /// The β of Curie–Weiss.
@@ -50,7 +67,8 @@ pub struct Parameter {
 
 /// One target at one size.
 #[derive(Clone, Debug, Serialize)]
-pub struct Point {
+#[non_exhaustive]
+pub struct SweepPoint {
     /// The chain.
     #[serde(skip)]
     pub model: Model,
@@ -59,7 +77,7 @@ pub struct Point {
     pub curve: Vec<(u32, f64)>,
     /// Which target.
     #[serde(flatten)]
-    pub parameter: Parameter,
+    pub parameter: SweepParameter,
     /// The number of bits.
     pub n: u32,
     /// The number of ones in the start.
@@ -78,13 +96,14 @@ pub struct Point {
 
 /// The laws that one target's points follow. Each needs two sizes or more.
 #[derive(Clone, Debug, Serialize)]
-pub struct Fit {
+#[non_exhaustive]
+pub struct SweepFit {
     /// The target.
     #[serde(skip)]
     pub target: Target,
     /// Which target.
     #[serde(flatten)]
-    pub parameter: Parameter,
+    pub parameter: SweepParameter,
     /// C in t_mix = C·n ln n + b·n.
     pub constant: Option<f64>,
     /// The lower end of its 95% interval.
@@ -112,7 +131,6 @@ impl Sweep {
         start: Start,
         times: &Times,
         eps: f64,
-        exact: bool,
     ) -> Result<Self> {
         let mut sizes = sizes.to_vec();
         sizes.sort_unstable();
@@ -132,49 +150,104 @@ impl Sweep {
                     times,
                     &[eps, WINDOW[0], WINDOW[1]],
                 )?;
-                if exact {
-                    exact::check_work(exact::work(&run.model, run.start, &run.times))?;
-                }
                 runs.push(run);
             }
+        }
+        Self::of_runs(runs, false)
+    }
+
+    pub(crate) fn of_runs(runs: Vec<Run>, exact: bool) -> Result<Self> {
+        require!(
+            !runs.is_empty() && runs.iter().all(|run| run.eps.len() == 1 + WINDOW.len()),
+            "each curve of a sweep needs three distances"
+        );
+        if exact {
+            runs.iter().try_for_each(|run| exact::check_work(run.exact_work()))?;
         }
         Ok(Self { runs, exact })
     }
 
-    /// One independent ensemble for each run, unless the sweep is exact.
-    pub(crate) fn ensembles(&self, seed: u64, chains: ChainIds) -> Result<Vec<Ensemble>> {
-        let simulated = self.runs.iter().filter(|_| !self.exact).enumerate();
-        simulated.map(|(index, run)| run.ensemble(ensemble_seed(seed, index), chains)).collect()
+    /// The same sweep, with its curves solved and not simulated.
+    pub fn exactly(self) -> Result<Self> {
+        Self::of_runs(self.runs, true)
     }
 
-    /// Runs without a finished chain are left out.
-    pub(super) fn report(&self, ledgers: &[EnsembleProgress]) -> Result<Report> {
-        let points: Vec<_> = if self.exact {
-            self.runs.par_iter().map(Point::solved).collect::<Result<_>>()?
-        } else {
-            let started = self.runs.iter().zip(ledgers).filter(|(_, ledger)| ledger.finished() > 0);
-            started.map(|(run, ledger)| Point::measured(run, ledger)).collect()
-        };
-        let fits = points.chunk_by(|a, b| a.model.target() == b.model.target()).map(Fit::new).collect();
-        Ok(Report { request: self.clone(), eps: self.runs[0].eps[0], fits, points })
+    /// Simulates `chains` chains for each curve, and fits the laws.
+    pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<SweepReport> {
+        study::measure(self, runner, chains, seed)
+    }
+
+    /// Solves each curve, and fits the laws.
+    pub fn solve(&self, runner: &mut Runner) -> Result<SweepReport> {
+        study::measure(&self.clone().exactly()?, runner, 1, 0)
     }
 }
 
-impl Point {
+impl Study for Sweep {
+    type Report = SweepReport;
+
+    fn command(&self) -> &'static str {
+        "sweep"
+    }
+
+    fn default_chains(&self) -> u32 {
+        DEFAULT_CHAINS
+    }
+
+    fn is_simulated(&self) -> bool {
+        !self.exact
+    }
+
+    fn begin(&mut self, chains: u32) -> Result<()> {
+        check_cells(&self.runs, chains)
+    }
+
+    /// One independent ensemble for each run, unless the sweep is exact.
+    fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
+        let simulated = self.runs.iter().filter(|_| !self.exact).enumerate();
+        simulated.map(|(index, run)| run.ensemble(ensemble_seed(job.seed, index), job.share())).collect()
+    }
+
+    fn difference(&self, stored: &Self) -> Option<&'static str> {
+        let own = first_difference([
+            ("method", self.exact == stored.exact),
+            ("number of curves", self.runs.len() == stored.runs.len()),
+        ]);
+        own.or_else(|| self.runs.iter().zip(&stored.runs).find_map(|(ours, theirs)| ours.difference(theirs)))
+    }
+
+    /// Runs without a finished chain are left out.
+    fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<SweepReport>> {
+        let points: Vec<_> = if self.exact {
+            self.runs.iter().for_each(|run| meter.expect(run.exact_work() as u64));
+            self.runs.par_iter().map(|run| SweepPoint::solved(run, meter)).collect::<Result<_>>()?
+        } else {
+            let started = self.runs.iter().zip(progress).filter(|(_, progress)| progress.finished() > 0);
+            started.map(|(run, progress)| SweepPoint::measured(run, progress)).collect()
+        };
+        if points.is_empty() {
+            return Ok(None);
+        }
+        let fits = points.chunk_by(|a, b| a.model.target() == b.model.target()).map(SweepFit::new).collect();
+        Ok(Some(SweepReport { request: self.clone(), eps: self.runs[0].eps[0], fits, points }))
+    }
+}
+
+impl SweepPoint {
     /// The window over the mixing time. It falls toward 0 under cutoff.
-    pub fn relative_window(&self) -> Option<f64> {
+    pub(crate) fn relative_window(&self) -> Option<f64> {
         Some(self.window? / self.t_mix.filter(|&time| time > 0.0)?)
     }
 
-    fn solved(run: &Run) -> Result<Self> {
-        let exact = run.solve()?;
+    fn solved(run: &Run, meter: &Meter) -> Result<Self> {
+        let exact = run.solve(meter)?;
         let times = [0, 1, 2].map(|index| exact.mixing_times[index].map(f64::from));
         Ok(Self::new(run, run.times.iter().copied().zip(exact.tv).collect(), times, None))
     }
 
-    fn measured(run: &Run, ledger: &EnsembleProgress) -> Self {
-        let curve: Vec<_> = run.estimate(ledger).iter().map(|point| (point.t, point.tv)).collect();
-        let chains = ledger.finished();
+    fn measured(run: &Run, progress: &EnsembleProgress) -> Self {
+        let curve: Vec<_> = run.estimate(progress).iter().map(|point| (point.t, point.tv)).collect();
+        let chains = progress.finished();
         let eps = run.eps[0];
         let cross = |level: f64| crossing(curve.iter().copied(), level);
         let time = |eps: f64| {
@@ -202,7 +275,7 @@ impl Point {
         Self {
             model: run.model.clone(),
             curve,
-            parameter: Parameter { theta: target.constant_theta(), beta },
+            parameter: SweepParameter { theta: target.constant_theta(), beta },
             n: run.model.n(),
             start: run.start,
             steps: run.steps(),
@@ -214,13 +287,13 @@ impl Point {
     }
 }
 
-impl Fit {
-    fn new(points: &[Point]) -> Self {
-        let fit = |coordinates: &dyn Fn(&Point, f64) -> Option<[f64; 3]>| {
+impl SweepFit {
+    fn new(points: &[SweepPoint]) -> Self {
+        let fit = |coordinates: &dyn Fn(&SweepPoint, f64) -> Option<[f64; 3]>| {
             let usable = points.iter().filter_map(|point| coordinates(point, f64::from(point.n).ln()));
             Line::fit(&usable.filter(|[_, y, _]| y.is_finite()).collect::<Vec<_>>())
         };
-        let per_site = |point: &Point, steps: f64| steps / f64::from(point.n);
+        let per_site = |point: &SweepPoint, steps: f64| steps / f64::from(point.n);
         let law = fit(&|point, log_n| {
             Some([log_n, per_site(point, point.t_mix?), per_site(point, point.t_mix_se.unwrap_or(0.0))])
         });

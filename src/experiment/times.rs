@@ -4,7 +4,7 @@ use crate::error::{Result, require};
 use crate::model::MAX_STEPS;
 
 /// The most observation times.
-pub const MAX_TIMES: usize = 100_000;
+const MAX_TIMES: usize = 100_000;
 const DEFAULT_POINTS: u32 = 100;
 
 /// The observation times asked for.

@@ -2,7 +2,6 @@
 
 use crate::bits;
 use crate::error::{Result, require};
-use serde::{Deserialize, Serialize};
 
 /// The most vertices that a graph model may have.
 pub const MAX_VERTICES: usize = 2048;
@@ -13,8 +12,7 @@ pub fn dyads(vertices: usize) -> usize {
 }
 
 /// A simple undirected graph on the vertices `0..vertices`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "StoredGraph", into = "StoredGraph")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Graph {
     vertices: usize,
     row_words: usize,
@@ -172,27 +170,5 @@ impl Graph {
     #[inline(always)]
     pub fn edge_count(&self) -> usize {
         self.edge_count as usize
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredGraph {
-    vertices: usize,
-    edges: Vec<(usize, usize)>,
-}
-
-impl From<Graph> for StoredGraph {
-    fn from(graph: Graph) -> Self {
-        Self { vertices: graph.vertices, edges: graph.edges().collect() }
-    }
-}
-
-impl TryFrom<StoredGraph> for Graph {
-    type Error = crate::Error;
-
-    fn try_from(StoredGraph { vertices, edges }: StoredGraph) -> Result<Self> {
-        Self::check_size(vertices)?;
-        require!(edges.iter().all(|&(i, j)| i < j && j < vertices), "an edge is no pair of vertices");
-        Ok(Self::from_edges(vertices, edges))
     }
 }

@@ -2,7 +2,6 @@
 
 use crate::error::{Result, invalid, require};
 use crate::table::{self, Row, Table};
-use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
 /// Headers of a column of names, the likeliest first.
@@ -10,7 +9,7 @@ const NAME_HEADERS: [&str; 8] =
     ["vertex.names", "name", "names", "vertex", "node", "id", "label", "vertex_name"];
 
 /// A value for each vertex, as text. It becomes a number or a level when a term asks for one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Attribute {
     /// What formulas call it.
     pub name: String,

@@ -6,12 +6,11 @@ use super::matrix::Block;
 use super::{Attribute, Graph, edge_list, graphml};
 use crate::error::{Result, invalid, require};
 use crate::table::{self, Table};
-use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::path::PathBuf;
 
 /// The vertices that a graph model lives on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Network {
     names: Vec<String>,
     attributes: Vec<Attribute>,
@@ -22,11 +21,13 @@ impl Network {
     /// Vertices named 1, 2, 3 …, with no attributes and no observed graph.
     pub fn unnamed(vertices: usize) -> Result<Self> {
         Graph::check_size(vertices)?;
-        Ok(Self {
-            names: (1..=vertices).map(|name| name.to_string()).collect(),
-            attributes: Vec::new(),
-            graph: None,
-        })
+        Self::named((1..=vertices).map(|name| name.to_string()).collect())
+    }
+
+    /// Vertices with these names, with no attributes and no observed graph.
+    pub fn named(names: Vec<String>) -> Result<Self> {
+        Graph::check_size(names.len())?;
+        Ok(Self { names, attributes: Vec::new(), graph: None })
     }
 
     /// Adds an attribute, in place of any other of that name.

@@ -14,7 +14,7 @@ pub(crate) use proposal::Proposal;
 pub(crate) use step::{Step, Stepper};
 
 use crate::error::{Error, Result, invalid};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::fmt;
 use std::str::FromStr;
 
@@ -23,7 +23,7 @@ macro_rules! kernels {
     ($($(#[$doc:meta])+ $kernel:ident = $name:literal: $proposal:ty, $acceptance:ident, lazy: $is_lazy:literal;)+) => {
         /// How a chain takes a step. A move picks a site and proposes to flip it; r is the ratio of
         /// the proposed state's weight to the present one's.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
         #[non_exhaustive]
         pub enum Kernel {
             $($(#[$doc])+ #[serde(rename = $name)] $kernel,)+

@@ -1,11 +1,12 @@
 //! What is simulated: a law on states, and the kernel that moves between them.
 //!
 //! [`Model`] is a chain on the hypercube, and [`Ergm`] a chain on graphs. Any other law implements
-//! [`FlipModel`].
+//! [`FlipModel`], and becomes a [`MarkovChain`].
 
 pub(crate) mod ergm;
 pub(crate) mod hypercube;
 mod levels;
+mod markov_chain;
 
 pub use crate::chain::InitialState;
 pub use crate::fixed::Fixed;
@@ -16,3 +17,5 @@ pub use ergm::{Ergm, Formula, Statistics};
 pub(crate) use hypercube::{JointLaw, LevelLaw, MAX_BITS, MAX_STEPS, step_cap};
 pub use hypercube::{Model, Start, Target};
 pub use levels::read_levels;
+pub(crate) use markov_chain::Family;
+pub use markov_chain::MarkovChain;

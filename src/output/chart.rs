@@ -1,21 +1,30 @@
-//! Charts as plain data, and their drawing. Only this file knows the plotting library.
+//! Charts as plain data.
 
-use super::text::{printable, significant};
-use kuva::backend::raster::RasterBackend;
-use kuva::backend::svg::SvgBackend;
-use kuva::plot::{BandPlot, ColorMap, Heatmap, LegendPosition, LinePlot, LineStyle, ScatterPlot};
-use kuva::render::layout::{Layout, TickFormat};
-use kuva::render::plots::Plot;
-use std::sync::Arc;
+use super::text::significant;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Colour {
+    Named(&'static str),
+    /// A place on the viridis scale, from 0 to 1.
+    Shade(f64),
+}
 
 /// Okabe and Ito's colours, which stay distinct under colour blindness.
-pub const COLOURS: [&str; 7] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777"];
+pub const COLOURS: [Colour; 7] = [
+    Colour::Named("#0072b2"),
+    Colour::Named("#d55e00"),
+    Colour::Named("#009e73"),
+    Colour::Named("#cc79a7"),
+    Colour::Named("#e69f00"),
+    Colour::Named("#56b4e9"),
+    Colour::Named("#777777"),
+];
 /// For what is known exactly.
-pub const INK: &str = "#222222";
+pub const INK: Colour = Colour::Named("#222222");
 
 /// The `index`-th of `count` colours that run from dark to light, for an ordered family.
-pub fn shade(index: usize, count: usize) -> String {
-    ColorMap::Viridis.map(0.85 * index as f64 / (count.max(2) - 1) as f64)
+pub fn shade(index: usize, count: usize) -> Colour {
+    Colour::Shade(0.85 * index as f64 / (count.max(2) - 1) as f64)
 }
 
 pub type Points = Vec<(f64, f64)>;
@@ -36,7 +45,7 @@ pub enum Mark {
 pub struct Series {
     pub mark: Mark,
     pub points: Points,
-    pub colour: String,
+    pub colour: Colour,
     /// Its entry in the legend, unless empty.
     pub label: String,
 }
@@ -72,12 +81,20 @@ impl Chart {
         Self { title: title.into(), x: axis(x.into()), y: axis(y.into()), ..Self::default() }
     }
 
+    /// A chart of distances from 0 to 1, over `steps` steps.
+    pub(super) fn of_distance(title: &str, steps: u32) -> Self {
+        let mut chart = Self::new(title, "steps t", "total-variation distance");
+        chart.x.range = Some([0.0, steps.into()]);
+        chart.y.range = Some([0.0, 1.02]);
+        chart
+    }
+
     /// Adds a series, unless it has no finite point.
     pub(super) fn add(
         &mut self,
         mark: Mark,
         points: impl IntoIterator<Item = (f64, f64)>,
-        colour: &str,
+        colour: Colour,
         label: impl Into<String>,
     ) {
         let points: Points = points.into_iter().filter(|(x, y)| x.is_finite() && y.is_finite()).collect();
@@ -87,12 +104,12 @@ impl Chart {
             mark
         };
         if !points.is_empty() {
-            self.series.push(Series { mark, points, colour: colour.into(), label: label.into() });
+            self.series.push(Series { mark, points, colour, label: label.into() });
         }
     }
 
     /// Adds the area between the low and the high value at each x.
-    pub(super) fn add_band(&mut self, points: impl IntoIterator<Item = [f64; 3]>, colour: &str) {
+    pub(super) fn add_band(&mut self, points: impl IntoIterator<Item = [f64; 3]>, colour: Colour) {
         let finite = points.into_iter().filter(|point| point.iter().all(|value| value.is_finite()));
         let (low, high): (Points, _) = finite.map(|[x, low, high]| ((x, low), high)).unzip();
         self.add(Mark::Band(high), low, colour, "");
@@ -109,40 +126,6 @@ impl Chart {
             self.x.span(points().map(|point| point.0)),
             self.y.span(points().map(|point| point.1).chain(tops.copied())),
         ]
-    }
-
-    fn plots(&self) -> Vec<Plot> {
-        let [x, y] = self.ranges();
-        let heat = self.heat.iter().map(|heat| {
-            let map = Heatmap::new()
-                .with_data(heat.rows.clone())
-                .with_color_map(ColorMap::Viridis)
-                .with_cell_size(1.0);
-            Plot::Heatmap(map.with_x_range(x[0], x[1]).with_y_range(y[0], y[1]).with_legend(heat.label))
-        });
-        heat.chain(self.series.iter().map(Series::plot)).collect()
-    }
-
-    fn layout(&self, plots: &[Plot]) -> Layout {
-        let [x, y] = self.ranges();
-        let ticks = || TickFormat::Custom(Arc::new(tick));
-        let mut layout = Layout::auto_from_plots(plots)
-            .with_title(literal(&self.title))
-            .with_title_size(15)
-            .with_x_label(literal(&self.x.label))
-            .with_y_label(literal(&self.y.label))
-            .with_x_tick_format(ticks())
-            .with_y_tick_format(ticks())
-            .with_show_grid(self.heat.is_none())
-            .with_legend_position(LegendPosition::OutsideRightTop)
-            .with_legend_box(false)
-            .with_x_axis_min(x[0])
-            .with_x_axis_max(x[1])
-            .with_y_axis_min(y[0])
-            .with_y_axis_max(y[1]);
-        layout.log_x = self.x.is_logarithmic;
-        layout.log_y = self.y.is_logarithmic;
-        layout
     }
 }
 
@@ -166,41 +149,6 @@ impl Axis {
     }
 }
 
-impl Series {
-    fn plot(&self) -> Plot {
-        let label = (!self.label.is_empty()).then(|| literal(&self.label));
-        let line = || LinePlot {
-            legend_label: label.clone(),
-            ..LinePlot::new().with_data(self.points.clone()).with_color(&self.colour)
-        };
-        match &self.mark {
-            Mark::Line => Plot::Line(line().with_stroke_width(2.0)),
-            Mark::Dashed => {
-                Plot::Line(line().with_stroke_width(1.4).with_line_style(LineStyle::Custom("10 6".into())))
-            }
-            Mark::Dotted => {
-                Plot::Line(line().with_stroke_width(1.4).with_line_style(LineStyle::Custom("2 5".into())))
-            }
-            Mark::Dots(radii) => {
-                let dots =
-                    ScatterPlot::new().with_data(self.points.clone()).with_color(&self.colour).with_size(4.0);
-                let dots = if radii.is_empty() {
-                    dots
-                } else {
-                    dots.with_sizes(radii.clone()).with_marker_opacity(0.55)
-                };
-                Plot::Scatter(ScatterPlot { legend_label: label, ..dots })
-            }
-            Mark::Band(tops) => {
-                let (x, bottoms): (Vec<_>, Vec<_>) = self.points.iter().copied().unzip();
-                Plot::Band(
-                    BandPlot::new(x, bottoms, tops.clone()).with_color(&self.colour).with_opacity(0.22),
-                )
-            }
-        }
-    }
-}
-
 /// A number on an axis, without trailing zeros.
 pub(super) fn tick(value: f64) -> String {
     match value.abs() {
@@ -208,11 +156,6 @@ pub(super) fn tick(value: f64) -> String {
         1e7.. => format!("{:e}", value as f32),
         _ => significant(value, 6).parse().map_or(value, |rounded: f64| rounded).to_string(),
     }
-}
-
-/// The library would typeset what stands between dollar signs.
-fn literal(text: &str) -> String {
-    printable(text).replace('$', "\\$")
 }
 
 /// Charts that make one picture.
@@ -226,31 +169,13 @@ pub struct Figure {
     pub charts: Vec<Chart>,
 }
 
-impl Figure {
-    /// The picture as SVG and as PNG.
-    pub fn render(&self) -> (String, std::io::Result<Vec<u8>>) {
-        let columns = match self.charts.len() {
-            1 => 1,
-            2 | 4 => 2,
-            _ => 3,
-        };
-        let (width, height) = if columns == 1 { (860.0, 480.0) } else { (640.0, 400.0) };
-        let plots: Vec<_> = self.charts.iter().map(Chart::plots).collect();
-        let layouts = self.charts.iter().zip(&plots).map(|(chart, plots)| chart.layout(plots)).collect();
-        let most_letters = (columns as f64 * width / 8.5) as usize;
-        let title = match self.title.char_indices().nth(most_letters) {
-            Some((cut, _)) => format!("{}…", &self.title[..cut]),
-            None => self.title.clone(),
-        };
-        let figure = kuva::render::figure::Figure::new(self.charts.len().div_ceil(columns), columns);
-        let scene = figure
-            .with_title(literal(&title))
-            .with_title_size(14)
-            .with_cell_size(width, height)
-            .with_plots(plots)
-            .with_layouts(layouts)
-            .render();
-        let png = RasterBackend::new().with_scale(2.0).render_scene(&scene).map_err(std::io::Error::other);
-        (SvgBackend::default().render_scene(&scene), png)
-    }
+/// Counts in bins of equal width: the outline of their shares, per unit of x.
+pub fn outline(first_edge: f64, width: f64, counts: &[f64]) -> Vec<(f64, f64)> {
+    let total: f64 = counts.iter().sum();
+    let edge = |bin: usize| first_edge + width * bin as f64;
+    let tops = counts
+        .iter()
+        .enumerate()
+        .flat_map(|(bin, count)| [bin, bin + 1].map(|side| (edge(side), count / total / width)));
+    [(edge(0), 0.0)].into_iter().chain(tops).chain([(edge(counts.len()), 0.0)]).collect()
 }

@@ -1,15 +1,22 @@
-//! Reports as text, JSON, tables, figures and pages. Nothing here prints.
+//! Reports as text, JSON, tables and figures. Nothing here prints.
 
 mod chart;
-pub mod figures;
+mod commands;
+#[cfg(feature = "plots")]
+mod drawing;
 mod files;
 mod graph_files;
-pub mod json;
-pub mod summary;
+pub(crate) mod json;
+#[cfg(feature = "cli")]
+pub(crate) mod machine;
+mod summary;
 mod tables;
 mod terminal;
-pub mod text;
-pub mod viewer;
+pub(crate) mod text;
+pub(crate) mod viewer;
 
-pub use chart::{Chart, Figure};
-pub use files::{check_vacant, in_the_way, write_bench, write_report};
+pub(crate) use commands::sample::observed_table;
+pub use files::write_files;
+pub(crate) use files::{check_vacant, in_the_way};
+pub use json::to_json;
+pub use summary::summary;

@@ -2,93 +2,17 @@
 
 use super::json::fields;
 use super::text::whole;
-use crate::experiment::{Report, run, sample, solve, sweep};
 use crate::table;
 use serde::Serialize;
-use serde_json::{Value, json};
-
-/// A report's tables, by file name.
-pub fn of(report: &Report) -> Vec<(&'static str, Vec<u8>)> {
-    match report {
-        Report::Run(run) => {
-            vec![("curve.csv", from_objects(&run.curve)), ("histograms.csv", histograms(run))]
-        }
-        Report::Exact(exact) if exact.request.worst => {
-            vec![("curve.csv", from_objects(&exact.curve)), ("starts.csv", starts(exact))]
-        }
-        Report::Exact(exact) => vec![("curve.csv", from_objects(&exact.curve))],
-        Report::Sweep(sweep) => {
-            vec![
-                ("fits.csv", from_objects(&sweep.fits)),
-                ("points.csv", from_objects(&sweep.points)),
-                ("curves.csv", curves(sweep)),
-            ]
-        }
-        Report::Couple(couple) => vec![("curve.csv", from_objects(&couple.curve))],
-        Report::Sample(sample) => vec![("statistics.csv", draws(sample))],
-        Report::Burnin(burnin) => {
-            let rows = burnin.statistics.iter().flat_map(|track| {
-                track.curve.iter().map(|point| Joined {
-                    first: json!({ "statistic": track.name, "start": track.start }),
-                    second: point,
-                })
-            });
-            vec![("curve.csv", from_objects(&burnin.curve)), ("statistics.csv", from_objects(rows))]
-        }
-    }
-}
+use serde_json::Value;
 
 /// The fields of two objects.
 #[derive(Serialize)]
-struct Joined<A, B> {
+pub struct Joined<A, B> {
     #[serde(flatten)]
-    first: A,
+    pub first: A,
     #[serde(flatten)]
-    second: B,
-}
-
-fn histograms(report: &run::Report) -> Vec<u8> {
-    let rows = report.request.times.iter().zip(&report.histograms).flat_map(|(&t, histogram)| {
-        histogram
-            .cells()
-            .iter()
-            .map(move |cell| [t.into(), cell.ones.into(), cell.distance.into(), cell.total()])
-    });
-    from_rows(["t", "s", "d", "count"], rows.map(|row| row.map(|number| number.to_string())))
-}
-
-fn starts(report: &solve::Report) -> Vec<u8> {
-    let rows = report.by_start.iter().enumerate().flat_map(|(start, curve)| {
-        report
-            .request
-            .run
-            .times
-            .iter()
-            .zip(curve)
-            .map(move |(t, tv)| [start.to_string(), t.to_string(), number(*tv)])
-    });
-    from_rows(["start", "t", "tv"], rows)
-}
-
-fn curves(report: &sweep::Report) -> Vec<u8> {
-    from_objects(report.points.iter().flat_map(|point| {
-        point.curve.iter().map(|(t, tv)| Joined {
-            first: point.parameter,
-            second: json!({ "n": point.n, "t": t, "tv": tv }),
-        })
-    }))
-}
-
-fn draws(report: &sample::Report) -> Vec<u8> {
-    let header = ["chain".to_owned()]
-        .into_iter()
-        .chain(report.statistics.iter().map(|statistic| as_text(&statistic.name)));
-    let row = |(index, id): (usize, &u32)| {
-        [id.to_string()]
-            .into_iter()
-            .chain(report.statistics.iter().map(move |statistic| number(statistic.values[index])))
-    };
-    from_rows(header, report.ids.iter().enumerate().map(row))
+    pub second: B,
 }
 
 /// One row for each object, with an empty cell for each null.
@@ -117,7 +41,7 @@ pub fn from_rows(
 }
 
 /// The shortest spelling that reads back as the same double, without a point if it is whole.
-fn number(value: f64) -> String {
+pub fn number(value: f64) -> String {
     whole(value).unwrap_or_else(|| format!("{value:?}"))
 }
 

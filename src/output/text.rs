@@ -1,6 +1,7 @@
 //! Numbers and tables for people to read.
 
 use crate::error::{Mention, respell};
+use comfy_table::{CellAlignment, Table, presets};
 
 /// A whole number with its thousands apart: 65,536.
 pub fn count(number: impl Into<u64>) -> String {
@@ -22,6 +23,11 @@ pub fn significant(number: f64, digits: i32) -> String {
 /// The digits of a number that is whole, and small enough for them to be exact.
 pub fn whole(number: f64) -> Option<String> {
     (number.fract() == 0.0 && number.abs() < 1e15).then(|| number.to_string())
+}
+
+/// A statistic's value: whole if it is, and otherwise with `digits` digits.
+pub fn statistic(value: f64, digits: i32) -> String {
+    whole(value).unwrap_or_else(|| significant(value, digits))
 }
 
 /// A rate with a metric prefix: 1.25 G.
@@ -51,18 +57,16 @@ pub fn with_flags(message: &str) -> String {
 
 /// Rows under a header. The first `labels` columns are text and go left; the rest go right.
 pub fn table(header: &[&str], labels: usize, rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let rows = rows.into_iter().map(|row| row.iter().map(|cell| printable(cell)).collect());
-    let rows: Vec<Vec<_>> =
-        std::iter::once(header.iter().map(|&name| name.to_owned()).collect()).chain(rows).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<_> = (0..header.len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let pad = |(column, (cell, &width)): (usize, (&String, &usize))| {
-            if column < labels { format!("  {cell:<width$}") } else { format!("  {cell:>width$}") }
-        };
-        row.iter().zip(&widths).enumerate().map(pad).collect::<String>().trim_end().to_owned()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).add_row(header);
+    for row in rows {
+        table.add_row(row.iter().map(|cell| printable(cell)));
+    }
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((2, 0));
+        column.set_cell_alignment(if index < labels { CellAlignment::Left } else { CellAlignment::Right });
+    }
+    table.trim_fmt()
 }
 
 /// How a start with `ones` ones among n bits is named.

@@ -2,17 +2,16 @@
 
 use super::enumeration::{Enumerated, state_of};
 use super::ergm_values::references;
-use super::support::{answer, ergm, sample, unnamed};
-use crate::experiment::burnin::{self, Basis, Obstacle, Verdict};
-use crate::experiment::{Burnin, Report, Request};
+use super::support::{ergm, sample, unnamed};
+use crate::experiment::burnin::{Basis, NotMixedReason, Verdict};
+use crate::experiment::{Burnin, BurninOptions, BurninReport};
 use crate::graph::Graph;
 use crate::model::{Ergm, Kernel};
+use crate::tests::support::cpu;
 
-fn search(model: &Ergm, chains: u32, max_steps: Option<u32>) -> burnin::Report {
-    let request =
-        Burnin::new(model.clone(), 0.05, max_steps.unwrap_or_else(|| burnin::default_budget(model))).unwrap();
-    let Report::Burnin(report) = answer(Request::Burnin(request), chains, 9) else { panic!("not a burn-in") };
-    report
+fn search(model: &Ergm, chains: u32, max_steps: Option<u32>) -> BurninReport {
+    let options = BurninOptions { max_steps, ..BurninOptions::default() };
+    Burnin::new(model.clone(), &options).unwrap().measure(&mut cpu(), chains, 9).unwrap()
 }
 
 #[test]
@@ -37,7 +36,7 @@ fn on_six_vertices_the_bracket_holds_and_the_burnin_is_near_the_mixing_time() {
         let mut exact = vec![0.0; report.steps as usize + 1];
         for &start in &report.request.starts {
             let distances =
-                chain.distances(state_of(&model.unpack(&model.simulator().unwrap().initial(start).unwrap())));
+                chain.distances(state_of(&model.unpack(&model.simulator().initial(start).unwrap())));
             exact.iter_mut().zip(distances).for_each(|(worst, tv)| *worst = tv.max(*worst));
         }
         let burnin = report.burnin.unwrap() as usize;
@@ -64,7 +63,7 @@ fn a_model_with_two_phases_is_not_mixed_under_any_kernel() {
         let report = search(&ergm(&unnamed(32), "edges + triangle", &[-3.0, 0.3], kernel), 4096, None);
         assert_eq!(
             (report.verdict, report.burnin, report.reason),
-            (Verdict::NotMixed, None, Some(Obstacle::TwoPhases)),
+            (Verdict::NotMixed, None, Some(NotMixedReason::TwoPhases)),
             "{kernel}"
         );
         for (track, edges) in report.statistics.iter().zip([24.0, 494.7]) {
@@ -106,14 +105,14 @@ fn each_other_failure_has_its_reason() {
     let reason = |coefficients: [f64; 2], kernel, chains, max_steps| {
         search(&ergm(&unnamed(20), "edges + triangle", &coefficients, kernel), chains, max_steps).reason
     };
-    assert_eq!(reason([-1.5, 0.1], Kernel::Lazy, 4096, Some(400)), Some(Obstacle::Drifting));
-    assert_eq!(reason([-1.5, 0.1], Kernel::Lazy, 4096, Some(1)), Some(Obstacle::Drifting));
-    assert_eq!(reason([0.0, 0.0], Kernel::Metropolis, 4096, None), Some(Obstacle::Periodic));
+    assert_eq!(reason([-1.5, 0.1], Kernel::Lazy, 4096, Some(400)), Some(NotMixedReason::Drifting));
+    assert_eq!(reason([-1.5, 0.1], Kernel::Lazy, 4096, Some(1)), Some(NotMixedReason::Drifting));
+    assert_eq!(reason([0.0, 0.0], Kernel::Metropolis, 4096, None), Some(NotMixedReason::Periodic));
     for kernel in Kernel::ALL {
         for chains in [1, 2, 16, 100] {
             assert_eq!(
                 reason([-1.5, 0.1], kernel, chains, None),
-                Some(Obstacle::TooFewChains),
+                Some(NotMixedReason::TooFewChains),
                 "{chains} chains under {kernel}"
             );
         }

@@ -1,15 +1,15 @@
 //! Couplings bound the distance, and leave each copy's law alone.
 
 use super::enumeration::{Enumerated, state_of};
-use super::support::{CUBE_KERNELS, answer, constant, ergm, levels, magnet, misfit, unnamed};
+use super::support::{CUBE_KERNELS, constant, ergm, levels, magnet, misfit, unnamed};
 use crate::Simd;
 use crate::chain::{ChainIds, ChainSpec, Segment};
 use crate::engine::{Cpu, Trace};
-use crate::experiment::couple::Coupling;
-use crate::experiment::{Couple, Report, Request, Times};
+use crate::experiment::{Couple, Coupling, Times};
 use crate::graph::Graph;
 use crate::model::{Kernel, Model, Start};
 use crate::state::State;
+use crate::tests::support::cpu;
 
 const PAIRS: u32 = 40_000;
 const STEPS: u32 = 9;
@@ -43,9 +43,7 @@ fn the_exact_distance_lies_below_the_bound() {
         (constant(64, 0.3, Kernel::Metropolis), 64, Coupling::Sites),
         (magnet(50, 0.7), 50, Coupling::Sites),
     ] {
-        let Report::Couple(report) = answer(Request::Couple(couple(&model, start, coupling)), 4096, 7) else {
-            panic!("not a coupling")
-        };
+        let report = couple(&model, start, coupling).measure(&mut cpu(), 4096, 7).unwrap();
         assert!(report.curve.iter().all(|point| point.tv_exact.unwrap() <= point.unmet_hi), "{model}");
         assert!(
             report.curve.is_sorted_by(|a, b| a.unmet >= b.unmet) && report.curve.last().unwrap().unmet < 0.03,
@@ -57,11 +55,8 @@ fn the_exact_distance_lies_below_the_bound() {
 #[test]
 fn two_stage_pairs_meet_near_the_mixing_time_and_sites_pairs_far_later() {
     let ratio = |coupling| {
-        let Report::Couple(report) =
-            answer(Request::Couple(couple(&constant(1024, 0.5, Kernel::Lazy), 1024, coupling)), 2048, 8)
-        else {
-            panic!("not a coupling")
-        };
+        let report =
+            couple(&constant(1024, 0.5, Kernel::Lazy), 1024, coupling).measure(&mut cpu(), 2048, 8).unwrap();
         f64::from(report.mixing_times[0].t_hi.unwrap()) / f64::from(report.mixing_times[0].t_exact.unwrap())
     };
     assert!((1.0..1.2).contains(&ratio(Coupling::TwoStage)) && (1.6..2.0).contains(&ratio(Coupling::Sites)));
@@ -111,7 +106,7 @@ fn each_copy_of_a_lagged_pair_of_graphs_has_the_right_law() {
     for kernel in CUBE_KERNELS {
         let model = ergm(&unnamed(4), "edges + triangle", &[0.4, -0.9], kernel);
         let [empty, complete] = [Graph::empty(4).pack(), Graph::complete(4).pack()];
-        let pair = model.simulator().unwrap().pair([&empty, &complete], 3);
+        let pair = model.simulator().pair([&empty, &complete], 3);
         let [ahead, behind] = copies(&pair, 64, |copy| state_of(&model.unpack(copy)));
         let full = Enumerated::of_graphs(&model);
         assert!(misfit(&ahead, &full.laws(0).nth(STEPS as usize).unwrap()) < 4.0, "{kernel}");

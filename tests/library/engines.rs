@@ -2,9 +2,9 @@
 
 use super::support::{CUBE_KERNELS, constant, ergm, levels, unnamed};
 use crate::chain::{ChainIds, ChainSpec, Segment};
+use crate::diagnostics::verify::{self, parity_cases, variants_to_check};
 use crate::engine::gpu::{Layout, Multiply, SPREAD_SOURCE, Shader, Variant};
 use crate::engine::{Cpu, Engine, Gpu, Reference, Trace};
-use crate::experiment::verify::{self, parity_cases, variants_to_check};
 use crate::graph::Graph;
 use crate::model::hypercube::Cube;
 use crate::model::{InitialState, Kernel, Model};
@@ -84,7 +84,7 @@ fn engines_agree_on_graphs_of_every_size() {
         let dependent = ergm(&unnamed(vertices), all_terms, &[-1.0, -0.01, 0.3, 0.5], kernel);
         let clustered = ergm(&unnamed(vertices), "edges + triangle", &[-1.0, 0.02], kernel);
         for model in [dependent, clustered].iter().take(if vertices <= 64 { 2 } else { 1 }) {
-            let spec = model.simulator().unwrap().starting_at(InitialState::Ones(edges)).unwrap();
+            let spec = model.simulator().starting_at(InitialState::Ones(edges)).unwrap();
             let chains = if vertices < 200 { 14 } else { 2 };
             assert_all_agree(&mut gpu, &Segment::whole(&spec, 3, chains, &[0, 33, 600]), &model.to_string());
         }
@@ -101,8 +101,7 @@ fn engines_agree_at_every_row_width_for_single_and_coupled_graphs() {
         let pairs = (0..vertices).flat_map(|i| [1, 2, vertices / 2 - 1].map(|gap| (i, (i + gap) % vertices)));
         let start = Graph::from_edges(vertices, pairs).pack();
         for (turn, kernel) in Kernel::ALL.into_iter().enumerate() {
-            let simulator =
-                ergm(&unnamed(vertices), formula, &[-1.0, -0.1, 0.3, 0.5], kernel).simulator().unwrap();
+            let simulator = ergm(&unnamed(vertices), formula, &[-1.0, -0.1, 0.3, 0.5], kernel).simulator();
             let mut specs = vec![simulator.single(vec![start.clone()], Some(start.clone()))];
             specs.extend(kernel.can_be_coupled().then(|| simulator.pair([&start, &start], 200)));
             // Compiling a shader is slow, so the GPU takes the kernels in turn.

@@ -1,12 +1,11 @@
 //! Measured curves against exact ones. Tolerances are multiples of the Monte Carlo error 1/√N.
 
-use super::support::{answer, constant, cpu, levels, magnet};
+use super::support::{constant, cpu, levels, magnet, solve};
 use crate::estimate::{self, Obstacle};
-use crate::exact;
-use crate::experiment::{Report, Request, Run, Sweep, Times, run, sweep};
+use crate::experiment::{Run, RunMixingTime, RunPoint, RunReport, Sweep, SweepFit, Times};
 use crate::model::{Kernel, Model, Start, Target};
 
-fn measure(model: &Model, start: u32, chains: u32, seed: u64) -> run::Report {
+fn measure(model: &Model, start: u32, chains: u32, seed: u64) -> RunReport {
     Run::new(model.clone(), Start::Weight(start), &Times::default(), &[0.25])
         .unwrap()
         .measure(&mut cpu(), chains, seed)
@@ -18,7 +17,7 @@ fn worst_error(curve: impl IntoIterator<Item = (f64, f64)>, chains: u32) -> f64 
     curve.into_iter().map(|(tv, exact)| (tv - exact).abs()).fold(0.0, f64::max) * f64::from(chains).sqrt()
 }
 
-fn against_exact(report: &run::Report) -> impl Iterator<Item = (f64, f64)> {
+fn against_exact(report: &RunReport) -> impl Iterator<Item = (f64, f64)> {
     report.curve.iter().map(|point| (point.estimate.tv, point.tv_exact.unwrap()))
 }
 
@@ -32,7 +31,7 @@ fn estimates_follow_the_exact_curve_within_a_narrow_band() {
                 assert!(
                     report.curve.iter().all(|point| point.estimate.tv_hi - point.estimate.tv_lo <= widest)
                 );
-                let run::Mixing { measured, t_exact } = report.mixing_times[0];
+                let RunMixingTime { measured, t_exact } = report.mixing_times[0];
                 assert!(
                     measured.t_lo <= t_exact
                         && t_exact <= measured.t_hi
@@ -67,7 +66,7 @@ fn other_kernels_and_targets_follow_theirs() {
 fn the_band_covers_the_truth_at_all_times_at_once() {
     const REPEATS: u64 = 100;
     let model = constant(24, 0.5, Kernel::Lazy);
-    let is_missed = |point: &run::Point| {
+    let is_missed = |point: &RunPoint| {
         !(point.estimate.tv_lo - 1e-12..=point.estimate.tv_hi + 1e-12).contains(&point.tv_exact.unwrap())
     };
     let misses = (0..REPEATS)
@@ -82,7 +81,7 @@ fn a_sampler_whose_theta_is_off_by_two_percent_is_caught() {
     let wrong = measure(&constant(1024, 0.51, Kernel::Lazy), 1024, 4096, 1);
     let times = &wrong.request.times;
     let curve = estimate::curve(&right, 1024, times, &wrong.histograms);
-    let exact = exact::solve(&right, 1024, times, &[]).unwrap().tv;
+    let exact = solve(&right, 1024, times, &[]).unwrap().tv;
     assert!(worst_error(curve.iter().map(|point| point.tv).zip(exact.iter().copied()), 4096) > 3.0);
     assert!(curve.iter().zip(&exact).any(|(point, &exact)| point.tv_lo > exact));
 }
@@ -101,13 +100,12 @@ fn a_missing_mixing_time_has_its_reason() {
     assert_eq!(reason(magnet(200, 2.0), None, 256, 0.25), Some(Obstacle::TooFewSteps));
 }
 
-fn fits(sizes: &[u32], targets: &[Target], kernel: Kernel, chains: Option<u32>) -> Vec<sweep::Fit> {
-    let sweep =
-        Sweep::new(sizes, targets, kernel, Start::Ones, &Times::default(), 0.25, chains.is_none()).unwrap();
-    let Report::Sweep(report) = answer(Request::Sweep(sweep), chains.unwrap_or(1), 4) else {
-        panic!("not a sweep")
-    };
-    report.fits
+fn fits(sizes: &[u32], targets: &[Target], kernel: Kernel, chains: Option<u32>) -> Vec<SweepFit> {
+    let sweep = Sweep::new(sizes, targets, kernel, Start::Ones, &Times::default(), 0.25).unwrap();
+    chains
+        .map_or_else(|| sweep.solve(&mut cpu()), |chains| sweep.measure(&mut cpu(), chains, 4))
+        .unwrap()
+        .fits
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! The exact solver and the proved bounds, against full matrices and published values.
 
 use super::enumeration::Enumerated;
-use super::support::{CUBE_KERNELS, constant, levels, magnet};
-use crate::exact::{Bounds, Worst, solve};
-use crate::experiment::{Run, Solve, Times};
+use super::support::{CUBE_KERNELS, constant, levels, magnet, solve};
+use crate::exact::{Bounds, Worst};
+use crate::experiment::{Exact, Run, Times};
 use crate::model::{Kernel, Model, Start, step_cap};
+use crate::progress::Meter;
 use crate::testing::seeded_cases;
+use crate::tests::support::cpu;
 use proptest::prelude::*;
 
 fn mixing_time(model: &Model) -> u32 {
@@ -56,7 +58,8 @@ fn distances_are_the_known_ones() {
 
 #[test]
 fn the_worst_start_can_be_neither_ones_nor_zeros() {
-    let worst = Worst::solve(&levels(&[1.0, 1.0, 0.1, 0.01], Kernel::Lazy), &[8], &[]).unwrap();
+    let worst =
+        Worst::solve(&levels(&[1.0, 1.0, 0.1, 0.01], Kernel::Lazy), &[8], &[], &Meter::default()).unwrap();
     for (curve, expected) in
         worst.by_start.iter().zip([0.022_179, 0.139_476, 0.186_465, 0.211_914, 0.098_699])
     {
@@ -68,9 +71,9 @@ fn the_worst_start_can_be_neither_ones_nor_zeros() {
 #[test]
 fn under_constant_theta_the_least_likely_end_is_worst() {
     for (theta, end) in [(0.3, 40), (1.0, 40), (2.0, 0)] {
-        let report = Solve::new(constant(40, theta, Kernel::Lazy), None, &Times::default(), &[0.25], false)
+        let report = Exact::new(constant(40, theta, Kernel::Lazy), None, &Times::default(), &[0.25], false)
             .unwrap()
-            .report()
+            .solve(&mut cpu())
             .unwrap();
         assert!(report.curve.iter().all(|point| point.worst_start == Some(end)), "θ = {theta}");
         assert_eq!(report.ones_is_worst, Some(end == 40));
@@ -148,7 +151,7 @@ let start = start % (n + 1);
     #[test]
     fn proved_steps_suffice_from_every_start(n in 1..40u32, theta in ratios(), kernel in kernels()) {
         let model = constant(n, theta, kernel);
-        prop_assert!(Worst::solve(&model, &[model.proved_steps(1e-3).unwrap()], &[]).unwrap().curve.tv[0] <= 1e-3);
+        prop_assert!(Worst::solve(&model, &[model.proved_steps(1e-3).unwrap()], &[], &Meter::default()).unwrap().curve.tv[0] <= 1e-3);
     }
 
     #[test]

@@ -3,8 +3,9 @@
 use super::enumeration::{Enumerated, state_of};
 use super::ergm_values::{FLORENTINE_FORMULA, FLORENTINE_STATISTICS, TNT_TRANSIENT, references};
 use super::support::{ergm, florentine, misfit, sample, unnamed};
+use crate::experiment::SampleReport;
 use crate::experiment::replay::Replay;
-use crate::experiment::sample::Report;
+
 use crate::kernel::Step;
 use crate::model::{Formula, InitialState, Kernel};
 
@@ -21,7 +22,7 @@ fn observed_statistics_match_ergm() {
 }
 
 /// The greatest gap from the expected means, in combined standard errors.
-fn worst_gap(report: &Report, means: &[f64], errors: &[f64]) -> f64 {
+fn worst_gap(report: &SampleReport, means: &[f64], errors: &[f64]) -> f64 {
     let gaps = report
         .statistics
         .iter()

@@ -2,9 +2,10 @@
 
 use crate::ensemble::{Backend, Execution, Runner};
 use crate::experiment::sample::Steps;
-use crate::experiment::{Part, Record, Report, Request, Sample, sample};
+use crate::experiment::{Sample, SampleReport};
 use crate::graph::{Network, NetworkFiles};
 use crate::model::{Ergm, InitialState, Kernel, Model, Target};
+use crate::progress::Meter;
 use std::path::{Path, PathBuf};
 
 pub const CUBE_KERNELS: [Kernel; 3] = [Kernel::Lazy, Kernel::Metropolis, Kernel::Glauber];
@@ -43,16 +44,16 @@ pub fn cpu() -> Runner {
     Runner::new(&Execution { backend: Backend::Cpu, ..Execution::default() }).unwrap()
 }
 
-pub fn answer(request: Request, chains: u32, seed: u64) -> Report {
-    let mut record = Record::new(request, seed, chains, Part::WHOLE).unwrap();
-    record.complete(&mut cpu(), None).unwrap();
-    record.report().unwrap().unwrap()
+pub fn sample(model: &Ergm, start: InitialState, steps: u32, chains: u32, graphs: u32) -> SampleReport {
+    Sample::new(model.clone(), Some(start), Steps::Given(steps), graphs)
+        .unwrap()
+        .measure(&mut cpu(), chains, 11)
+        .unwrap()
 }
 
-pub fn sample(model: &Ergm, start: InitialState, steps: u32, chains: u32, graphs: u32) -> sample::Report {
-    let request = Sample::new(model.clone(), Some(start), Steps::Given(steps), graphs).unwrap();
-    let Report::Sample(report) = answer(Request::Sample(request), chains, 11) else { panic!("not a sample") };
-    report
+/// The exact curve from one start.
+pub fn solve(model: &Model, start: u32, times: &[u32], eps: &[f64]) -> crate::Result<crate::exact::Curve> {
+    crate::exact::solve(model, start, times, eps, &Meter::default())
 }
 
 /// How many standard deviations Pearson's χ² lies above its mean, by Wilson and Hilferty's cube

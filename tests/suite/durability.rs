@@ -1,6 +1,8 @@
 //! Stored results outlive kills, signals, rivals, damage, full disks and new releases.
 
 use crate::support::{Sandbox, has_gpu, repository};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use sha2::{Digest, Sha256};
 use std::process::{Child, Stdio};
 use std::time::Duration;
@@ -94,15 +96,20 @@ fn signals_save_and_report_the_true_number_of_chains_and_a_rival_is_refused() {
     }
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 #[test]
-fn a_full_disk_leaves_the_last_good_state() {
+fn a_write_that_fails_halfway_leaves_the_last_good_state() {
     let sandbox = Sandbox::new();
     sandbox.text("run --n 8 --chains 100 --seed 1 --out kept");
     let stored = sandbox.read("kept/result.json");
-    // Every write to this device fails as on a full disk.
-    std::os::unix::fs::symlink("/dev/full", sandbox.path("kept/.flipmix.partial")).unwrap();
-    sandbox.refuses("run --n 8 --chains 200 --out kept", 1, "No space left");
+    // Past this limit on a file's size, writes fail as on a full disk.
+    let limited = "trap '' XFSZ; ulimit -f 1; exec \"$0\" run --n 8 --chains 200 --out kept";
+    let output = std::process::Command::new("sh")
+        .args(["-c", limited, env!("CARGO_BIN_EXE_flipmix")])
+        .current_dir(sandbox.path(""))
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("result.json: File too large"), "{output:?}");
     assert_eq!(sandbox.read("kept/result.json"), stored);
     assert_eq!(
         sandbox.digest("run --n 8 --chains 200 --out kept"),
@@ -120,13 +127,60 @@ fn damaged_truncated_and_newer_files_are_refused_by_name() {
         (String::new(), "the file is damaged or truncated"),
         (good.replace("\"issued\":100", "\"issued\":101"), "the file is damaged or truncated: its checksum"),
         (edited(&good, "[3,9]", "[3,5,9]"), "the file is damaged or truncated: its counts do not fit"),
-        (good.replace("\"version\":1", "\"version\":2"), "a newer flipmix wrote this file"),
+        (good.replace("\"version\":2", "\"version\":3"), "a newer flipmix wrote this file"),
     ] {
         sandbox.write("bad/result.json", &content);
         for command in ["plot bad", "merge bad", "run --n 8 --chains 100 --times 3,9 --out bad"] {
             sandbox.refuses(command, 1, &format!("result.json: {cause}"));
         }
         assert_eq!(sandbox.read("bad/result.json"), content);
+    }
+}
+
+/// Changes one word of the first array of states in a stored result.
+fn with_state_word(stored: &str, index: usize, change: impl Fn(u32) -> u32) -> String {
+    let states = stored.split("\"states\":\"").nth(1).unwrap().split('"').next().unwrap();
+    let mut bytes = BASE64_STANDARD.decode(states).unwrap();
+    let word = &mut bytes.as_chunks_mut::<4>().0[index];
+    *word = change(u32::from_le_bytes(*word)).to_le_bytes();
+    edited(stored, states, &BASE64_STANDARD.encode(bytes))
+}
+
+/// Fast paths and shaders index by a state's counters unchecked, so a right checksum is not enough.
+#[test]
+fn invalid_states_and_requests_are_refused_although_their_checksum_matches() {
+    let stored =
+        |name: &str| std::fs::read_to_string(repository(&format!("tests/stored/v1-{name}.json"))).unwrap();
+    let [bits, graph, pair, run, sweep, terms] =
+        ["interrupted", "interrupted-sample", "interrupted-couple", "run", "sweep", "terms"].map(stored);
+    let mut damaged = Vec::new();
+    for (stored, words) in [(&bits, 6), (&graph, 45), (&pair, 10)] {
+        // The id, a counter or a bit: each word of a state is checked by some other.
+        damaged.extend((0..words).map(|index| with_state_word(stored, index, |word| word ^ 1 << 31)));
+    }
+    damaged.extend([
+        // A loop, and an edge in one direction only.
+        with_state_word(&graph, 25, |row| row ^ 1),
+        with_state_word(&graph, 25, |row| row ^ 2),
+        edited(&bits, "\"n\":40", "\"n\":0"),
+        edited(&bits, "\"start\":40", "\"start\":41"),
+        edited(&bits, "\"first\":2", "\"first\":3"),
+        edited(&bits, "\"t\":6015294", "\"t\":40000000"),
+        edited(&bits, "[40,0,1,1]", "[41,0,1,1]"),
+        edited(&bits, "[12,28,0,1]", "[12,26,0,1]"),
+        edited(&bits, "\"target\":\"constant\",\"theta\":0.5", "\"target\":\"levels\",\"ratios\":[1.0]"),
+        edited(&run, "[0,9,40]", "[9,0,40]"),
+        edited(&run, "\"count\":1", "\"count\":0"),
+        edited(&sweep, "[0.25,0.9,0.1]", "[0.25]"),
+        edited(&terms, "\"same_class\":[0,0,1,1,", "\"same_class\":["),
+        edited(&terms, "[12,15]", "[12,16]"),
+        edited(&terms, "\"coefficients\":[-2.0,", "\"coefficients\":["),
+    ]);
+    let sandbox = Sandbox::new();
+    for content in damaged {
+        assert!(![&bits, &graph, &pair, &run, &sweep, &terms].contains(&&content));
+        sandbox.write("bad/result.json", content);
+        sandbox.refuses("plot bad", 1, "result.json: the file is damaged");
     }
 }
 

@@ -91,6 +91,7 @@ impl Gpu {
     }
 
     /// Keeps naga's bounds checks and loop counters in the shaders, at a cost in speed.
+    #[cfg(test)]
     pub fn set_checked(&mut self, checked: bool) {
         self.checked = checked;
         self.program = None;

@@ -3,7 +3,7 @@
 use super::{Basis, Burnin, Round, times};
 use crate::ensemble::{EnsembleProgress, Rows};
 use crate::error::Result;
-use crate::estimate::{ALPHA, Distance, Moments, Sample, chains_to_resolve, correlation, upper_share};
+use crate::estimate::{ALPHA, Distance, FoldedSample, Moments, chains_to_resolve, correlation, upper_share};
 use rayon::prelude::*;
 
 /// Draws this far apart are thinned enough: no statistic's autocorrelation exceeds it.
@@ -26,19 +26,19 @@ pub struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    pub fn new(request: &'a Burnin, round: &'a Round, ledgers: &'a [EnsembleProgress]) -> Result<Self> {
-        let (singles, pairs) = ledgers.split_at(request.starts.len());
-        let rows: Vec<_> = singles.iter().map(|ledger| ledger.tally().rows()).collect();
+    pub fn new(request: &'a Burnin, round: &'a Round, progress: &'a [EnsembleProgress]) -> Result<Self> {
+        let (singles, pairs) = progress.split_at(request.starts.len());
+        let rows: Vec<_> = singles.iter().map(|progress| progress.tally.rows()).collect();
         let times = times(round.steps);
         let ids = rows[0].ids();
-        let statistics = request.model.coefficients().len();
+        let statistics = request.chain.simulator.statistic_names.len();
         let last = times.len() - 1;
         let values = |rows: &Rows, time, statistic| ids.iter().copied().zip(rows.values(time, statistic));
         let samples = |time, statistic| {
-            rows.iter().map(|rows| Sample::new(values(rows, time, statistic))).collect::<Vec<_>>()
+            rows.iter().map(|rows| FoldedSample::new(values(rows, time, statistic))).collect::<Vec<_>>()
         };
         let ends: Vec<_> = (0..statistics)
-            .map(|statistic| Sample::new(rows.iter().flat_map(|rows| values(rows, last, statistic))))
+            .map(|statistic| FoldedSample::new(rows.iter().flat_map(|rows| values(rows, last, statistic))))
             .collect();
 
         let comparisons = times.len() * statistics * rows.len() * (rows.len() + 1) / 2;
@@ -57,7 +57,7 @@ impl<'a> Evidence<'a> {
         let is_split = (0..statistics)
             .any(|statistic| each_pair(&samples(last, statistic)).any(|(a, b)| a.is_apart_from(b)));
         let unmet = coupling_bound(round, pairs, times.len());
-        let is_periodic = request.model.is_periodic()?;
+        let is_periodic = request.chain.is_periodic();
         Ok(Self { times, is_periodic, request, round, rows, between_starts, to_end, unmet, is_split })
     }
 
@@ -67,7 +67,7 @@ impl<'a> Evidence<'a> {
 
     /// The fewest chains with which this basis can show a distance of ε.
     pub fn chains_needed(&self) -> u64 {
-        let eps = self.request.tolerance;
+        let eps = self.request.eps;
         let (pairs, terms) = match self.round.basis {
             Basis::Statistics => return chains_to_resolve(eps),
             Basis::Monotone => (1, 1.0),
@@ -83,7 +83,7 @@ impl<'a> Evidence<'a> {
 
     /// The distance between samples that these chains can vouch for.
     fn resolution(&self) -> f64 {
-        let eps = self.request.tolerance;
+        let eps = self.request.eps;
         let chains = self.round.chains;
         if u64::from(chains) >= chains_to_resolve(eps) { eps } else { 3.2 / f64::from(chains).sqrt() }
     }
@@ -91,7 +91,7 @@ impl<'a> Evidence<'a> {
     /// Whether the starts end with the same statistics, as far as these chains can tell.
     fn starts_agree(&self) -> bool {
         let noise = 4.0 * (0.5 / f64::from(self.round.chains)).sqrt();
-        self.between_starts[self.last()].estimate <= self.request.tolerance + noise
+        self.between_starts[self.last()].estimate <= self.request.eps + noise
     }
 
     /// The first time at which every start's statistics look as they do at the end, if that lasts
@@ -116,8 +116,8 @@ impl<'a> Evidence<'a> {
 
     /// The first time at which the coupling's bound reaches ε, or as far as these chains can bring it.
     fn meeting_time(&self) -> Option<u32> {
-        let floor = self.request.tolerance * self.chains_needed() as f64 / f64::from(self.round.chains);
-        let eps = if self.resolves() { self.request.tolerance } else { 1.5 * floor };
+        let floor = self.request.eps * self.chains_needed() as f64 / f64::from(self.round.chains);
+        let eps = if self.resolves() { self.request.eps } else { 1.5 * floor };
         let mut bounds =
             self.times.iter().enumerate().filter_map(|(index, &t)| Some((t, self.upper(index)?)));
         bounds.find(|&(_, bound)| bound <= eps).map(|(t, _)| t)
@@ -151,7 +151,7 @@ impl<'a> Evidence<'a> {
 
     /// Whether the chain is shown to be farther than ε at the end.
     pub fn is_refuted(&self) -> bool {
-        self.lower(self.last()) > self.request.tolerance
+        self.lower(self.last()) > self.request.eps
     }
 
     pub fn moments(&self, start: usize, index: usize, statistic: usize) -> Moments {
@@ -181,7 +181,7 @@ impl<'a> Evidence<'a> {
     /// The shortest lag, within the part of the round after `burnin`, that decorrelates every statistic.
     pub fn thinning(&self, burnin: u32) -> Option<u32> {
         let is_decorrelated = |index: usize| {
-            (0..self.request.model.coefficients().len()).all(|statistic| {
+            (0..self.request.chain.simulator.statistic_names.len()).all(|statistic| {
                 let pooled = |index| {
                     self.rows.iter().flat_map(|rows| rows.values(index, statistic)).collect::<Vec<_>>()
                 };
@@ -195,7 +195,7 @@ impl<'a> Evidence<'a> {
     /// Every combination of a start and a statistic.
     pub fn series(&self) -> impl Iterator<Item = (usize, usize)> {
         let starts = self.rows.len();
-        (0..self.request.model.coefficients().len())
+        (0..self.request.chain.simulator.statistic_names.len())
             .flat_map(move |statistic| (0..starts).map(move |start| (start, statistic)))
     }
 }
@@ -215,12 +215,14 @@ fn pair_alpha(ensembles: usize, times: usize) -> f64 {
 /// still unmet then are charged as if they went on meeting at the same rate.
 fn coupling_bound(round: &Round, pairs: &[EnsembleProgress], times: usize) -> Vec<f64> {
     let alpha = pair_alpha(pairs.len(), times);
-    let unmet = |ledger: &EnsembleProgress, index: usize| {
-        upper_share(ledger.tally().unmet()[index], round.chains.into(), alpha)
+    let unmet = |progress: &EnsembleProgress, index: usize| {
+        upper_share(progress.tally.unmet()[index], round.chains.into(), alpha)
     };
-    let bound = |ledger: &EnsembleProgress, index: usize| {
-        let late = if round.basis == Basis::Lagged { unmet(ledger, times - 1) } else { 0.0 };
-        (unmet(ledger, index) + late / (1.0 - late)).min(1.0)
+    let bound = |progress: &EnsembleProgress, index: usize| {
+        let late = if round.basis == Basis::Lagged { unmet(progress, times - 1) } else { 0.0 };
+        (unmet(progress, index) + late / (1.0 - late)).min(1.0)
     };
-    (0..times).filter_map(|index| pairs.iter().map(|ledger| bound(ledger, index)).reduce(f64::max)).collect()
+    (0..times)
+        .filter_map(|index| pairs.iter().map(|progress| bound(progress, index)).reduce(f64::max))
+        .collect()
 }

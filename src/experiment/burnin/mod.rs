@@ -8,15 +8,19 @@ mod evidence;
 mod report;
 
 use crate::chain::ChainIds;
-pub use report::{Basis, Obstacle, Point, Report, Track, TrackPoint, Verdict};
+use crate::ensemble::Runner;
+use crate::experiment::Job;
+use crate::model::MarkovChain;
+use crate::progress::Meter;
+pub use report::{Basis, BurninPoint, BurninReport, NotMixedReason, Track, TrackPoint, Verdict};
 
+use super::study::{self, Next, Study, first_difference};
 use super::times::even;
 use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::{Result, require};
-use crate::model::{Ergm, InitialState, MAX_STEPS, step_cap};
+use crate::model::{InitialState, MAX_STEPS, step_cap};
 use crate::rng::ensemble_seed;
 use evidence::Evidence;
-use serde::{Deserialize, Serialize};
 
 /// The evenly spaced observations of a round.
 const POINTS: u32 = 64;
@@ -30,22 +34,57 @@ const MAX_BUDGET: u32 = MAX_STEPS / 2;
 /// The most values of statistics in one round.
 const MAX_VALUES: u64 = 1 << 27;
 
+/// What a search for the burn-in may be told.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BurninOptions {
+    /// The distance to reach; by default 0.05.
+    pub eps: f64,
+    /// The most steps of a chain; by default 100 n ln n for n sites, and at least 2²⁰.
+    pub max_steps: Option<u32>,
+    /// The starts; by default the empty state, the complete one and any observed one.
+    pub starts: Option<Vec<InitialState>>,
+}
+
+impl Default for BurninOptions {
+    fn default() -> Self {
+        Self { eps: 0.05, max_steps: None, starts: None }
+    }
+}
+
 /// A request for a burn-in.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// use flipmix::ensemble::{Execution, Runner};
+/// use flipmix::experiment::{Burnin, BurninOptions, Verdict};
+/// use flipmix::graph::Network;
+/// use flipmix::model::{Ergm, Kernel};
+///
+/// let model = Ergm::new(&"edges + triangle".parse()?, &[-1.5, 0.1], Kernel::Lazy, Network::unnamed(10)?)?;
+/// let burnin = Burnin::new(model, &BurninOptions::default())?;
+/// let report = burnin.measure(&mut Runner::new(&Execution::default())?, 4096, 1)?;
+/// assert_eq!(report.verdict, Verdict::Mixed);
+/// # Ok::<(), flipmix::Error>(())
+/// ```
+#[derive(Clone, Debug)]
 pub struct Burnin {
-    /// The model and its kernel.
-    pub model: Ergm,
-    /// The empty graph, the complete graph, and any others.
-    pub starts: Vec<InitialState>,
-    /// The distance to reach: ε.
-    pub tolerance: f64,
-    /// The longest round.
-    pub max_steps: u32,
+    pub(crate) chain: MarkovChain,
+    pub(crate) starts: Vec<InitialState>,
+    pub(crate) eps: f64,
+    pub(crate) max_steps: u32,
+    pub(crate) search: Search,
+}
+
+/// How far a search has come.
+#[derive(Clone, Debug)]
+pub(crate) struct Search {
+    pub round: Round,
+    /// Whether the answer rests on this round.
+    pub is_over: bool,
 }
 
 /// One round of the search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Round {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Round {
     /// The steps of each chain.
     pub steps: u32,
     /// The chains from each start.
@@ -57,18 +96,16 @@ pub struct Round {
 }
 
 /// Enough chains that noise stays well below `eps`.
-pub fn default_chains(eps: f64) -> u32 {
+fn default_chains(eps: f64) -> u32 {
     (((3.2 / eps).powi(2) - 1e-6).ceil() as u32).max(4096)
-}
-
-/// The usual budget: [`step_cap`] of the number of dyads.
-pub fn default_budget(model: &Ergm) -> u32 {
-    step_cap(model.dyads()).min(MAX_BUDGET)
 }
 
 impl Burnin {
     /// Checks a request.
-    pub fn new(model: Ergm, eps: f64, max_steps: u32) -> Result<Self> {
+    pub fn new(chain: impl Into<MarkovChain>, options: &BurninOptions) -> Result<Self> {
+        let chain = chain.into();
+        let eps = options.eps;
+        let max_steps = options.max_steps.unwrap_or_else(|| step_cap(chain.sites()).min(MAX_BUDGET));
         require!(
             eps > 0.0 && eps < 0.5,
             "for a burn-in, `eps` must lie strictly between 0 and 0.5, not {eps}"
@@ -77,14 +114,36 @@ impl Burnin {
             (1..=MAX_BUDGET).contains(&max_steps),
             "`max_steps` must be from 1 to {MAX_BUDGET}, not {max_steps}"
         );
-        let observed = model.network().graph().map(|_| InitialState::Observed);
-        let starts = [InitialState::Empty, InitialState::Complete].into_iter().chain(observed).collect();
-        Ok(Self { model, starts, tolerance: eps, max_steps })
+        let all = [InitialState::Empty, InitialState::Complete, InitialState::Observed];
+        let starts = options.starts.clone().unwrap_or_else(|| {
+            all.into_iter().filter(|&start| chain.simulator.initial(start).is_ok()).collect()
+        });
+        require!(starts.starts_with(&all[..2]), "the first starts must be empty and complete");
+        let round = Round { steps: 1, chains: 1, basis: Basis::Statistics, is_confirming: false };
+        Ok(Self { chain, starts, eps, max_steps, search: Search { round, is_over: false } })
     }
 
-    pub(super) fn check_size(&self, chains: u32) -> Result<()> {
-        let per_chain =
-            (self.starts.len() * self.model.coefficients().len() * times(self.max_steps).len()) as u64;
+    /// Searches with `chains` chains from each start.
+    pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<BurninReport> {
+        study::measure(self, runner, chains, seed)
+    }
+
+    /// Takes over a search from a file.
+    pub(crate) fn restore(&mut self, search: Search) -> Result<()> {
+        let Round { steps, chains, basis, .. } = search.round;
+        let is_possible = basis == Basis::Statistics || self.chain.kernel().can_be_coupled();
+        require!(
+            (1..=self.max_steps).contains(&steps) && chains > 0 && is_possible,
+            "its round does not fit its request"
+        );
+        self.search = search;
+        Ok(())
+    }
+
+    fn check_size(&self, chains: u32) -> Result<()> {
+        let per_chain = (self.starts.len()
+            * self.chain.simulator.statistic_names.len()
+            * times(self.max_steps).len()) as u64;
         let most = MAX_VALUES / per_chain;
         require!(
             u64::from(chains) <= most,
@@ -93,25 +152,25 @@ impl Burnin {
         Ok(())
     }
 
-    pub(super) fn first_round(&self, chains: u32) -> Result<Round> {
-        let basis = match self.model.kernel() {
+    fn first_round(&self, chains: u32) -> Result<Round> {
+        let basis = match self.chain.kernel() {
             kernel if !kernel.can_be_coupled() => Basis::Statistics,
-            _ if self.model.simulator()?.extremes().is_some() => Basis::Monotone,
+            _ if self.chain.simulator.extremes().is_some() => Basis::Monotone,
             _ => Basis::Lagged,
         };
-        self.scouting_round(self.model.dyads().max(8).saturating_mul(2), basis, chains)
+        self.scouting_round(self.chain.sites().max(8).saturating_mul(2), basis, chains)
     }
 
     fn scouting_round(&self, steps: u32, basis: Basis, chains: u32) -> Result<Round> {
         let steps = steps.min(self.max_steps);
         let affordable =
-            SCOUT_WORK / u64::from(steps) / self.model.simulator()?.overrides.worst_step_cost().isqrt();
+            SCOUT_WORK / u64::from(steps) / self.chain.simulator.overrides.worst_step_cost().isqrt();
         Ok(Round { steps, chains: (affordable as u32).max(SCOUTS).min(chains), basis, is_confirming: false })
     }
 
     /// An ensemble of chains from each start, and then the pairs.
-    pub(super) fn ensembles(&self, round: &Round, seed: u64) -> Result<Vec<Ensemble>> {
-        let simulator = self.model.simulator()?;
+    fn round_ensembles(&self, round: &Round, seed: u64) -> Result<Vec<Ensemble>> {
+        let simulator = &self.chain.simulator;
         let times = times(round.steps);
         let graphs = self.starts.iter().map(|&start| simulator.initial(start)).collect::<Result<Vec<_>>>()?;
         let single = |start: &Vec<u32>| (simulator.single(vec![start.clone()], None), times.clone());
@@ -133,13 +192,8 @@ impl Burnin {
     }
 
     /// The round that a finished one calls for, or none if the search is over.
-    pub(super) fn next_round(
-        &self,
-        round: &Round,
-        chains: u32,
-        ledgers: &[EnsembleProgress],
-    ) -> Result<Option<Round>> {
-        let evidence = Evidence::new(self, round, ledgers)?;
+    fn next_round(&self, round: &Round, chains: u32, progress: &[EnsembleProgress]) -> Result<Option<Round>> {
+        let evidence = Evidence::new(self, round, progress)?;
         let is_full = round.chains >= chains;
         let is_longest = round.steps >= self.max_steps;
         let confirm = |steps: u32, basis| Round {
@@ -158,7 +212,7 @@ impl Burnin {
             (Some(t), _) => Some(confirm(t.saturating_mul(2), round.basis)),
             (None, Some(t))
                 if round.basis == Basis::Lagged
-                    && (is_longest || round.steps / PATIENCE >= t.max(self.model.dyads())) =>
+                    && (is_longest || round.steps / PATIENCE >= t.max(self.chain.sites())) =>
             {
                 Some(confirm(t.saturating_mul(4), Basis::Statistics))
             }
@@ -169,9 +223,73 @@ impl Burnin {
             _ => Some(self.scouting_round(round.steps.saturating_mul(2), round.basis, chains)?),
         })
     }
+}
 
-    pub(super) fn report(&self, round: &Round, ledgers: &[EnsembleProgress]) -> Result<Report> {
-        Ok(Report::new(self, round, &Evidence::new(self, round, ledgers)?))
+impl Study for Burnin {
+    type Report = BurninReport;
+
+    fn command(&self) -> &'static str {
+        "burnin"
+    }
+
+    fn default_chains(&self) -> u32 {
+        default_chains(self.eps)
+    }
+
+    fn is_divisible(&self) -> bool {
+        false
+    }
+
+    fn begin(&mut self, chains: u32) -> Result<()> {
+        self.check_size(chains)?;
+        self.search = Search { round: self.first_round(chains)?, is_over: false };
+        Ok(())
+    }
+
+    fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
+        self.round_ensembles(&self.search.round, job.seed)
+    }
+
+    fn search_stage(&self) -> Option<String> {
+        let Round { chains, steps, .. } = self.search.round;
+        (!self.search.is_over).then(|| format!("burn-in: {chains} chains of {steps} steps from each start"))
+    }
+
+    fn next(&mut self, job: &Job, finished: &[EnsembleProgress], _meter: &Meter) -> Result<Next> {
+        if self.search.is_over {
+            return Ok(Next::Report);
+        }
+        let Some(round) = self.next_round(&self.search.round, job.chains, finished)? else {
+            self.search.is_over = true;
+            return Ok(Next::Stage { kept: finished.len() });
+        };
+        self.search.round = round;
+        Ok(Next::Stage { kept: 0 })
+    }
+
+    fn chains_done(&self, job: &Job, _progress: &[EnsembleProgress]) -> u32 {
+        if self.search.is_over { job.chains } else { 0 }
+    }
+
+    fn report(&self, progress: &[EnsembleProgress], _meter: &Meter) -> Result<Option<BurninReport>> {
+        let round = &self.search.round;
+        if !self.search.is_over || progress.iter().any(|progress| progress.finished() < round.chains) {
+            return Ok(None);
+        }
+        Ok(Some(BurninReport::new(self, round, &Evidence::new(self, round, progress)?)))
+    }
+
+    fn difference(&self, stored: &Self) -> Option<&'static str> {
+        first_difference([
+            ("model", self.chain.is_same(&stored.chain)),
+            ("starts", self.starts == stored.starts),
+            ("eps", self.eps == stored.eps),
+            ("budget of steps", self.max_steps == stored.max_steps),
+        ])
+    }
+
+    fn resume(&mut self, stored: Self) {
+        self.search = stored.search;
     }
 }
 

@@ -4,11 +4,11 @@ use super::evidence::Evidence;
 use super::{Burnin, Round};
 use crate::estimate::Moments;
 use crate::model::InitialState;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::fmt;
 
 /// What a burn-in rests on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Basis {
     /// The empty and the complete graph have met. That bounds the distance from every start.
@@ -17,6 +17,18 @@ pub enum Basis {
     Lagged,
     /// The starts' statistics agree. Nothing bounds the distance of the whole graph.
     Statistics,
+}
+
+impl Basis {
+    pub(crate) const ALL: [Self; 3] = [Self::Monotone, Self::Lagged, Self::Statistics];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Monotone => "monotone",
+            Self::Lagged => "lagged",
+            Self::Statistics => "statistics",
+        }
+    }
 }
 
 /// Whether a burn-in was found.
@@ -32,7 +44,7 @@ pub enum Verdict {
 
 /// Why there is no burn-in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Obstacle {
+pub enum NotMixedReason {
     /// The starts have settled apart.
     #[serde(rename = "two phases")]
     TwoPhases,
@@ -52,10 +64,11 @@ pub enum Obstacle {
 
 /// The answer to a [`Burnin`].
 #[derive(Clone, Debug, Serialize)]
-pub struct Report {
+#[non_exhaustive]
+pub struct BurninReport {
     /// What was asked.
     #[serde(skip)]
-    pub request: Burnin,
+    pub(crate) request: Burnin,
     /// Whether a burn-in was found.
     pub verdict: Verdict,
     /// The steps after which the worst of the starts is within ε.
@@ -63,7 +76,7 @@ pub struct Report {
     /// What the answer rests on.
     pub basis: Basis,
     /// Why there is no burn-in.
-    pub reason: Option<Obstacle>,
+    pub reason: Option<NotMixedReason>,
     /// The steps between draws of one chain that leave no autocorrelation above 0.1.
     pub thinning: Option<u32>,
     /// The steps of the last round.
@@ -73,14 +86,15 @@ pub struct Report {
     /// The fewest chains that can resolve ε on this basis.
     pub chains_needed: u64,
     /// The bracket at each time.
-    pub curve: Vec<Point>,
+    pub curve: Vec<BurninPoint>,
     /// Each statistic from each start.
     pub statistics: Vec<Track>,
 }
 
 /// The distance to stationarity of the worst start, at one time.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Point {
+#[non_exhaustive]
+pub struct BurninPoint {
     /// The number of steps.
     pub t: u32,
     /// A lower bound. The bracket holds at all times at once with 95% confidence.
@@ -93,6 +107,7 @@ pub struct Point {
 
 /// One statistic from one start, over time.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Track {
     /// The statistic's name in ergm.
     pub name: String,
@@ -106,6 +121,7 @@ pub struct Track {
 
 /// One statistic from one start, at one time.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
 pub struct TrackPoint {
     /// The number of steps.
     pub t: u32,
@@ -118,32 +134,32 @@ pub struct TrackPoint {
 
 impl Track {
     /// The last time's point.
-    pub fn end(&self) -> &TrackPoint {
+    pub(crate) fn end(&self) -> &TrackPoint {
         &self.curve[self.curve.len() - 1]
     }
 }
 
-impl Report {
+impl BurninReport {
     pub(super) fn new(request: &Burnin, round: &Round, evidence: &Evidence) -> Self {
         let answer = evidence.answer();
         let burnin = answer.filter(|_| evidence.resolves() && !evidence.is_periodic);
         let reason = match burnin {
             Some(_) => None,
-            None if evidence.is_periodic => Some(Obstacle::Periodic),
-            None if answer.is_some() => Some(Obstacle::TooFewChains),
-            None if evidence.has_two_phases() => Some(Obstacle::TwoPhases),
-            None if evidence.is_drifting() => Some(Obstacle::Drifting),
-            None if evidence.resolves() => Some(Obstacle::TooFewSteps),
-            None => Some(Obstacle::TooFewChains),
+            None if evidence.is_periodic => Some(NotMixedReason::Periodic),
+            None if answer.is_some() => Some(NotMixedReason::TooFewChains),
+            None if evidence.has_two_phases() => Some(NotMixedReason::TwoPhases),
+            None if evidence.is_drifting() => Some(NotMixedReason::Drifting),
+            None if evidence.resolves() => Some(NotMixedReason::TooFewSteps),
+            None => Some(NotMixedReason::TooFewChains),
         };
         let times = || evidence.times.iter().copied().enumerate();
-        let point = |(index, t)| Point {
+        let point = |(index, t)| BurninPoint {
             t,
             tv_lo: evidence.lower(index),
             tv_hi: evidence.upper(index),
             tv_statistics: evidence.estimate(index),
         };
-        let observed = request.model.observed();
+        let observed = request.chain.simulator.observed_statistics();
         let starts = request.starts.len();
         let track = |(start, statistic): (usize, usize)| {
             let ends =
@@ -154,7 +170,7 @@ impl Report {
                 TrackPoint { t, moments, bias: moments.mean - end }
             };
             Track {
-                name: request.model.statistics().names()[statistic].clone(),
+                name: request.chain.simulator.statistic_names[statistic].clone(),
                 start: request.starts[start],
                 observed: observed.as_ref().map(|observed| observed[statistic]),
                 curve: times().map(point).collect(),
@@ -176,7 +192,7 @@ impl Report {
     }
 
     /// The tracks of each statistic, one for each start.
-    pub fn by_statistic(&self) -> impl Iterator<Item = &[Track]> {
+    pub(crate) fn by_statistic(&self) -> impl Iterator<Item = &[Track]> {
         self.statistics.chunks(self.request.starts.len())
     }
 
@@ -198,10 +214,10 @@ impl Report {
 }
 
 /// The answer, as a sentence.
-impl fmt::Display for Report {
+impl fmt::Display for BurninReport {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let eps = self.request.tolerance;
-        let kernel = self.request.model.kernel();
+        let eps = self.request.eps;
+        let kernel = self.request.chain.kernel();
         let steps = self.steps;
         let Some(reason) = self.reason else {
             return write!(
@@ -212,25 +228,25 @@ impl fmt::Display for Report {
         };
         write!(formatter, "not mixed under {kernel}: ")?;
         match reason {
-            Obstacle::TwoPhases => write!(
+            NotMixedReason::TwoPhases => write!(
                 formatter,
                 "the model has two phases; after {steps} steps the starts have settled apart, and {}",
                 self.endings()
             ),
-            Obstacle::Drifting => write!(
+            NotMixedReason::Drifting => write!(
                 formatter,
                 "still drifting after {steps} steps, when {}; raise `max_steps`",
                 self.endings()
             ),
-            Obstacle::TooFewSteps => {
+            NotMixedReason::TooFewSteps => {
                 write!(formatter, "{steps} steps are too few to show a distance of {eps}; raise `max_steps`")
             }
-            Obstacle::TooFewChains => write!(
+            NotMixedReason::TooFewChains => write!(
                 formatter,
                 "too few chains: {} cannot resolve a distance of {eps}; give `chains = {}` or more",
                 self.chains_used, self.chains_needed
             ),
-            Obstacle::Periodic => {
+            NotMixedReason::Periodic => {
                 write!(formatter, "the chain is periodic, as every step toggles an edge; use `kernel = lazy`")
             }
         }

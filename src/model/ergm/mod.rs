@@ -8,6 +8,7 @@ mod statistics;
 
 pub use formula::Formula;
 pub use statistics::Statistics;
+pub(crate) use statistics::Term;
 
 use crate::chain::{InitialState, Simulator};
 use crate::error::{Result, require};
@@ -19,25 +20,39 @@ use crate::state::State;
 use change_tables::ChangeTables;
 use compiled::{CompiledErgm, OfWidth};
 use fast::ErgmOverrides;
-use serde::{Deserialize, Serialize};
-use statistics::{Counter, Term};
+use statistics::Counter;
 use std::fmt;
 use std::sync::Arc;
 
 /// A Markov chain on graphs whose stationary weight is exp(Σ coefficient × statistic).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Ergm {
     formula: String,
     statistics: Statistics,
     coefficients: Vec<f64>,
     kernel: Kernel,
     network: Network,
+    compiled: Arc<CompiledErgm>,
 }
 
 impl Ergm {
     /// Checks a formula and its coefficients against the network's vertices and attributes.
     pub fn new(formula: &Formula, coefficients: &[f64], kernel: Kernel, network: Network) -> Result<Self> {
-        let statistics = formula.statistics(&network)?;
+        Self::of_statistics(formula.to_string(), formula.statistics(&network)?, coefficients, kernel, network)
+    }
+
+    /// The model of statistics that were worked out earlier.
+    pub(crate) fn of_statistics(
+        formula: String,
+        statistics: Statistics,
+        coefficients: &[f64],
+        kernel: Kernel,
+        network: Network,
+    ) -> Result<Self> {
+        require!(
+            statistics.vertices == network.names().len() && statistics.is_consistent(),
+            "the statistics do not fit the network"
+        );
         require!(
             coefficients.len() == statistics.names.len(),
             "got {} coefficients, but the formula has {} statistics: {}",
@@ -48,14 +63,14 @@ impl Ergm {
         for (name, coefficient) in statistics.names.iter().zip(coefficients) {
             require!(coefficient.is_finite(), "the coefficient of {name} must be finite, not {coefficient}");
         }
-        ChangeTables::new(&statistics, coefficients)?;
-        Ok(Self {
-            formula: formula.to_string(),
-            statistics,
-            coefficients: coefficients.to_vec(),
-            kernel,
-            network,
-        })
+        let compiled = Arc::new(CompiledErgm {
+            vertices: statistics.vertices,
+            tables: ChangeTables::new(&statistics, coefficients)?,
+            counter: Counter::new(&statistics),
+            names: statistics.names.clone(),
+            observed: network.graph().cloned(),
+        });
+        Ok(Self { formula, statistics, coefficients: coefficients.to_vec(), kernel, network, compiled })
     }
 
     /// The Erdős–Rényi graph whose edges have odds θ.
@@ -65,7 +80,7 @@ impl Ergm {
     }
 
     /// The formula, in a standard spelling.
-    pub fn formula(&self) -> &str {
+    pub(crate) fn formula(&self) -> &str {
         &self.formula
     }
 
@@ -90,35 +105,35 @@ impl Ergm {
     }
 
     /// The number of pairs of vertices.
-    pub fn dyads(&self) -> u32 {
+    pub(crate) fn dyads(&self) -> u32 {
         graph::dyads(self.statistics.vertices) as u32
     }
 
     /// θ, if this is an Erdős–Rényi model.
-    pub fn constant_theta(&self) -> Option<f64> {
+    pub(crate) fn constant_theta(&self) -> Option<f64> {
         (self.statistics.terms == [Term::Edges]).then(|| libm::exp(self.coefficients[0]))
     }
 
     /// The statistics of the observed graph, if there is one.
-    pub fn observed(&self) -> Option<Vec<f64>> {
+    pub(crate) fn observed(&self) -> Option<Vec<f64>> {
         Some(self.statistics.count(self.network.graph()?))
     }
 
     /// The observed graph if there is one, and otherwise the empty graph.
-    pub fn default_start(&self) -> InitialState {
+    pub(crate) fn default_start(&self) -> InitialState {
         if self.network.graph().is_some() { InitialState::Observed } else { InitialState::Empty }
     }
 
     /// The mean number of edges under π, if the edges are independent.
-    pub fn exact_mean_edges(&self) -> Result<Option<f64>> {
+    pub(crate) fn exact_mean_edges(&self) -> Option<f64> {
         let is_dyadic = |term: &Term| matches!(term, Term::Edges | Term::SameClass(_) | Term::EndValues(_));
-        let weights = ChangeTables::new(&self.statistics, &self.coefficients)?;
+        let tables = &self.compiled.tables;
         let vertices = self.statistics.vertices;
         let empty = Graph::empty(vertices);
         let complete = Graph::complete(vertices);
         let chance =
-            |(i, j)| Acceptance::HeatBath.chance(Fixed(weights.log_odds::<0>(&empty, i, j)).to_nats());
-        Ok(self.statistics.terms.iter().all(is_dyadic).then(|| complete.edges().map(chance).sum()))
+            |(i, j)| Acceptance::HeatBath.chance(Fixed(tables.log_odds::<0>(&empty, i, j)).to_nats());
+        self.statistics.terms.iter().all(is_dyadic).then(|| complete.edges().map(chance).sum())
     }
 
     /// The graph that some packed words stand for.
@@ -127,27 +142,12 @@ impl Ergm {
     }
 
     /// Whether every step toggles an edge, so that the chain never mixes.
-    pub(crate) fn is_periodic(&self) -> Result<bool> {
-        Ok(self.kernel.is_periodic_when_flat(self.dyads().into()) && self.compile()?.tables.is_flat())
-    }
-
-    fn compile(&self) -> Result<Arc<CompiledErgm>> {
-        Ok(Arc::new(CompiledErgm {
-            vertices: self.statistics.vertices,
-            tables: ChangeTables::new(&self.statistics, &self.coefficients)?,
-            counter: Counter::new(&self.statistics),
-            names: self.statistics.names.clone(),
-            observed: self.network.graph().cloned(),
-        }))
+    pub(crate) fn is_periodic(&self) -> bool {
+        self.kernel.is_periodic_when_flat(self.dyads().into()) && self.compiled.tables.is_flat()
     }
 
     /// Takes chain 0 of a seed through some steps, and tells what happened in each.
-    pub(crate) fn trace(
-        &self,
-        graph: &mut Graph,
-        steps: u32,
-        seed: u64,
-    ) -> Result<Vec<Step<(usize, usize)>>> {
+    pub(crate) fn trace(&self, graph: &mut Graph, steps: u32, seed: u64) -> Vec<Step<(usize, usize)>> {
         struct Trace<'a>(OfWidth<0>, Kernel, &'a mut Graph, u32, ChainRng);
 
         impl WithProposal for Trace<'_> {
@@ -160,13 +160,12 @@ impl Ergm {
         }
 
         let rng = ChainRng::new(seed, 0);
-        Ok(self.kernel.with_proposal(Trace(OfWidth(self.compile()?), self.kernel, graph, steps, rng)))
+        self.kernel.with_proposal(Trace(OfWidth(Arc::clone(&self.compiled)), self.kernel, graph, steps, rng))
     }
 
-    pub(crate) fn simulator(&self) -> Result<Simulator> {
-        let compiled = self.compile()?;
-        let overrides = Arc::new(ErgmOverrides::new(Arc::clone(&compiled)));
-        Ok(Simulator::new(Arc::new(OfWidth::<0>(compiled)), self.kernel, overrides))
+    pub(crate) fn simulator(&self) -> Simulator {
+        let overrides = Arc::new(ErgmOverrides::new(Arc::clone(&self.compiled)));
+        Simulator::new(Arc::new(OfWidth::<0>(Arc::clone(&self.compiled))), self.kernel, overrides)
     }
 }
 
@@ -177,5 +176,20 @@ impl fmt::Display for Ergm {
         let vertices = self.statistics.vertices;
         let coefficients = coefficients.join(", ");
         write!(formatter, "{} with ({coefficients}) on {vertices} vertices, {}", self.formula, self.kernel)
+    }
+}
+
+impl fmt::Debug for Ergm {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Ergm({self})")
+    }
+}
+
+impl PartialEq for Ergm {
+    fn eq(&self, other: &Self) -> bool {
+        self.statistics == other.statistics
+            && self.coefficients == other.coefficients
+            && self.kernel == other.kernel
+            && self.network == other.network
     }
 }

@@ -43,7 +43,7 @@ impl Term {
 }
 
 /// The named statistics of a formula on a given set of vertices.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Statistics {
     pub(crate) vertices: usize,
     pub(crate) names: Vec<String>,
@@ -59,6 +59,16 @@ impl Statistics {
     /// The number of vertices.
     pub fn vertices(&self) -> usize {
         self.vertices
+    }
+
+    /// Whether every statistic has a name, and an entry for each vertex.
+    pub(crate) fn is_consistent(&self) -> bool {
+        let fits = |term: &Term| match term {
+            Term::SameClass(classes) => classes.len() == self.vertices,
+            Term::EndValues(values) => values.len() == self.vertices,
+            _ => true,
+        };
+        !self.terms.is_empty() && self.terms.len() == self.names.len() && self.terms.iter().all(fits)
     }
 
     /// The statistics of a graph.

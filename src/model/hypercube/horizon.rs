@@ -14,7 +14,7 @@ pub fn step_cap(n: u32) -> u32 {
 
 impl Model {
     /// A number of steps, at most [`step_cap`], that shows TV fall from `start` to about `eps`.
-    pub fn horizon(&self, start: u32, eps: f64) -> u32 {
+    pub(crate) fn horizon(&self, start: u32, eps: f64) -> u32 {
         let n = f64::from(self.n());
         let steps = if self.is_periodic() {
             n * (libm::log(n) / 4.0 + 2.0)
@@ -26,7 +26,7 @@ impl Model {
 
     /// A number of steps after which TV is proved to be at most `eps` from every start. There is one
     /// for constant θ, unless the kernel is `tnt` or it would exceed [`MAX_STEPS`].
-    pub fn proved_steps(&self, eps: f64) -> Option<u32> {
+    pub(crate) fn proved_steps(&self, eps: f64) -> Option<u32> {
         let theta = self.target().constant_theta().filter(|_| self.kernel().is_uniform())?;
         let n = f64::from(self.n());
         let [up, down] = [self.flip_chances(0)[0], self.flip_chances(self.n())[1]];

@@ -17,7 +17,7 @@ pub use target::Target;
 use crate::error::{Result, require};
 use crate::kernel::Kernel;
 use crate::kernel::proposal::TieNoTie;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::fmt;
 
 /// The most bits of a state.
@@ -37,7 +37,7 @@ pub enum Start {
 
 impl Start {
     /// The number of ones among n bits.
-    pub fn weight(self, n: u32) -> Result<u32> {
+    pub(crate) fn weight(self, n: u32) -> Result<u32> {
         let weight = match self {
             Self::Ones => n,
             Self::Zeros => 0,
@@ -49,7 +49,7 @@ impl Start {
 }
 
 /// A Markov chain on n bits.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Model {
     n: u32,
     #[serde(flatten)]
@@ -85,7 +85,7 @@ impl Model {
     }
 
     /// ln θ_level: the log ratio of the weights of states with `level + 1` and `level` ones.
-    pub fn log_ratio(&self, level: u32) -> f64 {
+    pub(crate) fn log_ratio(&self, level: u32) -> f64 {
         match self.target {
             Target::Constant { theta } => libm::log(theta),
             Target::Levels { ref ratios } => libm::log(ratios[level as usize]),
@@ -110,7 +110,7 @@ impl Model {
     }
 
     /// The chances that one step flips a given zero, and a given one, of a state with `ones` ones.
-    pub fn flip_chances(&self, ones: u32) -> [f64; 2] {
+    pub(crate) fn flip_chances(&self, ones: u32) -> [f64; 2] {
         let [up, down] = self.acceptances(ones);
         let pick = self.kernel.moves_per_step() / f64::from(self.n);
         match self.kernel {
@@ -121,20 +121,20 @@ impl Model {
 
     /// The chance that one step of the sites coupling settles a given site on which two states
     /// with about `ones` ones differ. Under `metropolis` both may flip, and still differ.
-    pub fn settling_chance(&self, ones: u32) -> f64 {
+    pub(crate) fn settling_chance(&self, ones: u32) -> f64 {
         let level = ones.min(self.n - 1);
         let [up, down] = [self.flip_chances(level)[0], self.flip_chances(level + 1)[1]];
         if self.kernel.can_flip_surely() { (up - down).abs() } else { up + down }
     }
 
     /// Whether every step flips a bit, so that the parity of S gives away the parity of t.
-    pub fn is_periodic(&self) -> bool {
+    pub(crate) fn is_periodic(&self) -> bool {
         self.kernel.is_periodic_when_flat(self.n.into())
             && (0..self.n).all(|level| self.log_ratio(level) == 0.0)
     }
 
     /// The constant c of a cutoff at c·n ln n from the worst start, where theory gives one.
-    pub fn cutoff_constant(&self) -> Option<f64> {
+    pub(crate) fn cutoff_constant(&self) -> Option<f64> {
         match (&self.target, self.kernel) {
             _ if self.is_periodic() => None,
             (&Target::Constant { theta }, Kernel::Lazy | Kernel::Metropolis) => {
@@ -149,19 +149,19 @@ impl Model {
     }
 
     /// The predicted cutoff time c·n ln n from the worst start.
-    pub fn cutoff_time(&self) -> Option<f64> {
+    pub(crate) fn cutoff_time(&self) -> Option<f64> {
         let n = f64::from(self.n);
         Some(self.cutoff_constant()? * n * libm::log(n))
     }
 
     /// The number of ones of the least likely state under constant θ: 0 if θ > 1, and otherwise n.
-    pub fn least_likely_end(&self) -> u32 {
+    pub(crate) fn least_likely_end(&self) -> u32 {
         if self.target.constant_theta() > Some(1.0) { 0 } else { self.n }
     }
 
     /// The limit, as n grows, of TV at c·n steps past the cutoff time, for constant θ. It holds
     /// from [`Self::least_likely_end`].
-    pub fn limit_profile(&self, c: f64) -> Option<f64> {
+    pub(crate) fn limit_profile(&self, c: f64) -> Option<f64> {
         let theta = self.target.constant_theta()?;
         let decay = libm::exp(-c / (2.0 * self.cutoff_constant()?));
         Some(libm::erf(decay / (8.0 * theta.min(theta.recip())).sqrt()))

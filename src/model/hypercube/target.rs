@@ -1,14 +1,14 @@
 //! The stationary laws of the hypercube.
 
 use crate::error::{Result, require};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::fmt;
 
 /// The most bits under a level-dependent target, whose table must fit one GPU binding.
 const MAX_LEVELS: u32 = 1 << 22;
 
 /// The stationary law, given by the weight of a state with S ones.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "target", rename_all = "kebab-case")]
 pub enum Target {
     /// θ^S.
@@ -49,7 +49,7 @@ impl Target {
     }
 
     /// θ, if it is the same at every level.
-    pub fn constant_theta(&self) -> Option<f64> {
+    pub(crate) fn constant_theta(&self) -> Option<f64> {
         match *self {
             Self::Constant { theta } => Some(theta),
             _ => None,

@@ -2,27 +2,27 @@
 
 mod audit;
 mod contender;
-mod job;
 mod philox;
 mod report;
 mod stopwatch;
+mod workload;
 
-pub use job::USUAL_N;
-pub use report::{Comparison, Report, Row, Series};
+pub use report::{BenchReport, Row, Series};
+pub use workload::USUAL_N;
 
 use crate::engine::gpu::Adapter;
 use crate::engine::{Cpu, Gpu, Reference};
 use crate::error::{Result, require};
 use crate::simd::Simd;
 use contender::Contender;
-use job::Job;
 use report::compare;
+use workload::Workload;
 
 const ENSEMBLE_SIZES: [u32; 6] = [1 << 4, 1 << 8, 1 << 12, 1 << 16, 1 << 18, 1 << 20];
 
 /// What to time.
 pub struct Bench {
-    sizes: Vec<Job>,
+    sizes: Vec<Workload>,
     seconds: f64,
     adapters: Vec<Adapter>,
 }
@@ -31,15 +31,19 @@ impl Bench {
     /// Plans to time these numbers of bits on the CPU and these adapters, in runs of about `seconds`.
     pub fn new(sizes: &[u32], seconds: f64, adapters: Vec<Adapter>) -> Result<Self> {
         require!(seconds > 0.0 && seconds <= 10.0, "`seconds` must be above 0 and at most 10, not {seconds}");
-        Ok(Self { sizes: sizes.iter().map(|&n| Job::flat(n)).collect::<Result<_>>()?, seconds, adapters })
+        Ok(Self {
+            sizes: sizes.iter().map(|&n| Workload::flat(n)).collect::<Result<_>>()?,
+            seconds,
+            adapters,
+        })
     }
 
     /// Times everything. `done` sees each row.
-    pub fn run(&self, host: &Cpu, done: &mut dyn FnMut(&Row)) -> Result<Report> {
-        let usual = Job::flat(USUAL_N)?;
-        let models = Job::other_models()?;
+    pub fn run(&self, host: &Cpu, done: &mut dyn FnMut(&Row)) -> Result<BenchReport> {
+        let usual = Workload::flat(USUAL_N)?;
+        let models = Workload::other_models()?;
         let mut rows = Vec::new();
-        let mut time = |contender: &mut Contender, series, job: &Job, chains| {
+        let mut time = |contender: &mut Contender, series, job: &Workload, chains| {
             let row = contender.row(series, job, chains)?;
             done(&row);
             rows.push(row.clone());
@@ -82,8 +86,11 @@ impl Bench {
         for adapter in &self.adapters {
             let gpu = Gpu::new(adapter, host.clone())?;
             let philox = philox::on_gpu(&gpu, self.seconds)?;
-            let choices =
-                super::verify::variants_to_check(&gpu, &usual.ensemble.spec, !adapter.is_software());
+            let choices = crate::diagnostics::verify::variants_to_check(
+                &gpu,
+                &usual.ensemble.spec,
+                !adapter.is_software(),
+            );
             let mut contender = Contender::new(Box::new(gpu), host, philox, self.seconds)?;
             compete(&mut contender, true)?;
             variants.push((adapter, philox, choices, contender.filling_chains(&usual)?));
@@ -98,6 +105,6 @@ impl Bench {
             }
         }
         let comparisons = self.adapters.iter().map(|adapter| compare(&adapter.device(), &rows)).collect();
-        Ok(Report { rows, comparisons })
+        Ok(BenchReport { rows, comparisons })
     }
 }

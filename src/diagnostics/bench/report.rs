@@ -73,7 +73,7 @@ pub struct Comparison {
 
 /// All timings.
 #[derive(Clone, Debug, Serialize)]
-pub struct Report {
+pub struct BenchReport {
     /// By device.
     pub rows: Vec<Row>,
     /// One for each adapter.

@@ -1,9 +1,14 @@
 //! A record on disk: one file, replaced atomically, in a folder that one process holds at a time.
 
-use super::{Job, Record};
-use crate::ensemble::EnsembleProgress;
+use super::format1;
+use super::record::StoredRecord;
+use crate::ensemble::{EnsembleProgress, Runner};
 use crate::error::{Error, Result};
+use crate::experiment::{Job, Record, Request};
+use crate::text::hexadecimal;
+use atomic_write_file::AtomicWriteFile;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 use std::fs::{self, File, TryLockError};
@@ -11,7 +16,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// The version of the stored format. `docs/format.md` describes it.
-pub const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 /// The file that holds the record.
 pub const RESULT_FILE: &str = "result.json";
 const FORMAT: &str = "flipmix-result";
@@ -47,7 +52,13 @@ impl Folder {
         let unusable =
             |error| Error::Invalid(format!("{}: cannot write to this folder: {error}", path.display()));
         fs::create_dir_all(path).map_err(unusable)?;
-        let lock = File::options().create(true).append(true).open(path.join(LOCK_FILE)).map_err(unusable)?;
+        // Windows locks only a file that is open for reading or writing, and not for appending alone.
+        let lock = File::options()
+            .create(true)
+            .write(true)
+            .truncate(false)
+            .open(path.join(LOCK_FILE))
+            .map_err(unusable)?;
         match lock.try_lock() {
             Ok(()) => Ok(Self { path: path.to_owned(), _lock: lock }),
             Err(TryLockError::WouldBlock) => {
@@ -60,7 +71,7 @@ impl Folder {
     }
 
     /// Where it is.
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.path
     }
 
@@ -89,28 +100,29 @@ impl Folder {
         if checksum(envelope.content) != envelope.sha256 {
             return Err(damaged(&"its checksum does not match"));
         }
-        let record: Record = serde_json::from_str(envelope.content.get()).map_err(|error| damaged(&error))?;
-        let ensembles = record.job.ensembles().map_err(|error| damaged(&error))?;
-        let fits = |(ledger, ensemble): (&EnsembleProgress, _)| ledger.fits(ensemble);
-        if ensembles.len() != record.ledgers.len() || !record.ledgers.iter().zip(&ensembles).all(fits) {
-            return Err(damaged(&"its counts do not fit its request"));
+        let StoredRecord::<Value> { mut job, ledgers } =
+            serde_json::from_str(envelope.content.get()).map_err(|error| damaged(&error))?;
+        if label.version == 1 {
+            format1::migrate(&mut job).ok_or_else(|| damaged(&"its request is not of format 1"))?;
         }
-        Ok(record)
+        let job = serde_json::from_value(job).map_err(|error| damaged(&error))?;
+        StoredRecord { job, ledgers }.load().map_err(|error| damaged(&error))
+    }
+
+    /// Runs what a record lacks. It saves as it goes, and also when it fails or is interrupted.
+    pub fn complete(&self, record: &mut Record, runner: &mut Runner) -> Result<()> {
+        let job = record.job.clone();
+        record.complete_and_save(runner, &mut |request, progress| self.write(request, &job, progress))
     }
 
     /// Replaces the stored record.
     pub fn save(&self, record: &Record) -> Result<()> {
-        self.write(&record.job, &record.ledgers)
+        self.write(&record.request, &record.job, &record.progress)
     }
 
-    pub(super) fn write(&self, job: &Job, ledgers: &[EnsembleProgress]) -> Result<()> {
-        #[derive(Serialize)]
-        struct Content<'a> {
-            job: &'a Job,
-            ledgers: &'a [EnsembleProgress],
-        }
-        let content =
-            &serde_json::value::to_raw_value(&Content { job, ledgers }).expect("a record is plain data");
+    fn write(&self, request: &Request, job: &Job, progress: &[EnsembleProgress]) -> Result<()> {
+        let content = &serde_json::value::to_raw_value(&StoredRecord::new(request, job, progress)?)
+            .expect("a record is plain data");
         let written_by = concat!("flipmix ", env!("CARGO_PKG_VERSION"));
         let envelope = Envelope {
             format: FORMAT,
@@ -126,16 +138,14 @@ impl Folder {
     }
 }
 
-/// Writes a file in a locked folder so that a crash or a full disk leaves the old one whole.
+/// Writes a file so that a crash or a full disk leaves the old one whole.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let temporary = path.with_file_name(".flipmix.partial");
     let write = || {
-        let mut file = File::create(&temporary)?;
+        let mut file = AtomicWriteFile::open(path)?;
         file.write_all(bytes)?;
-        file.sync_all()?;
-        fs::rename(&temporary, path)
+        file.commit()
     };
-    write().inspect_err(|_| drop(fs::remove_file(&temporary))).map_err(Error::io(path))
+    write().map_err(Error::io(path))
 }
 
 fn stored(path: &Path, reason: impl Into<String>) -> Error {
@@ -144,8 +154,4 @@ fn stored(path: &Path, reason: impl Into<String>) -> Error {
 
 fn checksum(content: &RawValue) -> String {
     hexadecimal(&Sha256::digest(content.get()))
-}
-
-pub(super) fn hexadecimal(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -1,8 +1,8 @@
 //! One engine under the stopwatch.
 
 use super::audit::{Audited, Log};
-use super::job::Job;
 use super::stopwatch::{Rate, seconds};
+use super::workload::Workload;
 use super::{Row, Series};
 use crate::chain::{ChainIds, Segment};
 use crate::engine::gpu::Variant;
@@ -30,7 +30,7 @@ impl Contender {
         Ok(Self { runner, log, device, variant: None, philox, target_seconds })
     }
 
-    fn kernel_seconds(&mut self, job: &Job, chains: u32) -> Result<f64> {
+    fn kernel_seconds(&mut self, job: &Workload, chains: u32) -> Result<f64> {
         let ensemble = &job.ensemble;
         let end = [job.ensemble.steps()];
         let segment =
@@ -40,7 +40,7 @@ impl Contender {
         self.log.check(ensemble).map(|()| seconds)
     }
 
-    fn whole_seconds(&mut self, job: &Job, chains: u32) -> Result<f64> {
+    fn whole_seconds(&mut self, job: &Workload, chains: u32) -> Result<f64> {
         let (seconds, _) = seconds(|| {
             let ledger =
                 self.runner.measure(&Ensemble { chains: ChainIds::first(chains), ..job.ensemble.clone() })?;
@@ -50,7 +50,7 @@ impl Contender {
     }
 
     /// Enough chains to time, and more while a GPU takes them nearly for free.
-    pub fn filling_chains(&mut self, job: &Job) -> Result<u32> {
+    pub fn filling_chains(&mut self, job: &Workload) -> Result<u32> {
         let is_hardware = self.device.backend == "gpu" && !self.device.software;
         let mut chains = self.runner.first_engine().batch_limits(&job.ensemble.spec, 1).least.min(16) as u32;
         self.kernel_seconds(job, chains)?;
@@ -66,7 +66,7 @@ impl Contender {
         Ok(chains)
     }
 
-    pub fn row(&mut self, series: Series, job: &Job, chains: Option<u32>) -> Result<Row> {
+    pub fn row(&mut self, series: Series, job: &Workload, chains: Option<u32>) -> Result<Row> {
         let chains = chains.map_or_else(|| self.filling_chains(job), Ok)?;
         let steps = f64::from(chains) * f64::from(job.ensemble.steps());
         let repeats = if self.whole_seconds(job, chains)? < 2.0 * self.target_seconds { 5 } else { 3 };

@@ -1,11 +1,11 @@
 //! Checks this machine's devices against known answers.
 
-use super::{Run, Times};
 use crate::chain::{ChainSpec, Segment};
 use crate::engine::gpu::{Adapter, Variant};
 use crate::engine::{Cpu, Device, Engine, Gpu, Reference, Trace};
 use crate::ensemble::{Backend, Execution, Runner};
 use crate::error::{Error, Result};
+use crate::experiment::{Run, Times};
 use crate::graph::Network;
 use crate::model::hypercube::Cube;
 use crate::model::{Ergm, InitialState, Kernel, Model, Start, Target};
@@ -61,7 +61,7 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
     let formula = "edges + triangle + gwesp(0.3, fixed=TRUE) + gwdegree(0.7, fixed=TRUE) + nodematch('x') + nodecov('x')";
     let coefficients = [-1.5, -0.2, 0.4, 0.3, 0.5, -0.1];
     for kernel in Kernel::ALL {
-        let simulator = Ergm::new(&formula.parse()?, &coefficients, kernel, network.clone())?.simulator()?;
+        let simulator = Ergm::new(&formula.parse()?, &coefficients, kernel, network.clone())?.simulator();
         let start = simulator.initial(InitialState::Ones(200))?;
         if kernel.can_be_coupled() {
             cases.push(case(

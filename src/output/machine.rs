@@ -1,9 +1,18 @@
-//! Findings about this machine.
+//! What `devices`, `verify` and `bench` show.
 
+use super::chart::{COLOURS, Chart, Figure, Mark};
+use super::files::{check_stems, write_figure, write_json};
+use super::tables;
+use crate::diagnostics::bench::Row;
+use crate::error::Result;
+use crate::output::machine::bench::BenchReport;
+use crate::store::{Folder, write_atomically};
+use serde_json::{Value, json};
+
+use crate::diagnostics::bench::{self, Series, USUAL_N};
+use crate::diagnostics::verify::Check;
 use crate::engine::gpu::Adapter;
 use crate::engine::{Cpu, Engine};
-use crate::experiment::bench::{self, Series, USUAL_N};
-use crate::experiment::verify::Check;
 use crate::output::text::{count, metric, table};
 use crate::simd::Simd;
 
@@ -63,7 +72,7 @@ pub fn checks(checks: &[Check]) -> String {
 }
 
 /// A benchmark's tables.
-pub fn bench(report: &bench::Report) -> String {
+pub fn bench(report: &BenchReport) -> String {
     let row = |row: &bench::Row| {
         let with_spread = |rate: f64, spread: f64| format!("{} ±{:2.0}%", metric(rate), 100.0 * spread);
         vec![
@@ -109,4 +118,65 @@ pub fn bench(report: &bench::Report) -> String {
     let key = "Rates are medians, ± half their range: end to end, and for the kernel alone. A lazy hold is a step but no move.\n\
                Every timed run was checked against the reference engine.";
     tables.chain([key.into()]).chain(comparisons).collect::<Vec<_>>().join("\n\n")
+}
+
+/// This machine's adapters and CPU paths.
+pub fn devices_json(adapters: &[Adapter], host: &Cpu) -> Value {
+    let adapter = |(index, adapter): (usize, &Adapter)| {
+        json!({
+            "index": index,
+            "name": adapter.name(),
+            "software": adapter.is_software(),
+            "driver": adapter.driver(),
+            "u64": adapter.has_u64(),
+            "workgroup_bytes": adapter.workgroup_bytes(),
+            "pci_address": adapter.pci_address(),
+        })
+    };
+    json!({
+        "os": std::env::consts::OS,
+        "arch": std::env::consts::ARCH,
+        "adapters": adapters.iter().enumerate().map(adapter).collect::<Vec<_>>(),
+        "cpu": { "simd": Simd::available().iter().map(Simd::to_string).collect::<Vec<_>>(), "threads": host.threads() },
+    })
+}
+
+/// A benchmark's figure.
+fn bench_figure(report: &BenchReport) -> Figure {
+    let mut devices: Vec<_> =
+        report.rows.iter().filter(|row| row.series == Series::Size).map(|row| &row.device).collect();
+    devices.dedup();
+    let chart = |series: Series, title: &str, x_label: &str, x: fn(&Row) -> u32| {
+        let mut chart = Chart::new(title, x_label, "million moves a second, end to end");
+        chart.x.is_logarithmic = true;
+        chart.y.is_logarithmic = true;
+        // The adapters come last, and get the first colours.
+        for (index, (device, colour)) in devices.iter().rev().zip(COLOURS.into_iter().cycle()).enumerate() {
+            let rows: Vec<_> =
+                report.rows.iter().filter(|row| row.series == series && row.device == **device).collect();
+            let points = || rows.iter().map(|row| (x(row).into(), row.moves_per_second / 1e6));
+            let name = device.split(" (").next().unwrap_or(device);
+            let label = if rows.iter().any(|row| row.software) { "software adapter" } else { name };
+            chart.add(if index < COLOURS.len() { Mark::Line } else { Mark::Dashed }, points(), colour, label);
+            chart.add(Mark::Dots(Vec::new()), points(), colour, "");
+        }
+        chart
+    };
+    let charts = vec![
+        chart(Series::Size, "By size", "bits n", |row| row.n),
+        chart(Series::Ensemble, &format!("By ensemble, at n = {USUAL_N}"), "chains", |row| row.chains),
+    ];
+    Figure { name: "bench", title: "Throughput of the lazy chain with θ = 0.5".into(), charts }
+}
+
+/// Refuses a folder in which a benchmark would overwrite something.
+pub fn check_vacant(folder: &Folder) -> Result<()> {
+    check_stems(folder.path(), &["bench"])
+}
+
+/// Writes a benchmark's JSON, table and figure.
+pub fn write_bench(folder: &Folder, report: &BenchReport, object: &Value) -> Result<()> {
+    write_json(&folder.path().join("bench.json"), object)?;
+    write_atomically(&folder.path().join("bench.csv"), &tables::from_objects(&report.rows))?;
+    write_figure(folder.path(), &bench_figure(report))
 }

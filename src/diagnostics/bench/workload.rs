@@ -10,7 +10,7 @@ use crate::model::{Ergm, InitialState, Kernel, Model, Start, Target};
 /// The n at which ensemble sizes, rules and shader variants are compared.
 pub const USUAL_N: u32 = 1 << 10;
 
-pub struct Job {
+pub struct Workload {
     pub name: &'static str,
     pub n: u32,
     /// Of one chain. Each timed run chooses its own number.
@@ -19,7 +19,7 @@ pub struct Job {
     pub run: Option<Run>,
 }
 
-impl Job {
+impl Workload {
     fn on_cube(name: &'static str, n: u32, target: Target) -> Result<Self> {
         let times = Times::Even { steps: Some(n.max(10_000)), points: Some(10) };
         let run = Run::new(Model::new(n, target, Kernel::Lazy)?, Start::Ones, &times, &[])?;
@@ -33,7 +33,7 @@ impl Job {
     pub fn other_models() -> Result<[Self; 3]> {
         let on_graphs = |name, vertices, formula: &str, coefficients: [f64; 2], kernel| {
             let model = Ergm::new(&formula.parse()?, &coefficients, kernel, Network::unnamed(vertices)?)?;
-            let spec = model.simulator()?.starting_at(InitialState::Empty)?;
+            let spec = model.simulator().starting_at(InitialState::Empty)?;
             Ok::<_, crate::Error>(Self {
                 name,
                 n: model.dyads(),

@@ -1,0 +1,115 @@
+//! What every kind of question has in common, and the one loop that answers them all.
+
+use super::{Job, Part};
+use crate::ensemble::{Ensemble, EnsembleProgress, Event, Runner};
+use crate::error::{Error, Result};
+use crate::progress::Meter;
+
+/// What follows once a study's ensembles are complete.
+pub enum Next {
+    /// Nothing: it can give its report.
+    Report,
+    /// A new stage, which begins with this many of the present ensembles as they are.
+    Stage { kept: usize },
+}
+
+/// A question, and how far it has come. Most have one stage; a search has many.
+pub trait Study: Clone + Send + Sync {
+    type Report: Send;
+
+    /// The command that asks it.
+    fn command(&self) -> &'static str;
+
+    /// The number of chains that suits it.
+    fn default_chains(&self) -> u32;
+
+    /// Whether it runs any chains.
+    fn is_simulated(&self) -> bool {
+        true
+    }
+
+    /// Whether its chains can be run in shards, and added to later.
+    fn is_divisible(&self) -> bool {
+        self.is_simulated()
+    }
+
+    /// Refuses a number of chains that is past its limits, and enters its first stage.
+    fn begin(&mut self, _chains: u32) -> Result<()> {
+        Ok(())
+    }
+
+    /// The ensembles of its present stage.
+    fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>>;
+
+    /// If the present stage is part of a search, what it does. Such a stage has chains of its own,
+    /// and not the job's.
+    fn search_stage(&self) -> Option<String> {
+        None
+    }
+
+    /// Reads the complete ensembles of the present stage, and enters the next one if there is one.
+    fn next(&mut self, _job: &Job, _finished: &[EnsembleProgress], _meter: &Meter) -> Result<Next> {
+        Ok(Next::Report)
+    }
+
+    /// How many of the job's chains are done.
+    fn chains_done(&self, _job: &Job, progress: &[EnsembleProgress]) -> u32 {
+        progress
+            .iter()
+            .map(EnsembleProgress::finished)
+            .min()
+            .filter(|_| self.search_stage().is_none())
+            .unwrap_or(0)
+    }
+
+    /// The answer from the chains that are done, if those give one.
+    fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<Self::Report>>;
+
+    /// The first parameter in which a stored study needs other counts than this one.
+    fn difference(&self, stored: &Self) -> Option<&'static str>;
+
+    /// Takes over the stage of a stored study that does not differ from this one.
+    fn resume(&mut self, _stored: Self) {}
+}
+
+/// For [`Study::difference`]: the name of the first parameter that is not the same.
+pub fn first_difference<const N: usize>(is_same: [(&'static str, bool); N]) -> Option<&'static str> {
+    is_same.into_iter().find(|&(_, is_same)| !is_same).map(|(name, _)| name)
+}
+
+/// Stores a study with the progress of its ensembles.
+pub type SaveStudy<'a, S> = dyn FnMut(&S, &[EnsembleProgress]) -> Result<()> + 'a;
+
+/// Runs all stages that are left. It saves as it goes, and also when it fails or is interrupted.
+pub fn run_stages<S: Study>(
+    study: &mut S,
+    job: &Job,
+    progress: &mut Vec<EnsembleProgress>,
+    runner: &mut Runner,
+    save: &mut SaveStudy<S>,
+) -> Result<()> {
+    loop {
+        let ensembles = study.ensembles(job)?;
+        progress.extend(ensembles[progress.len()..].iter().map(EnsembleProgress::new));
+        // Saving first shows a folder that cannot be written before any work is done.
+        save(study, progress)?;
+        if progress.iter().zip(&ensembles).any(|(progress, ensemble)| progress.finished() < ensemble.size()) {
+            runner.tell(Event::Stage(study.search_stage().unwrap_or_default()));
+            runner.fill(&ensembles, progress, &mut |progress| save(study, progress))?;
+        }
+        match runner.supervise(|meter| study.next(job, progress, meter))? {
+            Next::Report => return Ok(()),
+            Next::Stage { kept } => progress.truncate(kept),
+        }
+    }
+}
+
+/// Answers a study, and stores nothing.
+pub fn measure<S: Study>(study: &S, runner: &mut Runner, chains: u32, seed: u64) -> Result<S::Report> {
+    let job = Job::new(seed, chains, Part::WHOLE)?;
+    let mut study = study.clone();
+    study.begin(chains)?;
+    let mut progress = Vec::new();
+    run_stages(&mut study, &job, &mut progress, runner, &mut |_, _| Ok(()))?;
+    runner.supervise(|meter| study.report(&progress, meter))?.ok_or(Error::Interrupted)
+}

@@ -1,0 +1,171 @@
+//! `exact`: an exact curve, and the distance by start.
+
+use super::hypercube::{
+    self, PERIODIC, caption, curve_figure, one_start, prediction, too_few_steps, with_notes,
+};
+use super::{Answer, Question, Table};
+use crate::experiment::{Exact, ExactPoint, ExactReport};
+use crate::output::chart::{COLOURS, Chart, Figure, Heat, INK, Mark};
+use crate::output::tables::{from_objects, from_rows, number};
+use crate::output::text::{count, optional, significant, table};
+use serde_json::Value;
+
+/// The cells along each side of a heat map.
+const HEAT_CELLS: usize = 160;
+
+impl Question for Exact {
+    fn asked(&self) -> Value {
+        let mut asked = hypercube::asked(&self.run);
+        if self.worst {
+            asked["start"] = "worst".into();
+        }
+        asked
+    }
+
+    fn file_stems(&self) -> &'static [&'static str] {
+        &["curve", "starts"]
+    }
+}
+
+impl Answer for ExactReport {
+    fn findings(&self) -> Vec<String> {
+        findings(self)
+    }
+
+    fn main_figure(&self) -> Figure {
+        curve(self)
+    }
+
+    fn other_figures(&self) -> Vec<Figure> {
+        by_start(self).into_iter().collect()
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        let starts = self.request.worst.then(|| ("starts.csv", start_table(self)));
+        [("curve.csv", from_objects(&self.curve))].into_iter().chain(starts).collect()
+    }
+}
+
+fn findings(report: &ExactReport) -> Vec<String> {
+    let run = &report.request.run;
+    let mut paragraphs = if report.periodic {
+        vec![PERIODIC.into()]
+    } else {
+        let rows = report.mixing_times.iter().map(|time| vec![time.eps.to_string(), optional(time.t, count)]);
+        let unreached = report.mixing_times.iter().filter(|time| time.t.is_none());
+        let notes = unreached
+            .map(|time| format!("The curve does not reach ε = {}: {}.", time.eps, too_few_steps(run)));
+        let notes =
+            notes.chain(prediction(&run.model)).chain(one_start(run).filter(|_| !report.request.worst));
+        with_notes(table(&["ε", "mixing time"], 1, rows), notes)
+    };
+    paragraphs.extend(report.ones_is_worst.map(|ones_is_worst| {
+        if ones_is_worst {
+            return "All ones is the worst start throughout, at every time of the curve.".into();
+        }
+        let stretches = report.curve.chunk_by(|a, b| a.worst_start == b.worst_start);
+        let stretch = |points: &[ExactPoint]| {
+            format!("{} from t = {}", optional(points[0].worst_start, count), count(points[0].t))
+        };
+        let listed: Vec<_> = stretches
+            .clone()
+            .take(8)
+            .map(stretch)
+            .chain(stretches.skip(8).take(1).map(|_| "…".into()))
+            .collect();
+        format!(
+            "All ones is not the worst start throughout. The worst start weight is {}.",
+            listed.join(", ")
+        )
+    }));
+    if report.request.bounds || report.curve.len() <= 12 {
+        paragraphs.push(values(report));
+    }
+    paragraphs
+}
+
+/// The exact values at up to a dozen times.
+fn values(report: &ExactReport) -> String {
+    let header = ["t", "distance", "moment bound", "Azuma bound", "mean S", "var S", "unrefreshed"];
+    let columns = if report.request.bounds { header.len() } else { 2 };
+    let row = |point: &ExactPoint| {
+        let at = point.bounds;
+        let bounds =
+            [at.bound_moments, at.bound_azuma].map(|bound| optional(bound, |bound| format!("{bound:.4}")));
+        let moments =
+            [at.mean_s, at.var_s, at.unrefreshed].map(|value| optional(value, |value| significant(value, 5)));
+        [count(point.t), format!("{:.8}", point.tv)]
+            .into_iter()
+            .chain(bounds)
+            .chain(moments)
+            .take(columns)
+            .collect()
+    };
+    let stride = if report.curve.len() <= 12 { 1 } else { (report.curve.len() - 1).div_ceil(10) };
+    table(&header[..columns], 0, report.curve.iter().step_by(stride).map(row))
+}
+
+fn start_table(report: &ExactReport) -> Vec<u8> {
+    let rows = report.by_start.iter().enumerate().flat_map(|(start, curve)| {
+        report
+            .request
+            .run
+            .times
+            .iter()
+            .zip(curve)
+            .map(move |(t, tv)| [start.to_string(), t.to_string(), number(*tv)])
+    });
+    from_rows(["start", "t", "tv"], rows)
+}
+
+fn curve(report: &ExactReport) -> Figure {
+    let run = &report.request.run;
+    let mut chart = Chart::of_distance("Exact distance to stationarity", run.steps());
+    let series = |value: fn(&ExactPoint) -> Option<f64>| {
+        report.curve.iter().filter_map(move |point| Some((point.t.into(), value(point)?)))
+    };
+    chart.add(Mark::Line, series(|point| Some(point.tv)), INK, "exact");
+    if let (Some(false), Some(ones)) = (report.ones_is_worst, report.by_start.last()) {
+        chart.add(
+            Mark::Dashed,
+            run.times.iter().map(|&t| t.into()).zip(ones.iter().copied()),
+            COLOURS[0],
+            "from all ones",
+        );
+    }
+    chart.add(Mark::Dashed, series(|point| point.bounds.bound_moments), COLOURS[1], "moment bound");
+    chart.add(Mark::Dashed, series(|point| point.bounds.bound_azuma), COLOURS[2], "Azuma bound");
+    curve_figure(
+        chart,
+        run,
+        if report.request.worst { format!("{}, from the worst start", run.model) } else { caption(run) },
+    )
+}
+
+fn by_start(report: &ExactReport) -> Option<Figure> {
+    let run = &report.request.run;
+    let starts = report.by_start.len();
+    report.request.worst.then(|| {
+        let mut chart = Chart::of_distance("Distance by start weight and time", run.steps());
+        chart.y.label = "ones in the start".into();
+        chart.y.range = Some([-0.5, starts as f64 - 0.5]);
+        // The times need not be even, so each column shows the nearest one.
+        let columns = HEAT_CELLS.min(4 * run.times.len());
+        let nearest = |column: usize| {
+            let t = (f64::from(run.steps()) * (column as f64 + 0.5) / columns as f64).round() as u32;
+            (0..run.times.len()).min_by_key(|&index| run.times[index].abs_diff(t)).unwrap_or(0)
+        };
+        let (times, rows): (Vec<_>, _) = ((0..columns).map(nearest).collect(), starts.min(HEAT_CELLS));
+        let row = |row: usize| {
+            times.iter().map(|&time| report.by_start[row * (starts - 1) / (rows - 1)][time]).collect()
+        };
+        chart.heat = Some(Heat { rows: (0..rows).map(row).collect(), label: "distance" });
+        let worst = report.curve.iter().filter_map(|point| Some((point.t.into(), point.worst_start?.into())));
+        chart.add(Mark::Dots(Vec::new()), worst, COLOURS[1], "");
+        Figure {
+            name: "starts",
+            title: format!("{}; dots mark the worst start", run.model),
+            charts: vec![chart],
+        }
+    })
+}

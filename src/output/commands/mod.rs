@@ -1,0 +1,55 @@
+//! How each command's request and answer are shown, one command a file.
+
+mod burnin;
+mod couple;
+mod exact;
+mod hypercube;
+mod run;
+pub mod sample;
+mod sweep;
+
+use super::chart::Figure;
+use crate::error::Result;
+use crate::progress::Meter;
+use serde_json::Value;
+use std::path::Path;
+
+/// A picture holds this many statistics or targets. The tables hold all.
+const MOST_CHARTS: usize = 24;
+
+/// The name and the bytes of a CSV file.
+pub type Table = (&'static str, Vec<u8>);
+
+/// How a study is shown, before it has an answer too.
+pub trait Question {
+    /// The fields of the JSON that say what was asked.
+    fn asked(&self) -> Value;
+
+    /// The names, up to their extension, of the files and folders that its answer writes.
+    fn file_stems(&self) -> &'static [&'static str];
+}
+
+/// How a study's report is shown.
+pub trait Answer {
+    /// Paragraphs for the terminal.
+    fn findings(&self) -> Vec<String>;
+
+    /// The figure whose first chart the terminal shows.
+    fn main_figure(&self) -> Figure;
+
+    fn other_figures(&self) -> Vec<Figure> {
+        Vec::new()
+    }
+
+    /// The line above the terminal's chart.
+    fn heading(&self, main_figure: &Figure) -> String {
+        main_figure.title.clone()
+    }
+
+    fn tables(&self) -> Vec<Table>;
+
+    /// Writes any files beside the tables and figures.
+    fn write_other_files(&self, _folder: &Path, _meter: &Meter) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! `sample`: the statistics of the draws, and the graphs.
+
+use super::burnin::basis;
+use super::{Answer, MOST_CHARTS, Question, Table};
+use crate::Error;
+use crate::error::Result;
+use crate::experiment::sample::{Length, PROVED_DISTANCE};
+use crate::experiment::{Sample, SampleReport, SampleStatistic};
+use crate::output::chart::{COLOURS, Chart, Figure, Mark, outline};
+use crate::output::commands::{Meter, Path};
+use crate::output::graph_files;
+use crate::output::json::{self, fields};
+use crate::output::tables::{as_text, from_rows, number};
+use crate::output::text::{self, count, optional, significant, table};
+use crate::store::write_atomically;
+use serde_json::Value;
+
+impl Question for Sample {
+    fn asked(&self) -> Value {
+        let mut asked = json::graph_model(&self.model);
+        asked["start"] = fields(&self.start);
+        asked
+    }
+
+    fn file_stems(&self) -> &'static [&'static str] {
+        &["statistics", "vertices", "graphs/"]
+    }
+}
+
+impl Answer for SampleReport {
+    fn findings(&self) -> Vec<String> {
+        findings(self)
+    }
+
+    fn main_figure(&self) -> Figure {
+        distributions(self)
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        vec![("statistics.csv", draw_table(self))]
+    }
+
+    fn write_other_files(&self, folder: &Path, meter: &Meter) -> Result<()> {
+        write_graphs(folder, self, meter)
+    }
+}
+
+/// The observed statistics of a graph.
+pub fn observed_table(names: &[String], values: &[f64]) -> String {
+    table(
+        &["statistic", "observed"],
+        1,
+        names.iter().zip(values).map(|(name, &number)| vec![name.clone(), text::statistic(number, 10)]),
+    )
+}
+
+fn findings(report: &SampleReport) -> Vec<String> {
+    let row = |statistic: &SampleStatistic| {
+        let moments = statistic.moments;
+        let observed = optional(statistic.observed, |observed| text::statistic(observed, 6));
+        vec![
+            statistic.name.clone(),
+            significant(moments.mean, 6),
+            significant(moments.sd, 4),
+            significant(moments.se, 2),
+            observed,
+        ]
+    };
+    let kernel = report.request.model.kernel();
+    let why = match (&report.request.length, report.measured) {
+        (Length::Measured { eps, .. }, Some(measured)) => {
+            format!(
+                ", twice the measured burn-in for a distance of {eps}.\nThat rests on {}.",
+                basis(measured.basis, kernel)
+            )
+        }
+        (Length::Proved(_), _) => format!(", which is proved to bring the distance below {PROVED_DISTANCE}."),
+        _ => ", as asked. Without --steps, flipmix finds how many are enough.".into(),
+    };
+    vec![
+        table(&["statistic", "mean", "sd", "se", "observed"], 1, report.statistics.iter().map(row)),
+        format!(
+            "Each chain took {} {kernel} steps from the {} graph{why}",
+            count(report.steps),
+            report.request.start
+        ),
+    ]
+}
+
+fn draw_table(report: &SampleReport) -> Vec<u8> {
+    let header = ["chain".to_owned()]
+        .into_iter()
+        .chain(report.statistics.iter().map(|statistic| as_text(&statistic.name)));
+    let row = |(index, id): (usize, &u32)| {
+        [id.to_string()]
+            .into_iter()
+            .chain(report.statistics.iter().map(move |statistic| number(statistic.values[index])))
+    };
+    from_rows(header, report.ids.iter().enumerate().map(row))
+}
+
+fn write_graphs(folder: &Path, report: &SampleReport, meter: &Meter) -> Result<()> {
+    let network = report.request.model.network();
+    let graphs = folder.join("graphs");
+    if report.graphs.is_empty() {
+        return Ok(());
+    }
+    write_atomically(&folder.join("vertices.csv"), &graph_files::vertex_table(network))?;
+    std::fs::create_dir_all(&graphs).map_err(Error::io(&graphs))?;
+    let digits = (report.request.graphs - 1).to_string().len();
+    meter.expect(report.graphs.len() as u64);
+    for (id, graph) in &report.graphs {
+        let path = graphs.join(format!("graph-{id:0digits$}"));
+        write_atomically(&path.with_extension("graphml"), &graph_files::graphml(network, graph))?;
+        write_atomically(&path.with_extension("csv"), &graph_files::edge_list(graph))?;
+        meter.advance(1)?;
+    }
+    Ok(())
+}
+
+fn distributions(report: &SampleReport) -> Figure {
+    let chart = |statistic: &SampleStatistic| {
+        let mut chart = Chart::new(&statistic.name, &statistic.name, "density");
+        let (low, high) = statistic
+            .values
+            .iter()
+            .fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
+        let bins = (2.0 * (statistic.values.len() as f64).cbrt()).min(60.0);
+        // Bins of whole numbers must hold equally many of them.
+        let is_whole = low == high || statistic.values.iter().all(|value| value.fract() == 0.0);
+        let (first, width) = if is_whole {
+            (low - 0.5, ((high - low) / bins).round().max(1.0))
+        } else {
+            (low, (high - low) / bins)
+        };
+        let mut counts = vec![0.0; ((high - first) / width) as usize + 1];
+        statistic.values.iter().for_each(|value| counts[((value - first) / width) as usize] += 1.0);
+        let outline = outline(first, width, &counts);
+        let peak = outline.iter().map(|point| point.1).fold(0.0, f64::max);
+        chart.add_band(outline.iter().map(|&(x, y)| [x, 0.0, y]), COLOURS[0]);
+        chart.add(Mark::Line, outline, COLOURS[0], "sample");
+        chart.add(
+            Mark::Dashed,
+            statistic.observed.into_iter().flat_map(|x| [(x, 0.0), (x, peak)]),
+            COLOURS[1],
+            "observed",
+        );
+        chart
+    };
+    let title = format!("{} graphs: {}", text::count(report.ids.len() as u64), report.request.model);
+    Figure {
+        name: "statistics",
+        title,
+        charts: report.statistics.iter().take(MOST_CHARTS).map(chart).collect(),
+    }
+}

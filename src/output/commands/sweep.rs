@@ -1,0 +1,210 @@
+//! `sweep`: how the curves change with n.
+
+use super::hypercube::with_notes;
+use super::{Answer, MOST_CHARTS, Question, Table};
+use crate::estimate::Obstacle;
+use crate::experiment::{Sweep, SweepFit, SweepPoint, SweepReport};
+use crate::output::chart::{COLOURS, Chart, Figure, INK, Mark, shade};
+use crate::output::tables::{Joined, from_objects};
+use crate::output::text::{self, count, optional, significant, table};
+use serde_json::{Value, json};
+
+impl Question for Sweep {
+    fn asked(&self) -> Value {
+        let models: Vec<_> = self.runs.iter().map(|run| &run.model).collect();
+        let starts: Vec<_> = self.runs.iter().map(|run| run.start).collect();
+        json!({ "model": models, "kernel": models[0].kernel(), "start": starts, "exact": self.exact })
+    }
+
+    fn file_stems(&self) -> &'static [&'static str] {
+        &["fits", "points", "curves", "cutoff", "profile", "growth", "window"]
+    }
+}
+
+impl Answer for SweepReport {
+    fn findings(&self) -> Vec<String> {
+        findings(self)
+    }
+
+    fn main_figure(&self) -> Figure {
+        figure(self, "cutoff", "Distance to stationarity as n grows", each_target(self, scaled))
+    }
+
+    fn other_figures(&self) -> Vec<Figure> {
+        let families = families(self);
+        vec![
+            figure(self, "profile", "The curves in window coordinates", each_target(self, profile)),
+            figure(self, "growth", &format!("Mixing time to ε = {}", self.eps), vec![growth(&families)]),
+            figure(self, "window", "The window, t(0.1) − t(0.9), beside the mixing time", windows(&families)),
+        ]
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        vec![
+            ("fits.csv", from_objects(&self.fits)),
+            ("points.csv", from_objects(&self.points)),
+            ("curves.csv", curve_table(self)),
+        ]
+    }
+
+    fn heading(&self, main_figure: &Figure) -> String {
+        format!("{}: {}", main_figure.title, main_figure.charts[0].title)
+    }
+}
+
+fn findings(report: &SweepReport) -> Vec<String> {
+    let steps = |steps: f64| count(steps.round() as u64);
+    let ratio = |value: Option<f64>| optional(value, |value| format!("{value:.3}"));
+    let point = |point: &SweepPoint| {
+        vec![
+            point.model.target().to_string(),
+            count(point.n),
+            optional(point.t_mix, steps),
+            optional(point.window, steps),
+            ratio(point.relative_window()),
+        ]
+    };
+    let fit = |fit: &SweepFit| {
+        let constant = |value| optional(value, |value| significant(value, 4));
+        let interval = optional(fit.constant_lo, |_| {
+            format!("{} to {}", constant(fit.constant_lo), constant(fit.constant_hi))
+        });
+        let cutoff = fit.cutoff.map_or("unclear", |cutoff| if cutoff { "yes" } else { "no" });
+        let laws = [
+            constant(fit.constant),
+            interval,
+            constant(fit.predicted),
+            ratio(fit.exponent),
+            ratio(fit.window_exponent),
+            cutoff.into(),
+        ];
+        [fit.target.to_string()].into_iter().chain(laws).collect()
+    };
+    let key = format!(
+        "C is fitted in t_mix({}) = C n ln n + b n. An exponent is the slope against ln n of a logarithm.\n\
+         The window is t_mix(0.1) − t_mix(0.9); under cutoff it shrinks beside t_mix.",
+        report.eps
+    );
+    let left_out = report.points.iter().filter_map(|point| {
+        let cause = match point.reason? {
+            Obstacle::TooFewSteps => format!("it does not mix within {} steps", count(point.steps)),
+            Obstacle::TooFewChains => "too few chains".into(),
+            Obstacle::Periodic => "the chain is periodic".into(),
+        };
+        Some(format!("Left out of the fit, {}: {cause}.", point.model))
+    });
+    let points =
+        table(&["target", "n", "t_mix", "window", "window/t_mix"], 1, report.points.iter().map(point));
+    let fits = table(
+        &["target", "C", "95% interval", "predicted", "exponent", "of window", "cutoff"],
+        1,
+        report.fits.iter().map(fit),
+    );
+    [points].into_iter().chain(with_notes(fits, [key].into_iter().chain(left_out))).collect()
+}
+
+fn curve_table(report: &SweepReport) -> Vec<u8> {
+    from_objects(report.points.iter().flat_map(|point| {
+        point.curve.iter().map(|(t, tv)| Joined {
+            first: point.parameter,
+            second: json!({ "n": point.n, "t": t, "tv": tv }),
+        })
+    }))
+}
+
+/// One target's fit, and its points.
+type Family<'a> = (&'a SweepFit, &'a [SweepPoint]);
+
+fn families(report: &SweepReport) -> Vec<Family<'_>> {
+    report.fits.iter().zip(report.points.chunk_by(|a, b| a.model.target() == b.model.target())).collect()
+}
+
+fn each_target(report: &SweepReport, chart: fn(&Family) -> Chart) -> Vec<Chart> {
+    families(report).iter().take(MOST_CHARTS).map(chart).collect()
+}
+
+fn figure(report: &SweepReport, name: &'static str, title: &str, charts: Vec<Chart>) -> Figure {
+    let how = if report.request.exact { "exact" } else { "simulated" };
+    Figure { name, title: format!("{title} ({}, {how})", report.points[0].model.kernel()), charts }
+}
+
+fn n_log_n(point: &SweepPoint) -> f64 {
+    f64::from(point.n) * f64::from(point.n).ln()
+}
+
+/// One curve for each n, against a rescaled time.
+fn family_chart(
+    (fit, points): &Family,
+    x_label: &str,
+    rescale: impl Fn(&SweepPoint, f64) -> Option<f64>,
+) -> Chart {
+    let mut chart = Chart::of_distance(&fit.target.to_string(), 0);
+    chart.x.label = x_label.into();
+    chart.x.range = None;
+    for (index, point) in points.iter().enumerate() {
+        let curve = point.curve.iter().filter_map(|&(t, tv)| Some((rescale(point, t.into())?, tv)));
+        chart.add(Mark::Line, curve, shade(index, points.len()), format!("n = {}", text::count(point.n)));
+    }
+    chart
+}
+
+fn scaled(family: &Family) -> Chart {
+    let mut chart = family_chart(family, "t / (n ln n)", |point, t| Some(t / n_log_n(point)));
+    let step = family.0.predicted.into_iter().flat_map(|constant| [(constant, 0.0), (constant, 1.0)]);
+    chart.add(Mark::Dashed, step, INK, "predicted cutoff");
+    chart
+}
+
+fn profile(family: &Family) -> Chart {
+    let Some(constant) = family.0.predicted else {
+        return family_chart(family, "(t − t_mix) / window", |point, t| {
+            Some((t - point.t_mix?) / point.window?)
+        });
+    };
+    let label = format!("(t − {} n ln n) / n", text::significant(constant, 3));
+    let mut chart =
+        family_chart(family, &label, |point, t| Some((t - constant * n_log_n(point)) / f64::from(point.n)));
+    let model = &family.1[0].model;
+    let [left, right] = chart.ranges()[0];
+    let is_from_the_far_end = family.1.iter().all(|point| point.start == point.model.least_likely_end());
+    let limit = (0..=200)
+        .map(|index| left + (right - left) * f64::from(index) / 200.0)
+        .filter(|_| is_from_the_far_end);
+    chart.add(Mark::Dashed, limit.filter_map(|c| Some((c, model.limit_profile(c)?))), INK, "limit profile");
+    chart
+}
+
+fn growth(families: &[Family]) -> Chart {
+    let mut chart = Chart::new("The slope is the cutoff constant", "ln n", "t_mix / n");
+    for ((fit, points), colour) in families.iter().zip(COLOURS.into_iter().cycle()) {
+        let log_sizes = || points.iter().map(|point| f64::from(point.n).ln());
+        let line = log_sizes().filter_map(|x| Some((x, fit.linear_term? + fit.constant? * x)));
+        chart.add(Mark::Dashed, line, colour, "");
+        let times =
+            log_sizes().zip(*points).filter_map(|(x, point)| Some((x, point.t_mix? / f64::from(point.n))));
+        let slope = fit
+            .constant
+            .map_or(String::new(), |constant| format!(": slope {}", text::significant(constant, 3)));
+        chart.add(Mark::Dots(Vec::new()), times, colour, format!("{}{slope}", fit.target));
+    }
+    chart
+}
+
+fn windows(families: &[Family]) -> Vec<Chart> {
+    let chart = |title: &str, y_label: &str, value: fn(&SweepPoint) -> Option<f64>| {
+        let mut chart = Chart::new(title, "ln n", y_label);
+        for ((fit, points), colour) in families.iter().zip(COLOURS.into_iter().cycle()) {
+            let values = || points.iter().filter_map(|point| Some((f64::from(point.n).ln(), value(point)?)));
+            chart.add(Mark::Line, values(), colour, "");
+            chart.add(Mark::Dots(Vec::new()), values(), colour, fit.target.to_string());
+        }
+        chart.y.range = Some([0.0, 1.05 * chart.ranges()[1][1]]);
+        chart
+    };
+    vec![
+        chart("Level for a window of order n", "window / n", |point| {
+            Some(point.window? / f64::from(point.n))
+        }),
+        chart("Falls toward 0 under cutoff", "window / t_mix", SweepPoint::relative_window),
+    ]
+}

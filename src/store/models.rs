@@ -1,0 +1,155 @@
+//! The stored form of each family of models.
+
+use super::requests::named;
+use crate::error::{Result, invalid, require};
+use crate::graph::{Graph, Network};
+use crate::model::ergm::Term;
+use crate::model::{Ergm, InitialState, Kernel, Model, Statistics, Target};
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredModel {
+    n: u32,
+    #[serde(flatten)]
+    target: StoredTarget,
+    kernel: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "target", rename_all = "kebab-case")]
+enum StoredTarget {
+    Constant { theta: f64 },
+    Levels { ratios: Vec<f64> },
+    CurieWeiss { beta: f64, field: f64 },
+}
+
+impl StoredModel {
+    pub fn new(model: &Model) -> Self {
+        let target = match model.target().clone() {
+            Target::Constant { theta } => StoredTarget::Constant { theta },
+            Target::Levels { ratios } => StoredTarget::Levels { ratios },
+            Target::CurieWeiss { beta, field } => StoredTarget::CurieWeiss { beta, field },
+        };
+        Self { n: model.n(), target, kernel: model.kernel().name().into() }
+    }
+
+    pub fn load(self) -> Result<Model> {
+        let target = match self.target {
+            StoredTarget::Constant { theta } => Target::Constant { theta },
+            StoredTarget::Levels { ratios } => Target::Levels { ratios },
+            StoredTarget::CurieWeiss { beta, field } => Target::CurieWeiss { beta, field },
+        };
+        Model::new(self.n, target, named(Kernel::ALL, Kernel::name, &self.kernel)?)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum StoredStart {
+    Named(String),
+    Ones(u32),
+}
+
+impl StoredStart {
+    pub fn new(start: InitialState) -> Self {
+        if let InitialState::Ones(ones) = start { Self::Ones(ones) } else { Self::Named(start.to_string()) }
+    }
+
+    pub fn load(self) -> Result<InitialState> {
+        match self {
+            Self::Ones(ones) => Ok(InitialState::Ones(ones)),
+            Self::Named(name) => [InitialState::Empty, InitialState::Complete, InitialState::Observed]
+                .into_iter()
+                .find(|start| start.to_string() == name)
+                .ok_or_else(|| invalid!("the start {name:?} is unknown")),
+        }
+    }
+}
+
+/// The statistics are stored as they were worked out, so that opening a result never depends on how
+/// a later release reads a formula.
+#[derive(Serialize, Deserialize)]
+pub struct StoredErgm {
+    formula: String,
+    statistics: StoredStatistics,
+    coefficients: Vec<f64>,
+    kernel: String,
+    network: StoredNetwork,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredStatistics {
+    vertices: usize,
+    names: Vec<String>,
+    terms: Vec<Term>,
+}
+
+impl StoredErgm {
+    pub fn new(ergm: &Ergm) -> Self {
+        let Statistics { vertices, names, terms } = ergm.statistics().clone();
+        Self {
+            formula: ergm.formula().into(),
+            statistics: StoredStatistics { vertices, names, terms },
+            coefficients: ergm.coefficients().to_vec(),
+            kernel: ergm.kernel().name().into(),
+            network: StoredNetwork::new(ergm.network()),
+        }
+    }
+
+    pub fn load(self) -> Result<Ergm> {
+        let StoredStatistics { vertices, names, terms } = self.statistics;
+        let kernel = named(Kernel::ALL, Kernel::name, &self.kernel)?;
+        Ergm::of_statistics(
+            self.formula,
+            Statistics { vertices, names, terms },
+            &self.coefficients,
+            kernel,
+            self.network.load()?,
+        )
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredNetwork {
+    names: Vec<String>,
+    attributes: Vec<StoredAttribute>,
+    graph: Option<StoredGraph>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredAttribute {
+    name: String,
+    values: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredGraph {
+    vertices: usize,
+    edges: Vec<(usize, usize)>,
+}
+
+impl StoredNetwork {
+    fn new(network: &Network) -> Self {
+        let attributes = network.attributes().iter().cloned();
+        Self {
+            names: network.names().to_vec(),
+            attributes: attributes
+                .map(|attribute| StoredAttribute { name: attribute.name, values: attribute.values })
+                .collect(),
+            graph: network
+                .graph()
+                .map(|graph| StoredGraph { vertices: graph.vertices(), edges: graph.edges().collect() }),
+        }
+    }
+
+    fn load(self) -> Result<Network> {
+        let mut network = Network::named(self.names)?;
+        for StoredAttribute { name, values } in self.attributes {
+            network = network.with_attribute(&name, values)?;
+        }
+        let Some(StoredGraph { vertices, edges }) = self.graph else { return Ok(network) };
+        require!(vertices == network.names().len(), "its graph does not fit its vertices");
+        require!(edges.iter().all(|&(i, j)| i < j && j < vertices), "an edge is no pair of vertices");
+        network.with_graph(Graph::from_edges(vertices, edges))
+    }
+}
