@@ -8,6 +8,7 @@ use crate::ensemble::Runner;
 use crate::experiment::replay::Replay;
 use crate::experiment::sample::Steps;
 use crate::experiment::{Burnin, BurninOptions, Request, Sample};
+use crate::model::ergm::terms::TERMS;
 use crate::model::{Ergm, Formula, InitialState, Kernel, Target};
 use crate::output::{json, viewer};
 use crate::store::{Folder, write_atomically};
@@ -16,11 +17,18 @@ use clap::Args;
 use serde_json::json;
 use std::path::PathBuf;
 
+const FORMULA_HELP: &str = "The terms, as ergm spells them, with + between them";
+
+/// The help of `--formula`, with every term of the registry.
+fn formula_help() -> String {
+    let terms = TERMS.iter().map(|term| format!("\n  {:28}{}", term.example, term.help));
+    format!("{FORMULA_HELP}:{}", terms.collect::<String>())
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Model")]
 struct ModelFlags {
-    /// The terms, as ergm spells them: edges, triangle, kstar, gwesp, gwdegree, nodematch, nodecov, nodefactor
-    #[arg(long, value_name = "F", group = "target")]
+    #[arg(long, value_name = "F", group = "target", help = FORMULA_HELP, long_help = formula_help())]
     formula: Option<String>,
     /// One coefficient for each statistic, in the formula's order
     #[arg(long, value_name = "LIST", value_parser = values::numbers, allow_hyphen_values = true)]
@@ -91,8 +99,7 @@ struct SearchFlags {
 
 #[derive(Args)]
 pub struct StatsFlags {
-    /// The terms, as ergm spells them
-    #[arg(long, value_name = "F", default_value = "edges")]
+    #[arg(long, value_name = "F", default_value = "edges", help = FORMULA_HELP, long_help = formula_help())]
     formula: String,
     #[command(flatten)]
     network: NetworkFlags,
@@ -157,7 +164,7 @@ impl SampleFlags {
         let steps = self
             .steps
             .map_or(Steps::Enough { eps: self.search.eps, max_steps: self.search.max_steps }, Steps::Given);
-        let graphs = self.graphs.unwrap_or(if model.statistics().vertices() > 500 { 1 } else { 10 });
+        let graphs = self.graphs.unwrap_or(if model.vertices() > 500 { 1 } else { 10 });
         let sample = Sample::new(model, self.start.start()?, steps, graphs)?;
         self.simulation.answer(Request::Sample(sample), self.shard.shard, &notes)
     }

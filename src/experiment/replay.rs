@@ -56,7 +56,7 @@ impl Replay {
         runner: &mut Runner,
     ) -> Result<Self> {
         require!(!models.is_empty(), "a replay needs a model");
-        let vertices = models[0].statistics().vertices();
+        let vertices = models[0].vertices();
         let dyads = models[0].dyads();
         require!(vertices <= MAX_VERTICES, "the viewer takes up to {MAX_VERTICES} vertices, not {vertices}");
         let most = MAX_STEPS / models.len() as u64;

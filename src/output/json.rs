@@ -54,7 +54,7 @@ pub fn devices(devices: &[Device]) -> Value {
 
 /// A graph model and its kernel.
 pub fn graph_model(model: &Ergm) -> Value {
-    let vertices = model.statistics().vertices();
+    let vertices = model.vertices();
     json!({
         "model": { "formula": model.formula(), "coef": model.coefficients(), "vertices": vertices },
         "kernel": model.kernel(),

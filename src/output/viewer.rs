@@ -14,7 +14,7 @@ pub fn page(replay: &Replay) -> String {
     let phase = |phase: &Phase| json!({ "label": label(phase), "steps": phase.steps.len(), "mean": phase.mean_edges, "meanLabel": mean_label(phase) });
     let model = &replay.phases[0].model;
     let data = json!({
-        "title": format!("{} vertices, {} kernel, seed {}", model.statistics().vertices(), model.kernel(), replay.seed),
+        "title": format!("{} vertices, {} kernel, seed {}", model.vertices(), model.kernel(), replay.seed),
         "names": model.network().names(),
         "edges": replay.start.edges().collect::<Vec<_>>(),
         "phases": replay.phases.iter().map(phase).collect::<Vec<_>>(),

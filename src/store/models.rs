@@ -3,7 +3,7 @@
 use super::requests::named;
 use crate::error::{Result, invalid, require};
 use crate::graph::{Graph, Network};
-use crate::model::ergm::Term;
+use crate::model::ergm::{Shape, Statistic};
 use crate::model::{Ergm, InitialState, Kernel, Model, Statistics, Target};
 use serde::{Deserialize, Serialize};
 
@@ -71,25 +71,66 @@ impl StoredStart {
 #[derive(Serialize, Deserialize)]
 pub struct StoredErgm {
     formula: String,
-    statistics: StoredStatistics,
+    statistics: Vec<StoredStatistic>,
     coefficients: Vec<f64>,
     kernel: String,
     network: StoredNetwork,
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredStatistics {
-    vertices: usize,
-    names: Vec<String>,
-    terms: Vec<Term>,
+struct StoredStatistic {
+    name: String,
+    shape: StoredShape,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum StoredShape {
+    Edges,
+    SameClass(Vec<u32>),
+    EndValues(Vec<f64>),
+    Triangles,
+    ByDegree { at_zero: f64, increments: Vec<f64> },
+    ByPartners { at_zero: f64, increments: Vec<f64> },
+}
+
+impl StoredStatistic {
+    fn new((name, shape): (&String, &Shape)) -> Self {
+        let shape = match shape.clone() {
+            Shape::Edges => StoredShape::Edges,
+            Shape::SameClass(classes) => StoredShape::SameClass(classes),
+            Shape::EndValues(values) => StoredShape::EndValues(values),
+            Shape::Triangles => StoredShape::Triangles,
+            Shape::ByDegree { at_zero, increments } => StoredShape::ByDegree { at_zero, increments },
+            Shape::ByPartners { at_zero, increments } => StoredShape::ByPartners { at_zero, increments },
+        };
+        Self { name: name.clone(), shape }
+    }
+
+    fn load(self) -> Statistic {
+        let shape = match self.shape {
+            StoredShape::Edges => Shape::Edges,
+            StoredShape::SameClass(classes) => Shape::SameClass(classes),
+            StoredShape::EndValues(values) => Shape::EndValues(values),
+            StoredShape::Triangles => Shape::Triangles,
+            StoredShape::ByDegree { at_zero, increments } => Shape::ByDegree { at_zero, increments },
+            StoredShape::ByPartners { at_zero, increments } => Shape::ByPartners { at_zero, increments },
+        };
+        Statistic::new(self.name, shape)
+    }
 }
 
 impl StoredErgm {
     pub fn new(ergm: &Ergm) -> Self {
-        let Statistics { vertices, names, terms } = ergm.statistics().clone();
+        let statistics = ergm.statistics();
         Self {
             formula: ergm.formula().into(),
-            statistics: StoredStatistics { vertices, names, terms },
+            statistics: statistics
+                .names()
+                .iter()
+                .zip(statistics.shapes())
+                .map(StoredStatistic::new)
+                .collect(),
             coefficients: ergm.coefficients().to_vec(),
             kernel: ergm.kernel().name().into(),
             network: StoredNetwork::new(ergm.network()),
@@ -97,15 +138,13 @@ impl StoredErgm {
     }
 
     pub fn load(self) -> Result<Ergm> {
-        let StoredStatistics { vertices, names, terms } = self.statistics;
+        let network = self.network.load()?;
+        let statistics = Statistics::new(
+            network.names().len(),
+            self.statistics.into_iter().map(StoredStatistic::load).collect(),
+        )?;
         let kernel = named(Kernel::ALL, Kernel::name, &self.kernel)?;
-        Ergm::of_statistics(
-            self.formula,
-            Statistics { vertices, names, terms },
-            &self.coefficients,
-            kernel,
-            self.network.load()?,
-        )
+        Ergm::of_statistics(self.formula, statistics, &self.coefficients, kernel, network)
     }
 }
 

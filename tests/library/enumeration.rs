@@ -18,7 +18,7 @@ impl Enumerated {
     }
 
     pub fn of_graphs(model: &Ergm) -> Self {
-        let vertices = model.statistics().vertices();
+        let vertices = model.vertices();
         let log_weight = |state| {
             let edges =
                 pairs(vertices).enumerate().filter(|(bit, _)| state >> bit & 1 == 1).map(|(_, pair)| pair);

@@ -1,7 +1,7 @@
 //! A graph model's change statistics times its coefficients, as fixed-point tables.
 //! `shaders/model/ergm.wgsl` is the twin.
 
-use super::statistics::{Statistics, Term, running_sums};
+use super::statistics::{Shape, Statistics};
 use crate::bits;
 use crate::error::{Result, require};
 use crate::fixed::{Fixed, MAX_LOG_RATIO};
@@ -26,28 +26,31 @@ pub struct ChangeTables {
 
 impl ChangeTables {
     pub fn new(statistics: &Statistics, coefficients: &[f64]) -> Result<Self> {
-        let vertices = statistics.vertices;
+        let vertices = statistics.vertices();
         let [mut by_partners, mut by_vertex, mut by_degree, mut by_side_partners] =
             [(); 4].map(|()| vec![0.0; vertices]);
         let mut by_class = Vec::new();
         let mut greatest_change = 0.0;
-        for ((term, name), &coefficient) in statistics.terms.iter().zip(&statistics.names).zip(coefficients) {
+        for ((shape, name), &coefficient) in
+            statistics.shapes().iter().zip(statistics.names()).zip(coefficients)
+        {
             let mut add = |table: &mut [f64], values: &[f64], uses: usize| {
                 let size = values.iter().fold(0.0, |size, value| value.abs().max(size));
                 greatest_change += coefficient.abs() * size * uses as f64;
                 table.iter_mut().zip(values).for_each(|(entry, value)| *entry += coefficient * value);
             };
-            let increments = term.increments(vertices);
-            match term {
-                Term::Edges => add(&mut by_partners, &vec![1.0; vertices], 1),
-                Term::Triangles => add(&mut by_partners, &running_sums(&vec![1.0; vertices]), 1),
-                Term::Stars(_) | Term::Gwdegree(_) => add(&mut by_degree, &increments, 2),
-                Term::Gwesp(_) => {
-                    add(&mut by_partners, &running_sums(&increments), 1);
-                    add(&mut by_side_partners, &increments, 2 * vertices);
+            match shape {
+                Shape::Edges => add(&mut by_partners, &vec![1.0; vertices], 1),
+                Shape::Triangles => {
+                    add(&mut by_partners, &(0..vertices).map(|count| count as f64).collect::<Vec<_>>(), 1)
                 }
-                Term::EndValues(values) => add(&mut by_vertex, values, 2),
-                Term::SameClass(classes) => {
+                Shape::ByDegree { increments, .. } => add(&mut by_degree, increments, 2),
+                Shape::ByPartners { increments, .. } => {
+                    add(&mut by_partners, &shape.function(), 1);
+                    add(&mut by_side_partners, increments, 2 * vertices);
+                }
+                Shape::EndValues(values) => add(&mut by_vertex, values, 2),
+                Shape::SameClass(classes) => {
                     greatest_change += coefficient.abs();
                     by_class.push((classes.clone(), Fixed::from_nats(coefficient).0));
                 }
@@ -183,36 +186,38 @@ impl ChangeTables {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::graph::Network;
+    use crate::model::Formula;
+    use crate::model::ergm::terms::TERMS;
     use proptest::prelude::*;
 
     proptest! {
         #![proptest_config(crate::testing::seeded_cases(200))]
+        /// Every term of the registry takes part, through its example.
         #[test]
         fn the_log_odds_of_an_edge_equal_a_recount(
-            vertices in 2..80usize,
-            density in prop::sample::select(vec![0.05, 0.5, 0.95, 1.0]),
-            decay in prop::sample::select(vec![0.0, 0.25, 1.5]),
-            coefficients in prop::collection::vec(-2.0..2.0, 8),
+            vertices in 3..80usize,
+            density in prop::sample::select(vec![0.02, 0.05, 0.5, 0.95, 1.0]),
+            decay in prop::sample::select(vec!["0", "0.25", "1.5"]),
+            coefficients in prop::collection::vec(-2.0..2.0, 64),
             uniforms in prop::collection::vec(0.0..1.0, 80 * 80),
-            (i, offset) in (0..80usize, 0..80usize),
+            (first, offset) in (0..80usize, 0..80usize),
         ) {
-            let terms = vec![
-                Term::Edges,
-                Term::Triangles,
-                Term::Stars(2),
-                Term::Stars(3),
-                Term::Gwesp(decay),
-                Term::Gwdegree(decay),
-                Term::SameClass((0..vertices as u32).map(|i| i % 3).collect()),
-                Term::EndValues(uniforms[..vertices].to_vec()),
-            ];
-            let statistics = Statistics { vertices, names: vec![String::new(); terms.len()], terms };
+            let network = Network::unnamed(vertices)?
+                .with_attribute("Grade", (0..vertices).map(|i| i % 3))?
+                .with_attribute("Age", &uniforms[..vertices])?;
+            let examples: Vec<_> = TERMS.iter().map(|term| term.example.replace("0.25", decay)).collect();
+            let statistics = examples.join(" + ").parse::<Formula>()?.statistics(&network)?;
             let complete = Graph::complete(vertices);
-            let mut graph = Graph::from_edges(vertices, complete.edges().filter(|(i, j)| uniforms[80 * i + j] < density));
-            let (i, j) = (i % vertices, (i % vertices + 1 + offset % (vertices - 1)) % vertices);
-            let log_odds = ChangeTables::new(&statistics, &coefficients).unwrap().log_odds::<0>(&graph, i, j);
+            let edges = complete.edges().filter(|(i, j)| uniforms[80 * i + j] < density);
+            let mut graph = Graph::from_edges(vertices, edges);
+            let i = first % vertices;
+            let j = (i + 1 + offset % (vertices - 1)) % vertices;
+            let log_odds = ChangeTables::new(&statistics, &coefficients)?.log_odds::<0>(&graph, i, j);
 
-            let log_weight = |graph: &Graph| statistics.count(graph).iter().zip(&coefficients).map(|(s, c)| s * c).sum::<f64>();
+            let log_weight = |graph: &Graph| -> f64 {
+                statistics.count(graph).iter().zip(&coefficients).map(|(count, weight)| count * weight).sum()
+            };
             let before = log_weight(&graph);
             graph.toggle(i, j);
             let change = (log_weight(&graph) - before) * if graph.has(i, j) { 1.0 } else { -1.0 };

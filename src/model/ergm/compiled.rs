@@ -1,7 +1,7 @@
 //! An ERGM compiled to integer tables: its [`FlipModel`], and its shader.
 
 use super::change_tables::ChangeTables;
-use super::statistics::Counter;
+use super::statistics::Statistics;
 use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
 use crate::graph::Graph;
@@ -11,10 +11,8 @@ use std::sync::Arc;
 
 /// What chains need of an [`Ergm`](super::Ergm).
 pub struct CompiledErgm {
-    pub vertices: usize,
+    pub statistics: Statistics,
     pub tables: ChangeTables,
-    pub counter: Counter,
-    pub names: Vec<String>,
     pub observed: Option<Graph>,
 }
 
@@ -25,7 +23,7 @@ impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
     type State = Graph;
 
     fn empty(&self) -> Graph {
-        Graph::empty(self.0.vertices)
+        Graph::empty(self.0.vertices())
     }
 
     #[inline(always)]
@@ -34,12 +32,12 @@ impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
     }
 
     fn statistic_names(&self) -> Vec<String> {
-        self.0.names.clone()
+        self.0.statistics.names().to_vec()
     }
 
     #[inline(always)]
     fn statistics(&self, graph: &Graph, values: &mut [f64]) {
-        self.0.counter.count(graph, values);
+        self.0.statistics.count_into(graph, values);
     }
 
     fn observed(&self) -> Option<Graph> {
@@ -47,17 +45,21 @@ impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
     }
 
     fn extremes(&self) -> Option<[Graph; 2]> {
-        self.0.tables.is_monotone().then(|| [self.empty(), Graph::complete(self.0.vertices)])
+        self.0.tables.is_monotone().then(|| [self.empty(), Graph::complete(self.0.vertices())])
     }
 }
 
 impl CompiledErgm {
+    pub fn vertices(&self) -> usize {
+        self.statistics.vertices()
+    }
+
     /// The model's part of a shader.
     pub fn shader(&self) -> ShaderSource {
-        let layout = GraphLayout::new(self.vertices);
+        let layout = GraphLayout::new(self.vertices());
         let mut source = ShaderSource::new();
         source.include(fragment!("model/graph"));
-        source.number("VERTICES", self.vertices);
+        source.number("VERTICES", self.vertices());
         source.number("GROUP", GraphLayout::GROUP);
         source.number("DEGREES", layout.degrees);
         source.number("ROWS", layout.rows);

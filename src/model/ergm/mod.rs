@@ -5,10 +5,12 @@ mod compiled;
 mod fast;
 mod formula;
 mod statistics;
+mod syntax;
+pub(crate) mod terms;
 
 pub use formula::Formula;
 pub use statistics::Statistics;
-pub(crate) use statistics::Term;
+pub(crate) use statistics::{Shape, Statistic};
 
 use crate::chain::{InitialState, Simulator};
 use crate::error::{Result, require};
@@ -20,7 +22,6 @@ use crate::state::State;
 use change_tables::ChangeTables;
 use compiled::{CompiledErgm, OfWidth};
 use fast::ErgmOverrides;
-use statistics::Counter;
 use std::fmt;
 use std::sync::Arc;
 
@@ -28,7 +29,6 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Ergm {
     formula: String,
-    statistics: Statistics,
     coefficients: Vec<f64>,
     kernel: Kernel,
     network: Network,
@@ -50,27 +50,21 @@ impl Ergm {
         network: Network,
     ) -> Result<Self> {
         require!(
-            statistics.vertices == network.names().len() && statistics.is_consistent(),
-            "the statistics do not fit the network"
-        );
-        require!(
-            coefficients.len() == statistics.names.len(),
+            coefficients.len() == statistics.names().len(),
             "got {} coefficients, but the formula has {} statistics: {}",
             coefficients.len(),
-            statistics.names.len(),
-            statistics.names.join(", ")
+            statistics.names().len(),
+            statistics.names().join(", ")
         );
-        for (name, coefficient) in statistics.names.iter().zip(coefficients) {
+        for (name, coefficient) in statistics.names().iter().zip(coefficients) {
             require!(coefficient.is_finite(), "the coefficient of {name} must be finite, not {coefficient}");
         }
         let compiled = Arc::new(CompiledErgm {
-            vertices: statistics.vertices,
             tables: ChangeTables::new(&statistics, coefficients)?,
-            counter: Counter::new(&statistics),
-            names: statistics.names.clone(),
+            statistics,
             observed: network.graph().cloned(),
         });
-        Ok(Self { formula, statistics, coefficients: coefficients.to_vec(), kernel, network, compiled })
+        Ok(Self { formula, coefficients: coefficients.to_vec(), kernel, network, compiled })
     }
 
     /// The Erdős–Rényi graph whose edges have odds θ.
@@ -86,7 +80,7 @@ impl Ergm {
 
     /// The statistics that the formula stands for.
     pub fn statistics(&self) -> &Statistics {
-        &self.statistics
+        &self.compiled.statistics
     }
 
     /// One coefficient for each statistic.
@@ -104,19 +98,32 @@ impl Ergm {
         &self.network
     }
 
+    pub(crate) fn vertices(&self) -> usize {
+        self.statistics().vertices()
+    }
+
+    /// Whether each edge is present independently of the others.
+    pub(crate) fn is_dyad_independent(&self) -> bool {
+        self.statistics()
+            .shapes()
+            .iter()
+            .zip(&self.coefficients)
+            .all(|(shape, &coefficient)| shape.is_dyad_independent() || coefficient == 0.0)
+    }
+
     /// The number of pairs of vertices.
     pub(crate) fn dyads(&self) -> u32 {
-        graph::dyads(self.statistics.vertices) as u32
+        graph::dyads(self.vertices()) as u32
     }
 
     /// θ, if this is an Erdős–Rényi model.
     pub(crate) fn constant_theta(&self) -> Option<f64> {
-        (self.statistics.terms == [Term::Edges]).then(|| libm::exp(self.coefficients[0]))
+        (self.statistics().shapes() == [Shape::Edges]).then(|| libm::exp(self.coefficients[0]))
     }
 
     /// The statistics of the observed graph, if there is one.
     pub(crate) fn observed(&self) -> Option<Vec<f64>> {
-        Some(self.statistics.count(self.network.graph()?))
+        Some(self.statistics().count(self.network.graph()?))
     }
 
     /// The observed graph if there is one, and otherwise the empty graph.
@@ -126,19 +133,18 @@ impl Ergm {
 
     /// The mean number of edges under π, if the edges are independent.
     pub(crate) fn exact_mean_edges(&self) -> Option<f64> {
-        let is_dyadic = |term: &Term| matches!(term, Term::Edges | Term::SameClass(_) | Term::EndValues(_));
         let tables = &self.compiled.tables;
-        let vertices = self.statistics.vertices;
+        let vertices = self.vertices();
         let empty = Graph::empty(vertices);
         let complete = Graph::complete(vertices);
         let chance =
             |(i, j)| Acceptance::HeatBath.chance(Fixed(tables.log_odds::<0>(&empty, i, j)).to_nats());
-        self.statistics.terms.iter().all(is_dyadic).then(|| complete.edges().map(chance).sum())
+        self.is_dyad_independent().then(|| complete.edges().map(chance).sum())
     }
 
     /// The graph that some packed words stand for.
     pub(crate) fn unpack(&self, copy: &[u32]) -> Graph {
-        Graph::empty(self.statistics.vertices).unpack(copy)
+        Graph::empty(self.vertices()).unpack(copy)
     }
 
     /// Whether every step toggles an edge, so that the chain never mixes.
@@ -173,7 +179,7 @@ impl fmt::Display for Ergm {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let coefficients: Vec<_> =
             self.coefficients.iter().map(|value| (*value as f32 + 0.0).to_string()).collect();
-        let vertices = self.statistics.vertices;
+        let vertices = self.vertices();
         let coefficients = coefficients.join(", ");
         write!(formatter, "{} with ({coefficients}) on {vertices} vertices, {}", self.formula, self.kernel)
     }
@@ -187,7 +193,7 @@ impl fmt::Debug for Ergm {
 
 impl PartialEq for Ergm {
     fn eq(&self, other: &Self) -> bool {
-        self.statistics == other.statistics
+        self.statistics() == other.statistics()
             && self.coefficients == other.coefficients
             && self.kernel == other.kernel
             && self.network == other.network

@@ -29,7 +29,7 @@ impl ErgmOverrides {
     fn advance_of_width<const WORDS: usize>(&self, simd: Simd, group: &mut Group) {
         let spec = group.segment.spec;
         let model = OfWidth::<WORDS>(Arc::clone(&self.model));
-        let sites = dyads(self.model.vertices) as u64;
+        let sites = dyads(self.model.vertices()) as u64;
         if spec.kernel == Kernel::Tnt {
             tnt::advance(&model, self.tnt.get_or_init(|| Stepper::new(spec.kernel, sites)), simd, group);
         } else if !spec.kernel.is_uniform() {
@@ -48,7 +48,7 @@ impl Overrides for ErgmOverrides {
     }
 
     fn advance_fast(&self, simd: Simd, group: &mut Group) {
-        match self.model.vertices.div_ceil(64) {
+        match self.model.vertices().div_ceil(64) {
             1 => self.advance_of_width::<1>(simd, group),
             2 => self.advance_of_width::<2>(simd, group),
             3 => self.advance_of_width::<3>(simd, group),
@@ -61,7 +61,7 @@ impl Overrides for ErgmOverrides {
         let mut source = self.model.shader();
         if !spec.kernel.can_be_coupled() {
             // Picking an edge passes the groups, the vertices of one group, a row, and the bits of a word.
-            let layout = GraphLayout::new(self.model.vertices);
+            let layout = GraphLayout::new(self.model.vertices());
             source.iterations_per_step += layout.degrees + GraphLayout::GROUP + layout.row_words + 36;
         }
         spec.kernel.acceptance().shader(&mut source);
@@ -73,7 +73,7 @@ impl Overrides for ErgmOverrides {
     fn worst_step_cost(&self) -> u64 {
         /// Drawing a pair and finding its threshold.
         const FIXED_COST: u64 = 8;
-        let vertices = self.model.vertices;
+        let vertices = self.model.vertices();
         let rows = if self.model.tables.has_side_partners() { vertices } else { 1 };
         FIXED_COST + (rows * vertices.div_ceil(64)) as u64
     }

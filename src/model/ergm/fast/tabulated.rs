@@ -15,7 +15,7 @@ use crate::state::State;
 
 pub fn advance(model: &OfWidth<1>, stepper: &Stepper<Uniform>, simd: Simd, group: &mut Group) {
     let segment = group.segment;
-    let vertices = model.0.vertices;
+    let vertices = model.0.vertices();
     // By whether the edge is present, and then by its shared partners.
     let mut thresholds = [[0; 65]; 2];
     for (partners, &log_odds) in model.0.tables.by_partners.iter().enumerate() {
