@@ -50,7 +50,7 @@ impl Error {
     }
 
     /// Puts the name of an input file before a complaint about its content.
-    pub fn in_file(self, path: &Path) -> Self {
+    pub(crate) fn in_file(self, path: &Path) -> Self {
         match self {
             Self::Invalid(reason) => Self::Invalid(format!("{}: {reason}", path.display())),
             other => other,

@@ -30,7 +30,7 @@ impl Cell {
     }
 
     /// S, d, and the count of each fold.
-    pub(crate) fn to_words(&self) -> [u32; 4] {
+    pub(crate) fn words(&self) -> [u32; 4] {
         [self.ones, self.distance, self.counts[0], self.counts[1]]
     }
 

@@ -14,49 +14,82 @@
 //! # Ok::<(), flipmix::Error>(())
 //! ```
 //!
-//! Every other question is an [`experiment::Request`], which an [`experiment::Record`] runs, stores
-//! and resumes. The modules are layers, and each uses only those before it: [`rng`]; [`graph`] and
-//! [`histogram`]; [`model`]; [`exact`] and [`engine`]; [`estimate`] and [`ensemble`];
-//! [`experiment`]; [`output`].
+//! Every experiment takes a [`model`], asks a question from [`experiment`], and is answered by an
+//! [`ensemble::Runner`] in one call:
+//!
+//! | Question | Asks for |
+//! |---|---|
+//! | [`Run`](experiment::Run) | The distance to stationarity over time, measured |
+//! | [`Exact`](experiment::Exact) | The same, solved |
+//! | [`Sweep`](experiment::Sweep) | How the mixing time grows with the size |
+//! | [`Couple`](experiment::Couple) | An upper bound, from coupled chains |
+//! | [`Burnin`](experiment::Burnin) | The steps that any model needs, your own [`FlipModel`](model::FlipModel) included |
+//! | [`Sample`](experiment::Sample) | Independent graphs |
+//!
+//! To store and resume one, make it an [`experiment::Request`], and run its [`experiment::Record`]
+//! in a [`store::Folder`]. [`output`] turns a report into text, JSON, tables and figures.
+//!
+//! # Features
+//!
+//! All are on by default.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `gpu` | The engine for Vulkan, Metal and DX12 |
+//! | `plots` | SVG and PNG figures in [`output::write_files`] |
+//! | `cli` | The `flipmix` command. It needs the other two |
 
+// Without the command line, some helpers have no caller.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+// The layers, as in docs/development.md. Each uses only those before it.
 mod bits;
-mod chain;
-mod diagnostics;
 mod error;
 mod fixed;
-mod flip_model;
-mod kernel;
 mod progress;
-pub mod rng;
 mod simd;
-mod state;
-pub mod store;
 mod table;
 mod text;
 mod wgsl;
 
 pub mod graph;
 pub mod histogram;
+pub mod rng;
+
+mod flip_model;
+mod state;
+
+mod kernel;
+
+mod chain;
 
 pub mod model;
 
 pub mod engine;
+pub mod estimate;
 pub mod exact;
 
 pub mod ensemble;
-pub mod estimate;
 
 pub mod experiment;
 
+#[cfg(feature = "cli")]
+mod diagnostics;
+pub mod store;
+
 pub mod output;
 
+#[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "gpu")]
 #[doc(hidden)]
 pub mod internals;
 
 #[cfg(test)]
-mod testing;
+extern crate self as flipmix;
 #[cfg(test)]
+mod testing;
+#[cfg(all(test, feature = "cli"))]
 #[path = "../tests/library/mod.rs"]
 mod tests;
 

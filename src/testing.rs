@@ -1,8 +1,9 @@
 //! What the tests of several layers need.
 
-use super::Simd;
-use super::engine::gpu::Adapter;
-use super::engine::{Cpu, Gpu};
+#[cfg(feature = "gpu")]
+use crate::Simd;
+#[cfg(feature = "gpu")]
+use crate::engine::{Cpu, Gpu, gpu::Adapter};
 use proptest::test_runner::{Config, RngSeed};
 use std::io::Write;
 
@@ -13,11 +14,13 @@ pub fn seeded_cases(cases: u32) -> Config {
 
 /// The first adapter. Without one, the test says that it did not run; or it fails, if
 /// `FLIPMIX_REQUIRE_GPU` is set.
+#[cfg(feature = "gpu")]
 pub fn gpu() -> Option<Gpu> {
     gpu_with_host(Cpu::new(Simd::best(), 1).unwrap())
 }
 
 /// The same, with these threads to bin its observations.
+#[cfg(feature = "gpu")]
 pub fn gpu_with_host(host: Cpu) -> Option<Gpu> {
     let Some(adapter) = Adapter::all().into_iter().next() else {
         assert!(std::env::var_os("FLIPMIX_REQUIRE_GPU").is_none(), "no GPU adapter was found");

@@ -28,11 +28,9 @@ pub struct Check {
     pub failure: Option<String>,
 }
 
-/// A spec that exercises one rule of the engines.
+/// Chains on which the engines are compared.
 pub struct ParityCase {
-    /// The rule.
     pub name: String,
-    /// The spec.
     pub spec: ChainSpec,
     /// When to compare it.
     pub times: Vec<u32>,
@@ -132,7 +130,7 @@ pub fn verify(adapters: &[Adapter], host: &Cpu, done: &mut dyn FnMut(&Check)) ->
     Ok(checks)
 }
 
-/// Every multiply and layout. The workgroup size changes no rule, so one rule tries them all.
+/// Every multiply and layout. The workgroup size changes no fragment, so one case tries them all.
 pub fn variants_to_check(gpu: &Gpu, spec: &ChainSpec, all_sizes: bool) -> Vec<Variant> {
     let all = gpu.variants(spec);
     let is_first = |variant: &&Variant| {
@@ -160,7 +158,9 @@ fn trace(engine: &mut dyn Engine, case: &ParityCase) -> Result<Trace> {
 fn check_trace(engine: &mut dyn Engine, case: &ParityCase, expected: &Trace) -> Result<()> {
     let got = trace(engine, case)?;
     for ((got, expected), t) in got.observations.iter().zip(&expected.observations).zip(&case.times) {
-        expect(got == expected, || format!("the records at t = {t} differ from the reference engine's"))?;
+        expect(got == expected, || {
+            format!("the observations at t = {t} differ from the reference engine's")
+        })?;
     }
     expect(got.states == expected.states, || "the last states differ from the reference engine's".into())
 }

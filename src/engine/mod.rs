@@ -1,10 +1,12 @@
 //! Advances chains. The three engines give the same states and observations, bit for bit.
 
 pub(crate) mod cpu;
+#[cfg(feature = "gpu")]
 pub(crate) mod gpu;
 mod reference;
 
 pub(crate) use cpu::Cpu;
+#[cfg(feature = "gpu")]
 pub(crate) use gpu::Gpu;
 pub(crate) use reference::Reference;
 
@@ -19,7 +21,7 @@ const HOST_SECONDS: f64 = 0.25;
 
 /// The observations of a batch at some consecutive observation times.
 #[derive(Debug)]
-pub struct Observations<'a> {
+pub(crate) struct Observations<'a> {
     /// Which of the segment's times.
     pub times: Range<usize>,
     /// The time that the chains have reached.
@@ -40,10 +42,10 @@ impl Observations<'_> {
 }
 
 /// Receives observations as they are made. Its error ends the segment.
-pub type Sink<'a> = dyn FnMut(&Observations) -> Result<()> + Send + 'a;
+pub(crate) type Sink<'a> = dyn FnMut(&Observations) -> Result<()> + Send + 'a;
 
 /// Something that advances chains.
-pub trait Engine: Send {
+pub(crate) trait Engine: Send {
     /// What it runs on.
     fn device(&self) -> Device;
 
@@ -67,17 +69,18 @@ pub trait Engine: Send {
 
 /// The sizes of segment that suit an engine.
 #[derive(Clone, Copy, Debug)]
-pub struct BatchLimits {
+pub(crate) struct BatchLimits {
     /// Fewer chains than this leave it partly idle.
     pub least: usize,
     /// More chains than this do not fit.
     pub most: usize,
-    /// A segment should last this long to repay its set-up.
+    /// A segment should last this long, so that its set-up is a small part of it.
     pub seconds: f64,
 }
 
 /// Where chains were run.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
 pub struct Device {
     /// `gpu`, `cpu` or `reference`.
     pub backend: String,
@@ -95,7 +98,7 @@ impl fmt::Display for Device {
 
 /// Everything that a segment produces, for comparing engines.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Trace {
+pub(crate) struct Trace {
     /// For each time, the observations of all chains.
     pub observations: Vec<Vec<u32>>,
     /// The final states.

@@ -1,7 +1,8 @@
 //! How chains are run. None of this can change a result.
 
-use crate::engine::gpu::Adapter;
-use crate::engine::{Cpu, Engine, Gpu, Reference};
+#[cfg(feature = "gpu")]
+use crate::engine::gpu::{Adapter, Gpu};
+use crate::engine::{Cpu, Engine, Reference};
 use crate::error::{Error, Result, invalid, require};
 use crate::simd::Simd;
 
@@ -9,6 +10,7 @@ const MAX_THREADS: usize = 4096;
 
 /// Which engine to use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Backend {
     /// A hardware GPU if there is one, and otherwise the CPU, which also takes over from a GPU that fails.
     #[default]
@@ -38,7 +40,7 @@ pub struct Execution {
 
 impl Execution {
     /// The CPU engine with the threads and the instruction set asked for.
-    pub fn host(&self) -> Result<Cpu> {
+    pub(crate) fn host(&self) -> Result<Cpu> {
         let threads = self.threads.unwrap_or_else(granted_cores);
         require!(
             (1..=MAX_THREADS).contains(&threads),
@@ -47,8 +49,42 @@ impl Execution {
         Cpu::new(self.simd.unwrap_or_else(Simd::best), threads)
     }
 
+    /// Opens the engines. `note` hears of a GPU that `auto` had to pass over.
+    pub(super) fn engines(&self, host: &Cpu, note: &mut dyn FnMut(String)) -> Result<Vec<Box<dyn Engine>>> {
+        require!(self.batch != Some(0), "`batch` must be at least 1");
+        let gpus = self.gpus(host, note)?;
+        Ok(match self.backend {
+            _ if !gpus.is_empty() => gpus,
+            Backend::Reference => vec![Box::new(Reference)],
+            _ => vec![Box::new(host.clone())],
+        })
+    }
+
+    #[cfg(not(feature = "gpu"))]
+    fn gpus(&self, _host: &Cpu, _note: &mut dyn FnMut(String)) -> Result<Vec<Box<dyn Engine>>> {
+        require!(
+            self.backend != Backend::Gpu && self.device.is_none(),
+            "flipmix was built without its gpu feature"
+        );
+        Ok(Vec::new())
+    }
+
+    #[cfg(feature = "gpu")]
+    fn gpus(&self, host: &Cpu, note: &mut dyn FnMut(String)) -> Result<Vec<Box<dyn Engine>>> {
+        let open = |adapter: &Adapter| Ok(Box::new(Gpu::new(adapter, host.clone())?) as Box<dyn Engine>);
+        if self.backend != Backend::Auto || self.device.is_some() {
+            return self.adapters()?.iter().map(open).collect();
+        }
+        let hardware = Adapter::all().into_iter().filter(|adapter| !adapter.is_software());
+        let opened = hardware.filter_map(|adapter| {
+            open(&adapter).inspect_err(|error| note(format!("cannot use {}: {error}", adapter.name()))).ok()
+        });
+        Ok(opened.take(1).collect())
+    }
+
     /// The adapters that were asked for by name or by back end. `auto` asks for none.
-    pub fn adapters(&self) -> Result<Vec<Adapter>> {
+    #[cfg(feature = "gpu")]
+    pub(crate) fn adapters(&self) -> Result<Vec<Adapter>> {
         match (self.backend, &self.device) {
             (Backend::Auto | Backend::Gpu, Some(wanted)) => Adapter::select(&Adapter::all(), wanted),
             (_, Some(_)) => Err(invalid!("`device` chooses a GPU, so it needs `backend = gpu` or auto")),
@@ -60,27 +96,6 @@ impl Execution {
             },
             _ => Ok(Vec::new()),
         }
-    }
-
-    /// Opens the engines. `note` hears of a GPU that `auto` had to pass over.
-    pub(super) fn engines(&self, host: &Cpu, note: &mut dyn FnMut(String)) -> Result<Vec<Box<dyn Engine>>> {
-        require!(self.batch != Some(0), "`batch` must be at least 1");
-        let open = |adapter: &Adapter| Ok(Box::new(Gpu::new(adapter, host.clone())?) as Box<dyn Engine>);
-        let engine: Box<dyn Engine> = match (&self.adapters()?[..], self.backend) {
-            ([], Backend::Reference) => Box::new(Reference),
-            ([], Backend::Cpu) => Box::new(host.clone()),
-            ([], _) => {
-                let hardware = Adapter::all().into_iter().filter(|adapter| !adapter.is_software());
-                let mut opened = hardware.filter_map(|adapter| {
-                    open(&adapter)
-                        .inspect_err(|error| note(format!("cannot use {}: {error}", adapter.name())))
-                        .ok()
-                });
-                opened.next().unwrap_or_else(|| Box::new(host.clone()))
-            }
-            (adapters, _) => return adapters.iter().map(open).collect(),
-        };
-        Ok(vec![engine])
     }
 }
 

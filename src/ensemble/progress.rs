@@ -20,7 +20,7 @@ pub(crate) struct EnsembleProgress {
 #[derive(Clone, Debug)]
 pub(crate) struct Batch {
     pub position: Position,
-    /// Their records so far.
+    /// Their observations so far.
     pub tally: Tally,
     pub is_claimed: bool,
 }

@@ -265,7 +265,7 @@ impl SaveTimer {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 mod tests {
     use super::*;
     use crate::engine::Reference;
@@ -315,7 +315,7 @@ mod tests {
     fn each_device_fault_is_caught_and_leaves_the_result_unchanged() {
         use Sabotage::*;
         for fault in [Loss, OutOfMemory, ZeroedReadback, SkippedWorkgroups, ShortenedSteps, WrongKey] {
-            // The second dispatch fails, after the first has already given records.
+            // The second dispatch fails, after the first has already given observations.
             let Some(gpu) = sabotaged(vec![None, Some(fault)]) else { return };
             let (outcome, notes) = measure(vec![gpu], false);
             assert_eq!(outcome.unwrap().tally, expected(), "{fault:?}");

@@ -174,7 +174,7 @@ impl Tally {
         match self {
             Self::Histograms(histograms) => {
                 for histogram in histograms {
-                    feed(&histogram.cells().iter().flat_map(Cell::to_words).collect::<Vec<_>>());
+                    feed(&histogram.cells().iter().flat_map(Cell::words).collect::<Vec<_>>());
                 }
             }
             Self::Unmet(counts) => feed(&counts.iter().map(|&count| count as u32).collect::<Vec<_>>()),

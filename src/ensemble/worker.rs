@@ -119,7 +119,7 @@ fn steps_for(work: u64, spec: &ChainSpec) -> u64 {
     (work / spec.overrides.worst_step_cost()).max(1)
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 mod tests {
     use super::*;
     use crate::chain::ChainIds;

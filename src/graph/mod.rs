@@ -8,6 +8,7 @@ mod listing;
 mod matrix;
 mod network;
 
-pub use adjacency::{Graph, MAX_VERTICES, dyads};
+pub use adjacency::Graph;
+pub(crate) use adjacency::{MAX_VERTICES, dyads};
 pub use attributes::Attribute;
 pub use network::{GraphFormat, Network, NetworkFiles};

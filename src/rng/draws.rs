@@ -8,7 +8,7 @@ use std::ops::Range;
 const SPAN: u32 = CHUNK as u32;
 
 /// The randomness of one chain. Every implementation gives the same values.
-pub trait Draws {
+pub(crate) trait Draws {
     /// The instruction set for code that decodes these draws.
     fn simd(&self) -> Simd;
 
@@ -53,7 +53,7 @@ impl Draws for ChainRng {
 }
 
 /// Draws that are made a vector at a time.
-pub struct BufferedDraws {
+pub(crate) struct BufferedDraws {
     rng: ChainRng,
     coins: Coins,
     uniforms: Uniforms,
@@ -100,7 +100,7 @@ impl Draws for BufferedDraws {
 
 /// One stream, and the chunk of it that was read last.
 #[repr(C, align(64))]
-pub struct Words {
+pub(crate) struct Words {
     pub words: [u32; CHUNK],
     chunk: Option<u32>,
     simd: Simd,
@@ -133,7 +133,7 @@ impl Words {
 
 /// Cuts a range of positions at the ends of chunks.
 #[inline(always)]
-pub fn chunks(mut positions: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+pub(crate) fn chunks(mut positions: Range<u32>) -> impl Iterator<Item = Range<u32>> {
     std::iter::from_fn(move || {
         let first = positions.start;
         positions.start += (positions.end - first).min(SPAN - first % SPAN);
@@ -143,7 +143,7 @@ pub fn chunks(mut positions: Range<u32>) -> impl Iterator<Item = Range<u32>> {
 
 /// The same pieces, each as its chunk and the places in that chunk.
 #[inline(always)]
-pub fn pieces(positions: Range<u32>) -> impl Iterator<Item = (u32, Range<usize>)> {
+pub(crate) fn pieces(positions: Range<u32>) -> impl Iterator<Item = (u32, Range<usize>)> {
     chunks(positions).map(|piece| {
         let first = piece.start as usize % CHUNK;
         (piece.start / SPAN, first..first + piece.len())
@@ -151,7 +151,7 @@ pub fn pieces(positions: Range<u32>) -> impl Iterator<Item = (u32, Range<usize>)
 }
 
 /// A chain's coins, one a step.
-pub struct Coins(Words);
+pub(crate) struct Coins(Words);
 
 impl Coins {
     #[inline(always)]
@@ -193,7 +193,7 @@ impl Coins {
 }
 
 /// Both words of each move's uniform.
-pub struct Uniforms {
+pub(crate) struct Uniforms {
     high: Words,
     low: Words,
 }
@@ -233,7 +233,7 @@ impl Uniforms {
 
 /// [`rng::split`] from 32-bit products, which vectorise.
 #[inline(always)]
-pub fn split_in_halves(uniform: u64, range: u32) -> (u32, u64) {
+pub(crate) fn split_in_halves(uniform: u64, range: u32) -> (u32, u64) {
     let low = (uniform & 0xffff_ffff) * u64::from(range);
     let high = (uniform >> 32) * u64::from(range) + (low >> 32);
     ((high >> 32) as u32, high << 32 | low & 0xffff_ffff)

@@ -17,7 +17,7 @@ pub(crate) const MULTIPLIERS: [u32; 2] = [0xD251_1F53, 0xCD9E_8D57];
 const KEY_INCREMENTS: [u32; 2] = [0x9E37_79B9, 0xBB67_AE85];
 
 /// The published test vectors of Random123, as counter, key and output.
-pub const KNOWN_ANSWERS: [([u32; 4], [u32; 2], [u32; 4]); 3] = [
+pub(crate) const KNOWN_ANSWERS: [([u32; 4], [u32; 2], [u32; 4]); 3] = [
     ([0; 4], [0; 2], [0x6627_e8d5, 0xe169_c58d, 0xbc57_ac4c, 0x9b00_dbd8]),
     ([u32::MAX; 4], [u32::MAX; 2], [0x408f_276d, 0x41c8_3b0e, 0xa20b_c7c6, 0x6d54_51fd]),
     (
@@ -28,11 +28,11 @@ pub const KNOWN_ANSWERS: [([u32; 4], [u32; 2], [u32; 4]); 3] = [
 ];
 
 /// The keys of the ten rounds.
-pub type RoundKeys = [[u32; 2]; ROUNDS];
+pub(crate) type RoundKeys = [[u32; 2]; ROUNDS];
 
 /// Expands a key.
 #[inline(always)]
-pub fn round_keys(key: [u32; 2]) -> RoundKeys {
+pub(crate) fn round_keys(key: [u32; 2]) -> RoundKeys {
     std::array::from_fn(|round| {
         let bump = |half: usize| key[half].wrapping_add(KEY_INCREMENTS[half].wrapping_mul(round as u32));
         [bump(0), bump(1)]
@@ -53,13 +53,13 @@ pub(crate) fn round(counter: [u32; 4], key: [u32; 2]) -> [u32; 4] {
 
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011).
 #[inline]
-pub fn philox(counter: [u32; 4], key: [u32; 2]) -> [u32; 4] {
+pub(crate) fn philox(counter: [u32; 4], key: [u32; 2]) -> [u32; 4] {
     round_keys(key).into_iter().fold(counter, round)
 }
 
 /// The independent sequences of words that each chain owns.
 #[derive(Clone, Copy, Debug)]
-pub enum Stream {
+pub(crate) enum Stream {
     /// One bit a step: move or hold, a coupling's proposed value, or `tnt`'s choice.
     Coins = 0,
     /// The high word of each move's uniform.
@@ -74,7 +74,7 @@ pub enum Stream {
 
 /// The randomness of one chain.
 #[derive(Clone, Copy, Debug)]
-pub struct ChainRng {
+pub(crate) struct ChainRng {
     pub(crate) key: [u32; 2],
     chain: u32,
 }

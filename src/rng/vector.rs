@@ -4,11 +4,11 @@ use crate::rng::{self, RoundKeys};
 use crate::simd::{Level, Simd};
 
 /// How many words are made at once.
-pub const CHUNK: usize = 256;
+pub(crate) const CHUNK: usize = 256;
 
 /// Fills `words` with the output for `counter` and for the counters that follow it in word 1.
 #[inline]
-pub fn fill_words(simd: Simd, counter: [u32; 4], keys: &RoundKeys, words: &mut [u32; CHUNK]) {
+pub(crate) fn fill_words(simd: Simd, counter: [u32; 4], keys: &RoundKeys, words: &mut [u32; CHUNK]) {
     match simd.level() {
         Level::Portable => portable(counter, keys, words),
         #[cfg(target_arch = "x86_64")]

@@ -90,7 +90,7 @@ impl StoredTally {
     fn new(tally: &Tally) -> Self {
         match tally {
             Tally::Histograms(histograms) => {
-                let cells = |histogram: &Histogram| histogram.cells().iter().map(Cell::to_words).collect();
+                let cells = |histogram: &Histogram| histogram.cells().iter().map(Cell::words).collect();
                 Self::Histograms(histograms.iter().map(cells).collect())
             }
             Tally::Unmet(counts) => Self::Unmet(counts.clone()),

@@ -33,7 +33,7 @@ impl Enumerated {
         Self::new(model.dyads() as usize, model.kernel(), log_weight)
     }
 
-    fn new(bits: usize, kernel: Kernel, log_weight: impl Fn(usize) -> f64) -> Self {
+    pub fn new(bits: usize, kernel: Kernel, log_weight: impl Fn(usize) -> f64) -> Self {
         let weights: Vec<_> = (0..1 << bits).map(|state| log_weight(state).exp()).collect();
         let proposal = |state: usize, bit: usize| match (kernel, state.count_ones()) {
             (Kernel::Tnt, edges @ 1..) => {

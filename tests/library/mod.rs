@@ -9,4 +9,5 @@ mod ergm_values;
 mod estimates;
 mod exact;
 mod graph_models;
+mod own_model;
 mod support;

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 /// By chain and time.
 type Entries = BTreeMap<(u32, u32), Vec<u32>>;
 
-/// The records of the last chain of each segment.
+/// The observations of the last chain of each segment.
 #[derive(Clone, Default)]
 pub struct Log(Arc<Mutex<Entries>>);
 

@@ -1,4 +1,4 @@
-//! One engine under the stopwatch.
+//! One engine, and its timed runs.
 
 use super::audit::{Audited, Log};
 use super::stopwatch::{Rate, seconds};
@@ -60,7 +60,7 @@ impl Contender {
             if seconds >= self.target_seconds && (next > 1.7 * seconds || next > 10.0 * self.target_seconds) {
                 break;
             }
-            chains = 2 * chains;
+            chains *= 2;
             seconds = next;
         }
         Ok(chains)

@@ -1,7 +1,7 @@
 //! The GPU engine: one thread a chain, in a compute shader on Vulkan, Metal or DX12.
 //!
-//! Drivers can drop work without a word, so nothing that comes back is taken on trust. Every chain
-//! signs a receipt for every dispatch, and the CPU replays a few chains of every segment.
+//! Drivers can drop work without a word, so nothing that comes back is taken on trust. After each
+//! dispatch every chain writes a receipt, which counts the steps that it really took, and the CPU replays a few chains of every segment.
 
 mod adapters;
 mod batch;

@@ -150,8 +150,8 @@ fn move_in_turn<const N: usize>(lanes: &mut [Lane; N], table: &[[u64; 2]]) {
         }
         for (lane, row) in lanes.iter_mut().zip(rows) {
             lane.ones = row / 2;
-            lane.moves = lane.moves + count as u32;
-            lane.due = lane.due - count as u32;
+            lane.moves += count as u32;
+            lane.due -= count as u32;
         }
     }
 }
