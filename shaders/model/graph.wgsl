@@ -46,6 +46,11 @@ fn flip(copy: u32, site: Site, was_one: bool) {
     count_change(copy, was_one);
 }
 
+fn site_at(index: u32) -> Site {
+    let i = index % VERTICES;
+    return vec2(i, (i + 1u + index / VERTICES) % VERTICES);
+}
+
 fn pick_site(value: vec2<u32>) -> Proposal {
     let first = split(value, VERTICES);
     let second = split(first.rest, VERTICES - 1u);

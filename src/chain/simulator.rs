@@ -125,6 +125,11 @@ impl Simulator {
         self.model.extremes().filter(|_| self.kernel.keeps_order())
     }
 
+    /// After this many steps, the rule for a step repeats.
+    pub fn period(&self) -> u32 {
+        if self.kernel.goes_by_time() { self.sites as u32 } else { 1 }
+    }
+
     /// Single chains whose statistics are observed, and their distance from `reference` if there is one.
     pub fn single(&self, starts: Vec<Vec<u32>>, reference: Option<Vec<u32>>) -> ChainSpec {
         let observable =
@@ -137,7 +142,8 @@ impl Simulator {
         Ok(self.single(vec![self.initial(start)?], None))
     }
 
-    /// Coupled pairs, whose first copy takes `lag` steps alone. The kernel must allow a coupling.
+    /// Coupled pairs, whose first copy takes `lag` steps alone. The kernel must allow a
+    /// coupling, and the lag must be a multiple of its [period](Self::period).
     pub fn pair(&self, starts: [&[u32]; 2], lag: u32) -> ChainSpec {
         let coupling = Coupling { lag, redraws: self.kernel.can_flip_surely() };
         self.spec(Copies::Pair(coupling), Starts::Listed([starts.concat()].into()), Observable::PairDistance)

@@ -26,7 +26,7 @@ struct ChainFlags {
     /// Its external field [default: 0]
     #[arg(long, value_name = "H", value_parser = values::number, allow_hyphen_values = true)]
     field: Option<f64>,
-    /// The rule for one step; tnt is for graphs only
+    /// The rule for one step; tnt and scan are for graphs only
     #[arg(long, default_value = "lazy", ignore_case = true, value_parser = values::kernel())]
     kernel: Kernel,
     /// ones, zeros, or a number of ones; with --graph also observed; for exact also worst

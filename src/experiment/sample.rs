@@ -143,7 +143,7 @@ impl Sample {
             && model.constant_theta().is_some();
         let start =
             start.unwrap_or_else(|| if is_solved { InitialState::Empty } else { model.default_start() });
-        let length = match (steps, model.constant_theta()) {
+        let length = match (steps, model.constant_theta().filter(|_| !model.kernel().goes_by_time())) {
             (Steps::Given(steps), _) => Length::Given(steps),
             (Steps::Enough { .. }, Some(theta)) => {
                 let edges = model.unpack(&model.simulator().initial(start)?).edge_count();

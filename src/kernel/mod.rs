@@ -63,6 +63,8 @@ kernels! {
     Glauber = "glauber": proposal::Uniform, HeatBath, lazy: false;
     /// Tie/no-tie, for graphs: half of the proposals pick among the present edges.
     Tnt = "tnt": proposal::TieNoTie, Metropolis, lazy: false;
+    /// A move at each site in turn, accepted with probability r/(1+r).
+    Scan = "scan": proposal::Scan, HeatBath, lazy: false;
 }
 
 struct Parts {
@@ -100,6 +102,11 @@ impl Kernel {
     /// Whether each move picks its site uniformly.
     pub(crate) fn is_uniform(self) -> bool {
         self.parts().site_choice == proposal::SiteChoice::Uniform
+    }
+
+    /// Whether the site of a move depends on the time.
+    pub(crate) fn goes_by_time(self) -> bool {
+        self.parts().site_choice == proposal::SiteChoice::ByTime
     }
 
     /// Whether two copies of a chain can share each step's site.

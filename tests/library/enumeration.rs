@@ -9,6 +9,8 @@ pub struct Enumerated {
     bits: usize,
     /// By state and then by bit: the chance that one step flips it.
     flips: Vec<f64>,
+    /// Under `scan`, the bit of each step of a sweep. Empty if every step can flip any bit.
+    turns: Vec<usize>,
 }
 
 impl Enumerated {
@@ -30,7 +32,13 @@ impl Enumerated {
                 .map(|(s, c)| s * c)
                 .sum()
         };
-        Self::new(model.dyads() as usize, model.kernel(), log_weight)
+        let mut chain = Self::new(model.dyads() as usize, model.kernel(), log_weight);
+        // Neighbours on a circle come first, then vertices two apart, and so on.
+        let scanned = (1..vertices).flat_map(|gap| (0..vertices).map(move |i| (i, (i + gap) % vertices)));
+        for (turn, (i, j)) in chain.turns.iter_mut().zip(scanned) {
+            *turn = pairs(vertices).position(|pair| pair == (i.min(j), i.max(j))).unwrap();
+        }
+        chain
     }
 
     pub fn new(bits: usize, kernel: Kernel, log_weight: impl Fn(usize) -> f64) -> Self {
@@ -39,6 +47,7 @@ impl Enumerated {
             (Kernel::Tnt, edges @ 1..) => {
                 0.5 / bits as f64 + 0.5 * (state >> bit & 1) as f64 / f64::from(edges)
             }
+            (Kernel::Scan, _) => 1.0,
             _ => 1.0 / bits as f64,
         };
         let flip = |state: usize, bit: usize| {
@@ -48,22 +57,27 @@ impl Enumerated {
             forth
                 * match kernel {
                     Kernel::Lazy => ratio.min(1.0) / 2.0,
-                    Kernel::Glauber => ratio / (1.0 + ratio),
+                    Kernel::Glauber | Kernel::Scan => ratio / (1.0 + ratio),
                     Kernel::Metropolis | Kernel::Tnt => ratio.min(1.0),
                 }
         };
         let flips = (0..bits << bits).map(|index| flip(index / bits, index % bits)).collect();
         let total = weights.iter().sum::<f64>();
-        Self { stationary: weights.iter().map(|weight| weight / total).collect(), bits, flips }
+        let turns = if kernel == Kernel::Scan { (0..bits).collect() } else { Vec::new() };
+        Self { stationary: weights.iter().map(|weight| weight / total).collect(), bits, flips, turns }
     }
 
     /// The laws at times 0, 1, 2 …
     pub fn laws(&self, start: usize) -> impl Iterator<Item = Vec<f64>> {
         let first = (0..self.stationary.len()).map(|state| f64::from(state == start)).collect();
-        std::iter::successors(Some(first), |law: &Vec<f64>| {
+        let mut turns = self.turns.iter().cycle();
+        std::iter::successors(Some(first), move |law: &Vec<f64>| {
+            let turn = turns.next();
             let mut next = law.clone();
             for (state, chances) in self.flips.chunks(self.bits).enumerate() {
-                for (bit, chance) in chances.iter().enumerate() {
+                for (bit, chance) in
+                    chances.iter().enumerate().filter(|(bit, _)| turn.is_none_or(|turn| turn == bit))
+                {
                     next[state] -= law[state] * chance;
                     next[state ^ 1 << bit] += law[state] * chance;
                 }

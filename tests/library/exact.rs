@@ -113,7 +113,7 @@ proptest! {
     #[test]
     fn the_recursion_equals_the_full_matrix(
         ratios in prop::collection::vec(ratios(), 1..9),
-        kernel in prop::sample::select(&Kernel::ALL[..]),
+        kernel in prop::sample::select(vec![Kernel::Lazy, Kernel::Metropolis, Kernel::Glauber, Kernel::Tnt]),
         start in 0..9u32,
     ) {
         let model = levels(&ratios, kernel);

@@ -179,7 +179,9 @@ impl Burnin {
         };
         let pairs = match round.basis {
             Basis::Monotone => vec![pair(0, 1, 0)],
-            Basis::Lagged => (0..graphs.len()).map(|start| pair(start, start, round.steps)).collect(),
+            Basis::Lagged => (0..graphs.len())
+                .map(|start| pair(start, start, round.steps.next_multiple_of(simulator.period())))
+                .collect(),
             Basis::Statistics => Vec::new(),
         };
         // Index 0 is left for the samples that may follow.

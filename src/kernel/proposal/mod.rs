@@ -1,8 +1,10 @@
 //! The ways to choose the site of a move. Each has a twin in `shaders/kernel/`.
 
+mod scan;
 mod tie_no_tie;
 mod uniform;
 
+pub use scan::Scan;
 pub use tie_no_tie::TieNoTie;
 pub use uniform::Uniform;
 
@@ -15,7 +17,9 @@ use crate::wgsl::ShaderSource;
 pub enum SiteChoice {
     /// On chance alone, and all sites are equally likely.
     Uniform,
-    /// On the state too.
+    /// On the number of the move alone.
+    ByTime,
+    /// On chance and on the state.
     ByState,
 }
 
