@@ -24,6 +24,30 @@ pub trait FlipModel: Send + Sync + 'static {
     /// Writes a state's statistics, one value for each name.
     fn statistics(&self, state: &Self::State, values: &mut [f64]);
 
+    /// The weights of the statistics, if the log of π is their weighted sum. A search then watches
+    /// that sum too.
+    fn coefficients(&self) -> Option<Vec<f64>> {
+        None
+    }
+
+    /// Named states that may lie in other wells of π. A search starts chains from them, and from the
+    /// state whose sites are all 1. Give the states that your model could favour.
+    fn probes(&self) -> Vec<(String, Self::State)> {
+        let empty = self.empty();
+        let sites = empty.sites();
+        let pattern = |is_one: &dyn Fn(u64) -> bool| {
+            let mut state = empty.clone();
+            (0..sites).filter(|&index| is_one(index)).for_each(|index| state.flip(empty.site(index)));
+            state
+        };
+        vec![
+            ("the even sites".into(), pattern(&|index| index % 2 == 0)),
+            ("the odd sites".into(), pattern(&|index| index % 2 == 1)),
+            ("the first half".into(), pattern(&|index| index < sites / 2)),
+            ("the second half".into(), pattern(&|index| index >= sites / 2)),
+        ]
+    }
+
     /// The state that was observed, if the model was fitted to one.
     fn observed(&self) -> Option<Self::State> {
         None

@@ -41,6 +41,8 @@ trait PackedModel: Send + Sync {
     fn with_ones(&self, ones: u64) -> Vec<u32>;
     fn observed(&self) -> Option<Vec<u32>>;
     fn extremes(&self) -> Option<[Vec<u32>; 2]>;
+    fn probes(&self) -> Vec<(String, Vec<u32>)>;
+    fn coefficients(&self) -> Option<Vec<f64>>;
     fn statistics(&self, copy: &[u32], values: &mut [f64]);
 }
 
@@ -55,6 +57,14 @@ impl<M: FlipModel> PackedModel for M {
 
     fn extremes(&self) -> Option<[Vec<u32>; 2]> {
         FlipModel::extremes(self).map(|states| states.map(|state| state.pack()))
+    }
+
+    fn probes(&self) -> Vec<(String, Vec<u32>)> {
+        FlipModel::probes(self).into_iter().map(|(name, state)| (name, state.pack())).collect()
+    }
+
+    fn coefficients(&self) -> Option<Vec<f64>> {
+        FlipModel::coefficients(self)
     }
 
     fn statistics(&self, copy: &[u32], values: &mut [f64]) {
@@ -118,6 +128,21 @@ impl Simulator {
         let mut values = vec![0.0; self.statistic_names.len()];
         self.model.statistics(&self.model.observed()?, &mut values);
         Some(values)
+    }
+
+    /// As [`FlipModel::probes`].
+    pub fn probes(&self) -> Vec<(String, Vec<u32>)> {
+        self.model.probes()
+    }
+
+    /// As [`FlipModel::coefficients`].
+    pub fn coefficients(&self) -> Option<Vec<f64>> {
+        self.model.coefficients()
+    }
+
+    /// Whether some words from a file are a packed state.
+    pub fn is_valid(&self, copy: &[u32]) -> bool {
+        copy.len() == self.copy_words && self.dynamics.are_valid(copy)
     }
 
     /// The least and the greatest state, if coupled copies keep their order under this kernel.

@@ -212,7 +212,7 @@ impl SweepFlags {
         if self.exact {
             return session::solve(
                 Request::Sweep(sweep.exactly()?),
-                &self.simulation.execution.execution(),
+                &self.simulation.execution.on_host(),
                 &self.simulation.output,
                 &[],
             );

@@ -210,6 +210,11 @@ pub struct ExecutionFlags {
 }
 
 impl ExecutionFlags {
+    /// For work that runs no chains.
+    pub fn on_host(&self) -> Execution {
+        self.devices.threads.execution()
+    }
+
     pub fn execution(&self) -> Execution {
         Execution { batch: self.batch, simd: self.simd, ..self.devices.execution() }
     }

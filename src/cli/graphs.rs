@@ -2,20 +2,20 @@
 
 use super::console;
 use super::flags::{DeviceFlags, JsonFlags, NetworkFlags, ShardFlags, ThetaFlags, invalid, only};
-use super::session::SimulationFlags;
+use super::session::{Session, SimulationFlags};
 use super::values::{self, List, StartFlag};
 use crate::ensemble::Runner;
 use crate::experiment::replay::Replay;
 use crate::experiment::sample::Steps;
-use crate::experiment::{Burnin, BurninOptions, Request, Sample};
+use crate::experiment::{Burnin, BurninOptions, Report, Request, Sample};
 use crate::model::ergm::terms::TERMS;
-use crate::model::{Ergm, Formula, InitialState, Kernel, Target};
+use crate::model::{Ergm, Family, Formula, InitialState, Kernel, Target};
 use crate::output::{json, viewer};
 use crate::store::{Folder, write_atomically};
 use crate::{Result, rng};
 use clap::Args;
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const FORMULA_HELP: &str = "The terms, as ergm spells them, with + between them";
 
@@ -35,33 +35,37 @@ struct ModelFlags {
     coef: Option<List<f64>>,
     #[command(flatten)]
     theta: ThetaFlags,
-    /// The rule for one step
-    #[arg(long, default_value = "lazy", ignore_case = true, value_parser = values::kernel())]
-    kernel: Kernel,
+    /// The rule for one step [default: lazy; for sample without --steps, the cheapest]
+    #[arg(long, ignore_case = true, value_parser = values::kernel())]
+    kernel: Option<Kernel>,
     #[command(flatten)]
     network: NetworkFlags,
 }
 
 impl ModelFlags {
+    /// Whether any flag says what the law is.
+    fn is_given(&self) -> Result<bool> {
+        let has_network = self.network.has_files() || self.network.vertices.is_some();
+        Ok(has_network || self.formula.is_some() || self.coef.is_some() || !self.theta.targets()?.is_empty())
+    }
+
     /// One model for a formula, or one for each θ.
     fn read(&self, notes: &mut Vec<String>) -> Result<Vec<Ergm>> {
         let formula = self.formula.as_deref().map(str::parse::<Formula>).transpose()?;
         let network = self.network.read(notes)?;
         let targets = self.theta.targets()?;
+        let kernel = self.kernel.unwrap_or(Kernel::Lazy);
         match (formula, &self.coef) {
-            (Some(formula), coef) => Ok(vec![Ergm::new(
-                &formula,
-                coef.as_ref().map_or(&[], |coef| &coef.0),
-                self.kernel,
-                network,
-            )?]),
+            (Some(formula), coef) => {
+                Ok(vec![Ergm::new(&formula, coef.as_ref().map_or(&[], |coef| &coef.0), kernel, network)?])
+            }
             (None, Some(_)) => invalid("--coef needs --formula"),
             (None, None) if targets.is_empty() => {
                 invalid("give a model: --formula with --coef, or --theta, --p or --penalty")
             }
             (None, None) => {
                 let thetas = targets.iter().filter_map(Target::constant_theta);
-                thetas.map(|theta| Ergm::erdos_renyi(theta, self.kernel, network.clone())).collect()
+                thetas.map(|theta| Ergm::erdos_renyi(theta, kernel, network.clone())).collect()
             }
         }
     }
@@ -74,15 +78,18 @@ struct StartFlags {
     start: Option<StartFlag>,
 }
 
+fn graph_start(start: StartFlag) -> Result<InitialState> {
+    match start {
+        StartFlag::State(start) => Ok(start),
+        StartFlag::Worst => {
+            invalid("a chain on graphs starts from empty, complete, observed or a number of edges")
+        }
+    }
+}
+
 impl StartFlags {
     fn start(&self) -> Result<Option<InitialState>> {
-        match self.start {
-            Some(StartFlag::Worst) => invalid(
-                "a chain on graphs starts from empty, complete or observed; `burnin()` tries them all",
-            ),
-            Some(StartFlag::State(start)) => Ok(Some(start)),
-            None => Ok(None),
-        }
+        self.start.map(graph_start).transpose()
     }
 }
 
@@ -132,9 +139,12 @@ impl StatsFlags {
 
 #[derive(Args)]
 pub struct SampleFlags {
-    /// The steps of each chain [default: enough; proved for --theta, --p and --penalty, and measured for --formula]
+    /// The steps of each chain [default: enough; one exact sweep if the edges are independent, and otherwise measured]
     #[arg(long, value_name = "T", value_parser = values::count, allow_negative_numbers = true, conflicts_with_all = ["eps", "max_steps"])]
     steps: Option<u32>,
+    /// A finished folder of `flipmix burnin`, which gives the model, the kernel and the steps
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["steps", "eps", "max_steps"])]
+    burnin: Option<PathBuf>,
     /// How many of the graphs to write to --out [default: 10, or 1 above 500 vertices]
     #[arg(long, value_name = "K", value_parser = values::count, allow_negative_numbers = true, requires = "out")]
     graphs: Option<u32>,
@@ -152,8 +162,6 @@ pub struct SampleFlags {
 
 impl SampleFlags {
     pub fn execute(self) -> Result<()> {
-        let mut notes = Vec::new();
-        let model = only(self.model.read(&mut notes)?, "target")?;
         if let Some((graphs, chains)) =
             self.graphs.zip(self.simulation.ensemble.chains).filter(|(graphs, chains)| graphs > chains)
         {
@@ -161,17 +169,53 @@ impl SampleFlags {
                 "each chain gives one graph, so --chains {chains} cannot give --graphs {graphs}"
             ));
         }
-        let steps = self
-            .steps
-            .map_or(Steps::Enough { eps: self.search.eps, max_steps: self.search.max_steps }, Steps::Given);
-        let graphs = self.graphs.unwrap_or(if model.vertices() > 500 { 1 } else { 10 });
-        let sample = Sample::new(model, self.start.start()?, steps, graphs)?;
+        let mut notes = Vec::new();
+        let sample = match &self.burnin {
+            Some(folder) => self.after_burnin(folder, &mut notes)?,
+            None => {
+                let model = only(self.model.read(&mut notes)?, "target")?;
+                let SearchFlags { eps, max_steps } = self.search;
+                let enough = Steps::Enough { eps, max_steps, any_kernel: self.model.kernel.is_none() };
+                let graphs = self.graphs_of(&model);
+                Sample::new(model, self.start.start()?, self.steps.map_or(enough, Steps::Given), graphs)?
+            }
+        };
         self.simulation.answer(Request::Sample(sample), self.shard.shard, &notes)
+    }
+
+    fn graphs_of(&self, model: &Ergm) -> u32 {
+        self.graphs.unwrap_or(if model.vertices() > 500 { 1 } else { 10 })
+    }
+
+    /// The model's flags may be left out. Any that are given must agree with the burn-in's.
+    fn after_burnin(&self, folder: &Path, notes: &mut Vec<String>) -> Result<Sample> {
+        let record = Folder::read(folder)?;
+        let unfit = |cause: &str| invalid(format!("{}: {cause}", folder.display()));
+        let Request::Burnin(burnin) = &record.request else {
+            return unfit("this is no result of `burnin()`");
+        };
+        let Family::Ergm(model) = &burnin.chain.family else {
+            return unfit("this is no burn-in of a graph model");
+        };
+        let is_same_law = !self.model.is_given()?
+            || only(self.model.read(notes)?, "target")?.with_kernel(model.kernel()) == **model;
+        if !is_same_law || self.model.kernel.is_some_and(|kernel| kernel != model.kernel()) {
+            return unfit(&format!("this burn-in is for another model or kernel: {model}"));
+        }
+        match record.report(&mut Runner::new(&self.simulation.execution.on_host())?)? {
+            Some(Report::Burnin(report)) => {
+                Sample::after(&report, self.start.start()?, self.graphs_of(model))
+            }
+            _ => unfit("this search is not finished; run its command again"),
+        }
     }
 }
 
 #[derive(Args)]
 pub struct BurninFlags {
+    /// The starts that the burn-in is for: empty, complete, observed, or numbers of edges [default: empty, and observed with --graph]
+    #[arg(long, value_name = "LIST", value_parser = values::starts, help_heading = "Burn-in")]
+    start: Option<List<StartFlag>>,
     #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
@@ -184,9 +228,20 @@ impl BurninFlags {
     pub fn execute(self) -> Result<()> {
         let mut notes = Vec::new();
         let model = only(self.model.read(&mut notes)?, "target")?;
-        let options = BurninOptions { eps: self.search.eps, max_steps: self.search.max_steps, starts: None };
+        notes.extend(cheaper_kernel(&model));
+        let starts = self.start.map(|starts| starts.0.into_iter().map(graph_start).collect()).transpose()?;
+        let options = BurninOptions { eps: self.search.eps, max_steps: self.search.max_steps, starts };
         self.simulation.answer(Request::Burnin(Burnin::new(model, &options)?), None, &notes)
     }
+}
+
+/// On a large network, a search under a kernel that picks its pairs uniformly takes many times as long.
+fn cheaper_kernel(model: &Ergm) -> Option<String> {
+    let kernel = model.kernel();
+    (kernel.is_uniform() && model.is_large()).then(|| {
+        let cheapest = model.cheapest_kernel();
+        format!("note: `kernel = {cheapest}` would be far cheaper than {kernel} here, but a burn-in holds only for its own kernel")
+    })
 }
 
 #[derive(Args)]
@@ -216,8 +271,10 @@ impl ViewFlags {
         let seed = self.seed.unwrap_or_else(rng::fresh_seed);
         let models = self.model.read(&mut notes)?;
         let start = self.start.start()?.unwrap_or_else(|| models[0].default_start());
-        let mut runner = Runner::new(&self.devices.execution())?;
-        let replay = Replay::record(models, start, self.steps, seed, &mut runner)?;
+        let mut session = Session::new(&self.devices.execution())?;
+        let replay = Replay::record(models, start, self.steps, seed, &mut session.runner);
+        session.progress.clear();
+        let replay = replay?;
         let page = viewer::page(&replay);
         let folder = Folder::open(&self.out)?;
         let path = folder.path().join("index.html");
@@ -235,7 +292,11 @@ impl ViewFlags {
             || {
                 json::object(
                     "view",
-                    [json::graph_model(&replay.phases[0].model), fields, json::devices(&runner.devices())],
+                    [
+                        json::graph_model(&replay.phases[0].model),
+                        fields,
+                        json::devices(&session.runner.devices()),
+                    ],
                 )
             },
             || format!("Wrote {} with {steps} steps; seed {seed}. Open it in a browser.", path.display()),

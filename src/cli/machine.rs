@@ -1,13 +1,13 @@
 //! The commands about this machine.
 
-use super::console::Progress;
 use super::flags::{DeviceFlags, JsonFlags};
+use super::progress::Progress;
 use super::values::{self, List};
 use crate::diagnostics::bench::Bench;
 use crate::diagnostics::verify;
 use crate::engine::Engine;
 use crate::engine::gpu::Adapter;
-use crate::ensemble::{Event, Execution};
+use crate::ensemble::{Event, Execution, Stage};
 use crate::output::{json, machine};
 use crate::store::Folder;
 use crate::{Error, Result};
@@ -44,9 +44,9 @@ impl VerifyFlags {
     pub fn execute(self) -> Result<()> {
         let host = self.devices.execution().host()?;
         let adapters = self.devices.adapters()?;
-        let progress = Progress::of_tasks();
+        let progress = Progress::new();
         let checks = verify::verify(&adapters, &host, &mut |check| {
-            progress.show(Event::Stage(format!("{}: {}", check.device, check.check)))
+            progress.show(Event::Stage(Stage::named(format!("{}: {}", check.device, check.check))))
         });
         progress.clear();
         let checks = checks?;
@@ -96,9 +96,12 @@ impl BenchFlags {
         let bench = Bench::new(&self.n.0, self.seconds, self.devices.adapters()?)?;
         let folder = self.out.as_deref().map(Folder::open).transpose()?;
         folder.iter().try_for_each(machine::check_vacant)?;
-        let progress = Progress::of_tasks();
+        let progress = Progress::new();
         let report = bench.run(&host, &mut |row| {
-            progress.show(Event::Stage(format!("{}: n = {}, {} chains", row.device, row.n, row.chains)))
+            progress.show(Event::Stage(Stage::named(format!(
+                "{}: n = {}, {} chains",
+                row.device, row.n, row.chains
+            ))))
         });
         progress.clear();
         let report = report?;

@@ -6,6 +6,7 @@ mod cube;
 mod flags;
 mod graphs;
 mod machine;
+mod progress;
 mod session;
 mod stored;
 mod values;

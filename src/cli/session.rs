@@ -1,8 +1,9 @@
 //! From a request to its printed and stored answer, with resuming and interruption.
 
-use super::console::{self, Progress};
+use super::console;
 use super::flags::{EnsembleFlags, ExecutionFlags, JsonFlags, OutputFlags, invalid};
-use crate::ensemble::{Backend, Execution, Runner};
+use super::progress::Progress;
+use crate::ensemble::{Execution, Runner};
 use crate::experiment::{Part, Record, Request, Study};
 use crate::output::{self, text};
 use crate::store::Folder;
@@ -79,7 +80,7 @@ impl SimulationFlags {
 
 /// Answers a request that needs no chains.
 pub fn solve(request: Request, execution: &Execution, output: &OutputFlags, notes: &[String]) -> Result<()> {
-    let mut session = Session::new(&Execution { backend: Backend::Cpu, device: None, ..execution.clone() })?;
+    let mut session = Session::new(execution)?;
     let stored = session.open(output.out.as_deref(), &request)?;
     let mut record = Record::new(request, 0, 1, Part::WHOLE)?;
     if let Some(stored) = stored {
@@ -101,7 +102,7 @@ impl Session {
     /// Opens the engines. From here on, Ctrl-C and SIGTERM ask the work to stop, and a second
     /// signal ends the process at once.
     pub fn new(execution: &Execution) -> Result<Self> {
-        let progress = Progress::of_steps();
+        let progress = Progress::new();
         let listener = progress.clone();
         let runner = Runner::with_listener(execution, move |event| listener.show(event))?;
         for signal in [SIGINT, SIGTERM] {

@@ -85,6 +85,10 @@ pub fn start(text: &str) -> Parsed<StartFlag> {
     }))
 }
 
+pub fn starts(text: &str) -> Parsed<List<StartFlag>> {
+    list(text, start)
+}
+
 pub fn kernel() -> impl clap::builder::TypedValueParser<Value = Kernel> {
     choice(Kernel::ALL.map(|kernel| (kernel.name(), kernel)))
 }

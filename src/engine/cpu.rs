@@ -94,7 +94,7 @@ impl Engine for Cpu {
 }
 
 /// Runs a segment on the calling thread. The observations go by time, then by chain.
-pub(super) fn advance_tile(simd: Simd, segment: &Segment, observations: &mut [u32]) -> Vec<u32> {
+pub(crate) fn advance_tile(simd: Simd, segment: &Segment, observations: &mut [u32]) -> Vec<u32> {
     let chains = segment.chains.count;
     let overrides = &segment.spec.overrides;
     let group_size = overrides.group_size(segment.spec);

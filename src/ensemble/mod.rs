@@ -2,6 +2,7 @@
 //!
 //! What is asked decides the counts. The [`Execution`] never does.
 
+mod event;
 mod execution;
 mod progress;
 mod runner;
@@ -9,9 +10,10 @@ mod scheduler;
 mod tally;
 mod worker;
 
+pub use event::{Event, Stage};
 pub use execution::{Backend, Execution};
 pub(crate) use progress::{Batch, EnsembleProgress, Position};
-pub use runner::{Event, Runner};
+pub use runner::Runner;
 pub(crate) use tally::{Rows, Tally};
 
 use crate::chain::{ChainIds, ChainSpec};

@@ -4,7 +4,7 @@
 use super::progress::Advance;
 use super::scheduler::{Scheduler, Task};
 use super::worker::Worker;
-use super::{Backend, Ensemble, EnsembleProgress, Execution};
+use super::{Backend, Ensemble, EnsembleProgress, Event, Execution};
 use crate::engine::{Cpu, Device, Engine};
 use crate::error::{Error, Result};
 use crate::progress::Meter;
@@ -20,23 +20,6 @@ const RETRIES: u32 = 3;
 const LONGEST_UNSAVED: Duration = Duration::from_secs(40);
 /// The listener hears of progress at least this often.
 const TICK: Duration = Duration::from_millis(100);
-
-/// What a [`Runner`] tells its listener.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Event {
-    /// How far the present stage has come, in steps of chains or in other units of work.
-    Progress {
-        /// The work that is done, that of earlier runs included.
-        done: u64,
-        /// The work in all.
-        total: u64,
-    },
-    /// A new stage begins.
-    Stage(String),
-    /// Something went wrong and was dealt with.
-    Note(String),
-}
 
 /// Stores the progress of a run.
 pub(crate) type Save<'a> = dyn FnMut(&[EnsembleProgress]) -> Result<()> + 'a;

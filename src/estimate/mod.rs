@@ -14,7 +14,7 @@ pub(crate) use fit::Line;
 pub use mixing::{MixingTime, Obstacle};
 pub(crate) use mixing::{chains_to_resolve, crossing};
 pub use samples::Moments;
-pub(crate) use samples::{Distance, FoldedSample, correlation};
+pub(crate) use samples::{BINNINGS, Distance, FoldedSample, correlation, is_far_outside};
 
 /// The chance that a band, or a bracket, fails at any of its times.
 pub(crate) const ALPHA: f64 = 0.05;

@@ -6,6 +6,8 @@ use serde::Serialize;
 
 /// The numbers of equally filled bins that are tried. Two suit a shift, and more suit any other change.
 const RESOLUTIONS: [usize; 2] = [2, 16];
+/// Those, and the two bins of even and odd.
+pub(crate) const BINNINGS: usize = RESOLUTIONS.len() + 1;
 /// Each sample lends this many quantiles to the choice of bins.
 const QUANTILES: usize = 64;
 
@@ -30,6 +32,15 @@ impl Moments {
         let sd = (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0)).sqrt();
         Self { mean, sd, se: sd / count.sqrt() }
     }
+}
+
+/// Whether a value lies beyond all of a sample, and over five standard deviations from its mean.
+pub fn is_far_outside(value: f64, sample: &[f64]) -> bool {
+    let Moments { mean, sd, .. } = Moments::of(sample);
+    // Among fewer values, a statistic that is seldom above zero could look constant.
+    let is_enough = sample.len() >= 64;
+    let is_beyond = sample.iter().all(|&other| other < value) || sample.iter().all(|&other| other > value);
+    is_enough && is_beyond && (value - mean).abs() > (5.0 * sd).max(1e-9 * value.abs())
 }
 
 /// The correlation of paired values, or 0 if either side is constant.
@@ -94,7 +105,7 @@ impl FoldedSample {
         if self.0.iter().chain(&other.0).any(|fold| fold.sorted.is_empty()) {
             return Distance::default();
         }
-        let alpha = alpha / (4 * (RESOLUTIONS.len() + 1)) as f64;
+        let alpha = alpha / (4 * BINNINGS) as f64;
         let split = |binning: &dyn Fn(usize) -> Binning| {
             let [first, second] = [0, 1].map(|chooser| {
                 let binning = binning(chooser);

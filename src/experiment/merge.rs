@@ -36,15 +36,15 @@ impl Merger {
             self.unfinished.extend(shards);
         }
         // A shard that is still searching for its burn-in has no samples to add.
-        let is_searching = |record: &Record| record.request.search_stage().is_some();
+
         let mut merged = match self.merged.take() {
-            Some(merged) if !is_searching(&merged) => merged,
+            Some(merged) if !merged.request.is_searching() => merged,
             _ => {
                 let progress = record.request.ensembles(job)?.iter().map(EnsembleProgress::new).collect();
                 Record { request: record.request.clone(), job: job.clone(), progress }
             }
         };
-        if !is_searching(&record) {
+        if !record.request.is_searching() {
             merged.progress.iter_mut().zip(record.progress).for_each(|(ours, theirs)| ours.merge(theirs));
         }
         self.merged = Some(merged);

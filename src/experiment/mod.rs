@@ -19,7 +19,8 @@ mod sweep;
 mod times;
 
 pub use burnin::{
-    Basis, Burnin, BurninOptions, BurninPoint, BurninReport, NotMixedReason, Track, TrackPoint, Verdict,
+    Basis, Burnin, BurninOptions, BurninPoint, BurninReport, NotMixedReason, ProbeResult, Track, TrackPoint,
+    Verdict,
 };
 pub use couple::{Couple, CoupleMixingTime, CouplePoint, CoupleReport, Coupling};
 pub use exact::{Exact, ExactMixingTime, ExactPoint, ExactReport};

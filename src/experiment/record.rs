@@ -1,6 +1,6 @@
 //! A request with its progress: all that is needed to go on with it, report it or repeat it.
 
-use super::study::{SaveStudy, Study, run_stages};
+use super::study::{self, SaveStudy, Study, run_stages};
 use super::{Job, Part, Report, Request};
 use crate::engine::Device;
 use crate::ensemble::{EnsembleProgress, Runner};
@@ -50,7 +50,9 @@ impl Record {
         require!(self.job.part == stored.job.part, "it holds other shards");
         require!(self.request.is_divisible() || self.job.chains == chains, "it uses {chains} chains");
         let mut request = self.request.clone();
-        request.resume(stored.request);
+        if !request.resume(stored.request) {
+            return Ok(());
+        }
         let ensembles = request.ensembles(&self.job)?;
         require!(
             stored
@@ -81,7 +83,7 @@ impl Record {
 
     /// The answer from the chains that are done, if those give one.
     pub fn report(&self, runner: &mut Runner) -> Result<Option<Report>> {
-        runner.supervise(|meter| self.request.report(&self.progress, meter))
+        study::report(&self.request, &self.progress, runner)
     }
 
     /// How many chains are done. Those of an unfinished search do not count.

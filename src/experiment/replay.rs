@@ -1,9 +1,8 @@
 //! One chain on graphs, step by step, for the viewer.
 
 use crate::chain::layout::BODY;
-use crate::chain::{ChainIds, ChainSpec, Segment};
-use crate::engine::Trace;
-use crate::ensemble::{Ensemble, Runner};
+use crate::chain::{ChainIds, ChainSpec};
+use crate::ensemble::{Ensemble, Event, Runner, Stage};
 use crate::error::{Error, Result, require};
 use crate::graph::Graph;
 use crate::kernel::Step;
@@ -72,14 +71,17 @@ impl Replay {
         for (index, model) in models.into_iter().enumerate() {
             let seed = ensemble_seed(seed, index);
             let spec = model.simulator().single(vec![graph.pack()], None);
-            let taken = model.trace(&mut graph, steps, seed);
-            let engine = runner.first_engine();
-            let ended = Trace::of(engine, &Segment::whole(&spec, seed, 1, &[steps]))?.states;
-            if model.unpack(&ended[BODY..]) != graph {
-                return Err(Error::Device(format!(
-                    "{} ended the chain on another graph",
-                    engine.device().name
-                )));
+            runner.tell(Event::Stage(Stage::named("the replay")));
+            let taken = runner.supervise(|meter| model.trace(&mut graph, steps, seed, meter))?;
+            if last_graphs(
+                &model,
+                Ensemble::new(spec.clone(), seed, ChainIds::first(1), vec![steps]),
+                runner,
+            )? != [graph.clone()]
+            {
+                return Err(Error::Device(
+                    "the engine ended the chain on another graph than its replay".into(),
+                ));
             }
             let exact = model.exact_mean_edges();
             let mean_edges = exact.map_or_else(|| mean_edges(&model, spec, seed, 24 * dyads, runner), Ok)?;
@@ -90,11 +92,13 @@ impl Replay {
 }
 
 fn mean_edges(model: &Ergm, spec: ChainSpec, seed: u64, steps: u32, runner: &mut Runner) -> Result<f64> {
-    let ensemble = Ensemble {
-        kept_states: COMPANIONS,
-        ..Ensemble::new(spec, seed, ChainIds::first(COMPANIONS), vec![steps])
-    };
-    let progress = runner.measure(&ensemble)?;
-    let graphs = progress.tally.rows().states().map(|(_, state)| model.unpack(&state[BODY..]));
-    Ok(graphs.map(|graph| graph.edge_count() as f64).sum::<f64>() / f64::from(COMPANIONS))
+    let graphs =
+        last_graphs(model, Ensemble::new(spec, seed, ChainIds::first(COMPANIONS), vec![steps]), runner)?;
+    Ok(graphs.iter().map(|graph| graph.edge_count() as f64).sum::<f64>() / f64::from(COMPANIONS))
+}
+
+fn last_graphs(model: &Ergm, ensemble: Ensemble, runner: &mut Runner) -> Result<Vec<Graph>> {
+    runner.tell(Event::Stage(Stage::named("the chains")));
+    let progress = runner.measure(&Ensemble { kept_states: ensemble.size(), ..ensemble })?;
+    Ok(progress.tally.rows().states().map(|(_, state)| model.unpack(&state[BODY..])).collect())
 }

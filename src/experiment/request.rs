@@ -5,7 +5,7 @@ use super::{
     Burnin, BurninReport, Couple, CoupleReport, Exact, ExactReport, Job, Run, RunReport, Sample,
     SampleReport, Sweep, SweepReport,
 };
-use crate::ensemble::{Ensemble, EnsembleProgress};
+use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
 use crate::error::Result;
 use crate::progress::Meter;
 use serde::Serialize;
@@ -102,8 +102,12 @@ impl Study for Request {
         with_study!(self, study => study.ensembles(job))
     }
 
-    fn search_stage(&self) -> Option<String> {
-        with_study!(self, study => study.search_stage())
+    fn is_searching(&self) -> bool {
+        with_study!(self, study => study.is_searching())
+    }
+
+    fn stage(&self, job: &Job) -> Stage {
+        with_study!(self, study => study.stage(job))
     }
 
     fn next(&mut self, job: &Job, finished: &[EnsembleProgress], meter: &Meter) -> Result<Next> {
@@ -122,7 +126,7 @@ impl Study for Request {
         with_both!((self, stored), ours, theirs => ours.difference(theirs)).unwrap_or(Some("command"))
     }
 
-    fn resume(&mut self, stored: Self) {
-        with_both!((self, stored), ours, theirs => ours.resume(theirs));
+    fn resume(&mut self, stored: Self) -> bool {
+        with_both!((self, stored), ours, theirs => ours.resume(theirs)).unwrap_or(false)
     }
 }

@@ -1,7 +1,7 @@
 //! What every kind of question has in common, and the one loop that answers them all.
 
 use super::{Job, Part};
-use crate::ensemble::{Ensemble, EnsembleProgress, Event, Runner};
+use crate::ensemble::{Ensemble, EnsembleProgress, Event, Runner, Stage};
 use crate::error::{Error, Result};
 use crate::progress::Meter;
 
@@ -41,10 +41,14 @@ pub trait Study: Clone + Send + Sync {
     /// The ensembles of its present stage.
     fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>>;
 
-    /// If the present stage is part of a search, what it does. Such a stage has chains of its own,
-    /// and not the job's.
-    fn search_stage(&self) -> Option<String> {
-        None
+    /// Whether the present stage is part of a search, which has chains of its own and not the job's.
+    fn is_searching(&self) -> bool {
+        false
+    }
+
+    /// The present stage, for those who watch.
+    fn stage(&self, _job: &Job) -> Stage {
+        Stage::named("the chains")
     }
 
     /// Reads the complete ensembles of the present stage, and enters the next one if there is one.
@@ -54,12 +58,7 @@ pub trait Study: Clone + Send + Sync {
 
     /// How many of the job's chains are done.
     fn chains_done(&self, _job: &Job, progress: &[EnsembleProgress]) -> u32 {
-        progress
-            .iter()
-            .map(EnsembleProgress::finished)
-            .min()
-            .filter(|_| self.search_stage().is_none())
-            .unwrap_or(0)
+        progress.iter().map(EnsembleProgress::finished).min().filter(|_| !self.is_searching()).unwrap_or(0)
     }
 
     /// The answer from the chains that are done, if those give one.
@@ -68,8 +67,11 @@ pub trait Study: Clone + Send + Sync {
     /// The first parameter in which a stored study needs other counts than this one.
     fn difference(&self, stored: &Self) -> Option<&'static str>;
 
-    /// Takes over the stage of a stored study that does not differ from this one.
-    fn resume(&mut self, _stored: Self) {}
+    /// Takes over the stage of a stored study that does not differ from this one. Returns false if it
+    /// cannot go on from there, and begins anew.
+    fn resume(&mut self, _stored: Self) -> bool {
+        true
+    }
 }
 
 /// For [`Study::difference`]: the name of the first parameter that is not the same.
@@ -94,7 +96,7 @@ pub fn run_stages<S: Study>(
         // Saving first shows a folder that cannot be written before any work is done.
         save(study, progress)?;
         if progress.iter().zip(&ensembles).any(|(progress, ensemble)| progress.finished() < ensemble.size()) {
-            runner.tell(Event::Stage(study.search_stage().unwrap_or_default()));
+            runner.tell(Event::Stage(study.stage(job)));
             runner.fill(&ensembles, progress, &mut |progress| save(study, progress))?;
         }
         match runner.supervise(|meter| study.next(job, progress, meter))? {
@@ -111,5 +113,15 @@ pub fn measure<S: Study>(study: &S, runner: &mut Runner, chains: u32, seed: u64)
     study.begin(chains)?;
     let mut progress = Vec::new();
     run_stages(&mut study, &job, &mut progress, runner, &mut |_, _| Ok(()))?;
-    runner.supervise(|meter| study.report(&progress, meter))?.ok_or(Error::Interrupted)
+    report(&study, &progress, runner)?.ok_or(Error::Interrupted)
+}
+
+/// The answer from the chains that are done, if those give one.
+pub fn report<S: Study>(
+    study: &S,
+    progress: &[EnsembleProgress],
+    runner: &mut Runner,
+) -> Result<Option<S::Report>> {
+    runner.tell(Event::Stage(Stage::named("the exact solution")));
+    runner.supervise(|meter| study.report(progress, meter))
 }

@@ -44,7 +44,7 @@ impl Graph {
 
     /// The graph with every edge.
     pub fn complete(vertices: usize) -> Self {
-        Self::from_edges(vertices, (0..vertices).flat_map(|i| (0..i).map(move |j| (i, j))))
+        Self::from_pairs(vertices, |_, _| true)
     }
 
     /// The graph with these edges, each given in either or both directions.
@@ -60,6 +60,12 @@ impl Graph {
             }
         }
         graph
+    }
+
+    /// The graph that joins the pairs for which a symmetric rule holds.
+    pub(crate) fn from_pairs(vertices: usize, is_joined: impl Fn(usize, usize) -> bool) -> Self {
+        let pairs = (0..vertices).flat_map(|i| (0..i).map(move |j| (i, j)));
+        Self::from_edges(vertices, pairs.filter(|&(i, j)| is_joined(i, j)))
     }
 
     /// The number of vertices.

@@ -9,6 +9,12 @@ use crate::wgsl::{ShaderSource, fragment};
 use std::f64::consts::LOG2_E;
 use std::sync::LazyLock;
 
+/// The most Kullback–Leibler divergence of a move with the tables from an exact one. A test checks it.
+const DIVERGENCE_PER_MOVE: f64 = 8e-12;
+/// Where r is 1, rounding a few weights can make a Metropolis move fail with this chance. An exact move
+/// never fails, so no divergence covers that.
+const ERROR_AT_A_TIE: f64 = 5e-10;
+
 /// The chance that a move is accepted, where r is the ratio of the two states' weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Acceptance {
@@ -25,6 +31,13 @@ impl Acceptance {
             Self::Metropolis => libm::exp(log_ratio.min(0.0)),
             Self::HeatBath => 1.0 / (1.0 + libm::exp(-log_ratio)),
         }
+    }
+
+    /// A bound on how far the law after these moves lies from that of exact arithmetic.
+    pub fn rounding_error(self, moves: f64) -> f64 {
+        // The divergences of the moves add up, and Pinsker's inequality turns their sum into a distance.
+        let from_tables = (moves * DIVERGENCE_PER_MOVE / 2.0).sqrt();
+        from_tables + if self == Self::Metropolis { moves * ERROR_AT_A_TIE } else { 0.0 }
     }
 
     /// Adds the fragment that defines `threshold_for`.
@@ -105,6 +118,20 @@ mod tests {
 
     fn threshold(rule: Acceptance, nats: f64) -> u64 {
         AcceptanceTables::get().threshold(rule, Fixed::from_nats(nats).0)
+    }
+
+    #[test]
+    fn no_move_diverges_more_than_is_claimed() {
+        let divergence = |rule: Acceptance, nats: f64| {
+            let exact = rule.chance(nats);
+            let error = (threshold(rule, nats) as f64 + 1.0) / ONE / ONE - exact;
+            error * error / (2.0 * exact * (1.0 - exact))
+        };
+        let ratios = || (1..2_000_000).map(|step| -f64::from(step) * 1.000_37e-5);
+        for rule in [Acceptance::Metropolis, Acceptance::HeatBath] {
+            let most = ratios().map(|nats| divergence(rule, nats)).fold(0.0, f64::max);
+            assert!((DIVERGENCE_PER_MOVE / 4.0..DIVERGENCE_PER_MOVE).contains(&most), "{rule:?}: {most:e}");
+        }
     }
 
     #[test]

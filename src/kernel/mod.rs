@@ -99,6 +99,11 @@ impl Kernel {
         if self.is_lazy() { 0.5 } else { 1.0 }
     }
 
+    /// A bound on what fixed-point arithmetic adds to a distance in these steps.
+    pub(crate) fn rounding_error(self, steps: u32) -> f64 {
+        self.acceptance().rounding_error(f64::from(steps) * self.moves_per_step())
+    }
+
     /// Whether each move picks its site uniformly.
     pub(crate) fn is_uniform(self) -> bool {
         self.parts().site_choice == proposal::SiteChoice::Uniform

@@ -2,7 +2,9 @@
 
 use super::acceptance::{AcceptanceTables, surely_rejects};
 use super::{Acceptance, Kernel, Proposal};
+use crate::error::Result;
 use crate::flip_model::FlipModel;
+use crate::progress::Meter;
 use crate::rng::{ChainRng, Draws};
 use crate::state::State;
 use std::hint::select_unpredictable;
@@ -72,16 +74,19 @@ impl<P: Proposal> Stepper<P> {
         state: &mut M::State,
         steps: u32,
         mut rng: ChainRng,
-    ) -> Vec<Step<Site<M>>> {
+        meter: &Meter,
+    ) -> Result<Vec<Step<Site<M>>>> {
         let mut moves = 0;
         let step = |t: u32| {
+            meter.advance(1)?;
             if rng.count_moves(self.is_lazy, t..t + 1) == 0 {
-                return Step::Held;
+                return Ok(Step::Held);
             }
+            let proposal = self.proposal.propose(state, moves, &mut rng);
             moves += 1;
-            let proposal = self.proposal.propose(state, moves - 1, &mut rng);
-            self.make_move(model, state, proposal)
+            Ok(self.make_move(model, state, proposal))
         };
+        meter.expect(steps.into());
         (0..steps).map(step).collect()
     }
 

@@ -19,6 +19,8 @@ pub const COLOURS: [Colour; 7] = [
     Colour::Named("#56b4e9"),
     Colour::Named("#777777"),
 ];
+/// For what is in the background.
+pub const FAINT: Colour = Colour::Named("#bbbbbb");
 /// For what is known exactly.
 pub const INK: Colour = Colour::Named("#222222");
 
@@ -33,6 +35,8 @@ pub type Points = Vec<(f64, f64)>;
 #[derive(Clone, Debug)]
 pub enum Mark {
     Line,
+    /// A line in the background.
+    Thin,
     Dashed,
     Dotted,
     /// With these radii; or with one radius, if there are none.

@@ -3,7 +3,7 @@
 use super::chart::Figure;
 use super::commands::{Answer, Question};
 use super::json::to_json;
-use crate::ensemble::{Event, Runner};
+use crate::ensemble::{Event, Runner, Stage};
 use crate::error::{Error, Result, invalid};
 use crate::experiment::{Record, Report, Request, with_report, with_study};
 use crate::progress::Meter;
@@ -40,7 +40,7 @@ pub fn in_the_way(path: &Path) -> Error {
 
 /// Writes a report's tables, graphs, figures and JSON. The figures need the `plots` feature.
 pub fn write_files(folder: &Folder, record: &Record, report: &Report, runner: &mut Runner) -> Result<()> {
-    runner.tell(Event::Stage("writing files".into()));
+    runner.tell(Event::Stage(Stage::named("writing the files")));
     runner.supervise(|meter| {
         let answer: &dyn Answer = with_report!(report, report => &**report);
         write_answer(folder.path(), answer, meter)?;

@@ -12,16 +12,46 @@ pub fn migrate(job: &mut Value) -> Option<()> {
     if let Some(statistics) = request.pointer_mut("/model/statistics") {
         *statistics = as_shapes(serde_json::from_value(statistics.take()).ok()?)?;
     }
-    // A search's stage now belongs to its request.
-    let owner = match request["command"].as_str()? {
-        "burnin" => Some(request),
-        "sample" => request.pointer_mut("/steps/measured"),
-        _ => None,
-    };
-    if let Some(owner) = owner {
-        owner.as_object_mut()?.insert("stage".into(), stage);
+    match (request["command"].as_str()?, request["steps"].get("measured")) {
+        ("burnin", _) => {
+            request["search"] =
+                search(request["starts"].clone(), &request["tolerance"], &request["max_steps"], &stage)?;
+        }
+        ("sample", Some(options)) => request["steps"] = measured_steps(request, options, &stage)?,
+        _ => {}
     }
     Some(())
+}
+
+/// The steps of a sample that searched for its burn-in.
+fn measured_steps(request: &Value, options: &Value, stage: &Value) -> Option<Value> {
+    let [eps, max_steps] = [&options["eps"], &options["max_steps"]];
+    if let Some(found) = stage.get("drawing") {
+        let [burnin, basis] = [&found["burnin"], &found["basis"]];
+        return Some(
+            json!({ "measured": { "eps": eps, "max_steps": max_steps, "burnin": burnin, "basis": basis, "was_probed": false } }),
+        );
+    }
+    // The starts of the search were not stored, since they followed from the request.
+    let mut starts = vec![json!("empty"), json!("complete")];
+    starts.extend(request["model"]["network"]["graph"].is_object().then(|| json!("observed")));
+    if !starts.contains(&request["start"]) {
+        starts.push(request["start"].clone());
+    }
+    Some(json!({ "searching": search(starts.into(), eps, max_steps, stage)? }))
+}
+
+/// A search had only its latest round.
+fn search(starts: Value, eps: &Value, max_steps: &Value, stage: &Value) -> Option<Value> {
+    let round = stage.get("searching").or(stage.get("concluded"))?;
+    let round = json!({
+        "number": 1, "steps": round["steps"], "chains": round["chains"], "basis": round["basis"],
+        "is_full": round["is_confirming"], "is_format1": true,
+    });
+    Some(json!({
+        "starts": starts, "eps": eps, "max_steps": max_steps, "round": round,
+        "long_runs": [], "outliers": [], "is_over": stage.get("concluded").is_some(),
+    }))
 }
 
 #[derive(Deserialize)]

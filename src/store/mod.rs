@@ -9,6 +9,7 @@ mod models;
 mod progress;
 mod record;
 mod requests;
+mod searches;
 mod words;
 
 pub use folder::Folder;

@@ -56,6 +56,17 @@ impl StoredRecord {
         require!(ensembles.len() == self.ledgers.len(), "its counts do not fit its request");
         let progress =
             self.ledgers.into_iter().zip(&ensembles).map(|(stored, ensemble)| stored.load(ensemble));
-        Ok(Record { progress: progress.collect::<Result<_>>()?, request, job })
+        let record = Record { progress: progress.collect::<Result<_>>()?, request, job };
+        require!(
+            record.job.part == Part::WHOLE || record.request.is_divisible(),
+            "this command has no shards"
+        );
+        let are_complete = record
+            .progress
+            .iter()
+            .zip(&ensembles)
+            .all(|(progress, ensemble)| progress.finished() == ensemble.size());
+        require!(are_complete || !record.is_complete(), "it is finished, but its counts are not");
+        Ok(record)
     }
 }

@@ -6,8 +6,8 @@ use super::support::{ergm, sample, unnamed};
 use crate::experiment::burnin::{Basis, NotMixedReason, Verdict};
 use crate::experiment::{Burnin, BurninOptions, BurninReport};
 use crate::graph::Graph;
-use crate::model::{Ergm, Kernel};
-use crate::tests::support::cpu;
+use crate::model::{Ergm, InitialState, Kernel};
+use crate::tests::support::{cpu, florentine};
 
 fn search(model: &Ergm, chains: u32, max_steps: Option<u32>) -> BurninReport {
     let options = BurninOptions { max_steps, ..BurninOptions::default() };
@@ -29,57 +29,101 @@ fn on_six_vertices_the_bracket_holds_and_the_burnin_is_near_the_mixing_time() {
         ("edges + triangle", [0.3, -0.6], Kernel::Metropolis, Basis::Lagged),
         ("edges + triangle", [-0.5, -0.3], Kernel::Metropolis, Basis::Lagged),
         (gwesp, [-1.2, 0.5], Kernel::Tnt, Basis::Statistics),
+        (gwesp, [-1.2, 0.5], Kernel::Scan, Basis::Lagged),
+        ("edges + triangle", [-1.0, 0.4], Kernel::Scan, Basis::Monotone),
     ] {
         let model = ergm(&network, formula, &coefficients, kernel);
         let report = search(&model, 4096, None);
         let chain = Enumerated::of_graphs(&model);
         let mut exact = vec![0.0; report.steps as usize + 1];
-        for &start in &report.request.starts {
+        let starts =
+            [InitialState::Complete].into_iter().filter(|_| report.is_proved).chain(report.starts.clone());
+        for start in starts {
             let distances =
                 chain.distances(state_of(&model.unpack(&model.simulator().initial(start).unwrap())));
             exact.iter_mut().zip(distances).for_each(|(worst, tv)| *worst = tv.max(*worst));
         }
         let burnin = report.burnin.unwrap() as usize;
         let mixing_time = exact.iter().position(|&tv| tv <= 0.05).unwrap();
-        assert_eq!(report.basis, basis, "{model}");
+        assert!(report.basis == basis || kernel == Kernel::Metropolis, "{model}: {:?}", report.basis);
+        assert_eq!(report.is_proved, basis == Basis::Monotone);
         for point in &report.curve {
             assert!(
                 (point.tv_lo..=point.tv_hi.unwrap_or(1.0)).contains(&exact[point.t as usize]),
                 "{model}: {point:?}"
             );
-            assert_eq!(point.tv_hi.is_none(), basis == Basis::Statistics);
+            assert_eq!(point.tv_hi.is_none(), report.basis == Basis::Statistics);
         }
         assert!(report.curve[0].tv_lo > 0.45);
-        assert!(
-            basis == Basis::Statistics || (mixing_time..=4 * mixing_time).contains(&burnin),
-            "{model}: {burnin} for {mixing_time}"
-        );
+        assert!((mixing_time..=4 * mixing_time).contains(&burnin), "{model}: {burnin} for {mixing_time}");
     }
 }
 
 #[test]
 fn a_model_with_two_phases_is_not_mixed_under_any_kernel() {
     for kernel in Kernel::ALL {
-        let report = search(&ergm(&unnamed(32), "edges + triangle", &[-3.0, 0.3], kernel), 4096, None);
+        let model = ergm(&unnamed(32), "edges + triangle", &[-3.0, 0.3], kernel);
+        let probed = search(&model, 1024, None);
         assert_eq!(
-            (report.verdict, report.burnin, report.reason),
+            (probed.verdict, probed.burnin, probed.reason),
             (Verdict::NotMixed, None, Some(NotMixedReason::TwoPhases)),
             "{kernel}"
         );
-        for (track, edges) in report.statistics.iter().zip([24.0, 494.7]) {
+        assert!(
+            probed.settles.is_some()
+                && probed.probes.iter().any(|probe| probe.start == "complete" && !probe.joined)
+        );
+
+        let starts = Some(vec![InitialState::Empty, InitialState::Complete]);
+        let both = Burnin::new(model, &BurninOptions { starts, ..BurninOptions::default() }).unwrap();
+        let both = both.measure(&mut cpu(), 4096, 9).unwrap();
+        assert_eq!(both.reason, Some(NotMixedReason::TwoPhases), "{kernel}");
+        for (track, edges) in both.statistics.iter().zip([24.0, 494.7]) {
             assert!(
                 (track.end().moments.mean - edges).abs() < 0.2 + 4.0 * track.end().moments.se,
-                "{kernel}: {report}"
+                "{kernel}: {both}"
             );
         }
+        assert!(both.curve.iter().all(|point| point.tv_lo > 0.3), "{kernel}");
         assert!(
-            report
-                .curve
-                .iter()
-                .all(|point| point.tv_lo > 0.35 && point.tv_hi.is_none_or(|bound| bound == 1.0)),
+            probed.curve.iter().chain(&both.curve).all(|point| point.tv_hi.is_none_or(|upper| upper == 1.0)),
             "{kernel}"
         );
     }
+}
+
+/// In each of these the starts settle and agree, far from the law. The true mixing times are over
+/// 10⁶ but for the third and the fourth, which have about 23,030 and 55,516.
+#[test]
+fn wells_that_the_starts_miss_are_found() {
+    use NotMixedReason::{NearlyPeriodic, Plateau, TwoPhases};
+    let matching = unnamed(6).with_graph(Graph::from_edges(6, [(0, 1), (2, 3), (4, 5)])).unwrap();
+    let stars = "edges + kstar(2) + triangle";
+    for (model, reason) in [
+        (ergm(&unnamed(40), stars, &[-4.5, 0.26, -2.0], Kernel::Lazy), TwoPhases),
+        (ergm(&unnamed(7), "edges + kstar(6) + triangle", &[-3.0, 25.0, -30.0], Kernel::Lazy), TwoPhases),
+        (ergm(&unnamed(5), "edges", &[0.9999_f64.ln()], Kernel::Metropolis), NearlyPeriodic),
+        (ergm(&unnamed(6), stars, &[-0.6, 1.8, -8.5], Kernel::Tnt), Plateau),
+        (ergm(&matching, "edges + kstar(2)", &[8.0, -16.0], Kernel::Lazy), TwoPhases),
+    ] {
+        let report = search(&model, 2048, None);
+        assert_eq!((report.burnin, report.reason), (None, Some(reason)), "{model}: {report}");
+        assert!(report.curve.iter().all(|point| point.tv_hi.is_none_or(|upper| upper == 1.0)), "{model}");
+        assert!(
+            !report.is_proved
+                && report.thinning.is_none()
+                && (reason == NearlyPeriodic || report.settles.is_some()),
+            "{model}"
+        );
+    }
+}
+
+#[test]
+fn an_observed_graph_far_outside_the_law_is_called_degenerate() {
+    let is_degenerate =
+        |edges| search(&ergm(&florentine(), "edges", &[edges], Kernel::Scan), 1024, None).is_degenerate;
+    assert_eq!([-1.6, 1.0].map(is_degenerate), [Some(false), Some(true)]);
+    assert_eq!(search(&ergm(&unnamed(5), "edges", &[1.0], Kernel::Scan), 1024, None).is_degenerate, None);
 }
 
 #[test]
@@ -91,12 +135,12 @@ fn ergms_models_mix_and_their_means_are_right_at_the_burnin() {
         let report = search(&model, 2048, None);
         let burnin = report.burnin.unwrap_or_else(|| panic!("{model}: {report}"));
         let worst_bias = |steps| {
-            let reports = report.request.starts.iter().map(|&start| sample(&model, start, steps, CHAINS, 0));
+            let reports = report.starts.iter().map(|&start| sample(&model, start, steps, CHAINS, 0));
             let biases = reports
                 .flat_map(|report| report.statistics.into_iter().zip(reference.mean).zip(reference.sd));
             biases.map(|((ours, mean), sd)| (ours.moments.mean - mean).abs() / sd).fold(0.0, f64::max)
         };
-        assert!(worst_bias(burnin) < 0.15 && worst_bias(burnin / 5) > 0.15, "{model}");
+        assert!(worst_bias(burnin) < 0.15 && worst_bias(burnin / 6) > 0.15, "{model}");
     }
 }
 

@@ -42,7 +42,9 @@ impl Enumerated {
     }
 
     pub fn new(bits: usize, kernel: Kernel, log_weight: impl Fn(usize) -> f64) -> Self {
-        let weights: Vec<_> = (0..1 << bits).map(|state| log_weight(state).exp()).collect();
+        let log_weights: Vec<_> = (0..1 << bits).map(log_weight).collect();
+        let greatest = log_weights.iter().copied().fold(f64::MIN, f64::max);
+        let weights: Vec<_> = log_weights.iter().map(|log_weight| (log_weight - greatest).exp()).collect();
         let proposal = |state: usize, bit: usize| match (kernel, state.count_ones()) {
             (Kernel::Tnt, edges @ 1..) => {
                 0.5 / bits as f64 + 0.5 * (state >> bit & 1) as f64 / f64::from(edges)
@@ -53,11 +55,11 @@ impl Enumerated {
         let flip = |state: usize, bit: usize| {
             let other = state ^ 1 << bit;
             let forth = proposal(state, bit);
-            let ratio = weights[other] * proposal(other, bit) / (weights[state] * forth);
+            let ratio = (log_weights[other] - log_weights[state]).exp() * proposal(other, bit) / forth;
             forth
                 * match kernel {
                     Kernel::Lazy => ratio.min(1.0) / 2.0,
-                    Kernel::Glauber | Kernel::Scan => ratio / (1.0 + ratio),
+                    Kernel::Glauber | Kernel::Scan => 1.0 / (1.0 + ratio.recip()),
                     Kernel::Metropolis | Kernel::Tnt => ratio.min(1.0),
                 }
         };
@@ -65,6 +67,11 @@ impl Enumerated {
         let total = weights.iter().sum::<f64>();
         let turns = if kernel == Kernel::Scan { (0..bits).collect() } else { Vec::new() };
         Self { stationary: weights.iter().map(|weight| weight / total).collect(), bits, flips, turns }
+    }
+
+    /// For each bit, the chance that one step from a state flips it.
+    pub fn flip_chances(&self, state: usize) -> &[f64] {
+        &self.flips[state * self.bits..][..self.bits]
     }
 
     /// The laws at times 0, 1, 2 …

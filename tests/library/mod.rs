@@ -10,4 +10,5 @@ mod estimates;
 mod exact;
 mod graph_models;
 mod own_model;
+mod random_models;
 mod support;

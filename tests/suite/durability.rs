@@ -58,16 +58,35 @@ fn twenty_kills_leave_the_digest_of_one_whole_run() {
 }
 
 #[test]
-fn a_killed_burnin_resumes() {
-    let sandbox = Sandbox::new();
+fn a_burnin_resumes_from_a_round_and_from_its_long_runs() {
     let search = "burnin --vertices 10 --formula edges+triangle --coef -1,0.1 --seed 1";
-    let mut child = start(&sandbox, &format!("{search} --backend reference --out kept"));
-    wait_for(&sandbox, "\"steps\":360");
-    child.kill().unwrap();
-    child.wait().unwrap();
-    let [resumed, whole] =
-        [format!("{search} --out kept"), search.into()].map(|command| sandbox.json(&command));
-    assert_eq!((&resumed["digest"], &resumed["burnin"]), (&whole["digest"], &whole["burnin"]));
+    for stage in ["\"is_full\":true", "\"chains_from_starts\""] {
+        let sandbox = Sandbox::new();
+        let mut child = start(&sandbox, &format!("{search} --backend reference --out kept"));
+        wait_for(&sandbox, stage);
+        child.kill().unwrap();
+        child.wait().unwrap();
+        let [resumed, whole] =
+            [format!("{search} --out kept"), search.into()].map(|command| sandbox.json(&command));
+        assert_eq!((&resumed["digest"], &resumed["burnin"]), (&whole["digest"], &whole["burnin"]));
+    }
+}
+
+/// The summaries are those that the release itself wrote.
+#[test]
+fn burnins_of_format_1_open_with_their_curves() {
+    for name in ["v1-burnin", "v1-burnin-monotone", "v1-burnin-tnt"] {
+        let sandbox = Sandbox::new();
+        let stored =
+            |suffix: &str| std::fs::read(repository(&format!("tests/stored/{name}{suffix}.json"))).unwrap();
+        sandbox.write("kept/result.json", stored(""));
+        let released: serde_json::Value = serde_json::from_slice(&stored("-summary")).unwrap();
+        let opened = sandbox.json("plot kept");
+        for field in ["digest", "verdict", "burnin", "basis", "start", "curve", "statistics"] {
+            assert_eq!(opened[field], released[field], "{name}: {field}");
+        }
+        assert_eq!(sandbox.text("plot kept").contains("ran no probes"), name != "v1-burnin-monotone");
+    }
 }
 
 #[cfg(unix)]
@@ -193,14 +212,16 @@ fn results_stored_by_earlier_releases_open_and_go_on() {
         let sandbox = Sandbox::with_examples();
         sandbox
             .write("kept/result.json", std::fs::read(repository(&format!("tests/stored/{name}"))).unwrap());
-        assert!(sandbox.json("plot kept")["digest"].as_str().unwrap_or("none").starts_with(digest), "{name}");
-        if !command.starts_with("merge") {
-            assert_eq!(
-                sandbox.json(&format!("{command} --out kept"))["digest"],
-                sandbox.json(command)["digest"],
-                "{name}"
-            );
+        let opened = sandbox.json("plot kept");
+        assert!(opened["digest"].as_str().unwrap_or("none").starts_with(digest), "{name}");
+        if command.starts_with("merge") {
+            continue;
         }
+        // A finished search is kept as it is, although today's would take other steps.
+        let has_searched = name.starts_with("v1-burnin") || name == "v1-sample.json";
+        let resumed = sandbox.json(&format!("{command} --out kept"));
+        let expected = if has_searched { opened } else { sandbox.json(command) };
+        assert_eq!(resumed["digest"], expected["digest"], "{name}");
     }
 }
 

@@ -1,169 +1,313 @@
 //! What one round shows about the distance to stationarity.
 
-use super::{Basis, Burnin, Round, times};
+use super::columns::Columns;
+use super::{Basis, Burnin, Round};
 use crate::ensemble::{EnsembleProgress, Rows};
-use crate::error::Result;
-use crate::estimate::{ALPHA, Distance, FoldedSample, Moments, chains_to_resolve, correlation, upper_share};
+use crate::estimate::{BINNINGS, Distance, FoldedSample, Moments, chains_to_resolve, upper_share};
 use rayon::prelude::*;
 
-/// Draws this far apart are thinned enough: no statistic's autocorrelation exceeds it.
-const THINNED_CORRELATION: f64 = 0.1;
+/// Statistics show only a part of the distance, so a burn-in that rests on them is this many times
+/// their settling time. A round must last as long, for its end to stand in for the law.
+const SETTLING_MARGIN: f64 = 1.5;
+/// The lagged estimate is the sum of two terms, and the second is inflated by up to a tenth.
+const LAGGED_TERMS: f64 = 2.2;
+/// A difference counts once it is this many standard errors.
+pub const SIGNIFICANT: f64 = 4.0;
 
 pub struct Evidence<'a> {
     pub times: Vec<u32>,
-    pub is_periodic: bool,
-    request: &'a Burnin,
+    pub columns: Columns,
+    /// The chains from each start.
+    pub rows: Vec<&'a Rows>,
+    burnin: &'a Burnin,
     round: &'a Round,
-    rows: Vec<&'a Rows>,
-    /// At each time, over all statistics: the greatest distance between two starts,
+    pairs: &'a [EnsembleProgress],
+    /// For each column, its values from all starts at the end.
+    pub ends: Vec<FoldedSample>,
+    /// At each time, over all columns: the greatest distance between two starts,
     between_starts: Vec<Distance>,
-    /// and between a start and where all starts end.
+    /// and between a start and the end of all starts.
     to_end: Vec<Distance>,
-    /// At each time, the coupling's bound; empty without one.
+    /// At each time, what the pairs give for the distance; empty without pairs.
     unmet: Vec<f64>,
-    /// Whether some statistic has two starts' last values wholly apart.
-    is_split: bool,
+}
+
+/// The fewest chains with which a round's basis can show a distance of ε.
+pub fn chains_needed(burnin: &Burnin, round: &Round) -> u64 {
+    let terms = match round.basis {
+        Basis::Monotone => 1.0,
+        Basis::Lagged => LAGGED_TERMS,
+        Basis::Statistics | Basis::Perfect => return chains_for_statistics(burnin),
+    };
+    // With no pair unmet, each term is still about ln(1/α)/N.
+    (-terms * pair_alpha(burnin, round).ln() / burnin.eps).ceil() as u64
+}
+
+/// The fewest chains for which noise alone seldom puts a start's statistics ε away from the end.
+pub fn chains_for_statistics(burnin: &Burnin) -> u64 {
+    if burnin.search.round.is_format1 {
+        return chains_to_resolve(burnin.eps);
+    }
+    // A difference of two shares has this variance for each chain. The greatest of m such differences
+    // is about √(2 ln m) standard errors.
+    let starts = burnin.starts.len() as f64;
+    let variance = 0.25 * (1.0 + 1.0 / starts);
+    let comparisons = starts * (BINNINGS * Columns::new(burnin).len()) as f64;
+    (variance * 2.0 * comparisons.ln() / burnin.eps.powi(2)).ceil() as u64
+}
+
+/// The pairs get half of the round's chance of error, shared among their ensembles and times.
+fn pair_alpha(burnin: &Burnin, round: &Round) -> f64 {
+    round.alpha() / 2.0 / (round.pair_count(burnin) * round.times().len()) as f64
 }
 
 impl<'a> Evidence<'a> {
-    pub fn new(request: &'a Burnin, round: &'a Round, progress: &'a [EnsembleProgress]) -> Result<Self> {
-        let (singles, pairs) = progress.split_at(request.starts.len());
-        let rows: Vec<_> = singles.iter().map(|progress| progress.tally.rows()).collect();
-        let times = times(round.steps);
-        let ids = rows[0].ids();
-        let statistics = request.chain.simulator.statistic_names.len();
-        let last = times.len() - 1;
-        let values = |rows: &Rows, time, statistic| ids.iter().copied().zip(rows.values(time, statistic));
-        let samples = |time, statistic| {
-            rows.iter().map(|rows| FoldedSample::new(values(rows, time, statistic))).collect::<Vec<_>>()
+    pub fn new(burnin: &'a Burnin, progress: &'a [EnsembleProgress]) -> Self {
+        let round = &burnin.search.round;
+        let (singles, pairs) = progress.split_at(burnin.starts.len());
+        let mut evidence = Self {
+            times: round.times(),
+            columns: Columns::new(burnin),
+            rows: singles.iter().map(|progress| progress.tally.rows()).collect(),
+            burnin,
+            round,
+            pairs,
+            ends: Vec::new(),
+            between_starts: Vec::new(),
+            to_end: Vec::new(),
+            unmet: Vec::new(),
         };
-        let ends: Vec<_> = (0..statistics)
-            .map(|statistic| FoldedSample::new(rows.iter().flat_map(|rows| values(rows, last, statistic))))
-            .collect();
-
-        let comparisons = times.len() * statistics * rows.len() * (rows.len() + 1) / 2;
-        let alpha = ALPHA / 2.0 / comparisons as f64;
-        let compare = |time: usize| {
-            let mut between = Distance::default();
-            let mut to_end = Distance::default();
-            for (statistic, end) in ends.iter().enumerate() {
-                let samples = samples(time, statistic);
-                between = each_pair(&samples).map(|(a, b)| a.distance(b, alpha)).fold(between, Distance::max);
-                to_end = samples.iter().map(|sample| sample.distance(end, alpha)).fold(to_end, Distance::max);
-            }
-            (between, to_end)
+        let end_of = |column| {
+            FoldedSample::new(
+                evidence.starts().flat_map(|start| evidence.with_ids(start, evidence.last(), column)),
+            )
         };
-        let (between_starts, to_end) = (0..times.len()).into_par_iter().map(compare).unzip();
-        let is_split = (0..statistics)
-            .any(|statistic| each_pair(&samples(last, statistic)).any(|(a, b)| a.is_apart_from(b)));
-        let unmet = coupling_bound(round, pairs, times.len());
-        let is_periodic = request.chain.is_periodic();
-        Ok(Self { times, is_periodic, request, round, rows, between_starts, to_end, unmet, is_split })
+        evidence.ends = (0..evidence.columns.len()).map(end_of).collect();
+        (evidence.between_starts, evidence.to_end) =
+            (0..evidence.times.len()).into_par_iter().map(|time| evidence.compare(time)).unzip();
+        evidence.unmet = evidence.coupling_curve();
+        evidence
     }
 
-    fn last(&self) -> usize {
+    pub fn last(&self) -> usize {
         self.times.len() - 1
     }
 
-    /// The fewest chains with which this basis can show a distance of ε.
-    pub fn chains_needed(&self) -> u64 {
-        let eps = self.request.eps;
-        let (pairs, terms) = match self.round.basis {
-            Basis::Statistics => return chains_to_resolve(eps),
-            Basis::Monotone => (1, 1.0),
-            Basis::Lagged => (self.rows.len(), 2.2),
-        };
-        // With no pair unmet, each term of the bound is still about ln(1/α)/N.
-        (-terms * pair_alpha(pairs, self.times.len()).ln() / eps).ceil() as u64
+    pub fn starts(&self) -> std::ops::Range<usize> {
+        0..self.rows.len()
     }
 
+    pub fn values(&self, start: usize, time: usize, column: usize) -> Vec<f64> {
+        self.columns.values(self.rows[start], time, column)
+    }
+
+    /// A column's values from all starts.
+    pub fn pooled(&self, time: usize, column: usize) -> Vec<f64> {
+        self.starts().flat_map(|start| self.values(start, time, column)).collect()
+    }
+
+    pub fn moments(&self, start: usize, time: usize, column: usize) -> Moments {
+        Moments::of(&self.values(start, time, column))
+    }
+
+    fn with_ids(&self, start: usize, time: usize, column: usize) -> impl Iterator<Item = (u32, f64)> + use<> {
+        self.rows[start].ids().into_iter().zip(self.values(start, time, column))
+    }
+
+    fn sample(&self, start: usize, time: usize, column: usize) -> FoldedSample {
+        FoldedSample::new(self.with_ids(start, time, column))
+    }
+
+    /// The lower bounds get the other half of the round's chance of error.
+    fn comparison_alpha(&self) -> f64 {
+        let starts = self.rows.len();
+        self.round.alpha() / 2.0 / (self.times.len() * self.columns.len() * starts * (starts + 1) / 2) as f64
+    }
+
+    /// The distances between the starts, and from them to the end, at one time.
+    fn compare(&self, time: usize) -> (Distance, Distance) {
+        let alpha = self.comparison_alpha();
+        let mut between = Distance::default();
+        let mut to_end = Distance::default();
+        for (column, end) in self.ends.iter().enumerate() {
+            let samples: Vec<_> = self.starts().map(|start| self.sample(start, time, column)).collect();
+            between = each_pair(&samples).map(|(a, b)| a.distance(b, alpha)).fold(between, Distance::max);
+            to_end = samples.iter().map(|sample| sample.distance(end, alpha)).fold(to_end, Distance::max);
+        }
+        (between, to_end)
+    }
+
+    /// With lag L, the distance at t is at most Σ_j P(unmet at t + jL). The round ends at L, so pairs
+    /// still unmet then are charged as if they went on meeting at the same rate.
+    fn coupling_curve(&self) -> Vec<f64> {
+        let alpha = pair_alpha(self.burnin, self.round);
+        let unmet = |pairs: &EnsembleProgress, time: usize| {
+            upper_share(pairs.tally.unmet()[time], self.round.chains.into(), alpha)
+        };
+        let at = |pairs: &EnsembleProgress, time: usize| {
+            let late = if self.round.basis == Basis::Lagged { unmet(pairs, self.last()) } else { 0.0 };
+            (unmet(pairs, time) + late / (1.0 - late) + self.rounding_error(self.times[time])).min(1.0)
+        };
+        (0..self.times.len())
+            .filter_map(|time| self.pairs.iter().map(|pairs| at(pairs, time)).reduce(f64::max))
+            .collect()
+    }
+
+    fn rounding_error(&self, steps: u32) -> f64 {
+        if self.round.is_format1 { 0.0 } else { self.burnin.chain.kernel().rounding_error(steps) }
+    }
+
+    /// The distance that is claimed after these steps: ε, unless rounding takes up more than half of that.
+    pub fn claimed_distance(&self, steps: u32) -> f64 {
+        self.burnin.eps.max(self.burnin.eps / 2.0 + self.rounding_error(steps))
+    }
+
+    pub fn chains_needed(&self) -> u64 {
+        chains_needed(self.burnin, self.round)
+    }
+
+    /// Whether the round has enough chains for its basis.
     pub fn resolves(&self) -> bool {
         u64::from(self.round.chains) >= self.chains_needed()
     }
 
-    /// The distance between samples that these chains can vouch for.
+    pub fn resolves_statistics(&self) -> bool {
+        u64::from(self.round.chains) >= chains_for_statistics(self.burnin)
+    }
+
+    /// The least distance between statistics that these chains can tell from noise, and at least ε.
     fn resolution(&self) -> f64 {
-        let eps = self.request.eps;
-        let chains = self.round.chains;
-        if u64::from(chains) >= chains_to_resolve(eps) { eps } else { 3.2 / f64::from(chains).sqrt() }
+        let shortfall = chains_for_statistics(self.burnin) as f64 / f64::from(self.round.chains);
+        self.burnin.eps * shortfall.max(1.0).sqrt()
+    }
+
+    /// A distance between two samples that ε and noise cannot explain.
+    fn clear_distance(&self) -> f64 {
+        self.burnin.eps + SIGNIFICANT * (0.5 / f64::from(self.round.chains)).sqrt()
     }
 
     /// Whether the starts end with the same statistics, as far as these chains can tell.
-    fn starts_agree(&self) -> bool {
-        let noise = 4.0 * (0.5 / f64::from(self.round.chains)).sqrt();
-        self.between_starts[self.last()].estimate <= self.request.eps + noise
+    pub fn starts_agree(&self) -> bool {
+        self.between_starts[self.last()].estimate <= self.clear_distance()
     }
 
-    /// The first time at which every start's statistics look as they do at the end, if that lasts
-    /// for half as long again. It asks for half of ε, so that noise cannot bring it too early.
-    pub fn agreement_time(&self) -> Option<u32> {
-        let eps = self.resolution();
+    /// The first time from which on some distances to the end stay small, if the round goes on long enough after it.
+    fn settling_of(&self, distances: &[f64]) -> Option<u32> {
         let noise = 1.0 / f64::from(self.round.chains).sqrt();
-        let settled = self
-            .to_end
+        let level = self.resolution() * if self.round.is_format1 { 0.5 } else { 1.0 };
+        let calm_from = distances
             .iter()
-            .rposition(|distance| distance.estimate > eps + noise)
+            .rposition(|&distance| distance > self.resolution() + noise)
             .map_or(0, |late| late + 1);
-        let index = (settled..self.times.len()).find(|&index| self.to_end[index].estimate <= eps / 2.0)?;
-        // Where the statistics cannot tell the starts apart, the chain still needs its steps.
-        Some(self.times[index.max(1)]).filter(|&t| t + t / 2 <= self.round.steps && self.starts_agree())
+        let time = (calm_from..distances.len()).find(|&time| distances[time] <= level)?;
+        // Where the statistics cannot tell a start from the law, the chain still needs a step.
+        Some(self.times[time.max(1)]).filter(|&t| (SETTLING_MARGIN * f64::from(t)) as u32 <= self.round.steps)
+    }
+
+    /// When the statistics from every start have become what they are at the end, from all starts.
+    pub fn settling_time(&self) -> Option<u32> {
+        let distances: Vec<_> = self.to_end.iter().map(|distance| distance.estimate).collect();
+        self.settling_of(&distances).filter(|_| self.starts_agree())
+    }
+
+    /// When the statistics from each start have become what they are at its own end.
+    pub fn own_settling_time(&self) -> Option<u32> {
+        let series: Vec<_> = self
+            .series()
+            .map(|(start, column)| (start, column, self.sample(start, self.last(), column)))
+            .collect();
+        let distance_at = |time| {
+            let distances = series.iter().map(|(start, column, end)| {
+                self.sample(*start, time, *column).distance(end, self.comparison_alpha())
+            });
+            distances.fold(Distance::default(), Distance::max).estimate
+        };
+        self.settling_of(&(0..self.times.len()).into_par_iter().map(distance_at).collect::<Vec<_>>())
+    }
+
+    /// The first time at which the pairs give ε, or as little as these chains can bring them to.
+    pub fn meeting_time(&self) -> Option<u32> {
+        let floor = self.burnin.eps * self.chains_needed() as f64 / f64::from(self.round.chains);
+        let level = |t: u32| if self.resolves() { self.claimed_distance(t) } else { 1.5 * floor };
+        let mut curve = self.times.iter().zip(&self.unmet);
+        curve.find(|&(&t, &unmet)| unmet <= level(t)).map(|(&t, _)| t).filter(|_| self.are_pairs_trusted())
     }
 
     /// The burn-in on this round's basis, as far as its chains resolve one.
     pub fn answer(&self) -> Option<u32> {
-        if self.round.basis == Basis::Statistics { self.agreement_time() } else { self.meeting_time() }
-    }
-
-    /// The first time at which the coupling's bound reaches ε, or as far as these chains can bring it.
-    fn meeting_time(&self) -> Option<u32> {
-        let floor = self.request.eps * self.chains_needed() as f64 / f64::from(self.round.chains);
-        let eps = if self.resolves() { self.request.eps } else { 1.5 * floor };
-        let mut bounds =
-            self.times.iter().enumerate().filter_map(|(index, &t)| Some((t, self.upper(index)?)));
-        bounds.find(|&(_, bound)| bound <= eps).map(|(t, _)| t)
-    }
-
-    /// The coupling's bound on the distance. Lagged copies meet within a well, so theirs holds only
-    /// if the starts agree.
-    pub fn upper(&self, index: usize) -> Option<f64> {
-        let bound = *self.unmet.get(index)?;
-        let is_void = self.is_periodic || (self.round.basis == Basis::Lagged && !self.starts_agree());
-        Some(if is_void { 1.0 } else { bound.max(self.lower(index)) })
-    }
-
-    /// A lower bound on the worst start's distance. By the triangle inequality, that is at least
-    /// half the gap between two starts and half the gap to the end, and it never rises.
-    pub fn lower(&self, index: usize) -> f64 {
-        let is_trusted = self.round.basis == Basis::Monotone || self.starts_agree();
-        let at_end = self.unmet.last().filter(|_| is_trusted).unwrap_or(&1.0);
-        let at = |index: usize| {
-            let between = self.between_starts[index].lower;
-            let to_end = self.to_end[index].lower;
-            (between.max(to_end) / 2.0).max(to_end - at_end)
+        let by_statistics = || {
+            let margin = if self.round.is_format1 { 1.0 } else { SETTLING_MARGIN };
+            let least = (margin * f64::from(self.settling_time()?)) as u32;
+            self.times.iter().copied().find(|&t| t >= least)
         };
-        (index..self.times.len()).map(at).fold(0.0, f64::max)
+        match self.round.basis {
+            Basis::Lagged if !self.round.is_format1 => Some(self.meeting_time()?.max(by_statistics()?)),
+            Basis::Monotone | Basis::Lagged => self.meeting_time(),
+            Basis::Statistics | Basis::Perfect => by_statistics(),
+        }
+    }
+
+    /// The round's answer, if it has the chains to give one. Long runs may yet overturn it.
+    pub fn burnin(&self) -> Option<u32> {
+        self.answer().filter(|_| self.resolves() && !self.burnin.chain.is_periodic())
+    }
+
+    /// Lagged copies meet within a well too, so they say nothing if the starts disagree.
+    pub fn are_pairs_trusted(&self) -> bool {
+        let is_void = self.round.basis == Basis::Lagged && !self.starts_agree();
+        !is_void && !self.burnin.chain.is_periodic() && !self.is_contradictory()
+    }
+
+    /// The first time at which the statistics show a greater distance than the pairs allow.
+    pub fn contradiction(&self) -> Option<usize> {
+        let at_end = self.unmet.last()?;
+        (0..self.times.len()).find(|&time| self.lower_given(time, *at_end) > self.unmet[time])
+    }
+
+    pub fn is_contradictory(&self) -> bool {
+        self.contradiction().is_some()
+    }
+
+    /// What the pairs give for the distance. It is a bound on the monotone basis, and an estimate on the lagged one.
+    pub fn upper(&self, time: usize) -> Option<f64> {
+        self.unmet.get(time).copied()
+    }
+
+    /// A lower bound on the worst start's distance.
+    pub fn lower(&self, time: usize) -> f64 {
+        let is_bound = self.round.basis == Basis::Monotone || self.round.is_format1 && self.starts_agree();
+        self.lower_given(time, self.unmet.last().copied().filter(|_| is_bound).unwrap_or(1.0))
+    }
+
+    /// The same, if the distance at the end is at most `at_end`. By the triangle inequality, it is at
+    /// least half the gap between two starts and half the gap to the end, and it never rises.
+    fn lower_given(&self, time: usize, at_end: f64) -> f64 {
+        let at = |time: usize| {
+            let to_end = self.to_end[time].lower;
+            (self.between_starts[time].lower.max(to_end) / 2.0).max(to_end - at_end)
+        };
+        (time..self.times.len()).map(at).fold(0.0, f64::max)
     }
 
     /// The estimated distance between the worst start's statistics and those at the end.
-    pub fn estimate(&self, index: usize) -> f64 {
-        self.to_end[index].estimate
+    pub fn estimate(&self, time: usize) -> f64 {
+        self.to_end[time].estimate
     }
 
     /// Whether the chain is shown to be farther than ε at the end.
     pub fn is_refuted(&self) -> bool {
-        self.lower(self.last()) > self.request.eps
+        self.lower(self.last()) > self.burnin.eps
     }
 
-    pub fn moments(&self, start: usize, index: usize, statistic: usize) -> Moments {
-        Moments::of(&self.rows[start].values(index, statistic))
+    fn middle(&self) -> usize {
+        self.times.partition_point(|&t| t < self.round.steps / 2).min(self.last() - 1)
     }
 
-    /// Whether the mean of some statistic from some start moved in the second half of the round.
+    /// Whether the mean of some column from some start moved in the second half of the round.
     pub fn is_drifting(&self) -> bool {
-        let middle = self.times.partition_point(|&t| t < self.round.steps / 2).min(self.last() - 1);
-        self.series().any(|(start, statistic)| {
-            let [before, after] = [middle, self.last()].map(|index| self.moments(start, index, statistic));
-            (after.mean - before.mean).abs() > 4.0 * before.se.hypot(after.se)
+        self.series().any(|(start, column)| {
+            let [before, after] = [self.middle(), self.last()].map(|time| self.moments(start, time, column));
+            (after.mean - before.mean).abs() > SIGNIFICANT * before.se.hypot(after.se)
         })
     }
 
@@ -175,28 +319,63 @@ impl<'a> Evidence<'a> {
     /// steps, a crossing takes over NT/6 steps on average, with 95% confidence.
     pub fn stays_apart(&self) -> bool {
         let watched = u64::from(self.round.chains) * u64::from(self.round.steps);
-        self.is_split && self.has_two_phases() && watched / 6 >= self.request.max_steps.into()
-    }
-
-    /// The shortest lag, within the part of the round after `burnin`, that decorrelates every statistic.
-    pub fn thinning(&self, burnin: u32) -> Option<u32> {
-        let is_decorrelated = |index: usize| {
-            (0..self.request.chain.simulator.statistic_names.len()).all(|statistic| {
-                let pooled = |index| {
-                    self.rows.iter().flat_map(|rows| rows.values(index, statistic)).collect::<Vec<_>>()
-                };
-                correlation(&pooled(index), &pooled(self.last())).abs() <= THINNED_CORRELATION
-            })
+        let is_split = |column| {
+            let samples: Vec<_> =
+                self.starts().map(|start| self.sample(start, self.last(), column)).collect();
+            each_pair(&samples).any(|(first, second)| first.is_apart_from(second))
         };
-        let mut earlier = (1..self.last()).rev().take_while(|&index| self.times[index] >= burnin / 2);
-        earlier.find(|&index| is_decorrelated(index)).map(|index| self.round.steps - self.times[index])
+        watched / 6 >= self.burnin.max_steps.into()
+            && self.has_two_phases()
+            && (0..self.columns.len()).any(is_split)
     }
 
-    /// Every combination of a start and a statistic.
+    /// How far the law one step before the end lies from that at the end, if that is clearly far while
+    /// the law two steps before is not.
+    pub fn parity_gap(&self) -> Option<f64> {
+        let before_end = |lag: u32| {
+            Some(self.estimate(self.times.binary_search(&self.round.steps.checked_sub(lag)?).ok()?))
+        };
+        let gap = before_end(1)?;
+        (gap > self.clear_distance() && before_end(2)? < gap / 2.0).then_some(gap)
+    }
+
+    /// The share of lagged pairs that are still apart, if some met early and none has met since.
+    pub fn stalled_pairs(&self) -> Option<f64> {
+        /// With fewer pairs met than this, the coupling may simply be too weak for the model.
+        const LEAST_MET: f64 = 0.03;
+        let stalled = |pairs: &EnsembleProgress| {
+            let unmet = pairs.tally.unmet();
+            let share = unmet[self.last()] as f64 / f64::from(self.round.chains);
+            (unmet[self.middle()] == unmet[self.last()]
+                && (2.0 * self.burnin.eps..1.0 - LEAST_MET).contains(&share))
+            .then_some(share)
+        };
+        self.pairs
+            .iter()
+            .find_map(stalled)
+            .filter(|_| self.round.basis == Basis::Lagged && self.round.chains >= 64)
+    }
+
+    /// Whether nine in ten of the lagged pairs from some start are still apart at the end.
+    pub fn have_few_pairs_met(&self) -> bool {
+        let are_apart = |pairs: &EnsembleProgress| {
+            10 * pairs.tally.unmet()[self.last()] >= 9 * u64::from(self.round.chains)
+        };
+        self.round.basis == Basis::Lagged && self.pairs.iter().any(are_apart)
+    }
+
+    pub fn have_pairs_stalled(&self) -> bool {
+        self.stalled_pairs().is_some()
+    }
+
+    /// Whether something shows a process far slower than the round.
+    pub fn has_slow_signs(&self) -> bool {
+        self.has_two_phases() || self.have_pairs_stalled() && self.settling_time().is_some()
+    }
+
+    /// Every combination of a start and a column.
     pub fn series(&self) -> impl Iterator<Item = (usize, usize)> {
-        let starts = self.rows.len();
-        (0..self.request.chain.simulator.statistic_names.len())
-            .flat_map(move |statistic| (0..starts).map(move |start| (start, statistic)))
+        (0..self.columns.len()).flat_map(|column| self.starts().map(move |start| (start, column)))
     }
 }
 
@@ -205,24 +384,4 @@ fn each_pair<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {
         .iter()
         .enumerate()
         .flat_map(move |(index, second)| items[..index].iter().map(move |first| (first, second)))
-}
-
-fn pair_alpha(ensembles: usize, times: usize) -> f64 {
-    ALPHA / 2.0 / (ensembles * times) as f64
-}
-
-/// With lag L, the distance at t is at most Σ_j P(unmet at t + jL). The round ends at L, so pairs
-/// still unmet then are charged as if they went on meeting at the same rate.
-fn coupling_bound(round: &Round, pairs: &[EnsembleProgress], times: usize) -> Vec<f64> {
-    let alpha = pair_alpha(pairs.len(), times);
-    let unmet = |progress: &EnsembleProgress, index: usize| {
-        upper_share(progress.tally.unmet()[index], round.chains.into(), alpha)
-    };
-    let bound = |progress: &EnsembleProgress, index: usize| {
-        let late = if round.basis == Basis::Lagged { unmet(progress, times - 1) } else { 0.0 };
-        (unmet(progress, index) + late / (1.0 - late)).min(1.0)
-    };
-    (0..times)
-        .filter_map(|index| pairs.iter().map(|progress| bound(progress, index)).reduce(f64::max))
-        .collect()
 }

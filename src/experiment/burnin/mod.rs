@@ -1,47 +1,45 @@
-//! How many steps a graph model needs, or that it does not mix.
+//! How many steps a model needs, or that it does not mix. `docs/method.md` explains the search.
 //!
-//! The search runs in rounds. Each one simulates afresh, from every start, and its evidence either
-//! settles the question or chooses the next round. Few chains find the time scale; all of them
-//! then measure it.
+//! It has two parts. [Rounds](round) of many chains from the starts find when those have settled.
+//! [Long runs](long_runs) of a few chains then check that what they settled on is the whole law.
 
+mod columns;
 mod evidence;
+mod long_runs;
+mod objections;
 mod report;
+mod round;
+mod sentence;
 
-use crate::chain::ChainIds;
-use crate::ensemble::Runner;
-use crate::experiment::Job;
-use crate::model::MarkovChain;
-use crate::progress::Meter;
-pub use report::{Basis, BurninPoint, BurninReport, NotMixedReason, Track, TrackPoint, Verdict};
+pub(crate) use long_runs::LongRuns;
+pub(crate) use objections::ProbeTraces;
+pub use report::{Basis, BurninPoint, BurninReport, NotMixedReason, ProbeResult, Track, TrackPoint, Verdict};
+pub(crate) use round::Round;
 
+use super::Job;
 use super::study::{self, Next, Study, first_difference};
-use super::times::even;
-use crate::ensemble::{Ensemble, EnsembleProgress};
+use crate::chain::InitialState;
+use crate::ensemble::{Ensemble, EnsembleProgress, Runner, Stage};
 use crate::error::{Result, require};
-use crate::model::{InitialState, MAX_STEPS, step_cap};
-use crate::rng::ensemble_seed;
+use crate::model::{MAX_STEPS, MarkovChain, step_cap};
+use crate::progress::Meter;
 use evidence::Evidence;
+use objections::Objections;
 
-/// The evenly spaced observations of a round.
-const POINTS: u32 = 64;
-/// A scouting round takes at least this many chains, and more while they need under this much work.
-const SCOUTS: u32 = 256;
-const SCOUT_WORK: u64 = 1 << 24;
-/// Lagged copies that are still apart after this many burn-ins of the statistics have failed to meet.
-const PATIENCE: u32 = 12;
 /// The first of two lagged copies takes twice the steps of its round.
 const MAX_BUDGET: u32 = MAX_STEPS / 2;
 /// The most values of statistics in one round.
 const MAX_VALUES: u64 = 1 << 27;
+const MAX_STARTS: usize = 16;
 
 /// What a search for the burn-in may be told.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BurninOptions {
     /// The distance to reach; by default 0.05.
     pub eps: f64,
-    /// The most steps of a chain; by default 100 n ln n for n sites, and at least 2²⁰.
+    /// The most steps of a chain from a start; by default 100 n ln n for n sites, and at least 2²⁰.
     pub max_steps: Option<u32>,
-    /// The starts; by default the empty state, the complete one and any observed one.
+    /// The starts that the burn-in is for; by default the empty state, and the observed one if there is one.
     pub starts: Option<Vec<InitialState>>,
 }
 
@@ -62,42 +60,34 @@ impl Default for BurninOptions {
 /// let model = Ergm::new(&"edges + triangle".parse()?, &[-1.5, 0.1], Kernel::Lazy, Network::unnamed(10)?)?;
 /// let burnin = Burnin::new(model, &BurninOptions::default())?;
 /// let report = burnin.measure(&mut Runner::new(&Execution::default())?, 4096, 1)?;
-/// assert_eq!(report.verdict, Verdict::Mixed);
+/// assert!(report.verdict == Verdict::Mixed && report.is_proved);
 /// # Ok::<(), flipmix::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Burnin {
     pub(crate) chain: MarkovChain,
     pub(crate) starts: Vec<InitialState>,
+    /// Whether the caller left the starts open.
+    has_default_starts: bool,
     pub(crate) eps: f64,
     pub(crate) max_steps: u32,
     pub(crate) search: Search,
 }
 
 /// How far a search has come.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Search {
+    /// The latest round. Its ensembles come first.
     pub round: Round,
-    /// Whether the answer rests on this round.
+    /// The long runs since that round, each longer than the one before.
+    pub long_runs: Vec<LongRuns>,
+    /// The last states of the round's most unusual chains, packed. They serve as probes.
+    pub outliers: Vec<Vec<u32>>,
+    /// When the starts seemed to have settled, if long runs then showed that they had not.
+    pub false_settling: Option<u32>,
+    /// The best guess of the burn-in so far.
+    pub provisional: Option<u32>,
     pub is_over: bool,
-}
-
-/// One round of the search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Round {
-    /// The steps of each chain.
-    pub steps: u32,
-    /// The chains from each start.
-    pub chains: u32,
-    /// What its answer would rest on, and so which pairs it runs.
-    pub basis: Basis,
-    /// Whether scouts have already seen the starts agree.
-    pub is_confirming: bool,
-}
-
-/// Enough chains that noise stays well below `eps`.
-fn default_chains(eps: f64) -> u32 {
-    (((3.2 / eps).powi(2) - 1e-6).ceil() as u32).max(4096)
 }
 
 impl Burnin {
@@ -108,122 +98,76 @@ impl Burnin {
         let max_steps = options.max_steps.unwrap_or_else(|| step_cap(chain.sites()).min(MAX_BUDGET));
         require!(
             eps > 0.0 && eps < 0.5,
-            "for a burn-in, `eps` must lie strictly between 0 and 0.5, not {eps}"
+            "for a burn-in, `eps` must lie strictly between 0 and 0.5, not {eps:?}"
         );
         require!(
             (1..=MAX_BUDGET).contains(&max_steps),
             "`max_steps` must be from 1 to {MAX_BUDGET}, not {max_steps}"
         );
-        let all = [InitialState::Empty, InitialState::Complete, InitialState::Observed];
-        let starts = options.starts.clone().unwrap_or_else(|| {
-            all.into_iter().filter(|&start| chain.simulator.initial(start).is_ok()).collect()
-        });
-        require!(starts.starts_with(&all[..2]), "the first starts must be empty and complete");
-        let round = Round { steps: 1, chains: 1, basis: Basis::Statistics, is_confirming: false };
-        Ok(Self { chain, starts, eps, max_steps, search: Search { round, is_over: false } })
+        let exists = |&start: &InitialState| chain.simulator.initial(start).is_ok();
+        let usual = || [InitialState::Empty, InitialState::Observed].into_iter().filter(exists).collect();
+        let starts: Vec<_> = options.starts.clone().unwrap_or_else(usual);
+        require!((1..=MAX_STARTS).contains(&starts.len()), "`start` takes from 1 to {MAX_STARTS} starts");
+        for (index, &start) in starts.iter().enumerate() {
+            chain.simulator.initial(start)?;
+            require!(!starts[..index].contains(&start), "`start` lists the {start} start twice");
+        }
+        let has_default_starts = options.starts.is_none();
+        Ok(Self { chain, starts, has_default_starts, eps, max_steps, search: Search::default() })
     }
 
-    /// Searches with `chains` chains from each start.
+    /// Searches with up to `chains` chains from each start. 4,096 suit the default ε.
     pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<BurninReport> {
         study::measure(self, runner, chains, seed)
     }
 
     /// Takes over a search from a file.
     pub(crate) fn restore(&mut self, search: Search) -> Result<()> {
-        let Round { steps, chains, basis, .. } = search.round;
-        let is_possible = basis == Basis::Statistics || self.chain.kernel().can_be_coupled();
-        require!(
-            (1..=self.max_steps).contains(&steps) && chains > 0 && is_possible,
-            "its round does not fit its request"
-        );
+        let is_state = |copy: &Vec<u32>| self.chain.simulator.is_valid(copy);
+        let is_valid = search.round.fits(self) && search.long_runs.iter().all(LongRuns::is_valid);
+        require!(is_valid, "its search does not fit its request");
+        require!(search.outliers.iter().all(is_state), "it holds a state that no chain can be in");
         self.search = search;
         Ok(())
     }
 
-    fn check_size(&self, chains: u32) -> Result<()> {
-        let per_chain = (self.starts.len()
-            * self.chain.simulator.statistic_names.len()
-            * times(self.max_steps).len()) as u64;
-        let most = MAX_VALUES / per_chain;
-        require!(
-            u64::from(chains) <= most,
-            "this burn-in can take up to {most} chains, not {chains}; lower `chains` or raise `eps`"
-        );
-        Ok(())
+    /// The evidence of the latest round, and the counts of the long runs that follow its own.
+    fn evidence<'a>(&'a self, progress: &'a [EnsembleProgress]) -> (Evidence<'a>, &'a [EnsembleProgress]) {
+        let (of_round, of_long_runs) = progress.split_at(self.search.round.ensemble_count(self));
+        (Evidence::new(self, of_round), of_long_runs)
     }
 
-    fn first_round(&self, chains: u32) -> Result<Round> {
-        let basis = match self.chain.kernel() {
-            kernel if !kernel.can_be_coupled() => Basis::Statistics,
-            _ if self.chain.simulator.extremes().is_some() => Basis::Monotone,
-            _ => Basis::Lagged,
-        };
-        self.scouting_round(self.chain.sites().max(8).saturating_mul(2), basis, chains)
-    }
-
-    fn scouting_round(&self, steps: u32, basis: Basis, chains: u32) -> Result<Round> {
-        let steps = steps.min(self.max_steps);
-        let affordable =
-            SCOUT_WORK / u64::from(steps) / self.chain.simulator.overrides.worst_step_cost().isqrt();
-        Ok(Round { steps, chains: (affordable as u32).max(SCOUTS).min(chains), basis, is_confirming: false })
-    }
-
-    /// An ensemble of chains from each start, and then the pairs.
-    fn round_ensembles(&self, round: &Round, seed: u64) -> Result<Vec<Ensemble>> {
-        let simulator = &self.chain.simulator;
-        let times = times(round.steps);
-        let graphs = self.starts.iter().map(|&start| simulator.initial(start)).collect::<Result<Vec<_>>>()?;
-        let single = |start: &Vec<u32>| (simulator.single(vec![start.clone()], None), times.clone());
-        let pair = |first: usize, second: usize, lag: u32| {
-            (simulator.pair([&graphs[first], &graphs[second]], lag), times.iter().map(|t| lag + t).collect())
-        };
-        let pairs = match round.basis {
-            Basis::Monotone => vec![pair(0, 1, 0)],
-            Basis::Lagged => (0..graphs.len())
-                .map(|start| pair(start, start, round.steps.next_multiple_of(simulator.period())))
-                .collect(),
-            Basis::Statistics => Vec::new(),
-        };
-        // Index 0 is left for the samples that may follow.
-        let all = (1..).zip(graphs.iter().map(single).chain(pairs));
-        Ok(all
-            .map(|(index, (spec, times))| {
-                Ensemble::new(spec, ensemble_seed(seed, index), ChainIds::first(round.chains), times)
-            })
-            .collect())
-    }
-
-    /// The round that a finished one calls for, or none if the search is over.
-    fn next_round(&self, round: &Round, chains: u32, progress: &[EnsembleProgress]) -> Result<Option<Round>> {
-        let evidence = Evidence::new(self, round, progress)?;
-        let is_full = round.chains >= chains;
-        let is_longest = round.steps >= self.max_steps;
-        let confirm = |steps: u32, basis| Round {
-            steps: steps.max(8).min(self.max_steps),
-            chains,
-            basis,
-            is_confirming: true,
-        };
-        Ok(match (evidence.answer(), evidence.agreement_time()) {
-            _ if evidence.is_periodic || evidence.stays_apart() => None,
-            (Some(_), _) if is_full => None,
-            // Scouts see only a coarse distance, so the true time is later than theirs.
-            (Some(t), _) if round.basis == Basis::Statistics => {
-                Some(confirm(t.saturating_mul(5) / 2, round.basis))
+    /// The search as it stands once its present ensembles are complete.
+    fn advanced(&self, job: &Job, finished: &[EnsembleProgress], meter: &Meter) -> Result<Search> {
+        let (evidence, of_long_runs) = self.evidence(finished);
+        let mut search = self.search.clone();
+        if search.long_runs.is_empty() {
+            search.provisional = evidence.answer().or(search.provisional);
+            match search.round.next(self, &evidence, job.chains) {
+                Some(round) => search.round = round,
+                None if evidence.burnin().is_some() => {
+                    search.outliers = long_runs::outliers(self, &evidence, job.seed, meter)?;
+                    search.long_runs.push(LongRuns::first(self, &search));
+                }
+                None => search.is_over = true,
             }
-            (Some(t), _) => Some(confirm(t.saturating_mul(2), round.basis)),
-            (None, Some(t))
-                if round.basis == Basis::Lagged
-                    && (is_longest || round.steps / PATIENCE >= t.max(self.chain.sites())) =>
-            {
-                Some(confirm(t.saturating_mul(4), Basis::Statistics))
+            return Ok(search);
+        }
+        let objections = Objections::new(self, &evidence, of_long_runs);
+        if objections.plateau.is_some() {
+            search.false_settling = search.false_settling.or(evidence.settling_time());
+            match search.round.after_plateau(self, search.false_settling, job.chains) {
+                Some(round) => {
+                    search = Search { round, false_settling: search.false_settling, ..Search::default() }
+                }
+                None => search.is_over = true,
             }
-            _ if is_longest => {
-                (!is_full && !evidence.is_refuted()).then(|| confirm(round.steps, round.basis))
-            }
-            _ if round.is_confirming => Some(confirm(round.steps.saturating_mul(3) / 2, round.basis)),
-            _ => Some(self.scouting_round(round.steps.saturating_mul(2), round.basis, chains)?),
-        })
+        } else {
+            let further = LongRuns::next(self, &objections);
+            search.is_over = further.is_none();
+            search.long_runs.extend(further);
+        }
+        Ok(search)
     }
 }
 
@@ -234,8 +178,10 @@ impl Study for Burnin {
         "burnin"
     }
 
+    /// With (3.2/ε)² chains, which is 4,096 at the default ε, the standard error of a distance between
+    /// two starts is under ε/4.
     fn default_chains(&self) -> u32 {
-        default_chains(self.eps)
+        (((3.2 / self.eps).powi(2) - 1e-6).ceil() as u32).max(4096)
     }
 
     fn is_divisible(&self) -> bool {
@@ -243,30 +189,54 @@ impl Study for Burnin {
     }
 
     fn begin(&mut self, chains: u32) -> Result<()> {
-        self.check_size(chains)?;
-        self.search = Search { round: self.first_round(chains)?, is_over: false };
+        let longest = Round { steps: self.max_steps, ..Round::default() };
+        let per_chain =
+            self.starts.len() * (self.chain.simulator.statistic_names.len() + 1) * longest.times().len();
+        let most = MAX_VALUES / per_chain as u64;
+        require!(
+            u64::from(chains) <= most,
+            "this burn-in can take up to {most} chains, not {chains}; a larger `eps` needs fewer"
+        );
+        self.search = Search { round: Round::first(self, chains), ..Search::default() };
         Ok(())
     }
 
     fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
-        self.round_ensembles(&self.search.round, job.seed)
+        let mut ensembles = self.search.round.ensembles(self, job.seed)?;
+        ensembles.extend(long_runs::ensembles(self, job.seed, ensembles.len())?);
+        Ok(ensembles)
     }
 
-    fn search_stage(&self) -> Option<String> {
-        let Round { chains, steps, .. } = self.search.round;
-        (!self.search.is_over).then(|| format!("burn-in: {chains} chains of {steps} steps from each start"))
+    fn is_searching(&self) -> bool {
+        !self.search.is_over
     }
 
-    fn next(&mut self, job: &Job, finished: &[EnsembleProgress], _meter: &Meter) -> Result<Next> {
+    fn stage(&self, job: &Job) -> Stage {
+        let Search { round, long_runs, provisional, .. } = &self.search;
+        let Round { chains, steps, .. } = *round;
+        let mut stage = Stage { provisional_burnin: *provisional, ..Stage::default() };
+        if let Some(long_runs) = long_runs.last() {
+            stage.name = format!("probes and long runs of {} steps", long_runs.steps);
+            return stage;
+        }
+        stage.name = format!("{chains} chains of {steps} steps from each start");
+        stage.work_to_follow = long_runs::typical_work(steps);
+        if !round.is_full {
+            // A full round is still to come, and it will be no shorter than this one.
+            stage.work_to_follow += round.full(self, steps, round.basis, job.chains).work(self);
+            stage.is_open_ended = true;
+        }
+        stage
+    }
+
+    fn next(&mut self, job: &Job, finished: &[EnsembleProgress], meter: &Meter) -> Result<Next> {
         if self.search.is_over {
             return Ok(Next::Report);
         }
-        let Some(round) = self.next_round(&self.search.round, job.chains, finished)? else {
-            self.search.is_over = true;
-            return Ok(Next::Stage { kept: finished.len() });
-        };
-        self.search.round = round;
-        Ok(Next::Stage { kept: 0 })
+        let search = self.advanced(job, finished, meter)?;
+        let kept = if search.round == self.search.round { finished.len() } else { 0 };
+        self.search = search;
+        Ok(Next::Stage { kept })
     }
 
     fn chains_done(&self, job: &Job, _progress: &[EnsembleProgress]) -> u32 {
@@ -274,32 +244,30 @@ impl Study for Burnin {
     }
 
     fn report(&self, progress: &[EnsembleProgress], _meter: &Meter) -> Result<Option<BurninReport>> {
-        let round = &self.search.round;
-        if !self.search.is_over || progress.iter().any(|progress| progress.finished() < round.chains) {
+        if !self.search.is_over {
             return Ok(None);
         }
-        Ok(Some(BurninReport::new(self, round, &Evidence::new(self, round, progress)?)))
+        let (evidence, of_long_runs) = self.evidence(progress);
+        Ok(Some(BurninReport::new(self, &evidence, &Objections::new(self, &evidence, of_long_runs))))
     }
 
     fn difference(&self, stored: &Self) -> Option<&'static str> {
+        // Format 1 had other default starts, and no flag for them.
+        let takes_stored_starts = self.has_default_starts && stored.search.round.is_format1;
         first_difference([
             ("model", self.chain.is_same(&stored.chain)),
-            ("starts", self.starts == stored.starts),
+            ("starts", self.starts == stored.starts || takes_stored_starts),
             ("eps", self.eps == stored.eps),
             ("budget of steps", self.max_steps == stored.max_steps),
         ])
     }
 
-    fn resume(&mut self, stored: Self) {
-        self.search = stored.search;
+    fn resume(&mut self, stored: Self) -> bool {
+        // An unfinished search of format 1 would end without probes, so it begins anew.
+        let is_usable = stored.search.is_over || !stored.search.round.is_format1;
+        if is_usable {
+            *self = stored;
+        }
+        is_usable
     }
-}
-
-/// Even times, and more at lags of 1, 2, 4 … before the last, for the autocorrelation.
-fn times(steps: u32) -> Vec<u32> {
-    let lags = (0..31).map(|power| 1 << power).take_while(|&lag| lag < steps / POINTS);
-    let mut times: Vec<_> = even(steps, POINTS).into_iter().chain(lags.map(|lag| steps - lag)).collect();
-    times.sort_unstable();
-    times.dedup();
-    times
 }

@@ -1,32 +1,39 @@
 //! The answer of a search for the burn-in.
 
 use super::evidence::Evidence;
-use super::{Burnin, Round};
-use crate::estimate::Moments;
-use crate::model::InitialState;
+use super::objections::{Group, Objections, ProbeTraces};
+use super::{Burnin, sentence};
+use crate::chain::InitialState;
+use crate::estimate::{Moments, correlation, is_far_outside};
 use serde::Serialize;
-use std::fmt;
 
-/// What a burn-in rests on.
+/// Draws this far apart are thinned enough: no statistic's autocorrelation exceeds it.
+const THINNED_CORRELATION: f64 = 0.1;
+
+/// What a number of steps rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Basis {
-    /// The empty and the complete graph have met. That bounds the distance from every start.
+    /// The least and the greatest state have met. That bounds the distance from every start.
     Monotone,
     /// Each start has met a copy that ran ahead, and the starts agree.
     Lagged,
-    /// The starts' statistics agree. Nothing bounds the distance of the whole graph.
+    /// The starts' statistics agree. Nothing bounds the distance of the whole state.
     Statistics,
+    /// The draws are exact, and need no burn-in. Only a sample has this basis.
+    Perfect,
 }
 
 impl Basis {
-    pub(crate) const ALL: [Self; 3] = [Self::Monotone, Self::Lagged, Self::Statistics];
+    pub(crate) const ALL: [Self; 4] = [Self::Monotone, Self::Lagged, Self::Statistics, Self::Perfect];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Monotone => "monotone",
             Self::Lagged => "lagged",
             Self::Statistics => "statistics",
+            Self::Perfect => "perfect",
         }
     }
 }
@@ -44,8 +51,9 @@ pub enum Verdict {
 
 /// Why there is no burn-in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub enum NotMixedReason {
-    /// The starts have settled apart.
+    /// The starts have settled apart, or a probe stays apart from them.
     #[serde(rename = "two phases")]
     TwoPhases,
     /// The statistics are still moving.
@@ -60,35 +68,74 @@ pub enum NotMixedReason {
     /// Every step toggles an edge.
     #[serde(rename = "periodic")]
     Periodic,
+    /// Nearly every step does, so the chain long remembers the parity of its edges.
+    #[serde(rename = "nearly periodic")]
+    NearlyPeriodic,
+    /// The starts seem to settle, but long runs go on to another law.
+    #[serde(rename = "plateau")]
+    Plateau,
+    /// The coupled pairs and the statistics disagree.
+    #[serde(rename = "contradiction")]
+    Contradiction,
 }
 
-/// The answer to a [`Burnin`].
+/// The answer to a [`Burnin`]. It displays as the verdict's sentence.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct BurninReport {
-    /// What was asked.
     #[serde(skip)]
     pub(crate) request: Burnin,
+    #[serde(skip)]
+    pub(crate) traces: Option<ProbeTraces>,
     /// Whether a burn-in was found.
     pub verdict: Verdict,
-    /// The steps after which the worst of the starts is within ε.
+    /// The steps after which the worst of the starts is within `distance`.
     pub burnin: Option<u32>,
+    /// ε, or more if the burn-in is so long that rounding takes up over half of that.
+    pub distance: Option<f64>,
+    /// The starts that it is for.
+    pub starts: Vec<InitialState>,
+    /// Whether it is proved, with 95% confidence, and then for every start.
+    pub is_proved: bool,
     /// What the answer rests on.
     pub basis: Basis,
     /// Why there is no burn-in.
     pub reason: Option<NotMixedReason>,
-    /// The steps between draws of one chain that leave no autocorrelation above 0.1.
+    /// What shows that, in words.
+    pub evidence: Option<String>,
+    /// When the statistics from the starts first stopped changing. It is no burn-in: the chain may
+    /// only have settled within one phase.
+    pub settles: Option<u32>,
+    /// The probes. There are none if the starts alone showed that the chain does not mix.
+    pub probes: Vec<ProbeResult>,
+    /// Whether the observed state lies far outside what the chains from every start end with.
+    pub is_degenerate: Option<bool>,
+    /// The steps between draws of one chain that leave no autocorrelation above 0.1, if any lag did.
     pub thinning: Option<u32>,
     /// The steps of the last round.
     pub steps: u32,
-    /// The chains from each start in the last round. Fewer than were asked for can refute mixing.
+    /// The chains from each start in the last round.
     pub chains_used: u32,
     /// The fewest chains that can resolve ε on this basis.
     pub chains_needed: u64,
-    /// The bracket at each time.
+    /// The distance at each time.
     pub curve: Vec<BurninPoint>,
-    /// Each statistic from each start.
+    /// Each of the model's statistics from each start.
     pub statistics: Vec<Track>,
+    /// The same for the distance from the observed or the empty state, and for the log weight.
+    pub diagnostics: Vec<Track>,
+}
+
+/// What became of the chains from one probe.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ProbeResult {
+    /// The state that they started from.
+    pub start: String,
+    /// Whether all of them ended among the chains from the starts.
+    pub joined: bool,
+    /// How long they ran.
+    pub steps: u32,
 }
 
 /// The distance to stationarity of the worst start, at one time.
@@ -97,9 +144,10 @@ pub struct BurninReport {
 pub struct BurninPoint {
     /// The number of steps.
     pub t: u32,
-    /// A lower bound. The bracket holds at all times at once with 95% confidence.
+    /// A lower bound, at all times at once with 95% confidence.
     pub tv_lo: f64,
-    /// An upper bound, if a coupling gives one.
+    /// What the coupled pairs give, if there are any. On the monotone basis it is an upper bound. On
+    /// the lagged one it is an estimate, and 1 where the search found evidence against it.
     pub tv_hi: Option<f64>,
     /// The estimated distance between a start's statistics and those of all starts at the end.
     pub tv_statistics: f64,
@@ -133,6 +181,27 @@ pub struct TrackPoint {
 }
 
 impl Track {
+    fn new(
+        request: &Burnin,
+        evidence: &Evidence,
+        start: usize,
+        column: usize,
+        observed: Option<&[f64]>,
+    ) -> Self {
+        let ends = evidence.starts().map(|start| evidence.moments(start, evidence.last(), column).mean);
+        let end = ends.sum::<f64>() / request.starts.len() as f64;
+        let point = |(time, &t): (usize, &u32)| {
+            let moments = evidence.moments(start, time, column);
+            TrackPoint { t, moments, bias: moments.mean - end }
+        };
+        Self {
+            name: evidence.columns.names[column].clone(),
+            start: request.starts[start],
+            observed: observed.and_then(|observed| observed.get(column).copied()),
+            curve: evidence.times.iter().enumerate().map(point).collect(),
+        }
+    }
+
     /// The last time's point.
     pub(crate) fn end(&self) -> &TrackPoint {
         &self.curve[self.curve.len() - 1]
@@ -140,115 +209,84 @@ impl Track {
 }
 
 impl BurninReport {
-    pub(super) fn new(request: &Burnin, round: &Round, evidence: &Evidence) -> Self {
-        let answer = evidence.answer();
-        let burnin = answer.filter(|_| evidence.resolves() && !evidence.is_periodic);
-        let reason = match burnin {
-            Some(_) => None,
-            None if evidence.is_periodic => Some(NotMixedReason::Periodic),
-            None if answer.is_some() => Some(NotMixedReason::TooFewChains),
-            None if evidence.has_two_phases() => Some(NotMixedReason::TwoPhases),
-            None if evidence.is_drifting() => Some(NotMixedReason::Drifting),
-            None if evidence.resolves() => Some(NotMixedReason::TooFewSteps),
-            None => Some(NotMixedReason::TooFewChains),
-        };
-        let times = || evidence.times.iter().copied().enumerate();
-        let point = |(index, t)| BurninPoint {
+    pub(super) fn new(request: &Burnin, evidence: &Evidence, objections: &Objections) -> Self {
+        let round = &request.search.round;
+        let burnin = evidence.burnin().filter(|_| objections.are_none());
+        let (reason, words) =
+            burnin.is_none().then(|| sentence::reason_against(request, evidence, objections)).unzip();
+        // Lagged copies that have met may share a well, so their curve stands only with the verdict.
+        let is_refuted =
+            round.basis == Basis::Lagged && (!objections.are_none() || burnin.is_none() && !round.is_format1);
+        let upper_stands = evidence.are_pairs_trusted() && !is_refuted;
+        let point = |(time, &t): (usize, &u32)| BurninPoint {
             t,
-            tv_lo: evidence.lower(index),
-            tv_hi: evidence.upper(index),
-            tv_statistics: evidence.estimate(index),
+            tv_lo: evidence.lower(time),
+            tv_hi: evidence.upper(time).map(|upper| if upper_stands { upper } else { 1.0 }),
+            tv_statistics: evidence.estimate(time),
         };
         let observed = request.chain.simulator.observed_statistics();
-        let starts = request.starts.len();
-        let track = |(start, statistic): (usize, usize)| {
-            let ends =
-                (0..starts).map(|start| evidence.moments(start, evidence.times.len() - 1, statistic).mean);
-            let end = ends.sum::<f64>() / starts as f64;
-            let point = |(index, t)| {
-                let moments = evidence.moments(start, index, statistic);
-                TrackPoint { t, moments, bias: moments.mean - end }
-            };
-            Track {
-                name: request.chain.simulator.statistic_names[statistic].clone(),
-                start: request.starts[start],
-                observed: observed.as_ref().map(|observed| observed[statistic]),
-                curve: times().map(point).collect(),
-            }
+        let track = |(start, column)| Track::new(request, evidence, start, column, observed.as_deref());
+        let mut statistics: Vec<_> = evidence.series().map(track).collect();
+        let diagnostics = statistics.split_off(evidence.columns.of_model * request.starts.len());
+        let probe = |group: &Group| {
+            Some(ProbeResult {
+                start: group.probe.clone()?,
+                joined: group.apart.is_none(),
+                steps: group.steps,
+            })
         };
         Self {
             request: request.clone(),
+            traces: objections.traces(evidence),
             verdict: if burnin.is_some() { Verdict::Mixed } else { Verdict::NotMixed },
             burnin,
+            distance: burnin.map(|burnin| evidence.claimed_distance(burnin)),
+            starts: request.starts.clone(),
+            is_proved: burnin.is_some() && round.basis == Basis::Monotone,
             basis: round.basis,
             reason,
-            thinning: burnin.map(|burnin| evidence.thinning(burnin).unwrap_or(burnin)),
+            evidence: words,
+            settles: request
+                .search
+                .false_settling
+                .or_else(|| evidence.settling_time())
+                .or_else(|| evidence.own_settling_time()),
+            probes: objections.groups.iter().filter_map(probe).collect(),
+            is_degenerate: observed.as_deref().map(|observed| is_degenerate(evidence, observed)),
+            thinning: burnin.and_then(|burnin| thinning(evidence, objections, burnin)),
             steps: round.steps,
             chains_used: round.chains,
             chains_needed: evidence.chains_needed(),
-            curve: times().map(point).collect(),
-            statistics: evidence.series().map(track).collect(),
+            curve: evidence.times.iter().enumerate().map(point).collect(),
+            statistics,
+            diagnostics,
         }
-    }
-
-    /// The tracks of each statistic, one for each start.
-    pub(crate) fn by_statistic(&self) -> impl Iterator<Item = &[Track]> {
-        self.statistics.chunks(self.request.starts.len())
-    }
-
-    /// The last means of the first statistic that the starts disagree on, or else of the first statistic.
-    fn endings(&self) -> String {
-        let is_disputed = |tracks: &&[Track]| {
-            tracks.iter().any(|track| track.end().bias.abs() > 4.0 * track.end().moments.se)
-        };
-        let tracks =
-            self.by_statistic().find(is_disputed).unwrap_or(&self.statistics[..self.request.starts.len()]);
-        let ending =
-            |track: &Track| format!("{:.1} from the {} graph", track.end().moments.mean, track.start);
-        format!(
-            "the mean of {} is {}",
-            tracks[0].name,
-            tracks.iter().map(ending).collect::<Vec<_>>().join(", ")
-        )
     }
 }
 
-/// The answer, as a sentence.
-impl fmt::Display for BurninReport {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let eps = self.request.eps;
-        let kernel = self.request.chain.kernel();
-        let steps = self.steps;
-        let Some(reason) = self.reason else {
-            return write!(
-                formatter,
-                "mixed: a burn-in of {} {kernel} steps brings the distance to {eps}",
-                self.burnin.unwrap_or(0)
-            );
-        };
-        write!(formatter, "not mixed under {kernel}: ")?;
-        match reason {
-            NotMixedReason::TwoPhases => write!(
-                formatter,
-                "the model has two phases; after {steps} steps the starts have settled apart, and {}",
-                self.endings()
-            ),
-            NotMixedReason::Drifting => write!(
-                formatter,
-                "still drifting after {steps} steps, when {}; raise `max_steps`",
-                self.endings()
-            ),
-            NotMixedReason::TooFewSteps => {
-                write!(formatter, "{steps} steps are too few to show a distance of {eps}; raise `max_steps`")
-            }
-            NotMixedReason::TooFewChains => write!(
-                formatter,
-                "too few chains: {} cannot resolve a distance of {eps}; give `chains = {}` or more",
-                self.chains_used, self.chains_needed
-            ),
-            NotMixedReason::Periodic => {
-                write!(formatter, "the chain is periodic, as every step toggles an edge; use `kernel = lazy`")
-            }
-        }
-    }
+fn is_degenerate(evidence: &Evidence, observed: &[f64]) -> bool {
+    let is_far_from = |start| {
+        observed
+            .iter()
+            .enumerate()
+            .any(|(column, &value)| is_far_outside(value, &evidence.values(start, evidence.last(), column)))
+    };
+    evidence.starts().all(is_far_from)
+}
+
+/// The shortest lag that decorrelates every statistic: within the later part of the round, or else
+/// within the long runs.
+fn thinning(evidence: &Evidence, objections: &Objections, burnin: u32) -> Option<u32> {
+    let times = &evidence.times;
+    let last = evidence.last();
+    let columns = evidence.columns.of_model;
+    let is_decorrelated = |&time: &usize| {
+        (0..columns).all(|column| {
+            correlation(&evidence.pooled(time, column), &evidence.pooled(last, column)).abs()
+                <= THINNED_CORRELATION
+        })
+    };
+    let mut earlier = (1..last).rev().take_while(|&time| times[time] >= burnin / 2);
+    let in_round = earlier.find(is_decorrelated).map(|time| times[last] - times[time]);
+    in_round.or_else(|| objections.decorrelating_lag(columns, THINNED_CORRELATION))
 }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 /// What chains need of an [`Ergm`](super::Ergm).
 pub struct CompiledErgm {
     pub statistics: Statistics,
+    pub coefficients: Vec<f64>,
     pub tables: ChangeTables,
     pub observed: Option<Graph>,
 }
@@ -38,6 +39,14 @@ impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
     #[inline(always)]
     fn statistics(&self, graph: &Graph, values: &mut [f64]) {
         self.0.statistics.count_into(graph, values);
+    }
+
+    fn coefficients(&self) -> Option<Vec<f64>> {
+        Some(self.0.coefficients.clone())
+    }
+
+    fn probes(&self) -> Vec<(String, Graph)> {
+        super::probes::probes(&self.0)
     }
 
     fn observed(&self) -> Option<Graph> {

@@ -4,10 +4,12 @@ mod change_tables;
 mod compiled;
 mod fast;
 mod formula;
+mod probes;
 mod statistics;
 mod syntax;
 pub(crate) mod terms;
 
+use crate::progress::Meter;
 pub use formula::Formula;
 pub use statistics::Statistics;
 pub(crate) use statistics::{Shape, Statistic};
@@ -29,7 +31,6 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Ergm {
     formula: String,
-    coefficients: Vec<f64>,
     kernel: Kernel,
     network: Network,
     compiled: Arc<CompiledErgm>,
@@ -62,9 +63,10 @@ impl Ergm {
         let compiled = Arc::new(CompiledErgm {
             tables: ChangeTables::new(&statistics, coefficients)?,
             statistics,
+            coefficients: coefficients.to_vec(),
             observed: network.graph().cloned(),
         });
-        Ok(Self { formula, coefficients: coefficients.to_vec(), kernel, network, compiled })
+        Ok(Self { formula, kernel, network, compiled })
     }
 
     /// The Erdős–Rényi graph whose edges have odds θ.
@@ -85,12 +87,17 @@ impl Ergm {
 
     /// One coefficient for each statistic.
     pub fn coefficients(&self) -> &[f64] {
-        &self.coefficients
+        &self.compiled.coefficients
     }
 
     /// The rule for one step.
     pub fn kernel(&self) -> Kernel {
         self.kernel
+    }
+
+    /// The same law under another kernel.
+    pub fn with_kernel(&self, kernel: Kernel) -> Self {
+        Self { kernel, ..self.clone() }
     }
 
     /// The vertices, and the observed graph if there is one.
@@ -107,7 +114,7 @@ impl Ergm {
         self.statistics()
             .shapes()
             .iter()
-            .zip(&self.coefficients)
+            .zip(self.coefficients())
             .all(|(shape, &coefficient)| shape.is_dyad_independent() || coefficient == 0.0)
     }
 
@@ -118,7 +125,7 @@ impl Ergm {
 
     /// θ, if this is an Erdős–Rényi model.
     pub(crate) fn constant_theta(&self) -> Option<f64> {
-        (self.statistics().shapes() == [Shape::Edges]).then(|| libm::exp(self.coefficients[0]))
+        (self.statistics().shapes() == [Shape::Edges]).then(|| libm::exp(self.coefficients()[0]))
     }
 
     /// The statistics of the observed graph, if there is one.
@@ -133,13 +140,31 @@ impl Ergm {
 
     /// The mean number of edges under π, if the edges are independent.
     pub(crate) fn exact_mean_edges(&self) -> Option<f64> {
-        let tables = &self.compiled.tables;
-        let vertices = self.vertices();
-        let empty = Graph::empty(vertices);
-        let complete = Graph::complete(vertices);
-        let chance =
-            |(i, j)| Acceptance::HeatBath.chance(Fixed(tables.log_odds::<0>(&empty, i, j)).to_nats());
-        self.is_dyad_independent().then(|| complete.edges().map(chance).sum())
+        self.is_dyad_independent().then(|| self.mean_edges_alone())
+    }
+
+    /// The mean number of edges, if each had the odds that it has in the empty graph.
+    fn mean_edges_alone(&self) -> f64 {
+        let empty = Graph::empty(self.vertices());
+        let log_odds = |(i, j)| Fixed(self.compiled.tables.log_odds::<0>(&empty, i, j)).to_nats();
+        (0..empty.sites()).map(|index| Acceptance::HeatBath.chance(log_odds(empty.site(index)))).sum()
+    }
+
+    /// Whether the network is large enough for the choice of a kernel to cost or save minutes.
+    pub(crate) fn is_large(&self) -> bool {
+        self.vertices() >= 100
+    }
+
+    /// The kernel that gives a sample in the least time. That is `scan`, unless the network is large
+    /// and sparse and there is no proof to be had: then `tnt` needs fewer steps, and no coupled pairs.
+    pub(crate) fn cheapest_kernel(&self) -> Kernel {
+        const SPARSE: f64 = 0.05;
+        let is_sparse = || self.mean_edges_alone() < SPARSE * f64::from(self.dyads());
+        if self.is_large() && !self.compiled.tables.is_monotone() && is_sparse() {
+            Kernel::Tnt
+        } else {
+            Kernel::Scan
+        }
     }
 
     /// The graph that some packed words stand for.
@@ -153,20 +178,33 @@ impl Ergm {
     }
 
     /// Takes chain 0 of a seed through some steps, and tells what happened in each.
-    pub(crate) fn trace(&self, graph: &mut Graph, steps: u32, seed: u64) -> Vec<Step<(usize, usize)>> {
-        struct Trace<'a>(OfWidth<0>, Kernel, &'a mut Graph, u32, ChainRng);
+    pub(crate) fn trace(
+        &self,
+        graph: &mut Graph,
+        steps: u32,
+        seed: u64,
+        meter: &Meter,
+    ) -> Result<Vec<Step<(usize, usize)>>> {
+        struct Trace<'a>(OfWidth<0>, Kernel, &'a mut Graph, u32, ChainRng, &'a Meter);
 
         impl WithProposal for Trace<'_> {
-            type Output = Vec<Step<(usize, usize)>>;
+            type Output = Result<Vec<Step<(usize, usize)>>>;
 
             fn call<P: Proposal>(self) -> Self::Output {
-                let Self(model, kernel, graph, steps, rng) = self;
-                Stepper::<P>::new(kernel, graph.sites()).trace(&model, graph, steps, rng)
+                let Self(model, kernel, graph, steps, rng, meter) = self;
+                Stepper::<P>::new(kernel, graph.sites()).trace(&model, graph, steps, rng, meter)
             }
         }
 
         let rng = ChainRng::new(seed, 0);
-        self.kernel.with_proposal(Trace(OfWidth(Arc::clone(&self.compiled)), self.kernel, graph, steps, rng))
+        self.kernel.with_proposal(Trace(
+            OfWidth(Arc::clone(&self.compiled)),
+            self.kernel,
+            graph,
+            steps,
+            rng,
+            meter,
+        ))
     }
 
     pub(crate) fn simulator(&self) -> Simulator {
@@ -178,7 +216,7 @@ impl Ergm {
 impl fmt::Display for Ergm {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let coefficients: Vec<_> =
-            self.coefficients.iter().map(|value| (*value as f32 + 0.0).to_string()).collect();
+            self.coefficients().iter().map(|value| (*value as f32 + 0.0).to_string()).collect();
         let vertices = self.vertices();
         let coefficients = coefficients.join(", ");
         write!(formatter, "{} with ({coefficients}) on {vertices} vertices, {}", self.formula, self.kernel)
@@ -194,7 +232,7 @@ impl fmt::Debug for Ergm {
 impl PartialEq for Ergm {
     fn eq(&self, other: &Self) -> bool {
         self.statistics() == other.statistics()
-            && self.coefficients == other.coefficients
+            && self.coefficients() == other.coefficients()
             && self.kernel == other.kernel
             && self.network == other.network
     }

@@ -1,12 +1,14 @@
 //! `burnin`: the verdict, and its evidence.
 
 use super::{Answer, MOST_CHARTS, Question, Table};
+use crate::experiment::burnin::ProbeTraces;
 use crate::experiment::{Basis, Burnin, BurninReport, Track};
 use crate::model::Kernel;
-use crate::output::chart::{COLOURS, Chart, Figure, INK, Mark};
+use crate::output::chart::{COLOURS, Chart, FAINT, Figure, INK, Mark};
 use crate::output::json::{self, fields};
 use crate::output::tables::{Joined, from_objects};
 use crate::output::text::{self, count, optional, printable, significant, table, with_flags};
+use crate::text::counted;
 use serde_json::{Value, json};
 
 impl Question for Burnin {
@@ -19,7 +21,7 @@ impl Question for Burnin {
     }
 
     fn file_stems(&self) -> &'static [&'static str] {
-        &["curve", "statistics"]
+        &["curve", "statistics", "probes"]
     }
 }
 
@@ -33,7 +35,7 @@ impl Answer for BurninReport {
     }
 
     fn other_figures(&self) -> Vec<Figure> {
-        vec![tracks(self)]
+        [tracks(self)].into_iter().chain(probes(self)).collect()
     }
 
     fn tables(&self) -> Vec<Table> {
@@ -43,24 +45,28 @@ impl Answer for BurninReport {
                 second: point,
             })
         });
-        vec![("curve.csv", from_objects(&self.curve)), ("statistics.csv", from_objects(rows))]
+        let probes = (!self.probes.is_empty()).then(|| ("probes.csv", from_objects(&self.probes)));
+        [("curve.csv", from_objects(&self.curve)), ("statistics.csv", from_objects(rows))]
+            .into_iter()
+            .chain(probes)
+            .collect()
     }
 }
 
+/// What a number of steps rests on.
 pub fn basis(basis: Basis, kernel: Kernel) -> &'static str {
     match basis {
-        Basis::Monotone => {
-            "the monotone coupling of whole graphs, which bounds the distance from every start"
+        Basis::Monotone => "the meeting of the empty and the complete graph, between which all others lie",
+        Basis::Lagged => "the meeting of each chain with a copy that ran ahead, and the statistics",
+        Basis::Statistics if kernel.can_be_coupled() => {
+            "the statistics alone, since coupled copies were too slow to meet"
         }
-        Basis::Lagged => "the lagged coupling of whole graphs, checked against the starts' agreement",
-        Basis::Statistics if kernel == Kernel::Tnt => {
-            "the statistics alone, since tnt has no coupling; nothing bounds the distance from above"
-        }
-        Basis::Statistics => {
-            "the statistics alone, since the coupled copies failed to meet; nothing bounds the distance from above"
-        }
+        Basis::Statistics => "the statistics alone, since this kernel has no coupling",
+        Basis::Perfect => "drawing each edge from its own law",
     }
 }
+
+pub const DEGENERATE: &str = "The observed graph lies far outside what this model gives, so the model is degenerate or does not fit it.";
 
 fn findings(report: &BurninReport) -> Vec<String> {
     let row = |track: &Track| {
@@ -81,15 +87,24 @@ fn findings(report: &BurninReport) -> Vec<String> {
     };
     let at_end = format!("mean at {}", count(report.steps));
     let kernel = report.request.chain.kernel();
-    let mut verdict = format!(
-        "Verdict: {}.\nBasis: {}.",
-        printable(&with_flags(&report.to_string())),
-        basis(report.basis, kernel)
-    );
-    if let Some(thinning) = report.thinning {
-        verdict +=
-            &format!("\nThinning: draws {} steps apart have autocorrelations below 0.1.", count(thinning));
-        verdict += &format!("\nThese numbers hold for the {kernel} kernel only.");
+    let mut verdict = vec![format!("Verdict: {}.", printable(&with_flags(&report.to_string())))];
+    if report.burnin.is_some() {
+        verdict.push(format!("Basis: {}.", basis(report.basis, kernel)));
+        verdict.push(match report.thinning {
+            Some(lag) => {
+                format!("Thinning: draws {} steps apart have autocorrelations below 0.1.", count(lag))
+            }
+            None => "Thinning: no lag that was tried brought the autocorrelations below 0.1.".into(),
+        });
+        verdict.push(format!("These numbers hold for the {kernel} kernel only."));
+    } else if let Some(settles) = report.settles {
+        verdict.push(format!(
+            "The starts settle after {} steps, but perhaps only within one phase. That is no burn-in.",
+            count(settles)
+        ));
+    }
+    if report.is_degenerate == Some(true) {
+        verdict.push(DEGENERATE.into());
     }
     vec![
         table(
@@ -97,24 +112,36 @@ fn findings(report: &BurninReport) -> Vec<String> {
             2,
             report.statistics.iter().map(row),
         ),
-        verdict,
+        verdict.join("\n"),
     ]
 }
 
 fn bracket(report: &BurninReport) -> Figure {
-    let mut chart =
-        Chart::of_distance("Distance to stationarity, from the worst of the starts", report.steps);
-    let points = || report.curve.iter().map(|point| (f64::from(point.t), point));
-    chart.add_band(points().filter_map(|(t, point)| Some([t, point.tv_lo, point.tv_hi?])), COLOURS[0]);
-    chart.add(
-        Mark::Line,
-        points().filter_map(|(t, point)| Some((t, point.tv_hi?))),
-        COLOURS[1],
-        "upper bound",
+    let mut chart = Chart::of_distance(
+        if report.burnin.is_some() {
+            "Distance to stationarity, from the worst of the starts"
+        } else {
+            "Not mixed: these curves show only what the starts reach"
+        },
+        report.steps,
     );
+    let points = || report.curve.iter().map(|point| (f64::from(point.t), point));
+    let upper = || points().filter_map(|(t, point)| Some([t, point.tv_lo, point.tv_hi?]));
+    if report.basis == Basis::Monotone {
+        chart.add_band(upper(), COLOURS[0]);
+        chart.add(Mark::Line, upper().map(|[t, _, high]| (t, high)), COLOURS[1], "upper bound");
+    } else if report.burnin.is_some() {
+        chart.add(Mark::Line, upper().map(|[t, _, high]| (t, high)), COLOURS[1], "estimate from pairs");
+    }
     chart.add(Mark::Line, points().map(|(t, point)| (t, point.tv_lo)), COLOURS[0], "lower bound");
-    let estimate = if report.basis == Basis::Statistics { Mark::Line } else { Mark::Dotted };
-    chart.add(estimate, points().map(|(t, point)| (t, point.tv_statistics)), COLOURS[2], "statistics alone");
+    let estimate =
+        if report.basis == Basis::Statistics || report.burnin.is_none() { Mark::Line } else { Mark::Dotted };
+    chart.add(
+        estimate,
+        points().map(|(t, point)| (t, point.tv_statistics)),
+        COLOURS[2],
+        "statistics, from their last law",
+    );
     let eps = report.request.eps;
     chart.add(Mark::Dotted, [(0.0, eps), (report.steps.into(), eps)], COLOURS[6], format!("ε = {eps}"));
     chart.add(
@@ -129,7 +156,7 @@ fn bracket(report: &BurninReport) -> Figure {
 fn tracks(report: &BurninReport) -> Figure {
     let chart = |tracks: &[Track]| {
         let mut chart = Chart::new(&tracks[0].name, "steps t", "mean ± sd");
-        for (track, colour) in tracks.iter().zip(COLOURS) {
+        for (track, colour) in tracks.iter().zip(COLOURS.into_iter().cycle()) {
             let points = || track.curve.iter().map(|point| (f64::from(point.t), point.moments));
             chart.add_band(points().map(|(t, at)| [t, at.mean - at.sd, at.mean + at.sd]), colour);
             chart.add(
@@ -162,6 +189,58 @@ fn tracks(report: &BurninReport) -> Figure {
         chart.y.range = (low < high).then(|| [bottom.max(low - room), top.min(high + room)]);
         chart
     };
-    let charts = report.by_statistic().take(MOST_CHARTS).map(chart).collect();
+    let starts = report.starts.len();
+    let of_model = report.statistics.chunks(starts).take(MOST_CHARTS - report.diagnostics.len() / starts);
+    let charts = of_model.chain(report.diagnostics.chunks(starts)).map(chart).collect();
     Figure { name: "statistics", title: report.request.chain.to_string(), charts }
+}
+
+/// The long runs against the band in which the starts ended. The probes that stay apart are named.
+fn probes(report: &BurninReport) -> Option<Figure> {
+    /// The legend has room for this many names.
+    const NAMED: usize = 4;
+    let ProbeTraces { column, settled, probes, from_starts } = report.traces.as_ref()?;
+    let title = report
+        .reason
+        .map_or("Every probe joins the starts", |_| "Long runs that do not end where the starts did");
+    let mut chart = Chart::new(title, "steps t", column);
+    chart.x.is_logarithmic = true;
+    let times = || probes.iter().flat_map(|(_, _, points)| points).chain(from_starts).map(|point| point.0);
+    let span = [times().fold(f64::MAX, f64::min), times().fold(1.0, f64::max)];
+    let (joined, apart): (Vec<_>, Vec<_>) = probes.iter().partition(|(_, has_joined, _)| *has_joined);
+    for (index, (_, _, points)) in joined.iter().enumerate() {
+        let label = if index == 0 {
+            format!("{} that joined", counted(joined.len(), "probe"))
+        } else {
+            String::new()
+        };
+        chart.add(Mark::Thin, points.iter().copied(), FAINT, label);
+    }
+    chart.add_band(
+        span.map(|t| [t, settled.mean - 2.0 * settled.sd, settled.mean + 2.0 * settled.sd]),
+        COLOURS[0],
+    );
+    chart.add(Mark::Dashed, span.map(|t| (t, settled.mean)), COLOURS[0], "the starts settle, ± 2 sd");
+    for (index, (name, _, points)) in apart.iter().enumerate() {
+        let label = if index < NAMED {
+            name.as_str()
+        } else if index == NAMED {
+            "others that stay apart"
+        } else {
+            ""
+        };
+        chart.add(Mark::Line, points.iter().copied(), COLOURS[1 + index.min(NAMED)], label);
+    }
+    chart.add(Mark::Line, from_starts.iter().copied(), INK, "long runs from the starts");
+    // Dense probes begin far away, so the view keeps to where the chains end.
+    let ends = apart
+        .iter()
+        .filter_map(|(_, _, points)| points.last())
+        .chain(from_starts.last())
+        .map(|point| point.1);
+    let ends: Vec<_> =
+        ends.chain([settled.mean - 6.0 * settled.sd, settled.mean + 6.0 * settled.sd]).collect();
+    let [low, high] = [f64::min, f64::max].map(|extreme| ends.iter().copied().fold(settled.mean, extreme));
+    chart.y.range = Some([low - 0.1 * (high - low), high + 0.1 * (high - low)]);
+    Some(Figure { name: "probes", title: report.request.chain.to_string(), charts: vec![chart] })
 }

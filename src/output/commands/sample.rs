@@ -1,11 +1,11 @@
 //! `sample`: the statistics of the draws, and the graphs.
 
-use super::burnin::basis;
+use super::burnin::{DEGENERATE, basis};
 use super::{Answer, MOST_CHARTS, Question, Table};
 use crate::Error;
 use crate::error::Result;
-use crate::experiment::sample::{Length, PROVED_DISTANCE};
-use crate::experiment::{Sample, SampleReport, SampleStatistic};
+use crate::experiment::sample::Length;
+use crate::experiment::{Basis, Sample, SampleReport, SampleStatistic};
 use crate::output::chart::{COLOURS, Chart, Figure, Mark, outline};
 use crate::output::commands::{Meter, Path};
 use crate::output::graph_files;
@@ -67,17 +67,34 @@ fn findings(report: &SampleReport) -> Vec<String> {
         ]
     };
     let kernel = report.request.model.kernel();
-    let why = match (&report.request.length, report.measured) {
-        (Length::Measured { eps, .. }, Some(measured)) => {
+    let distance = optional(report.distance, |distance| significant(distance, 2));
+    let why = match report.request.length {
+        Length::Measured { measured, .. } => {
+            let knowledge = match measured.basis {
+                Basis::Monotone => "It is proved, with 95% confidence",
+                _ if measured.was_probed => {
+                    "It is not proved, but long runs and probes gave no evidence against it"
+                }
+                _ => {
+                    "It is not proved, and an earlier release found it without probes; sample again in a new folder"
+                }
+            };
             format!(
-                ", twice the measured burn-in for a distance of {eps}.\nThat rests on {}.",
+                ", twice the burn-in for a distance of {distance}.\nThat rests on {}. {knowledge}.",
                 basis(measured.basis, kernel)
             )
         }
-        (Length::Proved(_), _) => format!(", which is proved to bring the distance below {PROVED_DISTANCE}."),
-        _ => ", as asked. Without --steps, flipmix finds how many are enough.".into(),
+        Length::Proved(_) => format!(", which is proved to bring the distance below {distance}."),
+        Length::OneSweep => format!(
+            ".\nThat draws each edge from its own law, so the draws are exact but for rounding, which adds a distance of at most {distance}."
+        ),
+        Length::Given(_) | Length::Searching(_) => {
+            ", as asked. Without --steps, flipmix finds how many are enough.".into()
+        }
     };
-    vec![
+    let degenerate =
+        (report.is_degenerate == Some(true) && report.distance.is_some()).then(|| DEGENERATE.into());
+    [
         table(&["statistic", "mean", "sd", "se", "observed"], 1, report.statistics.iter().map(row)),
         format!(
             "Each chain took {} {kernel} steps from the {} graph{why}",
@@ -85,6 +102,9 @@ fn findings(report: &SampleReport) -> Vec<String> {
             report.request.start
         ),
     ]
+    .into_iter()
+    .chain(degenerate)
+    .collect()
 }
 
 fn draw_table(report: &SampleReport) -> Vec<u8> {

@@ -1,0 +1,38 @@
+//! What a runner tells its listener.
+
+/// What a [`Runner`](super::Runner) tells its listener.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// How far the present stage has come, in steps of chains or in other units of work.
+    Progress {
+        /// The work that is done, that of earlier runs included.
+        done: u64,
+        /// The work in all.
+        total: u64,
+    },
+    /// A new stage begins.
+    Stage(Stage),
+    /// Something went wrong and was dealt with.
+    Note(String),
+}
+
+/// A stretch of work with a progress of its own.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stage {
+    /// What it does.
+    pub name: String,
+    /// About how much work the later stages have, in this stage's units.
+    pub work_to_follow: u64,
+    /// Whether that is only the least, because a search has yet to find its time scale.
+    pub is_open_ended: bool,
+    /// The best guess of a burn-in so far. Later stages may overturn it.
+    pub provisional_burnin: Option<u32>,
+}
+
+impl Stage {
+    pub(crate) fn named(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+}

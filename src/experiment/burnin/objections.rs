@@ -1,0 +1,243 @@
+//! What the long runs have to say against a round's answer.
+
+use super::Burnin;
+use super::evidence::{Evidence, SIGNIFICANT};
+use super::long_runs::{LongRuns, POINTS};
+use crate::ensemble::{EnsembleProgress, Rows};
+use crate::estimate::{ALPHA, FoldedSample, Moments, correlation};
+
+/// The observations in the second half of a long run.
+const LATE_POINTS: usize = POINTS as usize / 2;
+
+/// The findings of all long runs since a round.
+pub struct Objections<'a> {
+    /// The latest finding for each probe, and for the runs from the starts.
+    pub groups: Vec<Group>,
+    pub plateau: Option<Plateau>,
+    /// The latest runs from the starts.
+    from_starts: Option<Runs<'a>>,
+}
+
+/// The chains from one probe, or those from the starts.
+pub struct Group {
+    /// None for the runs from the starts.
+    pub probe: Option<String>,
+    pub steps: u32,
+    /// The column in which a chain stays apart, and its mean there; or none if all have joined.
+    pub apart: Option<(usize, f64)>,
+    /// Whether that chain is still on its way toward the others.
+    pub is_approaching: bool,
+    /// The times, and for each column the values of the chain that stays apart, or else of the first.
+    trace: (Vec<u32>, Vec<Vec<f64>>),
+}
+
+/// The long runs from the starts have gone on to another law than the round ended with.
+pub struct Plateau {
+    /// The column that shows it best.
+    pub column: usize,
+    pub steps: u32,
+    /// Its mean over the second half of the long runs.
+    pub mean: f64,
+}
+
+/// One column of the long runs over time, for a figure.
+#[derive(Clone, Debug)]
+pub(crate) struct ProbeTraces {
+    pub column: String,
+    /// The mean and the standard deviation at the end of the round.
+    pub settled: Moments,
+    /// Each probe's name, whether it joined, and one of its chains.
+    pub probes: Vec<(String, bool, Vec<(f64, f64)>)>,
+    /// The mean of the runs from the starts.
+    pub from_starts: Vec<(f64, f64)>,
+}
+
+/// The observations of one ensemble of long runs.
+struct Runs<'a> {
+    plan: &'a LongRuns,
+    /// By column, time and chain.
+    values: Vec<Vec<Vec<f64>>>,
+}
+
+impl<'a> Runs<'a> {
+    fn new(plan: &'a LongRuns, evidence: &Evidence, rows: &Rows) -> Self {
+        let times = plan.times().len();
+        let over_time = |column| (0..times).map(|time| evidence.columns.values(rows, time, column)).collect();
+        Self { plan, values: (0..evidence.columns.len()).map(over_time).collect() }
+    }
+
+    fn chains(&self) -> usize {
+        self.values[0][0].len()
+    }
+
+    fn of_chain(&self, column: usize, chain: usize) -> Vec<f64> {
+        self.values[column].iter().map(|at_time| at_time[chain]).collect()
+    }
+
+    /// A column in the second half of the runs, by time and chain.
+    fn late(&self, column: usize) -> &[Vec<f64>] {
+        &self.values[column][self.values[column].len() - LATE_POINTS..]
+    }
+
+    /// Judges some of the chains. One has joined if, in the second half of its run, it reaches or
+    /// crosses the round's median in every column. A chain in another well never does.
+    fn judge(
+        &self,
+        probe: Option<String>,
+        chains: impl Iterator<Item = usize> + Clone,
+        centres: &[Centre],
+    ) -> Group {
+        let apart_in = |(chain, column): (usize, usize)| {
+            let centre = centres[column];
+            let gaps: Vec<_> =
+                self.late(column).iter().map(|at_time| at_time[chain] - centre.median).collect();
+            let is_apart = gaps.iter().all(|&gap| gap > 0.0) || gaps.iter().all(|&gap| gap < 0.0);
+            is_apart.then(|| (chain, column, Moments::of(&gaps).mean.abs() / centre.sd, gaps))
+        };
+        let candidates =
+            chains.clone().flat_map(|chain| (0..centres.len()).map(move |column| (chain, column)));
+        // Of equal ones the first is taken, since the model's own statistics are the easiest to read.
+        let farthest = candidates.filter_map(apart_in).min_by(|first, second| second.2.total_cmp(&first.2));
+        let chain =
+            farthest.as_ref().map_or_else(|| chains.clone().next().unwrap_or(0), |farthest| farthest.0);
+        Group {
+            probe,
+            steps: self.plan.steps,
+            apart: farthest
+                .as_ref()
+                .map(|(_, column, _, gaps)| (*column, centres[*column].median + Moments::of(gaps).mean)),
+            is_approaching: farthest.is_some_and(|(_, _, _, gaps)| is_shrinking(&gaps)),
+            trace: (
+                self.plan.times(),
+                (0..centres.len()).map(|column| self.of_chain(column, chain)).collect(),
+            ),
+        }
+    }
+
+    /// Compares the second half of these runs with the end of the round.
+    fn plateau(&self, burnin: &Burnin, evidence: &Evidence) -> Option<Plateau> {
+        let round = &burnin.search.round;
+        // Observations count as independent if they are a settling time apart.
+        let settling_time = evidence.settling_time().unwrap_or(round.steps);
+        let per_chain = (self.plan.steps / 2 / settling_time).clamp(1, LATE_POINTS as u32);
+        let sizes = [
+            self.chains() as f64 * f64::from(per_chain),
+            burnin.starts.len() as f64 * f64::from(round.chains),
+        ];
+        let standard_error = 0.5 * (1.0 / sizes[0] + 1.0 / sizes[1]).sqrt();
+        let distance = |column: usize| {
+            let values = self.late(column).iter().flat_map(|at_time| (0..).zip(at_time.iter().copied()));
+            (column, FoldedSample::new(values).distance(&evidence.ends[column], ALPHA).estimate)
+        };
+        let (column, distance) =
+            (0..self.values.len()).map(distance).min_by(|first, second| second.1.total_cmp(&first.1))?;
+        let mean = Moments::of(&self.late(column).concat()).mean;
+        (distance > (SIGNIFICANT * standard_error).max(burnin.eps / 2.0)).then_some(Plateau {
+            column,
+            steps: self.plan.steps,
+            mean,
+        })
+    }
+}
+
+/// Whether all of the last quarter of some gaps are smaller than all of the first quarter.
+fn is_shrinking(gaps: &[f64]) -> bool {
+    let quarter = gaps.len() / 4;
+    let nearest_early = gaps[..quarter].iter().map(|gap| gap.abs()).fold(f64::INFINITY, f64::min);
+    gaps[gaps.len() - quarter..].iter().all(|gap| gap.abs() < nearest_early)
+}
+
+/// Where a column stands at the end of the round.
+#[derive(Clone, Copy)]
+struct Centre {
+    median: f64,
+    sd: f64,
+}
+
+impl Centre {
+    fn of(mut values: Vec<f64>) -> Self {
+        let middle = values.len() / 2;
+        Self { sd: Moments::of(&values).sd, median: *values.select_nth_unstable_by(middle, f64::total_cmp).1 }
+    }
+}
+
+impl<'a> Objections<'a> {
+    pub fn new(burnin: &'a Burnin, evidence: &Evidence, progress: &[EnsembleProgress]) -> Self {
+        let centres: Vec<_> = (0..evidence.columns.len())
+            .map(|column| Centre::of(evidence.pooled(evidence.last(), column)))
+            .collect();
+        let mut objections = Self { groups: Vec::new(), plateau: None, from_starts: None };
+        let mut ensembles = progress.iter();
+        for plan in &burnin.search.long_runs {
+            let mut next_runs = |exists: bool| {
+                exists
+                    .then(|| ensembles.next())
+                    .flatten()
+                    .map(|progress| Runs::new(plan, evidence, progress.tally.rows()))
+            };
+            if let Some(runs) = next_runs(plan.chains_from_starts > 0) {
+                objections.update(runs.judge(None, 0..runs.chains(), &centres));
+                objections.plateau = runs.plateau(burnin, evidence);
+                objections.from_starts = Some(runs);
+            }
+            if let Some(runs) = next_runs(!plan.probes.is_empty()) {
+                for (first, name) in plan.probes.iter().enumerate() {
+                    let chains = (first..runs.chains()).step_by(plan.probes.len());
+                    objections.update(runs.judge(Some(name.clone()), chains, &centres));
+                }
+            }
+        }
+        objections
+    }
+
+    fn update(&mut self, group: Group) {
+        match self.groups.iter_mut().find(|earlier| earlier.probe == group.probe) {
+            Some(earlier) => *earlier = group,
+            None => self.groups.push(group),
+        }
+    }
+
+    /// The groups that have not joined.
+    pub fn apart(&self) -> impl Iterator<Item = &Group> {
+        self.groups.iter().filter(|group| group.apart.is_some())
+    }
+
+    pub fn are_none(&self) -> bool {
+        self.plateau.is_none() && self.apart().next().is_none()
+    }
+
+    /// The shortest lag at which the first `columns` columns of the runs from the starts have at most
+    /// this autocorrelation.
+    pub fn decorrelating_lag(&self, columns: usize, most: f64) -> Option<u32> {
+        let runs = self.from_starts.as_ref()?;
+        let is_decorrelated = |&lag: &usize| {
+            (0..columns).map(|column| runs.late(column)).all(|late| {
+                correlation(&late[..LATE_POINTS - lag].concat(), &late[lag..].concat()).abs() <= most
+            })
+        };
+        (1..=LATE_POINTS / 2).find(is_decorrelated).map(|lag| lag as u32 * runs.plan.steps.div_ceil(POINTS))
+    }
+
+    /// The long runs in the column that speaks against the answer, or else in the last one.
+    pub fn traces(&self, evidence: &Evidence) -> Option<ProbeTraces> {
+        let runs = self.from_starts.as_ref()?;
+        let disputed = self
+            .plateau
+            .as_ref()
+            .map(|plateau| plateau.column)
+            .or_else(|| Some(self.apart().next()?.apart?.0));
+        let column = disputed.unwrap_or(evidence.columns.len() - 1);
+        let trace = |group: &Group| {
+            let (times, values) = &group.trace;
+            let points = times.iter().map(|&t| t.into()).zip(values[column].iter().copied()).collect();
+            Some((group.probe.clone()?, group.apart.is_none(), points))
+        };
+        let means = runs.values[column].iter().map(|at_time| Moments::of(at_time).mean);
+        Some(ProbeTraces {
+            column: evidence.columns.names[column].clone(),
+            settled: Moments::of(&evidence.pooled(evidence.last(), column)),
+            probes: self.groups.iter().filter_map(trace).collect(),
+            from_starts: runs.plan.times().into_iter().map(f64::from).zip(means).collect(),
+        })
+    }
+}

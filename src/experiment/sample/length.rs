@@ -1,0 +1,184 @@
+//! How many steps the chains of a sample take, and what is known of the distance after them.
+
+use crate::error::{Error, Result, invalid};
+use crate::exact;
+use crate::experiment::times::even;
+use crate::experiment::{Basis, Burnin, BurninOptions, BurninReport};
+use crate::kernel::{Acceptance, Kernel};
+use crate::model::{Ergm, InitialState, Model, Target};
+use crate::progress::Meter;
+use serde::Serialize;
+
+/// The distance from π of Erdős–Rényi samples whose steps were left open, but for rounding.
+const PROVED_DISTANCE: f64 = 0.001;
+/// Samples take this many burn-ins, which about squares the distance that is left after one.
+const BURNINS: u32 = 2;
+/// The work that a proof may take where another start would need far less: some seconds.
+const PATIENT_WORK: f64 = 2e10;
+
+/// How many steps each chain of a sample takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Steps {
+    /// This many, under the model's kernel.
+    Given(u32),
+    /// As many as are enough. For an Erdős–Rényi model that is proved. For most others, a search for
+    /// the burn-in comes first.
+    Enough {
+        /// As in [`BurninOptions`].
+        eps: f64,
+        /// As in [`BurninOptions`].
+        max_steps: Option<u32>,
+        /// Whether only the law matters, so that a cheaper kernel may replace the model's. A
+        /// dyad-independent model is then drawn exactly.
+        any_kernel: bool,
+    },
+}
+
+/// How the number of steps came about.
+#[derive(Clone, Debug)]
+pub enum Length {
+    Given(u32),
+    /// It is proved to bring an Erdős–Rényi model within `PROVED_DISTANCE`.
+    Proved(u32),
+    /// One sweep of `scan`, which draws each edge of a dyad-independent model from its own law.
+    OneSweep,
+    /// A search for the burn-in goes on.
+    Searching(Box<Burnin>),
+    /// A search with this ε and budget has found the burn-in.
+    Measured {
+        eps: f64,
+        max_steps: u32,
+        measured: Measured,
+    },
+}
+
+/// The burn-in of a sample.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Measured {
+    /// The burn-in.
+    pub burnin: u32,
+    /// What it rests on.
+    pub basis: Basis,
+    /// Whether probes were run. Format 1 had none.
+    #[serde(skip)]
+    pub(crate) was_probed: bool,
+}
+
+impl Length {
+    /// The length that is enough for a model from a start.
+    pub fn enough(model: &Ergm, start: InitialState, eps: f64, max_steps: Option<u32>) -> Result<Self> {
+        // Building the search checks its options, whether or not it is needed.
+        let search = Self::search(model, start, eps, max_steps)?;
+        if model.kernel() == Kernel::Scan && model.is_dyad_independent() {
+            return Ok(Self::OneSweep);
+        }
+        let Some(theta) = model.constant_theta() else { return Ok(Self::Searching(Box::new(search))) };
+        let edges = model.unpack(&search.chain.simulator.initial(start)?).edge_count();
+        proved_steps(&Model::new(model.dyads(), Target::theta(theta), model.kernel())?, edges as u32)
+            .map(Self::Proved)
+    }
+
+    /// The search from a sample's own start, and from the empty graph, which the starts must agree with.
+    fn search(model: &Ergm, start: InitialState, eps: f64, max_steps: Option<u32>) -> Result<Burnin> {
+        let mut starts = vec![InitialState::Empty, start];
+        starts.dedup();
+        Burnin::new(model.clone(), &BurninOptions { eps, max_steps, starts: Some(starts) })
+    }
+
+    /// The length that a finished search gives.
+    pub fn after(report: &BurninReport) -> Result<Self> {
+        let burnin = report.burnin.ok_or_else(|| {
+            let within_phase = report.settles.map(|settles| {
+                format!("; the starts settle after {settles} steps, so `steps` can sample where they do")
+            });
+            Error::NoAnswer(format!(
+                "no samples, as the chain is {report}{}",
+                within_phase.unwrap_or_default()
+            ))
+        })?;
+        let measured = Measured { burnin, basis: report.basis, was_probed: !report.probes.is_empty() };
+        Ok(Self::Measured { eps: report.request.eps, max_steps: report.request.max_steps, measured })
+    }
+
+    /// 0 while the search goes on.
+    pub fn steps(&self, model: &Ergm) -> u32 {
+        match *self {
+            Self::Given(steps) | Self::Proved(steps) => steps,
+            Self::OneSweep => model.dyads(),
+            Self::Searching(_) => 0,
+            Self::Measured { measured, .. } => steps_after(measured.burnin),
+        }
+    }
+
+    pub fn measured(&self, model: &Ergm) -> Option<Measured> {
+        match *self {
+            Self::OneSweep => {
+                Some(Measured { burnin: model.dyads(), basis: Basis::Perfect, was_probed: false })
+            }
+            Self::Measured { measured, .. } => Some(measured),
+            _ => None,
+        }
+    }
+
+    /// The distance from π that is claimed, with the error of the fixed-point tables.
+    pub fn distance(&self, model: &Ergm) -> Option<f64> {
+        // Rounding shifts each independent edge's chance by no more than one heat-bath move does.
+        let of_independent_edges = Acceptance::HeatBath.rounding_error(model.dyads().into());
+        match *self {
+            Self::Given(_) | Self::Searching(_) => None,
+            Self::Proved(_) => Some(PROVED_DISTANCE + of_independent_edges),
+            Self::OneSweep => Some(of_independent_edges),
+            Self::Measured { eps, .. } => {
+                Some(eps.max(eps / 2.0 + model.kernel().rounding_error(self.steps(model))))
+            }
+        }
+    }
+
+    /// ε and the budget of its search, if it has one.
+    fn search_options(&self) -> Option<(f64, u32)> {
+        match self {
+            Self::Searching(search) => Some((search.eps, search.max_steps)),
+            &Self::Measured { eps, max_steps, .. } => Some((eps, max_steps)),
+            _ => None,
+        }
+    }
+
+    /// Whether the two give the same number of steps, or will once their searches end.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Given(ours), Self::Given(theirs)) | (Self::Proved(ours), Self::Proved(theirs)) => {
+                ours == theirs
+            }
+            (Self::OneSweep, Self::OneSweep) => true,
+            (Self::Measured { measured: ours, .. }, Self::Measured { measured: theirs, .. }) => {
+                ours.burnin == theirs.burnin
+            }
+            _ => self.search_options().is_some() && self.search_options() == other.search_options(),
+        }
+    }
+}
+
+/// The steps of a sample after a burn-in.
+pub fn steps_after(burnin: u32) -> u32 {
+    burnin.saturating_mul(BURNINS)
+}
+
+/// From a bound where there is one, and otherwise from the exact curve.
+fn proved_steps(model: &Model, start: u32) -> Result<u32> {
+    let solved = || {
+        let times = even(model.horizon(start, PROVED_DISTANCE / 10.0), 16);
+        let is_feasible =
+            start == 0 || start == model.n() || exact::work(model, start, &times) <= PATIENT_WORK;
+        is_feasible
+            .then(|| exact::solve(model, start, &times, &[PROVED_DISTANCE], &Meter::default()).ok())??
+            .mixing_times[0]
+    };
+    model.proved_steps(PROVED_DISTANCE).or_else(solved).ok_or_else(|| {
+        invalid!(
+            "no number of steps is proved to suffice under {} here; give `steps`, or use `start = empty` or `kernel = lazy`",
+            model.kernel()
+        )
+    })
+}

@@ -1,0 +1,75 @@
+//! The answer to a request for graphs.
+
+use super::{Measured, Sample};
+use crate::chain::layout::BODY;
+use crate::ensemble::Rows;
+use crate::estimate::{Moments, is_far_outside};
+use crate::graph::Graph;
+use serde::Serialize;
+
+/// The answer to a [`Sample`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SampleReport {
+    /// What was asked.
+    #[serde(skip)]
+    pub(crate) request: Sample,
+    /// The chains' ids.
+    #[serde(skip)]
+    pub ids: Vec<u32>,
+    /// The kept graphs, with their chains' ids.
+    #[serde(skip)]
+    pub graphs: Vec<(u32, Graph)>,
+    /// The steps that each chain took.
+    pub steps: u32,
+    /// The burn-in, if one was searched for or the draws are exact.
+    pub measured: Option<Measured>,
+    /// The distance from π that is claimed for a draw, rounding included. Given steps claim none.
+    pub distance: Option<f64>,
+    /// Whether the observed graph lies far outside the sample.
+    pub is_degenerate: Option<bool>,
+    /// In ergm's order.
+    pub statistics: Vec<SampleStatistic>,
+}
+
+/// One statistic over the sample.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SampleStatistic {
+    /// Its name in ergm.
+    pub name: String,
+    /// Its mean, standard deviation and standard error.
+    #[serde(flatten)]
+    pub moments: Moments,
+    /// Its value in the observed graph.
+    pub observed: Option<f64>,
+    /// Its value in each chain.
+    #[serde(skip)]
+    pub values: Vec<f64>,
+}
+
+impl SampleReport {
+    pub(super) fn new(request: &Sample, rows: &Rows) -> Self {
+        let Sample { model, length, .. } = request;
+        let observed = model.observed();
+        let statistic = |(index, name): (usize, &String)| {
+            let values = rows.values(0, index);
+            let observed = observed.as_ref().map(|observed| observed[index]);
+            SampleStatistic { name: name.clone(), moments: Moments::of(&values), observed, values }
+        };
+        let statistics: Vec<_> = model.statistics().names().iter().enumerate().map(statistic).collect();
+        let is_far = |statistic: &SampleStatistic| {
+            statistic.observed.is_some_and(|observed| is_far_outside(observed, &statistic.values))
+        };
+        Self {
+            request: request.clone(),
+            ids: rows.ids(),
+            graphs: rows.states().map(|(id, state)| (id, model.unpack(&state[BODY..]))).collect(),
+            steps: length.steps(model),
+            measured: length.measured(model),
+            distance: length.distance(model),
+            is_degenerate: observed.is_some().then(|| statistics.iter().any(is_far)),
+            statistics,
+        }
+    }
+}
