@@ -29,9 +29,9 @@ struct ChainFlags {
     /// The rule for one step; tnt and scan are for graphs only
     #[arg(long, default_value = "lazy", ignore_case = true, value_parser = values::kernel())]
     kernel: Kernel,
-    /// ones, zeros, or a number of ones; with --graph also observed; for exact also worst
-    #[arg(long, default_value = "ones", value_parser = values::start, allow_negative_numbers = true)]
-    start: StartFlag,
+    /// ones, zeros, or a number of ones; with --graph also observed; for exact also worst [default: ones; for sweep, the slower end]
+    #[arg(long, value_parser = values::start, allow_negative_numbers = true)]
+    start: Option<StartFlag>,
     // These two are here only to point to the commands that take them.
     #[arg(long, hide = true, allow_hyphen_values = true)]
     formula: Option<String>,
@@ -58,7 +58,9 @@ impl ChainFlags {
 
     /// The start, or none for the worst. `observed` is the number of edges of the user's graph.
     fn start(&self, observed: Option<u32>) -> Result<Option<Start>> {
-        let StartFlag::State(state) = self.start else { return Ok(None) };
+        let StartFlag::State(state) = self.start.unwrap_or(StartFlag::State(InitialState::Complete)) else {
+            return Ok(None);
+        };
         Ok(Some(match (state, observed) {
             (InitialState::Complete, _) => Start::Ones,
             (InitialState::Empty, _) => Start::Zeros,
@@ -205,7 +207,7 @@ impl SweepFlags {
     pub fn execute(self) -> Result<()> {
         let sizes =
             self.vertices.map_or(Ok(self.n.0), |vertices| vertices.0.into_iter().map(dyads).collect())?;
-        let start = one_start(self.chain.start(None)?)?;
+        let start = self.chain.start.map(|_| one_start(self.chain.start(None)?)).transpose()?;
         let eps = only(self.times.eps.0.clone(), "--eps")?;
         let sweep =
             Sweep::new(&sizes, &self.chain.targets()?, self.chain.kernel, start, &self.times.times(), eps)?;

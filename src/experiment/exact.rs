@@ -53,6 +53,8 @@ pub struct ExactReport {
     pub ones_is_worst: Option<bool>,
     /// The cutoff time from the worst start, where theory gives one.
     pub predicted_cutoff: Option<f64>,
+    /// The relaxation time of the number of ones. A periodic chain has none.
+    pub relaxation_time: Option<f64>,
     /// Whether the chain is periodic.
     pub periodic: bool,
     /// A bound on the mass that the recursion dropped, and so on its error.
@@ -89,7 +91,7 @@ pub struct ExactMixingTime {
 impl Exact {
     /// Checks a request, and settles its times. No start means the worst one. `bounds` adds the proved lower bounds.
     pub fn new(model: Model, start: Option<Start>, times: &Times, eps: &[f64], bounds: bool) -> Result<Self> {
-        let far_end = Start::Weight(model.least_likely_end());
+        let far_end = Start::Weight(model.slower_end());
         let mut run = Run::new(model.clone(), start.unwrap_or(far_end), times, eps)?;
         if start.is_none() {
             let from_zeros = Run::new(model, Start::Zeros, times, eps)?;
@@ -175,6 +177,7 @@ impl Study for Exact {
                 .last()
                 .map(|ones| ones.iter().zip(&curve.tv).all(|(ones, worst)| worst - ones <= Worst::TIE)),
             predicted_cutoff: model.cutoff_time(),
+            relaxation_time: model.relaxation_time(),
             periodic: model.is_periodic(),
             dropped_mass: curve.dropped,
             by_start,

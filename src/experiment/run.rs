@@ -65,6 +65,10 @@ pub struct RunReport {
     pub mixing_times: Vec<RunMixingTime>,
     /// The cutoff time from the worst start, where theory gives one.
     pub predicted_cutoff: Option<f64>,
+    /// Whether the start is the slower of all ones and all zeros, or as slow by symmetry.
+    pub is_slow_start: bool,
+    /// The relaxation time of the number of ones. A periodic chain has none.
+    pub relaxation_time: Option<f64>,
     /// Whether the chain is periodic.
     pub periodic: bool,
 }
@@ -184,6 +188,8 @@ impl Study for Run {
             curve: curve.iter().enumerate().map(point).collect(),
             mixing_times: self.eps.iter().enumerate().map(mixing).collect(),
             predicted_cutoff: self.model.cutoff_time(),
+            is_slow_start: self.model.is_slow_start(self.start),
+            relaxation_time: self.model.relaxation_time(),
             periodic,
         }))
     }

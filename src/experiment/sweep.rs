@@ -24,10 +24,10 @@ const MAX_RUNS: usize = 1000;
 /// ```
 /// use flipmix::ensemble::{Execution, Runner};
 /// use flipmix::experiment::{Sweep, Times};
-/// use flipmix::model::{Kernel, Start, Target};
+/// use flipmix::model::{Kernel, Target};
 ///
 /// let sizes = [256, 1024, 4096];
-/// let sweep = Sweep::new(&sizes, &[Target::theta(1.0)], Kernel::Lazy, Start::Ones, &Times::default(), 0.25)?;
+/// let sweep = Sweep::new(&sizes, &[Target::theta(1.0)], Kernel::Lazy, None, &Times::default(), 0.25)?;
 /// let report = sweep.solve(&mut Runner::new(&Execution::default())?)?;
 /// assert_eq!(report.fits[0].cutoff, Some(true));
 /// # Ok::<(), flipmix::Error>(())
@@ -90,6 +90,8 @@ pub struct SweepPoint {
     pub t_mix_se: Option<f64>,
     /// t_mix(0.1) − t_mix(0.9).
     pub window: Option<f64>,
+    /// The relaxation time of the number of ones.
+    pub relaxation_time: Option<f64>,
     /// Why there is no mixing time.
     pub reason: Option<Obstacle>,
 }
@@ -106,9 +108,9 @@ pub struct SweepFit {
     pub parameter: SweepParameter,
     /// C in t_mix = C·n ln n + b·n.
     pub constant: Option<f64>,
-    /// The lower end of its 95% interval.
+    /// The lower end of its 95% interval, which covers noise and scatter but not what finite sizes leave over.
     pub constant_lo: Option<f64>,
-    /// The upper end of its 95% interval.
+    /// The upper end of that interval.
     pub constant_hi: Option<f64>,
     /// The C that theory gives.
     pub predicted: Option<f64>,
@@ -123,12 +125,13 @@ pub struct SweepFit {
 }
 
 impl Sweep {
-    /// Checks every combination of a target and a size, and settles their times.
+    /// Checks every combination of a target and a size, and settles their times. No start means the slower
+    /// of all ones and all zeros.
     pub fn new(
         sizes: &[u32],
         targets: &[Target],
         kernel: Kernel,
-        start: Start,
+        start: Option<Start>,
         times: &Times,
         eps: f64,
     ) -> Result<Self> {
@@ -144,13 +147,9 @@ impl Sweep {
         for (index, target) in targets.iter().enumerate() {
             require!(!targets[..index].contains(target), "the target {target} is listed twice");
             for &n in &sizes {
-                let run = Run::new(
-                    Model::new(n, target.clone(), kernel)?,
-                    start,
-                    times,
-                    &[eps, WINDOW[0], WINDOW[1]],
-                )?;
-                runs.push(run);
+                let model = Model::new(n, target.clone(), kernel)?;
+                let start = start.unwrap_or(Start::Weight(model.slower_end()));
+                runs.push(Run::new(model, start, times, &[eps, WINDOW[0], WINDOW[1]])?);
             }
         }
         Self::of_runs(runs, false)
@@ -282,6 +281,7 @@ impl SweepPoint {
             t_mix,
             t_mix_se: t_mix.and(error),
             window: opens.zip(closes).map(|(opens, closes)| closes - opens),
+            relaxation_time: run.model.relaxation_time(),
             reason: t_mix.is_none().then(|| Obstacle::in_exact(&run.model)),
         }
     }
@@ -299,6 +299,7 @@ impl SweepFit {
         });
         // Under cutoff with a window of order n, window/t_mix falls as 1/ln n: a slope near −1 here.
         let narrowing = fit(&|point, log_n| {
+            // The window's two ends lie where the curve is about half as steep as at t_mix: 2√2 ≈ 3 errors.
             let error = 3.0 * point.t_mix_se.unwrap_or(0.0) / point.window?;
             Some([log_n.ln(), point.relative_window()?.ln(), error])
         });
@@ -318,7 +319,29 @@ impl SweepFit {
             exponent: fit(&|point, log_n| Some([log_n, point.t_mix?.ln(), 0.0])).map(|line| line.slope),
             window_exponent: fit(&|point, log_n| Some([log_n, point.window?.ln(), 0.0]))
                 .map(|line| line.slope),
-            cutoff: narrowing.and_then(verdict),
+            cutoff: narrowing.and_then(verdict).filter(|_| are_sizes_large_enough(points)),
         }
+    }
+}
+
+/// Whether the relaxation time grows between the two greatest sizes as it does at far greater ones.
+/// Close to a critical point it does not, and the sizes then show another law than the limit's.
+fn are_sizes_large_enough(points: &[SweepPoint]) -> bool {
+    const FAR_SIZES: [u32; 2] = [1 << 18, 1 << 20];
+    /// By this much the exponent may still change, if it is falling toward that of cutoff; or otherwise.
+    const TOLERANCES: [f64; 2] = [0.1, 0.02];
+    let [.., smaller, greater] = points else { return false };
+    let exponent = |sizes: [u32; 2]| {
+        let time =
+            |n| Model::new(n, greater.model.target().clone(), greater.model.kernel()).ok()?.relaxation_time();
+        Some((time(sizes[1])? / time(sizes[0])?).ln() / (f64::from(sizes[1]) / f64::from(sizes[0])).ln())
+    };
+    let Some(here) = exponent([smaller.n, greater.n]) else { return false };
+    match exponent(FAR_SIZES) {
+        // A time of order n, which is what cutoff at n ln n needs.
+        Some(far) if far < 1.01 => (here - far).abs() < TOLERANCES[0],
+        Some(far) => (here - far).abs() < TOLERANCES[1],
+        // The time grows exponentially, and these sizes must show more than the critical exponent of 3/2.
+        None => here > 1.5 + TOLERANCES[0],
     }
 }

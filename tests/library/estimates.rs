@@ -101,7 +101,7 @@ fn a_missing_mixing_time_has_its_reason() {
 }
 
 fn fits(sizes: &[u32], targets: &[Target], kernel: Kernel, chains: Option<u32>) -> Vec<SweepFit> {
-    let sweep = Sweep::new(sizes, targets, kernel, Start::Ones, &Times::default(), 0.25).unwrap();
+    let sweep = Sweep::new(sizes, targets, kernel, None, &Times::default(), 0.25).unwrap();
     chains
         .map_or_else(|| sweep.solve(&mut cpu()), |chains| sweep.measure(&mut cpu(), chains, 4))
         .unwrap()
@@ -140,5 +140,28 @@ fn the_magnet_has_cutoff_only_above_its_critical_temperature() {
     ] {
         assert_eq!((fits[0].cutoff, fits[1].cutoff), (Some(true), Some(false)), "{fits:?}");
         assert!((fits[1].exponent.unwrap() - 1.5).abs() < 0.05 && fits[0].predicted == Some(1.0), "{fits:?}");
+    }
+}
+
+#[test]
+fn a_sweep_starts_from_the_slower_end() {
+    let points = |target: Target, kernel, start| {
+        let sweep = Sweep::new(&[64, 256], &[target], kernel, start, &Times::default(), 0.25).unwrap();
+        sweep.solve(&mut cpu()).unwrap().points
+    };
+    let [easy, hard] =
+        [Some(Start::Ones), None].map(|start| points(Target::theta(100.0), Kernel::Lazy, start));
+    let mirrored = points(Target::theta(0.01), Kernel::Lazy, None);
+    assert!(hard[1].start == 0 && hard[1].t_mix == mirrored[1].t_mix && easy[1].t_mix < hard[1].t_mix);
+    // All zeros lies in the shallower of two wells, and stays there.
+    let trapped = &points(Target::CurieWeiss { beta: 1.5, field: 0.05 }, Kernel::Glauber, None)[1];
+    assert!(trapped.start == 0 && trapped.t_mix.is_none() && trapped.relaxation_time > Some(1e10));
+}
+
+#[test]
+fn sizes_too_close_to_the_critical_point_give_no_verdict() {
+    let targets = [0.99, 0.999, 1.001].map(|beta| Target::CurieWeiss { beta, field: 0.0 });
+    for fit in fits(&[256, 512, 1024], &targets, Kernel::Glauber, None) {
+        assert_eq!(fit.cutoff, None, "{fit:?}");
     }
 }

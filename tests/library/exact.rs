@@ -99,6 +99,23 @@ fn two_wells_keep_their_mass() {
     assert!(split.dropped < 1e-8);
 }
 
+#[test]
+fn relaxation_times_are_the_known_ones() {
+    let is_near = |model: Model, known: f64| (model.relaxation_time().unwrap() / known - 1.0).abs() < 1e-8;
+    assert!(
+        is_near(constant(1000, 0.5, Kernel::Lazy), 2000.0 / 1.5)
+            && is_near(levels(&[0.5; 1000], Kernel::Lazy), 2000.0 / 1.5)
+    );
+    assert!(
+        is_near(constant(10, 0.9999, Kernel::Metropolis), 1e4)
+            && is_near(levels(&[0.9999; 10], Kernel::Metropolis), 1e4)
+    );
+    assert_eq!(constant(10, 1.0, Kernel::Metropolis).relaxation_time(), None);
+    // The middle level of two bits has the weight 2r, and S leaves either end at the rate r/2.
+    let barrier = levels(&[1e-100, 1e100], Kernel::Lazy);
+    assert!(is_near(barrier, 2e100));
+}
+
 fn kernels() -> impl Strategy<Value = Kernel> {
     prop::sample::select(&CUBE_KERNELS[..])
 }
@@ -124,6 +141,17 @@ let times = (0..60).collect::<Vec<_>>();
         prop_assert!(curve.tv.iter().zip(&full).all(|(ours, full)| (ours - full).abs() < 1e-12));
         let first_within = full.iter().position(|&tv| tv <= 0.3).map(|t| t as u32);
         prop_assert_eq!(solve(&model, start, &[59], &[0.3]).unwrap().mixing_times[0], first_within);
+    }
+
+    #[test]
+    fn the_relaxation_time_is_the_rate_of_the_curves_tail(ratios in prop::collection::vec(ratios(), 1..7), kernel in kernels(), is_constant: bool) {
+        let model = if is_constant { constant(ratios.len() as u32, ratios[0], kernel) } else { levels(&ratios, kernel) };
+        let time = model.relaxation_time().unwrap();
+        // No chain is nearer than |λ|^t / 2 from its worse end, and later it falls at that rate.
+        let t = (12.0 * time).ceil() as u32;
+        let distance = [0, model.n()].map(|start| solve(&model, start, &[t], &[]).unwrap().tv[0]).into_iter().fold(0.0, f64::max);
+        let power = (1.0 - 1.0 / time).max(0.0).powi(t as i32);
+        prop_assert!((0.49 * power - 1e-12..=300.0 * power + 1e-12).contains(&distance), "{distance} {power}");
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! How long to run. These times only place the observations; no estimate uses them.
 
+use super::relaxation::least_eigenvalue;
 use super::{LevelLaw, Model};
 use std::ops::RangeInclusive;
 
@@ -53,22 +54,31 @@ impl Model {
     fn level_time(&self, start: u32, eps: f64) -> f64 {
         let law = LevelLaw::new(self);
         let bulk = law.bulk(eps / 100.0);
-        let rates = |level: u32| {
-            let [up, down] = self.flip_chances(level);
-            [up * f64::from(self.n() - level), down * f64::from(level)]
-        };
-        let arrival = if start <= *bulk.start() {
-            passage_time((0..*bulk.start()).map(rates), start)
-        } else {
-            let descent = (bulk.end() + 1..=self.n()).rev().map(rates).map(|[up, down]| [down, up]);
-            passage_time(descent, self.n() - start)
-        };
+        let arrival = self.passage_time(start, &bulk);
         let folds = 1.0 - libm::log(eps);
         let site_rate: f64 =
             law.iter().map(|(level, mass)| mass * self.flip_chances(level).iter().sum::<f64>()).sum();
         let forgetting = (libm::log(self.n().into()) / 2.0 + folds) / site_rate;
-        let time = arrival + folds / spectral_gap(bulk, rates);
+        let relaxation = least_eigenvalue(&self.links(bulk)).recip().ceil().min(MAX_STEPS.into());
+        let time = arrival + folds * relaxation;
         if time.is_nan() { f64::INFINITY } else { time.max(forgetting) }
+    }
+
+    /// About how long S takes from a start to some levels.
+    fn passage_time(&self, start: u32, levels: &RangeInclusive<u32>) -> f64 {
+        let rates = |level| self.level_rates(level);
+        if start <= *levels.start() {
+            passage_time((0..*levels.start()).map(rates), start)
+        } else {
+            let descent = (levels.end() + 1..=self.n()).rev().map(rates).map(|[up, down]| [down, up]);
+            passage_time(descent, self.n() - start)
+        }
+    }
+
+    /// About how long S takes from a start to the median of π.
+    pub(super) fn steps_to_median(&self, start: u32) -> f64 {
+        let steps = self.passage_time(start, &LevelLaw::new(self).bulk(0.5));
+        if steps.is_nan() { f64::INFINITY } else { steps }
     }
 }
 
@@ -100,21 +110,4 @@ fn passage_time(levels: impl Iterator<Item = [f64; 2]>, skipped: u32) -> f64 {
         }
     }
     total + 2.0 * variance.sqrt()
-}
-
-/// The spectral gap of a birth-and-death chain held within `levels`, by bisection with Sturm's test.
-fn spectral_gap(levels: RangeInclusive<u32>, rates: impl Fn(u32) -> [f64; 2]) -> f64 {
-    // The nonzero eigenvalues of I − P are those of a tridiagonal matrix on the links between levels.
-    let links: Vec<_> =
-        (*levels.start()..*levels.end()).map(|level| [rates(level)[0], rates(level + 1)[1]]).collect();
-    let is_below_gap = |shift: f64| {
-        let mut pivot = 1.0;
-        let mut previous_down = 0.0;
-        links.iter().all(|&[up, down]| {
-            pivot = up + down - shift - up * previous_down / pivot;
-            previous_down = down;
-            pivot > 0.0
-        })
-    };
-    1.0 / f64::from(first_that(|time| is_below_gap(1.0 / f64::from(time))))
 }

@@ -4,6 +4,7 @@ mod compiled;
 mod fast_constant;
 mod fast_levels;
 mod horizon;
+mod relaxation;
 mod state;
 mod stationary;
 mod target;
@@ -154,13 +155,8 @@ impl Model {
         Some(self.cutoff_constant()? * n * libm::log(n))
     }
 
-    /// The number of ones of the least likely state under constant θ: 0 if θ > 1, and otherwise n.
-    pub(crate) fn least_likely_end(&self) -> u32 {
-        if self.target.constant_theta() > Some(1.0) { 0 } else { self.n }
-    }
-
     /// The limit, as n grows, of TV at c·n steps past the cutoff time, for constant θ. It holds
-    /// from [`Self::least_likely_end`].
+    /// from [`Self::slower_end`].
     pub(crate) fn limit_profile(&self, c: f64) -> Option<f64> {
         let theta = self.target.constant_theta()?;
         let decay = libm::exp(-c / (2.0 * self.cutoff_constant()?));

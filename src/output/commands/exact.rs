@@ -55,8 +55,10 @@ fn findings(report: &ExactReport) -> Vec<String> {
         let unreached = report.mixing_times.iter().filter(|time| time.t.is_none());
         let notes = unreached
             .map(|time| format!("The curve does not reach ε = {}: {}.", time.eps, too_few_steps(run)));
-        let notes =
-            notes.chain(prediction(&run.model)).chain(one_start(run).filter(|_| !report.request.worst));
+        let notes = notes
+            .chain([hypercube::relaxation(report.relaxation_time)])
+            .chain(prediction(&run.model))
+            .chain(one_start(run).filter(|_| !report.request.worst));
         with_notes(table(&["ε", "mixing time"], 1, rows), notes)
     };
     paragraphs.extend(report.ones_is_worst.map(|ones_is_worst| {

@@ -33,12 +33,27 @@ pub fn too_few_steps(run: &Run) -> String {
     }
 }
 
+/// Says if another start may be slower than this one.
 pub fn one_start(run: &Run) -> Option<String> {
-    let start = text::start(run.start, run.model.n());
+    let Run { model, start, .. } = run;
+    let [ours, slower] = [*start, model.slower_end()].map(|ones| text::start(ones, model.n()));
+    if !model.is_slow_start(*start) {
+        let flag = if model.slower_end() == 0 { "zeros" } else { "ones" };
+        return Some(format!(
+            "This curve is for {ours}, which is not the slow start. The slower end is {slower}: see --start {flag}."
+        ));
+    }
     let caveat = format!(
-        "This curve is for one start, {start}. Under this target another may be worse: see `flipmix exact --start worst`."
+        "This curve is for one start, {ours}. Under this target another may be worse: see `flipmix exact --start worst`."
     );
-    run.model.target().constant_theta().is_none().then_some(caveat)
+    model.target().constant_theta().is_none().then_some(caveat)
+}
+
+pub fn relaxation(time: Option<f64>) -> String {
+    match time {
+        Some(time) => format!("The relaxation time of the number of ones is {} steps.", significant(time, 4)),
+        None => "The relaxation time of the number of ones is beyond 1e300 steps.".into(),
+    }
 }
 
 pub fn with_notes(table: String, notes: impl Iterator<Item = String>) -> Vec<String> {

@@ -69,6 +69,7 @@ fn findings(report: &RunReport) -> Vec<String> {
         .mixing_times
         .iter()
         .filter_map(obstacle)
+        .chain([hypercube::relaxation(report.relaxation_time)])
         .chain(prediction(&report.request.model))
         .chain(one_start(&report.request));
     with_notes(times, notes)

@@ -58,10 +58,12 @@ fn findings(report: &SweepReport) -> Vec<String> {
     let point = |point: &SweepPoint| {
         vec![
             point.model.target().to_string(),
+            text::start(point.start, point.n),
             count(point.n),
             optional(point.t_mix, steps),
             optional(point.window, steps),
             ratio(point.relative_window()),
+            optional(point.relaxation_time, |time| significant(time, 4)),
         ]
     };
     let fit = |fit: &SweepFit| {
@@ -81,9 +83,11 @@ fn findings(report: &SweepReport) -> Vec<String> {
         [fit.target.to_string()].into_iter().chain(laws).collect()
     };
     let key = format!(
-        "C is fitted in t_mix({}) = C n ln n + b n. An exponent is the slope against ln n of a logarithm.\n\
+        "C is fitted in t_mix({}) = C n ln n + b n. Its 95% interval covers {} the line, and not\n\
+         what finite sizes leave over. An exponent is the slope against ln n of a logarithm.\n\
          The window is t_mix(0.1) − t_mix(0.9); under cutoff it shrinks beside t_mix.",
-        report.eps
+        report.eps,
+        if report.request.exact { "the scatter about" } else { "the noise and the scatter about" }
     );
     let left_out = report.points.iter().filter_map(|point| {
         let cause = match point.reason? {
@@ -93,10 +97,13 @@ fn findings(report: &SweepReport) -> Vec<String> {
         };
         Some(format!("Left out of the fit, {}: {cause}.", point.model))
     });
-    let points =
-        table(&["target", "n", "t_mix", "window", "window/t_mix"], 1, report.points.iter().map(point));
+    let points = table(
+        &["target", "start", "n", "t_mix", "window", "window/t_mix", "relaxation time"],
+        2,
+        report.points.iter().map(point),
+    );
     let fits = table(
-        &["target", "C", "95% interval", "predicted", "exponent", "of window", "cutoff"],
+        &["target", "C", "interval of the fit", "predicted", "exponent", "of window", "cutoff"],
         1,
         report.fits.iter().map(fit),
     );
@@ -128,6 +135,12 @@ fn figure(report: &SweepReport, name: &'static str, title: &str, charts: Vec<Cha
     Figure { name, title: format!("{title} ({}, {how})", report.points[0].model.kernel()), charts }
 }
 
+/// A target and its start.
+fn label(fit: &SweepFit, points: &[SweepPoint]) -> String {
+    let largest = &points[points.len() - 1];
+    format!("{}, from {}", fit.target, text::start(largest.start, largest.n))
+}
+
 fn n_log_n(point: &SweepPoint) -> f64 {
     f64::from(point.n) * f64::from(point.n).ln()
 }
@@ -138,7 +151,7 @@ fn family_chart(
     x_label: &str,
     rescale: impl Fn(&SweepPoint, f64) -> Option<f64>,
 ) -> Chart {
-    let mut chart = Chart::of_distance(&fit.target.to_string(), 0);
+    let mut chart = Chart::of_distance(&label(fit, points), 0);
     chart.x.label = x_label.into();
     chart.x.range = None;
     for (index, point) in points.iter().enumerate() {
@@ -161,12 +174,12 @@ fn profile(family: &Family) -> Chart {
             Some((t - point.t_mix?) / point.window?)
         });
     };
-    let label = format!("(t − {} n ln n) / n", text::significant(constant, 3));
+    let x_label = format!("(t − {} n ln n) / n", text::significant(constant, 3));
     let mut chart =
-        family_chart(family, &label, |point, t| Some((t - constant * n_log_n(point)) / f64::from(point.n)));
+        family_chart(family, &x_label, |point, t| Some((t - constant * n_log_n(point)) / f64::from(point.n)));
     let model = &family.1[0].model;
     let [left, right] = chart.ranges()[0];
-    let is_from_the_far_end = family.1.iter().all(|point| point.start == point.model.least_likely_end());
+    let is_from_the_far_end = family.1.iter().all(|point| point.model.is_slow_start(point.start));
     let limit = (0..=200)
         .map(|index| left + (right - left) * f64::from(index) / 200.0)
         .filter(|_| is_from_the_far_end);
@@ -185,7 +198,7 @@ fn growth(families: &[Family]) -> Chart {
         let slope = fit
             .constant
             .map_or(String::new(), |constant| format!(": slope {}", text::significant(constant, 3)));
-        chart.add(Mark::Dots(Vec::new()), times, colour, format!("{}{slope}", fit.target));
+        chart.add(Mark::Dots(Vec::new()), times, colour, format!("{}{slope}", label(fit, points)));
     }
     chart
 }
@@ -196,7 +209,7 @@ fn windows(families: &[Family]) -> Vec<Chart> {
         for ((fit, points), colour) in families.iter().zip(COLOURS.into_iter().cycle()) {
             let values = || points.iter().filter_map(|point| Some((f64::from(point.n).ln(), value(point)?)));
             chart.add(Mark::Line, values(), colour, "");
-            chart.add(Mark::Dots(Vec::new()), values(), colour, fit.target.to_string());
+            chart.add(Mark::Dots(Vec::new()), values(), colour, label(fit, points));
         }
         chart.y.range = Some([0.0, 1.05 * chart.ranges()[1][1]]);
         chart
