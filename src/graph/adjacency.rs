@@ -2,9 +2,13 @@
 
 use crate::bits;
 use crate::error::{Result, require};
+use crate::simd::Simd;
 
 /// The most vertices that a graph model may have.
 pub const MAX_VERTICES: usize = 2048;
+
+/// Reading all words of a row up to this long is faster than choosing among them.
+const SHORT_ROW: usize = 4;
 
 /// The number of pairs of vertices.
 pub fn dyads(vertices: usize) -> usize {
@@ -17,6 +21,9 @@ pub struct Graph {
     vertices: usize,
     row_words: usize,
     rows: Vec<u64>,
+    /// For each row, which of its words are not zero. With it, the cost of a step in a large sparse
+    /// graph follows the degrees. It is kept only for rows longer than [`SHORT_ROW`].
+    occupied: Vec<u32>,
     degrees: Vec<u32>,
     edge_count: u32,
 }
@@ -31,12 +38,18 @@ impl Graph {
     }
 
     /// The graph without edges.
+    ///
+    /// # Panics
+    /// If there are more than 2,048 vertices.
     pub fn empty(vertices: usize) -> Self {
+        assert!(vertices <= MAX_VERTICES, "a graph may have up to {MAX_VERTICES} vertices");
         let row_words = vertices.div_ceil(64);
+        let occupied = vec![0; if row_words > SHORT_ROW { vertices } else { 0 }];
         Self {
             vertices,
             row_words,
             rows: vec![0; vertices * row_words],
+            occupied,
             degrees: vec![0; vertices],
             edge_count: 0,
         }
@@ -90,9 +103,10 @@ impl Graph {
         &self.rows[first..first + width]
     }
 
-    /// Replaces all rows by those of another simple graph.
+    /// Replaces all rows, which must be short, by those of another simple graph.
     #[inline(always)]
     pub(crate) fn set_rows(&mut self, rows: &[u64]) {
+        assert!(self.row_words <= SHORT_ROW);
         self.rows.copy_from_slice(rows);
         for (degree, row) in self.degrees.iter_mut().zip(rows.chunks(self.row_words)) {
             *degree = row.iter().map(|word| word.count_ones()).sum();
@@ -124,6 +138,12 @@ impl Graph {
         self.rows[i * self.row_words + j / 64] ^= 1 << (j % 64);
         self.rows[j * self.row_words + i / 64] ^= 1 << (i % 64);
         self.edge_count = self.edge_count.wrapping_add_signed(change);
+        if self.row_words > SHORT_ROW {
+            for (end, word) in [(i, j / 64), (j, i / 64)] {
+                let is_occupied = self.rows[end * self.row_words + word] != 0;
+                self.occupied[end] = self.occupied[end] & !(1 << word) | u32::from(is_occupied) << word;
+            }
+        }
     }
 
     /// The number of neighbours of `i`.
@@ -141,10 +161,79 @@ impl Graph {
     #[inline(always)]
     pub(crate) fn shared_partners_of_width<const WORDS: usize>(&self, i: usize, j: usize) -> usize {
         let mut count = 0;
-        for (ours, theirs) in self.row_of_width::<WORDS>(i).iter().zip(self.row_of_width::<WORDS>(j)) {
-            count += (ours & theirs).count_ones() as usize;
-        }
+        self.for_shared_words::<WORDS>(
+            i,
+            j,
+            #[inline(always)]
+            |_, word| count += word.count_ones() as usize,
+        );
         count
+    }
+
+    /// Visits the words of the vertices joined to both `i` and `j`, with their places. It may pass
+    /// over words that are zero.
+    #[inline(always)]
+    pub(crate) fn for_shared_words<const WORDS: usize>(
+        &self,
+        i: usize,
+        j: usize,
+        mut visit: impl FnMut(usize, u64),
+    ) {
+        let [ours, theirs] = [self.row_of_width::<WORDS>(i), self.row_of_width::<WORDS>(j)];
+        if self.has_long_rows::<WORDS>() {
+            let both = self.occupied[i] & self.occupied[j];
+            // In a dense graph the plain loop is faster, since it is vectorised.
+            if 2 * both.count_ones() as usize <= self.row_words {
+                for index in bits::ones(both.into()) {
+                    visit(index, ours[index] & theirs[index]);
+                }
+                return;
+            }
+        }
+        for (index, (ours, theirs)) in ours.iter().zip(theirs).enumerate() {
+            visit(index, ours & theirs);
+        }
+    }
+
+    #[inline(always)]
+    fn has_long_rows<const WORDS: usize>(&self) -> bool {
+        WORDS == 0 && self.row_words > SHORT_ROW
+    }
+
+    /// [`Self::has`], without a load from a word of a long row that is known to be zero.
+    #[inline(always)]
+    pub(crate) fn has_of_width<const WORDS: usize>(&self, i: usize, j: usize) -> bool {
+        if !self.has_long_rows::<WORDS>() {
+            return self.row_of_width::<WORDS>(i)[j / 64] >> (j % 64) & 1 == 1;
+        }
+        let is_occupied = self.occupied[i] >> (j / 64) & 1 == 1;
+        let place = std::hint::select_unpredictable(is_occupied, i * self.row_words + j / 64, 0);
+        is_occupied & (self.rows[place] >> (j % 64) & 1 == 1)
+    }
+
+    /// The neighbour of `i` that has `rank` neighbours before it.
+    #[inline(always)]
+    pub(crate) fn nth_neighbour<const WORDS: usize>(&self, simd: Simd, i: usize, rank: u32) -> usize {
+        let row = self.row_of_width::<WORDS>(i);
+        let mut index = 0;
+        let mut before = 0;
+        if self.has_long_rows::<WORDS>() {
+            for occupied in bits::ones(self.occupied[i].into()) {
+                index = occupied;
+                if before + row[index].count_ones() > rank {
+                    break;
+                }
+                before += row[index].count_ones();
+            }
+        } else {
+            let mut seen = 0;
+            for word in &row[..row.len() - 1] {
+                seen += word.count_ones();
+                index += usize::from(seen <= rank);
+                before = if seen <= rank { seen } else { before };
+            }
+        }
+        64 * index + simd.select(row[index], rank - before)
     }
 
     /// The neighbours of `i`, in order.

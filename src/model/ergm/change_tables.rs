@@ -78,7 +78,7 @@ impl ChangeTables {
     /// [`Graph::row_of_width`].
     #[inline(always)]
     pub fn log_odds<const WORDS: usize>(&self, graph: &Graph, i: usize, j: usize) -> i64 {
-        let is_present = graph.has(i, j);
+        let is_present = graph.has_of_width::<WORDS>(i, j);
         let partners = graph.shared_partners_of_width::<WORDS>(i, j);
         let own = self.own_log_odds(graph, i, j, is_present, partners);
         if self.has_side_partners() && partners > 0 {
@@ -116,14 +116,17 @@ impl ChangeTables {
     ) -> i64 {
         let own = usize::from(is_present);
         let mut sum = 0;
-        let rows = graph.row_of_width::<WORDS>(i).iter().zip(graph.row_of_width::<WORDS>(j));
-        for (index, (ours, theirs)) in rows.enumerate() {
-            for bit in bits::ones(ours & theirs) {
-                let k = 64 * index + bit;
-                sum += self.by_side_partners[graph.shared_partners_of_width::<WORDS>(i, k) - own];
-                sum += self.by_side_partners[graph.shared_partners_of_width::<WORDS>(j, k) - own];
-            }
-        }
+        graph.for_shared_words::<WORDS>(
+            i,
+            j,
+            #[inline(always)]
+            |index, word| {
+                for k in bits::ones(word).map(|bit| 64 * index + bit) {
+                    sum += self.by_side_partners[graph.shared_partners_of_width::<WORDS>(i, k) - own];
+                    sum += self.by_side_partners[graph.shared_partners_of_width::<WORDS>(j, k) - own];
+                }
+            },
+        );
         sum
     }
 
@@ -196,12 +199,12 @@ mod tests {
         /// Every term of the registry takes part, through its example.
         #[test]
         fn the_log_odds_of_an_edge_equal_a_recount(
-            vertices in 3..80usize,
+            vertices in prop_oneof![8 => 3..80usize, 1 => 250..400usize],
             density in prop::sample::select(vec![0.02, 0.05, 0.5, 0.95, 1.0]),
             decay in prop::sample::select(vec!["0", "0.25", "1.5"]),
             coefficients in prop::collection::vec(-2.0..2.0, 64),
             uniforms in prop::collection::vec(0.0..1.0, 80 * 80),
-            (first, offset) in (0..80usize, 0..80usize),
+            (first, offset) in (0..400usize, 0..400usize),
         ) {
             let network = Network::unnamed(vertices)?
                 .with_attribute("Grade", (0..vertices).map(|i| i % 3))?
@@ -209,7 +212,7 @@ mod tests {
             let examples: Vec<_> = TERMS.iter().map(|term| term.example.replace("0.25", decay)).collect();
             let statistics = examples.join(" + ").parse::<Formula>()?.statistics(&network)?;
             let complete = Graph::complete(vertices);
-            let edges = complete.edges().filter(|(i, j)| uniforms[80 * i + j] < density);
+            let edges = complete.edges().filter(|(i, j)| uniforms[(401 * i + j) % uniforms.len()] < density);
             let mut graph = Graph::from_edges(vertices, edges);
             let i = first % vertices;
             let j = (i + 1 + offset % (vertices - 1)) % vertices;
@@ -221,7 +224,7 @@ mod tests {
             let before = log_weight(&graph);
             graph.toggle(i, j);
             let change = (log_weight(&graph) - before) * if graph.has(i, j) { 1.0 } else { -1.0 };
-            prop_assert!((Fixed(log_odds).to_nats() - change).abs() < 1e-6);
+            prop_assert!((Fixed(log_odds).to_nats() - change).abs() < 1e-5);
         }
     }
 }

@@ -126,7 +126,7 @@ fn step<const WORDS: usize>(
         if edges > 0 {
             let (end, uniform) = rng::split(lane.dyads.source.get(place), 2 * edges);
             let (i, rank) = lane.index.find(simd, end);
-            lane.pair = (i, nth_one(simd, lane.graph.row_of_width::<WORDS>(i), rank));
+            lane.pair = (i, lane.graph.nth_neighbour::<WORDS>(simd, i, rank));
             lane.uniform = uniform;
         }
     }
@@ -134,7 +134,7 @@ fn step<const WORDS: usize>(
     for lane in lanes.iter_mut().rev() {
         let (i, j) = lane.pair;
         let partners = lane.graph.shared_partners_of_width::<WORDS>(i, j);
-        lane.is_present = lane.graph.row_of_width::<WORDS>(i)[j / 64] >> (j % 64) & 1 == 1;
+        lane.is_present = lane.graph.has_of_width::<WORDS>(i, j);
         lane.log_odds = tables.own_log_odds(&lane.graph, i, j, lane.is_present, partners);
         with_partners = 2 * with_partners + u64::from(partners > 0);
     }
@@ -157,18 +157,4 @@ fn step<const WORDS: usize>(
         lane.graph.toggle(i, j);
         lane.index.add([i, j], 1 - 2 * i32::from(lane.is_present));
     }
-}
-
-/// The position of the one in a row that has `rank` ones before it.
-#[inline(always)]
-fn nth_one(simd: Simd, row: &[u64], rank: u32) -> usize {
-    let mut index = 0;
-    let mut before = 0;
-    let mut seen = 0;
-    for word in &row[..row.len() - 1] {
-        seen += word.count_ones();
-        index += usize::from(seen <= rank);
-        before = if seen <= rank { seen } else { before };
-    }
-    64 * index + simd.select(row[index], rank - before)
 }
