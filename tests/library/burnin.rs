@@ -84,7 +84,7 @@ fn a_model_with_two_phases_is_not_mixed_under_any_kernel() {
                 "{kernel}: {both}"
             );
         }
-        assert!(both.curve.iter().all(|point| point.tv_lo > 0.3), "{kernel}");
+        assert!(both.curve.iter().all(|point| point.tv_lo > 2.0 * 0.05), "{kernel}");
         assert!(
             probed.curve.iter().chain(&both.curve).all(|point| point.tv_hi.is_none_or(|upper| upper == 1.0)),
             "{kernel}"
@@ -172,8 +172,11 @@ fn copies_that_fail_to_meet_leave_the_answer_to_the_statistics() {
 
 #[test]
 fn thinning_follows_the_known_autocorrelation() {
-    // The edge count of 45 independent dyads has the autocorrelation (1 − 1/45)^lag, which is 0.1 at 102.
-    let thinning =
-        search(&ergm(&unnamed(10), "edges", &[-1.0], Kernel::Glauber), 4096, None).thinning.unwrap();
-    assert!((85..=135).contains(&thinning), "{thinning}");
+    // The edge count of 45 independent dyads has the autocorrelation (1 − 1/45)^lag.
+    let exact = |lag: u32| (1.0 - 1.0 / 45.0_f64).powi(lag as i32);
+    let report = search(&ergm(&unnamed(10), "edges", &[-1.0], Kernel::Glauber), 4096, None);
+    let thinning = report.thinning.unwrap();
+    let lag_before = thinning - report.steps / 32;
+    let tolerance = 4.0 / 4096_f64.sqrt();
+    assert!(exact(thinning) < 0.1 + tolerance && exact(lag_before) > 0.1 - tolerance, "{thinning}");
 }

@@ -201,7 +201,8 @@ impl<'a> Evidence<'a> {
             .map_or(0, |late| late + 1);
         let time = (calm_from..distances.len()).find(|&time| distances[time] <= level)?;
         // Where the statistics cannot tell a start from the law, the chain still needs a step.
-        Some(self.times[time.max(1)]).filter(|&t| (SETTLING_MARGIN * f64::from(t)) as u32 <= self.round.steps)
+        Some(self.times[time.max(1)])
+            .filter(|&t| SETTLING_MARGIN * f64::from(t) <= f64::from(self.round.steps))
     }
 
     /// When the statistics from every start have become what they are at the end, from all starts.

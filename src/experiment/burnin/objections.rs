@@ -55,6 +55,8 @@ pub(crate) struct ProbeTraces {
 /// The observations of one ensemble of long runs.
 struct Runs<'a> {
     plan: &'a LongRuns,
+    /// How many of a chain's late observations count as independent, by being a settling time apart.
+    independent: u32,
     /// By column, time and chain.
     values: Vec<Vec<Vec<f64>>>,
 }
@@ -63,7 +65,12 @@ impl<'a> Runs<'a> {
     fn new(plan: &'a LongRuns, evidence: &Evidence, rows: &Rows) -> Self {
         let times = plan.times().len();
         let over_time = |column| (0..times).map(|time| evidence.columns.values(rows, time, column)).collect();
-        Self { plan, values: (0..evidence.columns.len()).map(over_time).collect() }
+        let settling_time = evidence.settling_time().unwrap_or(evidence.times[evidence.last()]);
+        Self {
+            plan,
+            independent: (plan.steps / 2 / settling_time).clamp(1, LATE_POINTS as u32),
+            values: (0..evidence.columns.len()).map(over_time).collect(),
+        }
     }
 
     fn chains(&self) -> usize {
@@ -79,23 +86,27 @@ impl<'a> Runs<'a> {
         &self.values[column][self.values[column].len() - LATE_POINTS..]
     }
 
-    /// Judges some of the chains. One has joined if, in the second half of its run, it reaches or
-    /// crosses the round's median in every column. A chain in another well never does.
+    /// Judges some of the chains. One has joined if, in the second half of its run, it ranges over the
+    /// round's values in every column. A chain in another well keeps to one side, or to a part of them.
     fn judge(
         &self,
         probe: Option<String>,
         chains: impl Iterator<Item = usize> + Clone,
-        centres: &[Centre],
+        settled: &[Settled],
     ) -> Group {
         let apart_in = |(chain, column): (usize, usize)| {
-            let centre = centres[column];
-            let gaps: Vec<_> =
-                self.late(column).iter().map(|at_time| at_time[chain] - centre.median).collect();
-            let is_apart = gaps.iter().all(|&gap| gap > 0.0) || gaps.iter().all(|&gap| gap < 0.0);
-            is_apart.then(|| (chain, column, Moments::of(&gaps).mean.abs() / centre.sd, gaps))
+            let settled = &settled[column];
+            let values = self.late(column).iter().map(|at_time| at_time[chain]);
+            let gaps: Vec<_> = values.clone().map(|value| value - settled.median()).collect();
+            let keeps_to_one_side = gaps.iter().all(|&gap| gap > 0.0) || gaps.iter().all(|&gap| gap < 0.0);
+            let mean_rank = values.map(|value| settled.rank(value)).sum::<f64>() / LATE_POINTS as f64;
+            // A rank is uniform at worst, with a variance of 1/12.
+            let is_lopsided = (mean_rank - 0.5).abs() > SIGNIFICANT / f64::from(12 * self.independent).sqrt();
+            (keeps_to_one_side || is_lopsided)
+                .then(|| (chain, column, Moments::of(&gaps).mean.abs() / settled.sd, gaps))
         };
         let candidates =
-            chains.clone().flat_map(|chain| (0..centres.len()).map(move |column| (chain, column)));
+            chains.clone().flat_map(|chain| (0..settled.len()).map(move |column| (chain, column)));
         // Of equal ones the first is taken, since the model's own statistics are the easiest to read.
         let farthest = candidates.filter_map(apart_in).min_by(|first, second| second.2.total_cmp(&first.2));
         let chain =
@@ -105,11 +116,11 @@ impl<'a> Runs<'a> {
             steps: self.plan.steps,
             apart: farthest
                 .as_ref()
-                .map(|(_, column, _, gaps)| (*column, centres[*column].median + Moments::of(gaps).mean)),
+                .map(|(_, column, _, gaps)| (*column, settled[*column].median() + Moments::of(gaps).mean)),
             is_approaching: farthest.is_some_and(|(_, _, _, gaps)| is_shrinking(&gaps)),
             trace: (
                 self.plan.times(),
-                (0..centres.len()).map(|column| self.of_chain(column, chain)).collect(),
+                (0..settled.len()).map(|column| self.of_chain(column, chain)).collect(),
             ),
         }
     }
@@ -117,11 +128,8 @@ impl<'a> Runs<'a> {
     /// Compares the second half of these runs with the end of the round.
     fn plateau(&self, burnin: &Burnin, evidence: &Evidence) -> Option<Plateau> {
         let round = &burnin.search.round;
-        // Observations count as independent if they are a settling time apart.
-        let settling_time = evidence.settling_time().unwrap_or(round.steps);
-        let per_chain = (self.plan.steps / 2 / settling_time).clamp(1, LATE_POINTS as u32);
         let sizes = [
-            self.chains() as f64 * f64::from(per_chain),
+            self.chains() as f64 * f64::from(self.independent),
             burnin.starts.len() as f64 * f64::from(round.chains),
         ];
         let standard_error = 0.5 * (1.0 / sizes[0] + 1.0 / sizes[1]).sqrt();
@@ -147,24 +155,34 @@ fn is_shrinking(gaps: &[f64]) -> bool {
     gaps[gaps.len() - quarter..].iter().all(|gap| gap.abs() < nearest_early)
 }
 
-/// Where a column stands at the end of the round.
-#[derive(Clone, Copy)]
-struct Centre {
-    median: f64,
+/// The values of a column at the end of the round.
+struct Settled {
+    ascending: Vec<f64>,
     sd: f64,
 }
 
-impl Centre {
+impl Settled {
     fn of(mut values: Vec<f64>) -> Self {
-        let middle = values.len() / 2;
-        Self { sd: Moments::of(&values).sd, median: *values.select_nth_unstable_by(middle, f64::total_cmp).1 }
+        values.sort_by(f64::total_cmp);
+        Self { sd: Moments::of(&values).sd, ascending: values }
+    }
+
+    fn median(&self) -> f64 {
+        self.ascending[self.ascending.len() / 2]
+    }
+
+    /// The share of the values below this one, with equal ones counted half.
+    fn rank(&self, value: f64) -> f64 {
+        let below = self.ascending.partition_point(|&other| other < value);
+        let up_to = self.ascending.partition_point(|&other| other <= value);
+        (below + up_to) as f64 / (2 * self.ascending.len()) as f64
     }
 }
 
 impl<'a> Objections<'a> {
     pub fn new(burnin: &'a Burnin, evidence: &Evidence, progress: &[EnsembleProgress]) -> Self {
-        let centres: Vec<_> = (0..evidence.columns.len())
-            .map(|column| Centre::of(evidence.pooled(evidence.last(), column)))
+        let settled: Vec<_> = (0..evidence.columns.len())
+            .map(|column| Settled::of(evidence.pooled(evidence.last(), column)))
             .collect();
         let mut objections = Self { groups: Vec::new(), plateau: None, from_starts: None };
         let mut ensembles = progress.iter();
@@ -176,14 +194,14 @@ impl<'a> Objections<'a> {
                     .map(|progress| Runs::new(plan, evidence, progress.tally.rows()))
             };
             if let Some(runs) = next_runs(plan.chains_from_starts > 0) {
-                objections.update(runs.judge(None, 0..runs.chains(), &centres));
+                objections.update(runs.judge(None, 0..runs.chains(), &settled));
                 objections.plateau = runs.plateau(burnin, evidence);
                 objections.from_starts = Some(runs);
             }
             if let Some(runs) = next_runs(!plan.probes.is_empty()) {
                 for (first, name) in plan.probes.iter().enumerate() {
                     let chains = (first..runs.chains()).step_by(plan.probes.len());
-                    objections.update(runs.judge(Some(name.clone()), chains, &centres));
+                    objections.update(runs.judge(Some(name.clone()), chains, &settled));
                 }
             }
         }
