@@ -120,7 +120,7 @@ fn multiply(law: &[f64], matrix: &[Vec<f64>]) -> Vec<f64> {
     product
 }
 
-fn check(seeds: std::ops::Range<u64>) {
+fn check(seeds: impl Iterator<Item = u64>) {
     let shapes = shapes_of_graphs();
     let mut counts = BTreeMap::<String, u32>::new();
     let mut faults = Vec::new();
@@ -135,7 +135,13 @@ fn check(seeds: std::ops::Range<u64>) {
             .measure(&mut cpu(), 4096, seed)
             .unwrap();
         let kind = if is_moderate { "moderate" } else { "large" };
-        *counts.entry(format!("{kind}: {:?}", report.reason.ok_or(report.basis))).or_default() += 1;
+        *counts
+            .entry(
+                report.reason.map_or(format!("{kind}: mixed, {:?}", report.basis), |reason| {
+                    format!("{kind}: {reason:?}")
+                }),
+            )
+            .or_default() += 1;
         let mixing_time = exact.mixing_time();
         let is_right = report.burnin.map_or(!is_moderate, |burnin| {
             let starts = if report.is_proved { exact.stationary.len() } else { 1 };
@@ -158,7 +164,8 @@ fn check(seeds: std::ops::Range<u64>) {
 
 #[test]
 fn mixed_is_true_and_near_the_mixing_time() {
-    check(0..24);
+    // In the models 1137 and 1443, a slow process is still at work when the statistics seem to settle.
+    check((0..22).chain([1137, 1174, 1206, 1443]));
 }
 
 #[test]

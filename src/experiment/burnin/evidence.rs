@@ -3,7 +3,9 @@
 use super::columns::Columns;
 use super::{Basis, Burnin, Round};
 use crate::ensemble::{EnsembleProgress, Rows};
-use crate::estimate::{BINNINGS, Distance, FoldedSample, Moments, chains_to_resolve, upper_share};
+use crate::estimate::{
+    BINNINGS, Distance, FoldedSample, Moments, chains_to_resolve, correlation, upper_share,
+};
 use rayon::prelude::*;
 
 /// Statistics show only a part of the distance, so a burn-in that rests on them is this many times
@@ -11,6 +13,9 @@ use rayon::prelude::*;
 const SETTLING_MARGIN: f64 = 1.5;
 /// The lagged estimate is the sum of two terms, and the second is inflated by up to a tenth.
 const LAGGED_TERMS: f64 = 2.2;
+/// A round's end stands in for the law only if no column is more correlated than this with its middle.
+/// What a slow process has left to do after the round is then less than what it did late in the round.
+const MOST_MEMORY: f64 = 0.3;
 /// A difference counts once it is this many standard errors.
 pub const SIGNIFICANT: f64 = 4.0;
 
@@ -239,7 +244,7 @@ impl<'a> Evidence<'a> {
         let by_statistics = || {
             let margin = if self.round.is_format1 { 1.0 } else { SETTLING_MARGIN };
             let least = (margin * f64::from(self.settling_time()?)) as u32;
-            self.times.iter().copied().find(|&t| t >= least)
+            self.times.iter().copied().find(|&t| t >= least).filter(|_| self.memory().is_none())
         };
         match self.round.basis {
             Basis::Lagged if !self.round.is_format1 => Some(self.meeting_time()?.max(by_statistics()?)),
@@ -302,6 +307,18 @@ impl<'a> Evidence<'a> {
 
     fn middle(&self) -> usize {
         self.times.partition_point(|&t| t < self.round.steps / 2).min(self.last() - 1)
+    }
+
+    /// A column in which the chains end much as they stood in the middle of the round, and that correlation.
+    pub fn memory(&self) -> Option<(usize, f64)> {
+        let most = MOST_MEMORY + 2.0 / f64::from(self.round.chains).sqrt();
+        let of_column = |column| {
+            (column, correlation(&self.pooled(self.middle(), column), &self.pooled(self.last(), column)))
+        };
+        (0..self.columns.len())
+            .map(of_column)
+            .find(|&(_, correlation)| correlation > most)
+            .filter(|_| !self.round.is_format1)
     }
 
     /// Whether the mean of some column from some start moved in the second half of the round.
@@ -371,7 +388,9 @@ impl<'a> Evidence<'a> {
 
     /// Whether something shows a process far slower than the round.
     pub fn has_slow_signs(&self) -> bool {
-        self.has_two_phases() || self.have_pairs_stalled() && self.settling_time().is_some()
+        let only_seems_settled =
+            || self.have_pairs_stalled() || self.memory().is_some() && self.answer().is_none();
+        self.has_two_phases() || self.settling_time().is_some() && only_seems_settled()
     }
 
     /// Every combination of a start and a column.

@@ -24,7 +24,7 @@ const PATIENCE: u32 = 8;
 const PATIENCE_WITHOUT_MEETINGS: u32 = 3;
 /// A coupling is given up for the next weaker basis if it needs this many settling times. The
 /// settling time is about the mixing time, and a burn-in should stay within four times that.
-const MOST_SETTLING_TIMES: f64 = 3.3;
+const MOST_SETTLING_TIMES: f64 = 3.0;
 /// A search that finds signs of a much slower process follows them for this share of its budget.
 const SHARE_FOR_SLOW_SIGNS: u32 = 32;
 /// It waits this share of its budget for a chain to forget its parity, which most do in a few steps.

@@ -103,6 +103,15 @@ fn against_round(burnin: &Burnin, evidence: &Evidence) -> (NotMixedReason, Strin
                 100.0 * share
             ),
         )
+    } else if let Some((settled, (column, correlation))) = evidence.settling_time().zip(evidence.memory()) {
+        (
+            Plateau,
+            format!(
+                "the starts reach a plateau after {} steps, but the chains do not forget where they stand on it; {} keeps a correlation of {correlation:.2} over the second half of {steps} steps; a higher `max_steps` follows them further",
+                count(settled),
+                evidence.columns.names[column]
+            ),
+        )
     } else if let Some(time) = evidence.contradiction() {
         (
             Contradiction,
