@@ -48,13 +48,14 @@ mod error;
 mod fixed;
 mod progress;
 mod simd;
-mod table;
 mod text;
 mod wgsl;
 
 pub mod graph;
 pub mod histogram;
 pub mod rng;
+
+pub mod formats;
 
 mod flip_model;
 mod state;

@@ -7,7 +7,8 @@ use super::session::{self, SimulationFlags};
 use super::values::{self, List, StartFlag, choice};
 use crate::Result;
 use crate::experiment::{Couple, Coupling, Exact, Request, Run, Sweep};
-use crate::model::{InitialState, Kernel, MAX_BITS, Model, Start, Target, read_levels};
+use crate::formats::read_levels;
+use crate::model::{InitialState, Kernel, MAX_BITS, Model, Start, Target};
 use clap::Args;
 use std::path::PathBuf;
 
@@ -106,7 +107,7 @@ impl ModelFlags {
         let vertices = network.as_ref().map(|network| network.names().len() as u32).or(self.network.vertices);
         let mut n = vertices.map(dyads).transpose()?.or(self.n);
         if let Some(path) = &self.levels {
-            let ratios = read_levels(path)?;
+            let ratios = read_levels(path, self.network.encoding.as_deref())?;
             notes.push(format!("Read {} levels.", ratios.len()));
             n = n.or(Some(ratios.len() as u32));
             target = Target::Levels { ratios };

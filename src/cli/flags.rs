@@ -5,7 +5,8 @@ use super::values::{self, List, choice};
 use crate::engine::gpu::Adapter;
 use crate::ensemble::{Backend, Execution};
 use crate::experiment::{Part, Times};
-use crate::graph::{GraphFormat, Network, NetworkFiles};
+use crate::formats::{GraphFormat, NetworkFiles};
+use crate::graph::Network;
 use crate::model::Target;
 use crate::{Error, Result, Simd};
 use clap::Args;
@@ -58,15 +59,14 @@ pub struct NetworkFlags {
     /// The number of vertices, isolated ones included
     #[arg(long, value_name = "V", value_parser = values::count, allow_negative_numbers = true)]
     pub vertices: Option<u32>,
-    /// The observed graph: an edge list, an adjacency matrix or GraphML
+    /// The observed graph: an edge list, a matrix, GraphML, GEXF, GML, Pajek or Matrix Market; - is standard input
     #[arg(long, value_name = "FILE")]
     pub graph: Option<PathBuf>,
     /// A vertex table: a column of names, then attributes
     #[arg(long, value_name = "FILE")]
     pub attributes: Option<PathBuf>,
     /// The kind of the graph file, if flipmix cannot tell
-    #[arg(long, requires = "graph", ignore_case = true)]
-    #[arg(value_parser = choice([("edges", GraphFormat::Edges), ("matrix", GraphFormat::Matrix), ("graphml", GraphFormat::Graphml)]))]
+    #[arg(long, requires = "graph", ignore_case = true, value_parser = choice(GRAPH_FORMATS))]
     format: Option<GraphFormat>,
     /// Whether an edge list begins with a header, if flipmix cannot tell
     #[arg(long, requires = "graph", ignore_case = true, value_parser = choice([("yes", true), ("no", false)]))]
@@ -74,7 +74,26 @@ pub struct NetworkFlags {
     /// The number of the first vertex in an edge list of numbers, if flipmix cannot tell
     #[arg(long, value_name = "INDEX", requires = "graph", value_parser = choice([("0", 0_usize), ("1", 1)]))]
     first_index: Option<usize>,
+    /// Drop the graph's weights, loops and repeats; a weight of 0 is no edge
+    #[arg(long, requires = "graph")]
+    simplify: bool,
+    /// Drop the graph's directions, and join each pair that has an arc either way
+    #[arg(long, requires = "graph")]
+    undirected: bool,
+    /// The encoding of the input files, such as windows-1252 [default: utf-8]
+    #[arg(long, value_name = "LABEL")]
+    pub encoding: Option<String>,
 }
+
+const GRAPH_FORMATS: [(&str, GraphFormat); 7] = [
+    ("edges", GraphFormat::Edges),
+    ("matrix", GraphFormat::Matrix),
+    ("graphml", GraphFormat::Graphml),
+    ("gexf", GraphFormat::Gexf),
+    ("gml", GraphFormat::Gml),
+    ("pajek", GraphFormat::Pajek),
+    ("mtx", GraphFormat::MatrixMarket),
+];
 
 impl NetworkFlags {
     pub fn has_files(&self) -> bool {
@@ -83,20 +102,22 @@ impl NetworkFlags {
 
     /// Reads the network. What was read and assumed goes to `notes`.
     pub fn read(&self, notes: &mut Vec<String>) -> Result<Network> {
-        let Self { graph, attributes, format, header, first_index, .. } = self;
-        let vertices = self.vertices.map(|vertices| vertices as usize);
         let files = NetworkFiles {
-            graph: graph.clone(),
-            attributes: attributes.clone(),
-            vertices,
-            format: *format,
-            header: *header,
-            first_index: *first_index,
+            graph: self.graph.clone(),
+            attributes: self.attributes.clone(),
+            vertices: self.vertices.map(|vertices| vertices as usize),
+            format: self.format,
+            header: self.header,
+            first_index: self.first_index,
+            encoding: self.encoding.clone(),
+            simplify: self.simplify,
+            undirected: self.undirected,
         };
         let (network, assumptions) = files.read()?;
         if self.has_files() {
-            let edges =
-                network.graph().map_or(String::new(), |graph| format!(" and {} edges", graph.edge_count()));
+            let edges = network.graph().map_or(String::new(), |graph| {
+                format!(" and {} edges of a simple undirected network", graph.edge_count())
+            });
             notes.push(format!("Read {} vertices{edges}.", network.names().len()));
         }
         notes.extend(assumptions.into_iter().map(|assumption| format!("note: {assumption}")));

@@ -1,25 +1,123 @@
-//! Vertex attributes, and the table that gives them.
+//! Vertex attributes, and their levels.
 
-use crate::error::{Result, invalid, require};
-use crate::table::{self, Row, Table};
-use std::collections::HashSet;
+use crate::error::{Result, invalid};
+use crate::text::{alike_pair, folded, is_missing, normalised, parse_number};
+use std::collections::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
-/// Headers of a column of names, the likeliest first.
-const NAME_HEADERS: [&str; 8] =
-    ["vertex.names", "name", "names", "vertex", "node", "id", "label", "vertex_name"];
+/// Words with an order of their own. R keeps it for a factor, and sorts the same words otherwise as text.
+const RANKED_WORDS: [&str; 34] = [
+    "low",
+    "lower",
+    "mid",
+    "middle",
+    "med",
+    "medium",
+    "moderate",
+    "high",
+    "upper",
+    "small",
+    "large",
+    "young",
+    "old",
+    "never",
+    "rarely",
+    "sometimes",
+    "often",
+    "always",
+    "poor",
+    "fair",
+    "good",
+    "agree",
+    "disagree",
+    "first",
+    "second",
+    "third",
+    "one",
+    "two",
+    "three",
+    "primary",
+    "secondary",
+    "freshman",
+    "junior",
+    "senior",
+];
 
-/// A value for each vertex, as text. It becomes a number or a level when a term asks for one.
+/// What an attribute's values are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AttributeKind {
+    /// Two values are the same level only if they are spelled alike.
+    Text,
+    /// Finite numbers.
+    Number,
+    /// `TRUE` and `FALSE`.
+    Logical,
+}
+
+/// A value for each vertex.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Attribute {
     /// What formulas call it.
     pub name: String,
-    /// The values, in the order of the vertices.
+    /// What its values are.
+    pub kind: AttributeKind,
+    /// The values as they were written, in the order of the vertices. A missing one is empty.
     pub values: Vec<String>,
 }
 
+/// The distinct values of an attribute.
+pub(crate) struct Levels {
+    /// Numbers sort as numbers, and text as in R under an English locale.
+    pub labels: Vec<String>,
+    /// Each vertex's place among them.
+    pub classes: Vec<u32>,
+    /// Whether R would give them this order whatever their type and its locale.
+    pub is_order_certain: bool,
+}
+
 impl Attribute {
+    pub(crate) fn text(name: &str, values: Vec<String>) -> Self {
+        let values = values.iter().map(|value| normalised(value).into_owned()).collect();
+        Self { name: normalised(name).into_owned(), kind: AttributeKind::Text, values }
+    }
+
+    /// An attribute of a kind that a file declares. It is text after all if a value is not of that kind.
+    pub(crate) fn declared(name: &str, kind: AttributeKind, values: Vec<String>) -> Self {
+        let typed = |value: &String| match (kind, value.trim()) {
+            (AttributeKind::Text, _) => None,
+            (_, value) if is_missing(value) || value == "NAN" => Some(String::new()),
+            (AttributeKind::Number, value) => parse_number(value).map(|_| value.replace('−', "-")),
+            (AttributeKind::Logical, "0" | "1") => Some(logical_label(value.trim() == "1")),
+            (AttributeKind::Logical, value) => truth(value).map(logical_label),
+        };
+        let Some(mut typed) = values.iter().map(typed).collect::<Option<Vec<_>>>() else {
+            return Self::text(name, values);
+        };
+        // Written without its type, a number that is spelled in two ways would read back as text.
+        if kind == AttributeKind::Number && are_codes(&typed) {
+            typed = typed.iter().map(|value| number_label(value)).collect();
+        }
+        Self { name: normalised(name).into_owned(), kind, values: typed }
+    }
+
+    /// An attribute whose values show their kind. `NA` and its like are missing.
+    pub(crate) fn inferred(name: &str, mut values: Vec<String>) -> Self {
+        values.iter_mut().filter(|value| is_missing(value)).for_each(String::clear);
+        let kind = if values.iter().any(|value| truth(value).is_some())
+            && !values.iter().any(|value| parse_number(value).is_some())
+        {
+            AttributeKind::Logical
+        } else if are_codes(&values) {
+            AttributeKind::Text
+        } else {
+            AttributeKind::Number
+        };
+        Self::declared(name, kind, values)
+    }
+
     fn check_complete(&self, vertices: &[String]) -> Result<()> {
-        match self.values.iter().position(|value| table::is_missing(value)) {
+        match self.values.iter().position(String::is_empty) {
             Some(vertex) => Err(invalid!("vertex {:?} has no value for {:?}", vertices[vertex], self.name)),
             None => Ok(()),
         }
@@ -28,8 +126,7 @@ impl Attribute {
     pub(crate) fn numbers(&self, vertices: &[String]) -> Result<Vec<f64>> {
         self.check_complete(vertices)?;
         let number = |(value, vertex): (&String, &String)| {
-            let truth = truth(value).map(f64::from);
-            table::number(value).or(truth).ok_or_else(|| {
+            parse_number(value).or(truth(value).map(f64::from)).ok_or_else(|| {
                 invalid!(
                     "{:?} must be a plain number such as 1234.5, but vertex {vertex:?} has {value:?}",
                     self.name
@@ -39,49 +136,28 @@ impl Attribute {
         self.values.iter().zip(vertices).map(number).collect()
     }
 
-    /// The distinct values in sorted order, and each vertex's place among them. Numbers sort as
-    /// numbers, and text as in R under an English locale.
-    pub(crate) fn levels(&self, vertices: &[String]) -> Result<(Vec<String>, Vec<u32>)> {
+    pub(crate) fn levels(&self, vertices: &[String]) -> Result<Levels> {
         self.check_complete(vertices)?;
-        let numbers: Option<Vec<_>> = self.values.iter().map(|value| table::number(value)).collect();
-        let truths: Option<Vec<_>> = self.values.iter().map(|value| truth(value)).collect();
-        let labels: Vec<String> = match (&numbers, truths) {
-            (Some(numbers), _) => numbers.iter().map(|number| (number + 0.0).to_string()).collect(),
-            (_, Some(truths)) => truths.iter().map(|truth| truth.to_string().to_uppercase()).collect(),
-            _ => self.values.clone(),
-        };
-        if let Some([first, second]) = table::alike_but_for_case(&labels) {
+        let is_text = self.kind == AttributeKind::Text;
+        let label = |value: &String| if is_text { value.clone() } else { number_label(value) };
+        let of_vertices: Vec<_> = self.values.iter().map(label).collect();
+        if let Some([first, second]) = alike_pair(&of_vertices) {
             return Err(invalid!(
-                "{:?} has the values {first:?} and {second:?}, which differ only in letter case; spell them alike, or rename one",
+                "{:?} has the values {first:?} and {second:?}, which differ only in letter case or blanks; spell them alike, or rename one",
                 self.name
             ));
         }
-        let mut order: Vec<_> = (0..labels.len()).collect();
-        order.sort_by(|&a, &b| match &numbers {
-            Some(numbers) => numbers[a].total_cmp(&numbers[b]),
-            None => labels[a].to_lowercase().cmp(&labels[b].to_lowercase()),
-        });
-        let mut levels: Vec<String> = Vec::new();
-        let mut classes = vec![0; labels.len()];
-        for vertex in order {
-            if levels.last() != Some(&labels[vertex]) {
-                levels.push(labels[vertex].clone());
-            }
-            classes[vertex] = levels.len() as u32 - 1;
+        let mut labels = of_vertices.clone();
+        labels.sort_by_cached_key(|label| (without_accents(label), label.clone()));
+        labels.dedup();
+        if labels.iter().all(|label| parse_number(label).is_some()) {
+            labels.sort_by(|first, second| {
+                parse_number(first).partial_cmp(&parse_number(second)).unwrap_or(std::cmp::Ordering::Equal)
+            });
         }
-        Ok((levels, classes))
-    }
-
-    /// Turns decimal commas into points, unless each of them could as well separate thousands.
-    fn normalise_decimals(&mut self, separator: u8) {
-        let is_decimal = |value: &String| {
-            value.split_once(',').is_some_and(|(whole, part)| part.len() != 3 || whole == "0")
-        };
-        let is_numeric =
-            self.values.iter().all(|value| table::is_missing(value) || table::local_number(value).is_some());
-        if is_numeric && (separator == b';' || self.values.iter().any(is_decimal)) {
-            self.values.iter_mut().for_each(|value| *value = value.replace(',', "."));
-        }
+        let places: HashMap<_, _> = labels.iter().zip(0..).collect();
+        let classes = of_vertices.iter().map(|label| places[label]).collect();
+        Ok(Levels { is_order_certain: !is_text || has_one_order(&labels), labels, classes })
     }
 }
 
@@ -89,92 +165,55 @@ fn truth(value: &str) -> Option<bool> {
     value.to_lowercase().parse().ok()
 }
 
-/// The vertices that a table lists.
-pub(super) struct VertexTable {
-    pub names: Vec<String>,
-    pub attributes: Vec<Attribute>,
+fn logical_label(truth: bool) -> String {
+    truth.to_string().to_uppercase()
 }
 
-impl VertexTable {
-    /// `known` holds the names that the graph uses, which tell a bare list from one with a header.
-    pub fn parse(text: &str, known: &[String]) -> Result<Self> {
-        let table = Table::parse(text)?;
-        let (header, body) = split_header(&table, known)?;
-        super::Graph::check_size(body.len())?;
-        if let Some(row) = body.iter().find(|row| row.cells.len() > header.cells.len()) {
-            return Err(invalid!(
-                "line {}: {} cells, but the header has {}",
-                row.line,
-                row.cells.len(),
-                header.cells.len()
-            ));
-        }
-        let column = |index: usize| body.iter().map(|row| row.cell(index).to_owned()).collect::<Vec<_>>();
-        // After R's row numbers, the names are in the next column if that one can hold names.
-        let follows_row_numbers = header.cell(0).is_empty()
-            && table::is_numbered(body)
-            && first_repeat(&column(1)).is_none()
-            && column(1).iter().all(|cell| table::local_number(cell).is_none());
-        let names = column(
-            header
-                .column_named(&NAME_HEADERS)
-                .filter(|&index| index < 2 || header.cell(index).to_lowercase().contains("name"))
-                .unwrap_or(follows_row_numbers.into()),
-        );
-        if let Some(index) = names.iter().position(String::is_empty) {
-            return Err(invalid!("line {}: the vertex has no name", body[index].line));
-        }
-        let last = &names[names.len() - 1];
-        require!(
-            known.contains(last) || !["total", "sum"].contains(&last.to_lowercase().as_str()),
-            "line {}: {last:?} looks like a row of totals and no vertex; remove or rename it",
-            body[body.len() - 1].line
-        );
-        if let Some(index) = first_repeat(&names) {
-            return Err(invalid!("line {}: vertex {:?} is listed twice", body[index].line, names[index]));
-        }
-        let columns = header.cells.iter().enumerate().filter(|(_, name)| !name.is_empty());
-        let mut attributes: Vec<_> =
-            columns.map(|(index, name)| Attribute { name: name.clone(), values: column(index) }).collect();
-        if let Some(index) =
-            first_repeat(&attributes.iter().map(|attribute| attribute.name.clone()).collect::<Vec<_>>())
-        {
-            return Err(invalid!("line {}: two columns are named {:?}", header.line, attributes[index].name));
-        }
-        attributes.iter_mut().for_each(|attribute| attribute.normalise_decimals(table.separator));
-        Ok(Self { names, attributes })
+/// One spelling for each number. Integers keep all their digits.
+fn number_label(value: &str) -> String {
+    match (value.parse::<i64>(), parse_number(value)) {
+        (Ok(integer), _) => integer.to_string(),
+        (_, Some(number)) if number.abs() >= 1e15 => format!("{number:e}"),
+        (_, Some(number)) => (number + 0.0).to_string(),
+        _ => value.to_owned(),
     }
 }
 
-/// Passes over titles, and returns a header with a cell for each column.
-fn split_header<'a>(table: &'a Table, known: &[String]) -> Result<(Row, &'a [Row])> {
-    let rows = &table.rows;
-    let width = table.width();
-    let is_header = |row: &Row| row.cell(0).is_empty() || row.column_named(&NAME_HEADERS).is_some();
-    // R's write.table gives the row names no header cell.
-    let shortest = if b" \t".contains(&table.separator) { width - 1 } else { width };
-    let named = rows.iter().take(10).position(|row| row.cells.len() >= shortest && is_header(row));
-    let is_first_row =
-        |row: &Row| row.cells.len() >= shortest && (row.cells.len() <= width || table.separator != b' ');
-    let at = named.or(rows.iter().position(is_first_row)).unwrap_or(0);
-    let mut header = rows[at].clone();
-    if named.is_none() && known.contains(&header.cells[0]) {
-        require!(width == 1, "line {}: the table needs a header that names its columns", header.line);
-        return Ok((Row { line: 0, cells: vec![String::new()] }, &rows[at..]));
-    }
-    require!(
-        named.is_some() || (width > 1 && header.cells.iter().any(|cell| table::number(cell).is_none())),
-        "line {}: this may be a vertex or a header; begin the table with a header such as \"name\"",
-        header.line
-    );
-    if header.cells.len() < width {
-        header.cells.insert(0, String::new());
-    }
-    Ok((header, &rows[at + 1..]))
+/// Whether reading these as numbers would lose something: a leading zero, the digits of a long id, or
+/// the difference between 3.1 and 3.10.
+fn are_codes(values: &[String]) -> bool {
+    let mut spellings = HashMap::new();
+    values.iter().any(|value| {
+        let is_digits = value.len() > 1 && value.bytes().all(|byte| byte.is_ascii_digit());
+        is_digits && (value.starts_with('0') || value.parse::<i64>().is_err())
+            || *spellings.entry(number_label(value)).or_insert(value) != value
+    })
 }
 
-/// The place of the first name that came before.
-pub(super) fn first_repeat(names: &[String]) -> Option<usize> {
-    let mut seen = HashSet::new();
-    names.iter().position(|name| !seen.insert(name))
+fn without_accents(text: &str) -> String {
+    folded(text).nfd().filter(|&letter| !unicode_normalization::char::is_combining_mark(letter)).collect()
+}
+
+/// Whether sorted text has the same order by bytes, in locales that heed or pass over signs, and as a factor.
+fn has_one_order(labels: &[String]) -> bool {
+    let letters =
+        |label: &String| without_accents(label).replace(|letter: char| !letter.is_alphanumeric(), "");
+    // Locales put every sign before the digits, where bytes put `>` and `_` after them.
+    let signs_first = |label: &String| -> Vec<_> {
+        without_accents(label).chars().map(|letter| (letter.is_alphanumeric(), letter)).collect()
+    };
+    // Swedish sorts ä after z, and German beside a.
+    let differ_at_accent = |pair: &[String]| {
+        let mut letters = pair[0].chars().zip(pair[1].chars());
+        letters
+            .find(|(first, second)| first != second)
+            .is_some_and(|(first, second)| !first.is_ascii() || !second.is_ascii())
+    };
+    let is_ranked =
+        |label: &&String| folded(label).split([' ', '_', '-']).any(|word| RANKED_WORDS.contains(&word));
+    labels.is_sorted()
+        && labels.is_sorted_by_key(letters)
+        && labels.is_sorted_by_key(signs_first)
+        && !labels.windows(2).any(differ_at_accent)
+        && labels.iter().filter(is_ranked).count() < 2
 }

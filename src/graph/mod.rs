@@ -1,14 +1,11 @@
-//! Simple undirected graphs, and the files that users keep them in.
+//! Simple undirected graphs, and the named vertices that they live on.
 
 mod adjacency;
 mod attributes;
-mod edge_list;
-mod graphml;
-mod listing;
-mod matrix;
 mod network;
 
 pub use adjacency::Graph;
 pub(crate) use adjacency::{MAX_VERTICES, dyads};
-pub use attributes::Attribute;
-pub use network::{GraphFormat, Network, NetworkFiles};
+pub(crate) use attributes::Levels;
+pub use attributes::{Attribute, AttributeKind};
+pub use network::Network;

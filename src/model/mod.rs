@@ -5,7 +5,6 @@
 
 pub(crate) mod ergm;
 pub(crate) mod hypercube;
-mod levels;
 mod markov_chain;
 
 pub use crate::chain::InitialState;
@@ -16,6 +15,5 @@ pub use crate::state::{Bits, State};
 pub use ergm::{Ergm, Formula, Statistics};
 pub(crate) use hypercube::{JointLaw, LevelLaw, MAX_BITS, MAX_STEPS, step_cap};
 pub use hypercube::{Model, Start, Target};
-pub use levels::read_levels;
 pub(crate) use markov_chain::Family;
 pub use markov_chain::MarkovChain;

@@ -5,7 +5,6 @@ mod commands;
 #[cfg(feature = "plots")]
 mod drawing;
 mod files;
-mod graph_files;
 pub(crate) mod json;
 #[cfg(feature = "cli")]
 pub(crate) mod machine;

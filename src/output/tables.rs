@@ -2,7 +2,7 @@
 
 use super::json::fields;
 use super::text::whole;
-use crate::table;
+use crate::formats::as_text;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -43,10 +43,4 @@ pub fn from_rows(
 /// The shortest spelling that reads back as the same double, without a point if it is whole.
 pub fn number(value: f64) -> String {
     whole(value).unwrap_or_else(|| format!("{value:?}"))
-}
-
-/// Users' text, with an apostrophe before anything that a spreadsheet would run as a formula.
-pub fn as_text(text: &str) -> String {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
-    if is_formula && table::number(text).is_none() { format!("'{text}") } else { text.to_owned() }
 }

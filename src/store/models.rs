@@ -2,7 +2,7 @@
 
 use super::requests::named;
 use crate::error::{Result, invalid, require};
-use crate::graph::{Graph, Network};
+use crate::graph::{Attribute, AttributeKind, Graph, Network};
 use crate::model::ergm::{Shape, Statistic};
 use crate::model::{Ergm, InitialState, Kernel, Model, Statistics, Target};
 use serde::{Deserialize, Serialize};
@@ -158,7 +158,38 @@ struct StoredNetwork {
 #[derive(Serialize, Deserialize)]
 struct StoredAttribute {
     name: String,
+    /// Format 1 has none.
+    kind: Option<StoredKind>,
     values: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum StoredKind {
+    Text,
+    Number,
+    Logical,
+}
+
+impl StoredAttribute {
+    fn new(Attribute { name, kind, values }: Attribute) -> Self {
+        let kind = match kind {
+            AttributeKind::Text => StoredKind::Text,
+            AttributeKind::Number => StoredKind::Number,
+            AttributeKind::Logical => StoredKind::Logical,
+        };
+        Self { name, kind: Some(kind), values }
+    }
+
+    fn load(self) -> Attribute {
+        let kind = match self.kind {
+            None => return Attribute::inferred(&self.name, self.values),
+            Some(StoredKind::Text) => AttributeKind::Text,
+            Some(StoredKind::Number) => AttributeKind::Number,
+            Some(StoredKind::Logical) => AttributeKind::Logical,
+        };
+        Attribute::declared(&self.name, kind, self.values)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -172,9 +203,7 @@ impl StoredNetwork {
         let attributes = network.attributes().iter().cloned();
         Self {
             names: network.names().to_vec(),
-            attributes: attributes
-                .map(|attribute| StoredAttribute { name: attribute.name, values: attribute.values })
-                .collect(),
+            attributes: attributes.map(StoredAttribute::new).collect(),
             graph: network
                 .graph()
                 .map(|graph| StoredGraph { vertices: graph.vertices(), edges: graph.edges().collect() }),
@@ -182,10 +211,8 @@ impl StoredNetwork {
     }
 
     fn load(self) -> Result<Network> {
-        let mut network = Network::named(self.names)?;
-        for StoredAttribute { name, values } in self.attributes {
-            network = network.with_attribute(&name, values)?;
-        }
+        let network = Network::named(self.names)?
+            .with_attributes(self.attributes.into_iter().map(StoredAttribute::load))?;
         let Some(StoredGraph { vertices, edges }) = self.graph else { return Ok(network) };
         require!(vertices == network.names().len(), "its graph does not fit its vertices");
         require!(edges.iter().all(|&(i, j)| i < j && j < vertices), "an edge is no pair of vertices");

@@ -8,6 +8,7 @@ mod enumeration;
 mod ergm_values;
 mod estimates;
 mod exact;
+mod files;
 mod graph_models;
 mod own_model;
 mod random_models;

@@ -3,7 +3,8 @@
 use crate::ensemble::{Backend, Execution, Runner};
 use crate::experiment::sample::Steps;
 use crate::experiment::{Sample, SampleReport};
-use crate::graph::{Network, NetworkFiles};
+use crate::formats::NetworkFiles;
+use crate::graph::Network;
 use crate::model::{Ergm, InitialState, Kernel, Model, Target};
 use crate::progress::Meter;
 use std::path::{Path, PathBuf};

@@ -234,6 +234,6 @@ impl PartialEq for Ergm {
         self.statistics() == other.statistics()
             && self.coefficients() == other.coefficients()
             && self.kernel == other.kernel
-            && self.network == other.network
+            && self.network.has_same_values(&other.network)
     }
 }

@@ -133,6 +133,6 @@ impl Cursor<'_> {
 
     fn number(&mut self) -> Result<f64> {
         let complaint = self.expected("a number");
-        crate::table::number(self.word("-").trim_end_matches('L')).ok_or(complaint)
+        crate::text::parse_number(self.word("-").trim_end_matches('L')).ok_or(complaint)
     }
 }

@@ -6,11 +6,12 @@ use crate::Error;
 use crate::error::Result;
 use crate::experiment::sample::Length;
 use crate::experiment::{Basis, Sample, SampleReport, SampleStatistic};
+use crate::formats::{as_text, writers};
 use crate::output::chart::{COLOURS, Chart, Figure, Mark, outline};
 use crate::output::commands::{Meter, Path};
-use crate::output::graph_files;
+
 use crate::output::json::{self, fields};
-use crate::output::tables::{as_text, from_rows, number};
+use crate::output::tables::{from_rows, number};
 use crate::output::text::{self, count, optional, significant, table};
 use crate::store::write_atomically;
 use serde_json::Value;
@@ -125,14 +126,14 @@ fn write_graphs(folder: &Path, report: &SampleReport, meter: &Meter) -> Result<(
     if report.graphs.is_empty() {
         return Ok(());
     }
-    write_atomically(&folder.join("vertices.csv"), &graph_files::vertex_table(network))?;
+    write_atomically(&folder.join("vertices.csv"), writers::vertex_table(network).as_bytes())?;
     std::fs::create_dir_all(&graphs).map_err(Error::io(&graphs))?;
     let digits = (report.request.graphs - 1).to_string().len();
     meter.expect(report.graphs.len() as u64);
     for (id, graph) in &report.graphs {
         let path = graphs.join(format!("graph-{id:0digits$}"));
-        write_atomically(&path.with_extension("graphml"), &graph_files::graphml(network, graph))?;
-        write_atomically(&path.with_extension("csv"), &graph_files::edge_list(graph))?;
+        write_atomically(&path.with_extension("graphml"), writers::graphml(network, graph).as_bytes())?;
+        write_atomically(&path.with_extension("csv"), writers::edge_list(graph).as_bytes())?;
         meter.advance(1)?;
     }
     Ok(())

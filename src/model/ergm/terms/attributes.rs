@@ -2,6 +2,7 @@
 
 use super::{Shape, Statistic, Term, TermSpec};
 use crate::error::require;
+use crate::graph::Levels;
 
 pub const NODEMATCH: Term = Term {
     names: &["nodematch"],
@@ -13,7 +14,7 @@ pub const NODEMATCH: Term = Term {
         let by_level = arguments.flag("diff")?;
         let spelling = format!("nodematch({name:?}{})", if by_level { ", diff=TRUE" } else { "" });
         Ok(TermSpec::new(spelling, move |network| {
-            let (levels, classes) = network.attribute(&name)?.levels(network.names())?;
+            let Levels { labels: levels, classes, .. } = network.attribute(&name)?.levels(network.names())?;
             if !by_level {
                 return Ok(vec![Statistic::new(format!("nodematch.{name}"), Shape::SameClass(classes))]);
             }
@@ -49,7 +50,7 @@ pub const NODEFACTOR: Term = Term {
     read: |arguments| {
         let name = arguments.attribute()?;
         Ok(TermSpec::new(format!("nodefactor({name:?})"), move |network| {
-            let (levels, classes) = network.attribute(&name)?.levels(network.names())?;
+            let Levels { labels: levels, classes, .. } = network.attribute(&name)?.levels(network.names())?;
             require!(levels.len() > 1, "nodefactor needs two levels or more, and {name:?} has one");
             let of_level = |(level, label): (u32, String)| {
                 let indicator = classes.iter().map(|&class| f64::from(class == level));

@@ -1,0 +1,101 @@
+//! GEXF, as Gephi and networkx write it.
+
+use super::declared::{Declared, kind_of_type, name_by_label};
+use super::edge_columns::is_weight;
+use super::listing::Listing;
+use super::xml::{self, Element};
+use crate::error::{Result, require};
+use crate::graph::AttributeKind;
+
+const MAX_COLUMNS: usize = 1024;
+
+/// An attribute that the file declares.
+struct Column {
+    id: String,
+    title: String,
+    default: Option<String>,
+}
+
+impl Column {
+    fn new(attribute: &Element) -> Self {
+        let id = attribute.attribute("id").unwrap_or("");
+        Self {
+            id: id.to_owned(),
+            title: attribute.attribute("title").unwrap_or(id).to_owned(),
+            default: attribute.children("default").next().map(|default| default.text.clone()),
+        }
+    }
+
+    fn value<'a>(&'a self, element: &'a Element) -> Option<&'a str> {
+        let mut values = element.children("attvalues").flat_map(|values| values.children("attvalue"));
+        // Version 1.0 says `id` where later ones say `for`.
+        let own = values.find(|value| value.attribute("for").or(value.attribute("id")) == Some(&self.id));
+        own.and_then(|value| value.attribute("value")).or(self.default.as_deref())
+    }
+}
+
+pub fn parse(text: &str) -> Result<Listing> {
+    let mut declared = Declared::new();
+    let label = declared.attribute("label", AttributeKind::Text)?;
+    let mut of_vertices = Vec::new();
+    let mut weights = Vec::new();
+    let mut is_directed = None;
+    xml::walk(text, &["attributes", "node", "edge"], |element| {
+        let line = element.line;
+        match element.name.as_str() {
+            "graph" => {
+                require!(is_directed.is_none(), "line {line}: expected one <graph>, but this is a second");
+                require!(
+                    element.attribute("mode") != Some("dynamic"),
+                    "line {line}: the graph changes over time; export one moment of it"
+                );
+                is_directed = Some(element.attribute("defaultedgetype") == Some("directed"));
+            }
+            "attributes" => {
+                for attribute in element.children("attribute") {
+                    require!(
+                        of_vertices.len() + weights.len() < MAX_COLUMNS,
+                        "line {line}: there may be up to {MAX_COLUMNS} attributes"
+                    );
+                    let column = Column::new(attribute);
+                    if element.attribute("class") == Some("node") {
+                        of_vertices.push((
+                            declared.attribute(&column.title, kind_of_type(attribute.attribute("type")))?,
+                            column,
+                        ));
+                    } else if is_weight(&column.title) {
+                        weights.push(column);
+                    }
+                }
+            }
+            "node" => {
+                require!(
+                    element.children("nodes").count() == 0,
+                    "line {line}: the node holds a nested graph"
+                );
+                declared.add_vertex(element.attribute("id"), line)?;
+                declared.set(label, element.attribute("label").unwrap_or(""))?;
+                for (attribute, column) in &of_vertices {
+                    column.value(element).map_or(Ok(()), |value| declared.set(*attribute, value))?;
+                }
+            }
+            "edge" => {
+                if element.attribute("type").map_or(is_directed == Some(true), |kind| kind == "directed") {
+                    declared.listing.set_directed(line);
+                }
+                let own = element.attribute("weight").map(|weight| ("weight", weight));
+                let others =
+                    weights.iter().filter_map(|column| Some((column.title.as_str(), column.value(element)?)));
+                declared.add_edge(
+                    ["source", "target"].map(|end| element.attribute(end)),
+                    own.into_iter().chain(others),
+                    line,
+                )?;
+            }
+            _ => {}
+        }
+        Ok(())
+    })?;
+    require!(is_directed.is_some(), "the file has no <graph>");
+    declared.finish().map(name_by_label)
+}

@@ -1,0 +1,177 @@
+//! Adjacency matrices, bare or with names along the top and the side.
+
+use super::listing::{Direction, Listing, parse_weight};
+use crate::error::{Result, invalid, require};
+use crate::formats::cells::{Cell, MAX_TITLES, Row, Rows, are_numbered, count_up, usual_width};
+use crate::graph::MAX_VERTICES;
+use crate::text::{first_repeat, normalised};
+
+/// Where a matrix would lie in a table.
+pub struct Layout<'a> {
+    titles: Vec<Row<'a>>,
+    header: Option<Row<'a>>,
+    body: Rows<'a>,
+    /// The first rows of the body.
+    sample: Vec<Row<'a>>,
+    /// The rows of the body, counted up to a few more than a matrix may have.
+    size: usize,
+    /// The cells before each row's entries.
+    labels: usize,
+    /// The entries of a row.
+    columns: usize,
+}
+
+fn is_entry(cell: &Cell) -> bool {
+    cell.is_missing() || cell.text == "-" || entry(&cell.text).is_some()
+}
+
+/// A letter such as T or n is more likely a name than a truth value.
+fn entry(text: &str) -> Option<f64> {
+    match text {
+        "0" => Some(0.0),
+        "1" => Some(1.0),
+        _ => parse_weight(text).filter(|_| text.len() > 3 || !text.starts_with(char::is_alphabetic)),
+    }
+}
+
+impl<'a> Layout<'a> {
+    pub fn of(rows: &Rows<'a>) -> Result<Self> {
+        let mut sample = rows.sample()?;
+        let total = rows.clone().take(MAX_VERTICES + MAX_TITLES + 2).count();
+        let width = usual_width(&sample);
+        let is_data =
+            |row: &Row| !row.text(0).is_empty() && row.len() >= width && row.cells[1..].iter().all(is_entry);
+        // A header with an empty corner tells the width, even if the rows end in empty cells.
+        let corner =
+            sample.iter().take(MAX_TITLES).position(|row| row.text(0).is_empty() && !row.text(1).is_empty());
+        let mut first = corner.map(|at| at + 1).or(sample.iter().position(is_data)).unwrap_or(0);
+        // Numbers along the top look like one more row, but no two of them are equal.
+        if let Some(top) = sample.get(first).filter(|_| corner.is_none() && width > 2) {
+            let side = || sample[first + 1..].iter().map(|row| row.text(0));
+            let heads_side =
+                total - first == width && top.texts().skip(1).zip(side()).all(|(top, side)| top == side);
+            let are_distinct = first_repeat(&top.texts().collect::<Vec<_>>()).is_none();
+            first += usize::from(are_distinct && (heads_side || total - first == width + 1));
+        }
+        let size = total - first;
+        let body = sample.split_off(first);
+        let width = corner.map_or(width, |at| sample[at].len());
+        let header = sample.pop_if(|row| (width - 1..=width).contains(&row.len()));
+        let has_labels = corner.is_some()
+            || body.iter().any(|row| !is_entry(row.cell(0)))
+            || width == size + 1 && (header.is_some() || are_numbered(&body));
+        let labels = usize::from(has_labels);
+        Ok(Self {
+            titles: sample,
+            header,
+            body: rows.clone().skip_rows(first),
+            sample: body,
+            size,
+            labels,
+            columns: width - labels,
+        })
+    }
+
+    /// Whether this is a matrix and no edge list. Only the smallest tables could be either.
+    pub fn is_matrix(&self) -> bool {
+        let at = |i: usize, j: usize| self.sample[i].cell(self.labels + j);
+        let entries = || self.sample.iter().flat_map(|row| row.cells.iter().skip(self.labels));
+        let is_binary =
+            entries().all(|cell| cell.is_missing() || matches!(entry(&cell.text), Some(0.0 | 1.0)));
+        if !entries().all(is_entry) && self.columns <= 4 || self.sample.is_empty() {
+            return false;
+        }
+        let is_square = self.columns == self.size;
+        match self.columns {
+            ..=2 => is_square && is_binary,
+            3 if is_square => {
+                let has_no_loops = (0..3).all(|i| entry(&at(i, i).text).is_none_or(|value| value == 0.0));
+                is_binary || has_no_loops || (0..3).all(|i| (0..i).all(|j| at(i, j).text == at(j, i).text))
+            }
+            // With weights and loops allowed, these would pass for a list on the vertices 0 and 1.
+            3 | 4 => is_square || is_binary && self.size > 2,
+            _ => {
+                is_square && self.sample.iter().all(|row| is_entry(row.cell(self.labels + 1)))
+                    || entries().all(is_entry)
+            }
+        }
+    }
+
+    pub fn parse(self) -> Result<Listing> {
+        let Self { size, columns, .. } = self;
+        require!(
+            size == columns || size > MAX_VERTICES && columns > MAX_VERTICES,
+            "a matrix must be square, and this one has {columns} columns and {}{size} rows; two-mode (bipartite) networks are not supported, and `format = edges` reads an edge list",
+            if size > MAX_VERTICES { "at least " } else { "" }
+        );
+        let mut listing = Listing::numbered(columns, Direction::Arcs, 0)?;
+        listing
+            .notes
+            .extend(self.titles.iter().map(|row| format!("line {} was read as a heading", row.line)));
+        let mut side = Vec::new();
+        for (i, row) in self.body.enumerate() {
+            let row = row?;
+            let line = row.line;
+            listing.lines[i] = line;
+            side.extend((self.labels > 0).then(|| row.text(0).to_owned()));
+            require!(
+                row.len() <= self.labels + size,
+                "line {line}: a matrix of {size} rows needs {size} entries in each, not {}",
+                row.len() - self.labels
+            );
+            for j in 0..size {
+                let cell = row.cell(self.labels + j);
+                match entry(&cell.text) {
+                    Some(0.0) => {}
+                    Some(1.0) => listing.add_edge(i, j, line),
+                    Some(_) => listing.add_entry(i, j, &cell.text, line)?,
+                    None if i == j && is_entry(cell) => {}
+                    None => {
+                        let found = if cell.text.is_empty() {
+                            "an empty cell".into()
+                        } else {
+                            format!("{:?}", cell.text)
+                        };
+                        return Err(invalid!("line {line}, entry {}: expected 0 or 1, not {found}", j + 1));
+                    }
+                }
+            }
+        }
+        let top = self
+            .header
+            .iter()
+            .flat_map(|row| row.texts().skip(row.len().saturating_sub(size)))
+            .map(str::to_owned)
+            .collect();
+        if let Some(names) = names(top, side, &listing.lines)? {
+            let repeat = first_repeat(&names.iter().map(|name| normalised(name)).collect::<Vec<_>>());
+            require!(
+                listing.try_names(&names),
+                "each row and column needs a name of its own{}",
+                repeat.map_or(String::new(), |at| format!(", and {:?} is listed twice", names[at]))
+            );
+        }
+        Ok(listing)
+    }
+}
+
+/// The vertices' names, unless the labels only number them.
+fn names(top: Vec<String>, side: Vec<String>, lines: &[usize]) -> Result<Option<Vec<String>>> {
+    let are_names =
+        |labels: &Vec<String>| !count_up(labels.iter().map(|label| label.trim_start_matches(['V', 'X'])));
+    let [top, side] = [top, side].map(|labels| Some(labels).filter(are_names));
+    // R turns the blanks and signs of column names into dots, and may put an X in front.
+    let letters = |name: &str| {
+        normalised(name)
+            .trim_start_matches('X')
+            .to_lowercase()
+            .replace(|letter: char| !letter.is_alphanumeric(), "")
+    };
+    for ((column, row), line) in top.iter().flatten().zip(side.iter().flatten()).zip(lines) {
+        require!(
+            column.eq_ignore_ascii_case(row) || letters(column) == letters(row),
+            "line {line}: the row is {row:?} but its column is {column:?}; give both in one order, since two-mode (bipartite) networks are not supported"
+        );
+    }
+    Ok(side.or(top))
+}

@@ -1,0 +1,133 @@
+//! The kinds of graph file. Each has a reader that gives a [`Listing`].
+
+mod declared;
+mod edge_columns;
+mod edge_list;
+mod gexf;
+mod gml;
+mod graphml;
+mod listing;
+mod matrix;
+mod matrix_market;
+mod pajek;
+mod xml;
+
+pub use listing::{Coverage, Listing};
+
+use super::cells::{Rows, usual_width};
+use crate::error::{Error, Result, invalid};
+
+/// The kinds of graph file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GraphFormat {
+    /// One edge a line.
+    Edges,
+    /// An adjacency matrix.
+    Matrix,
+    /// GraphML.
+    Graphml,
+    /// Gephi's GEXF.
+    Gexf,
+    /// GML.
+    Gml,
+    /// Pajek's `.net`.
+    Pajek,
+    /// Matrix Market's `.mtx`.
+    MatrixMarket,
+}
+
+/// `has_header` is the user's word on the first row of an edge list.
+pub fn parse(text: &str, format: Option<GraphFormat>, has_header: Option<bool>) -> Result<Listing> {
+    let format = if format.is_some() { format } else { declared_format(text)? };
+    match format {
+        Some(GraphFormat::Edges) => edge_list::parse(text, has_header),
+        Some(GraphFormat::Matrix) => matrix::Layout::of(&Rows::new(text)?)?.parse(),
+        Some(GraphFormat::Graphml) => graphml::parse(text),
+        Some(GraphFormat::Gexf) => gexf::parse(text),
+        Some(GraphFormat::Gml) => gml::parse(text),
+        Some(GraphFormat::Pajek) => pajek::parse(text),
+        Some(GraphFormat::MatrixMarket) => matrix_market::parse(text),
+        None => parse_table(text, has_header),
+    }
+}
+
+/// The format that the opening of a file declares. Tables declare none.
+fn declared_format(text: &str) -> Result<Option<GraphFormat>> {
+    let text = text.trim_start();
+    let opening = text[..text.floor_char_boundary(4096)].to_lowercase();
+    let lines = opening
+        .split(['\n', '\r'])
+        .map(str::trim)
+        .filter(|line| !line.starts_with(['#', '%']) && !line.starts_with("//"));
+    let words: Vec<_> = lines.flat_map(str::split_whitespace).collect();
+    let first = words.first().copied().unwrap_or("");
+    let squeezed = words.concat();
+    let is_dot = ["graph", "digraph", "strict"].iter().any(|word| first.split('{').next() == Some(word))
+        && squeezed.contains('{');
+    Ok(Some(if opening.trim_start_matches('%').starts_with("matrixmarket") {
+        GraphFormat::MatrixMarket
+    } else if ["<?xml", "<!", "<graphml", "<gexf", "<html"].iter().any(|start| opening.starts_with(start)) {
+        match xml::root(text)?.as_str() {
+            "graphml" => GraphFormat::Graphml,
+            "gexf" => GraphFormat::Gexf,
+            other => return Err(unknown_kind(&format!("XML of the type {other:?}"))),
+        }
+    } else if ["*vertices", "*network"].contains(&first) {
+        GraphFormat::Pajek
+    } else if squeezed.starts_with("graph[")
+        || ["creator", "version"].contains(&first) && squeezed.contains("graph[")
+    {
+        GraphFormat::Gml
+    } else if ["{\"", "[{", "[[", "[\""].iter().any(|start| squeezed.starts_with(start)) {
+        return Err(unknown_kind("JSON"));
+    } else if is_dot {
+        return Err(unknown_kind("Graphviz"));
+    } else if first.split(',').next() == Some("dl") && squeezed.contains("n=") {
+        return Err(unknown_kind("UCINET's DL"));
+    } else if ["nodedef>", "*node", "leda.graph", "(tlp"].iter().any(|start| first.starts_with(start)) {
+        return Err(unknown_kind("GDF, VNA, LEDA or Tulip"));
+    } else {
+        return Ok(None);
+    }))
+}
+
+fn parse_table(text: &str, has_header: Option<bool>) -> Result<Listing> {
+    let rows = Rows::new(text)?;
+    let sample = rows.sample()?;
+    let layout = matrix::Layout::of(&rows)?;
+    if layout.is_matrix() && !edge_list::names_its_ends(&sample) {
+        return layout.parse();
+    }
+    let width = usual_width(&sample);
+    let is_table = width > 1 && 2 * sample.iter().filter(|row| row.len() == width).count() >= sample.len();
+    let is_numeric = sample.iter().all(|row| row.cell(0).is_number());
+    edge_list::parse(text, has_header).map_err(|error| {
+        if is_table || is_numeric && width > 1 {
+            error
+        } else {
+            unknown_kind("text without a table of edges")
+        }
+    })
+}
+
+fn unknown_kind(likeness: &str) -> Error {
+    invalid!(
+        "this is an unknown kind of file, which looks like {likeness}; flipmix reads edge lists, matrices, GraphML, GEXF, GML, Pajek and Matrix Market, and `format` names one"
+    )
+}
+
+/// The refusal of a network that has two kinds of vertices.
+fn two_mode() -> Error {
+    invalid!(
+        "this is a two-mode (bipartite) network, and the models here would join vertices of the same mode too"
+    )
+}
+
+/// The index of a vertex that is numbered from 1.
+fn position(number: &str, vertices: usize, line: usize) -> Result<usize> {
+    let number_in_range = number.parse().ok().filter(|number| (1..=vertices).contains(number));
+    number_in_range
+        .map(|number| number - 1)
+        .ok_or_else(|| invalid!("line {line}: expected a vertex from 1 to {vertices}, not {number:?}"))
+}

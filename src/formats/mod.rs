@@ -1,0 +1,20 @@
+//! The files that users keep their networks, levels and coefficients in.
+//!
+//! Every reader follows what a file declares. Where two readings would give different results, it
+//! stops and names the parameter that settles the matter.
+
+mod cells;
+mod coefficients;
+mod graphs;
+mod levels;
+mod matching;
+mod network_files;
+mod source;
+mod vertex_table;
+pub(crate) mod writers;
+
+pub(crate) use cells::as_text;
+pub use coefficients::read_coefficients;
+pub use graphs::GraphFormat;
+pub use levels::read_levels;
+pub use network_files::NetworkFiles;

@@ -1,0 +1,117 @@
+//! A network from a graph file and a vertex table.
+
+use super::graphs::{self, Coverage, GraphFormat, Listing};
+use super::matching::{own_vertices, places_in_table};
+use super::source;
+use super::vertex_table::VertexTable;
+use crate::error::{Result, invalid, require};
+use crate::graph::{Attribute, Graph, Network};
+use crate::text::{counted, first_repeat};
+use std::path::PathBuf;
+
+/// Where a network comes from. At least one of the first three fields must be given. The others
+/// settle what a file leaves open.
+#[derive(Clone, Debug, Default)]
+pub struct NetworkFiles {
+    /// A file of any [`GraphFormat`]. The path `-` is standard input.
+    pub graph: Option<PathBuf>,
+    /// A vertex table: a column of names, then attributes.
+    pub attributes: Option<PathBuf>,
+    /// The number of vertices, isolated ones included.
+    pub vertices: Option<usize>,
+    /// The kind of the graph file.
+    pub format: Option<GraphFormat>,
+    /// Whether the first row of an edge list is a header.
+    pub header: Option<bool>,
+    /// The number of the first vertex, in an edge list of positions.
+    pub first_index: Option<usize>,
+    /// The label of the files' encoding, such as `windows-1252`; by default UTF-8.
+    pub encoding: Option<String>,
+    /// Whether to drop weights, loops and repeats. A weight of 0 is no edge.
+    pub simplify: bool,
+    /// Whether to drop directions, so that a pair is joined if it has an arc either way.
+    pub undirected: bool,
+}
+
+impl NetworkFiles {
+    /// Reads the network. The notes say what was assumed or dropped.
+    pub fn read(&self) -> Result<(Network, Vec<String>)> {
+        self.vertices.map_or(Ok(()), Graph::check_size)?;
+        let paths = [&self.graph, &self.attributes].map(Option::as_deref);
+        require!(
+            !paths.iter().all(|path| path.is_some_and(source::is_standard_input)),
+            "only one of `graph` and `attributes` can come from standard input"
+        );
+        let encoding = self.encoding.as_deref();
+        let read_graph =
+            |path| source::read(path, encoding, |text| graphs::parse(text, self.format, self.header));
+        let listing = self.graph.as_deref().map(read_graph).transpose()?;
+        let known = listing.as_ref().map_or(&[][..], |listing| &listing.labels);
+        let read_table = |path| source::read(path, encoding, |text| VertexTable::parse(text, known));
+        let table = self.attributes.as_deref().map(read_table).transpose()?;
+        let mut notes = Vec::new();
+        let network = match (listing.zip(self.graph.as_ref()), table, self.vertices) {
+            (Some((listing, path)), table, _) => {
+                self.join(listing, table, &mut notes).map_err(|error| error.in_file(path))?
+            }
+            (None, Some(table), _) => Network::named(table.names)?.with_attributes(table.attributes)?,
+            (None, None, Some(vertices)) => Network::unnamed(vertices)?,
+            (None, None, None) => {
+                return Err(invalid!("give the vertices with `vertices`, `graph` or `attributes`"));
+            }
+        };
+        let found = network.names().len();
+        require!(
+            self.vertices.is_none_or(|asked| asked == found),
+            "`vertices` disagrees with the files, which have {found} vertices"
+        );
+        Ok((network, notes))
+    }
+
+    pub(super) fn join(
+        &self,
+        mut listing: Listing,
+        table: Option<VertexTable>,
+        notes: &mut Vec<String>,
+    ) -> Result<Network> {
+        notes.append(&mut listing.notes);
+        // What is wrong with the edges themselves comes first, since a flag for the vertices cannot mend it.
+        listing.check_simple(self.simplify, self.undirected)?;
+        let (names, places, mut attributes) = match table {
+            Some(table) => {
+                let places = places_in_table(&listing, &table, self.first_index, notes)?;
+                (table.names, places, table.attributes)
+            }
+            None => {
+                let (names, places) = own_vertices(&listing, self.vertices, self.first_index, notes)?;
+                (names, places, Vec::new())
+            }
+        };
+        let network = Network::named(names)?;
+        let size = network.names().len();
+        if listing.coverage != Coverage::EndsOnly {
+            if let Some(index) = first_repeat(&places) {
+                return Err(invalid!(
+                    "line {}: vertex {:?} is listed twice",
+                    listing.lines[index],
+                    listing.labels[index]
+                ));
+            }
+            let extra = size - places.len();
+            notes.extend(
+                (extra > 0)
+                    .then(|| format!("the table adds {} to the graph", counted(extra, "isolated node"))),
+            );
+        }
+        for own in std::mem::take(&mut listing.attributes) {
+            let mut values = vec![String::new(); size];
+            places.iter().zip(own.values).for_each(|(&place, value)| values[place] = value);
+            if attributes.iter().all(|attribute| attribute.name != own.name) {
+                attributes.push(Attribute { values, ..own });
+            }
+        }
+        let listing = listing.relabelled(network.names(), &places);
+        notes.extend(listing.check_simple(self.simplify, self.undirected)?);
+        network.with_attributes(attributes)?.with_graph(listing.graph())
+    }
+}

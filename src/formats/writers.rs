@@ -1,0 +1,101 @@
+//! Sampled graphs, in forms that flipmix, networkx, igraph and R read back with their isolated vertices.
+
+use super::cells::as_text;
+use crate::graph::{Attribute, AttributeKind, Graph, Network};
+use std::fmt::Write;
+
+/// The attributes beside the names, which have their own column.
+fn attributes(network: &Network) -> impl Iterator<Item = &Attribute> {
+    network
+        .attributes()
+        .iter()
+        .filter(|attribute| attribute.name != "name" || attribute.values != network.names())
+}
+
+/// A header that no attribute has.
+fn free_header(network: &Network, wanted: &str) -> String {
+    let mut header = wanted.to_owned();
+    while attributes(network).any(|attribute| attribute.name == header) {
+        header.insert(0, '.');
+    }
+    header
+}
+
+/// The vertices, numbered from 1, with their names and attributes. Text is always in quotes, so that
+/// `"01"` and `"NA"` stay text.
+pub fn vertex_table(network: &Network) -> String {
+    let quoted = |text: &str| format!("\"{}\"", as_text(text).replace('"', "\"\""));
+    let mut header = ["id", "name"].map(|wanted| free_header(network, wanted)).to_vec();
+    header.extend(attributes(network).map(|attribute| quoted(&attribute.name)));
+    let row = |(index, name): (usize, &String)| {
+        let mut cells = vec![(index + 1).to_string(), quoted(name)];
+        cells.extend(attributes(network).map(|attribute| match &attribute.values[index] {
+            value if attribute.kind == AttributeKind::Text && !value.is_empty() => quoted(value),
+            value => value.clone(),
+        }));
+        cells
+    };
+    let rows = [header].into_iter().chain(network.names().iter().enumerate().map(row));
+    rows.map(|cells| cells.join(",") + "\n").collect()
+}
+
+/// The edges, by the numbers of the vertex table.
+pub fn edge_list(graph: &Graph) -> String {
+    graph.edges().fold("from,to\n".into(), |mut text, (i, j)| {
+        let _ = writeln!(text, "{},{}", i + 1, j + 1);
+        text
+    })
+}
+
+/// The whole network in one file. igraph takes names from an attribute, and networkx from the ids.
+pub fn graphml(network: &Network, graph: &Graph) -> String {
+    let names = Attribute::text(&free_header(network, "name"), network.names().to_vec());
+    let columns: Vec<_> = [&names].into_iter().chain(attributes(network)).collect();
+    let ids: Vec<_> = network.names().iter().map(|name| escape(name)).collect();
+
+    let mut xml = String::from(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n",
+    );
+    for (key, column) in columns.iter().enumerate() {
+        let name = escape(&column.name);
+        let kind = graphml_type(column);
+        xml += &format!("  <key id=\"v{key}\" for=\"node\" attr.name=\"{name}\" attr.type=\"{kind}\"/>\n");
+    }
+    xml += "  <graph edgedefault=\"undirected\">\n";
+    for (vertex, id) in ids.iter().enumerate() {
+        xml += &format!("    <node id=\"{id}\">");
+        for (key, column) in
+            columns.iter().enumerate().filter(|(_, column)| !column.values[vertex].is_empty())
+        {
+            let value = &column.values[vertex];
+            let value =
+                if column.kind == AttributeKind::Logical { value.to_lowercase() } else { escape(value) };
+            xml += &format!("<data key=\"v{key}\">{value}</data>");
+        }
+        xml += "</node>\n";
+    }
+    xml.extend(
+        graph.edges().map(|(i, j)| format!("    <edge source=\"{}\" target=\"{}\"/>\n", ids[i], ids[j])),
+    );
+    xml + "  </graph>\n</graphml>\n"
+}
+
+fn graphml_type(attribute: &Attribute) -> &'static str {
+    let is_integer = |value: &String| value.is_empty() || value.parse::<i64>().is_ok();
+    match attribute.kind {
+        AttributeKind::Text => "string",
+        AttributeKind::Logical => "boolean",
+        AttributeKind::Number if attribute.values.iter().all(is_integer) => "long",
+        AttributeKind::Number => "double",
+    }
+}
+
+fn escape(text: &str) -> String {
+    let escaped = |letter: char| match letter {
+        '&' | '<' | '>' | '"' | '\t' | '\n' | '\r' => format!("&#{};", u32::from(letter)),
+        // XML cannot hold these in any spelling.
+        '\0'..' ' | '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER.into(),
+        _ => letter.into(),
+    };
+    text.chars().map(escaped).collect()
+}
