@@ -3,11 +3,12 @@
 use super::console;
 use super::flags::{DeviceFlags, JsonFlags, NetworkFlags, ShardFlags, ThetaFlags, invalid, only};
 use super::session::{Session, SimulationFlags};
-use super::values::{self, List, StartFlag};
+use super::values::{self, Coefficients, List, StartFlag};
 use crate::ensemble::Runner;
 use crate::experiment::replay::Replay;
 use crate::experiment::sample::Steps;
 use crate::experiment::{Burnin, BurninOptions, Report, Request, Sample};
+use crate::formats::read_coefficients;
 use crate::model::ergm::terms::TERMS;
 use crate::model::{Ergm, Family, Formula, InitialState, Kernel, Target};
 use crate::output::{json, viewer};
@@ -30,9 +31,12 @@ fn formula_help() -> String {
 struct ModelFlags {
     #[arg(long, value_name = "F", group = "target", help = FORMULA_HELP, long_help = formula_help())]
     formula: Option<String>,
-    /// One coefficient for each statistic, in the formula's order
-    #[arg(long, value_name = "LIST", value_parser = values::numbers, allow_hyphen_values = true)]
-    coef: Option<List<f64>>,
+    /// The coefficients by name, as in edges=-3,triangle=0.3, or in the formula's order; -Inf forbids edges
+    #[arg(long, value_name = "LIST", value_parser = values::coefficients, allow_hyphen_values = true)]
+    coef: Option<Coefficients>,
+    /// A file with a name and a coefficient in each row, as R's write.csv(coef(fit)) saves it
+    #[arg(long, value_name = "FILE", conflicts_with = "coef")]
+    coef_file: Option<PathBuf>,
     #[command(flatten)]
     theta: ThetaFlags,
     /// The rule for one step [default: lazy; for sample without --steps, the cheapest]
@@ -46,7 +50,11 @@ impl ModelFlags {
     /// Whether any flag says what the law is.
     fn is_given(&self) -> Result<bool> {
         let has_network = self.network.has_files() || self.network.vertices.is_some();
-        Ok(has_network || self.formula.is_some() || self.coef.is_some() || !self.theta.targets()?.is_empty())
+        Ok(has_network
+            || self.formula.is_some()
+            || self.coef.is_some()
+            || self.coef_file.is_some()
+            || !self.theta.targets()?.is_empty())
     }
 
     /// One model for a formula, or one for each θ.
@@ -55,9 +63,19 @@ impl ModelFlags {
         let network = self.network.read(notes)?;
         let targets = self.theta.targets()?;
         let kernel = self.kernel.unwrap_or(Kernel::Lazy);
-        match (formula, &self.coef) {
-            (Some(formula), coef) => {
-                Ok(vec![Ergm::new(&formula, coef.as_ref().map_or(&[], |coef| &coef.0), kernel, network)?])
+        let read_file =
+            |path| read_coefficients(path, self.network.encoding.as_deref()).map(Coefficients::Named);
+        let coefficients = self.coef_file.as_deref().map(read_file).transpose()?.or(self.coef.clone());
+        match (formula, coefficients) {
+            (Some(formula), Some(Coefficients::Named(named))) => {
+                Ok(vec![Ergm::with_named_coefficients(&formula, &named, kernel, network)?])
+            }
+            (Some(formula), Some(Coefficients::InOrder(values))) => {
+                Ok(vec![Ergm::new(&formula, &values, kernel, network)?])
+            }
+            (Some(formula), None) => {
+                let names = formula.statistics(&network)?.names().join(", ");
+                invalid(format!("give --coef or --coef-file, with a coefficient for each statistic: {names}"))
             }
             (None, Some(_)) => invalid("--coef needs --formula"),
             (None, None) if targets.is_empty() => {
@@ -132,7 +150,7 @@ impl StatsFlags {
             .zip(&values)
             .map(|(name, value)| json!({ "name": name, "observed": value }))
             .collect();
-        let fields = json!({ "formula": formula.to_string(), "vertices": graph.vertices(), "edges": graph.edge_count(), "statistics": rows });
+        let fields = json!({ "formula": formula.to_string(), "vertices": graph.vertices(), "edges": graph.edge_count(), "directed": false, "statistics": rows });
         self.form.print(|| json::object("stats", [fields]), || crate::output::observed_table(names, &values))
     }
 }

@@ -43,12 +43,15 @@ pub fn number(text: &str) -> Parsed<f64> {
     plain.parse().ok().or_else(fraction).ok_or_else(|| format!("expected a number such as 0.5, not {text:?}"))
 }
 
-fn list<T>(text: &str, parse: fn(&str) -> Parsed<T>) -> Parsed<List<T>> {
+/// A list without the brackets that R or Python puts around it.
+fn unwrapped(text: &str) -> &str {
     let text = text.trim();
-    let inner = [("c(", ')'), ("(", ')'), ("[", ']')]
-        .iter()
-        .find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(*close));
-    let parts = inner.unwrap_or(text).split(',').map(str::trim);
+    let inner = |(open, close)| text.strip_prefix(open)?.strip_suffix(close);
+    [("c(", ')'), ("(", ')'), ("[", ']')].into_iter().find_map(inner).unwrap_or(text)
+}
+
+fn list<T>(text: &str, parse: fn(&str) -> Parsed<T>) -> Parsed<List<T>> {
+    let parts = unwrapped(text).split(',').map(str::trim);
     if parts.clone().any(str::is_empty) {
         return Err("the list has an empty entry".into());
     }
@@ -64,6 +67,36 @@ pub fn counts(text: &str) -> Parsed<List<u32>> {
 
 pub fn numbers(text: &str) -> Parsed<List<f64>> {
     list(text, number)
+}
+
+#[derive(Clone, Debug)]
+pub enum Coefficients {
+    InOrder(Vec<f64>),
+    Named(Vec<(String, f64)>),
+}
+
+/// `-3,0.3` or `edges=-3,triangle=0.3`.
+pub fn coefficients(text: &str) -> Parsed<Coefficients> {
+    if !text.contains('=') {
+        return numbers(text).map(|list| Coefficients::InOrder(list.0));
+    }
+    let mut named = Vec::new();
+    // The name of a level may hold commas and equals signs, so an entry ends only at a value.
+    let mut entry = String::new();
+    for part in unwrapped(text).split_inclusive(',') {
+        entry += part;
+        if let Some((name, Ok(value))) =
+            entry.trim_end_matches(',').rsplit_once('=').map(|(name, value)| (name, number(value)))
+        {
+            named.push((name.trim().trim_matches(['"', '\'', '`']).to_owned(), value));
+            entry.clear();
+        }
+    }
+    if entry.trim().is_empty() {
+        Ok(Coefficients::Named(named))
+    } else {
+        Err(format!("expected a name, = and a number, not {entry:?}; name all or none"))
+    }
 }
 
 /// A start, before it is known whether it is for bits or for graphs.

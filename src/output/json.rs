@@ -55,8 +55,13 @@ pub fn devices(devices: &[Device]) -> Value {
 /// A graph model and its kernel.
 pub fn graph_model(model: &Ergm) -> Value {
     let vertices = model.vertices();
+    let coefficient = |&value: &f64| if value.is_finite() { json!(value) } else { json!("-Inf") };
+    let coefficients: Vec<_> = model.coefficients().iter().map(coefficient).collect();
     json!({
-        "model": { "formula": model.formula(), "coef": model.coefficients(), "vertices": vertices },
+        "model": {
+            "formula": model.formula(), "statistics": model.statistics().names(), "coef": coefficients,
+            "vertices": vertices, "directed": false,
+        },
         "kernel": model.kernel(),
         "vertices": vertices,
     })

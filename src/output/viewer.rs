@@ -46,17 +46,11 @@ fn encode(step: Step<(usize, usize)>) -> u32 {
 }
 
 fn label(Phase { model, .. }: &Phase) -> String {
-    match (model.constant_theta(), model.coefficients()) {
-        (Some(theta), coefficients) => {
-            format!("penalty {} (p = {:.3})", tick(-coefficients[0]), theta / (1.0 + theta))
+    match model.constant_theta() {
+        Some(theta) => {
+            format!("penalty {} (p = {:.3})", tick(-model.coefficients()[0]), theta / (1.0 + theta))
         }
-        (None, coefficients) => {
-            format!(
-                "{} with ({})",
-                model.formula(),
-                coefficients.iter().map(|&value| tick(value)).collect::<Vec<_>>().join(", ")
-            )
-        }
+        None => model.named_coefficients(),
     }
 }
 

@@ -72,7 +72,8 @@ impl StoredStart {
 pub struct StoredErgm {
     formula: String,
     statistics: Vec<StoredStatistic>,
-    coefficients: Vec<f64>,
+    /// None stands for −∞, which JSON cannot hold.
+    coefficients: Vec<Option<f64>>,
     kernel: String,
     network: StoredNetwork,
 }
@@ -131,7 +132,11 @@ impl StoredErgm {
                 .zip(statistics.shapes())
                 .map(StoredStatistic::new)
                 .collect(),
-            coefficients: ergm.coefficients().to_vec(),
+            coefficients: ergm
+                .coefficients()
+                .iter()
+                .map(|&value| value.is_finite().then_some(value))
+                .collect(),
             kernel: ergm.kernel().name().into(),
             network: StoredNetwork::new(ergm.network()),
         }
@@ -144,7 +149,9 @@ impl StoredErgm {
             self.statistics.into_iter().map(StoredStatistic::load).collect(),
         )?;
         let kernel = named(Kernel::ALL, Kernel::name, &self.kernel)?;
-        Ergm::of_statistics(self.formula, statistics, &self.coefficients, kernel, network)
+        let coefficients: Vec<_> =
+            self.coefficients.iter().map(|value| value.unwrap_or(f64::NEG_INFINITY)).collect();
+        Ergm::of_statistics(self.formula, statistics, &coefficients, kernel, network)
     }
 }
 

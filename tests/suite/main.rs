@@ -1,5 +1,6 @@
 //! Tests of the `flipmix` command, as one program so that they link once.
 
+mod coefficients;
 mod command_line;
 mod durability;
 mod graph_files;

@@ -62,6 +62,11 @@ impl Sample {
             && model.constant_theta().is_some();
         let start =
             start.unwrap_or_else(|| if is_solved { InitialState::Empty } else { model.default_start() });
+        if let Some(name) = model.forbidden_in(&model.unpack(&model.simulator().initial(start)?)) {
+            return Err(invalid!(
+                "the {start} graph has {name:?}, which a coefficient of -Inf forbids; use `start = empty`"
+            ));
+        }
         let length = match steps {
             Steps::Given(steps) => Length::Given(steps),
             Steps::Enough { eps, max_steps, .. } => Length::enough(&model, start, eps, max_steps)?,

@@ -8,6 +8,9 @@ use crate::fixed::{Fixed, MAX_LOG_RATIO};
 use crate::graph::Graph;
 use crate::wgsl::{ShaderSource, fragment};
 
+/// An edge whose log odds are below minus this has less than the least chance of a 64-bit uniform.
+const PROHIBITION: f64 = 100.0;
+
 /// Adding the edge (i, j) raises the log weight of a graph by a sum of entries of these tables.
 /// Degrees and shared partners are counted without that edge. A table of zeros is left empty.
 #[derive(Clone, Debug)]
@@ -31,11 +34,21 @@ impl ChangeTables {
             [(); 4].map(|()| vec![0.0; vertices]);
         let mut by_class = Vec::new();
         let mut greatest_change = 0.0;
-        for ((shape, name), &coefficient) in
-            statistics.shapes().iter().zip(statistics.names()).zip(coefficients)
-        {
+        let terms = statistics.shapes().iter().zip(statistics.names()).zip(coefficients);
+        let (finite, forbidding): (Vec<_>, Vec<_>) =
+            terms.partition(|(_, coefficient)| coefficient.is_finite());
+        let mut prohibitive = None;
+        for ((shape, name), &coefficient) in finite.into_iter().chain(forbidding) {
+            // −∞ becomes a weight that outweighs all finite terms, for any edge that raises its statistic.
+            let forbids = coefficient.is_infinite();
+            let coefficient = if forbids {
+                *prohibitive.get_or_insert(-greatest_change - PROHIBITION)
+            } else {
+                coefficient
+            };
             let mut add = |table: &mut [f64], values: &[f64], uses: usize| {
-                let size = values.iter().fold(0.0, |size, value| value.abs().max(size));
+                let values = values.iter().map(|&value| if forbids { f64::from(value > 0.0) } else { value });
+                let size = values.clone().fold(0.0, |size, value| value.abs().max(size));
                 greatest_change += coefficient.abs() * size * uses as f64;
                 table.iter_mut().zip(values).for_each(|(entry, value)| *entry += coefficient * value);
             };
@@ -47,7 +60,10 @@ impl ChangeTables {
                 Shape::ByDegree { increments, .. } => add(&mut by_degree, increments, 2),
                 Shape::ByPartners { increments, .. } => {
                     add(&mut by_partners, &shape.function(), 1);
-                    add(&mut by_side_partners, increments, 2 * vertices);
+                    // An edge that raises its sides' partners has a shared partner itself.
+                    if !forbids {
+                        add(&mut by_side_partners, increments, 2 * vertices);
+                    }
                 }
                 Shape::EndValues(values) => add(&mut by_vertex, values, 2),
                 Shape::SameClass(classes) => {

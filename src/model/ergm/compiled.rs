@@ -42,7 +42,8 @@ impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
     }
 
     fn coefficients(&self) -> Option<Vec<f64>> {
-        Some(self.0.coefficients.clone())
+        // A statistic that is forbidden stays 0, and adds nothing to the log weight.
+        Some(self.0.coefficients.iter().map(|&value| if value.is_finite() { value } else { 0.0 }).collect())
     }
 
     fn probes(&self) -> Vec<(String, Graph)> {

@@ -1,12 +1,15 @@
 //! Formulas in the spelling of statnet's ergm, and the statistics that they stand for.
 
-use super::statistics::Statistics;
+use super::statistics::{Statistic, Statistics};
 use super::syntax::{self, Call};
 use super::terms::{Arguments, TERMS, TermSpec};
-use crate::error::{Error, Result, invalid};
+use crate::error::{Error, Result, invalid, require};
 use crate::graph::Network;
 use std::fmt;
 use std::str::FromStr;
+
+/// The most statistics that the names of coefficients may choose among.
+const MAX_CANDIDATES: usize = 4096;
 
 /// A parsed formula, such as `net ~ edges + gwesp(0.25, fixed=TRUE) + nodematch("Grade")`.
 #[derive(Clone)]
@@ -33,14 +36,21 @@ fn read_call(call: &Call) -> Result<TermSpec> {
 impl Formula {
     /// The statistics on a network's vertices, with ergm's names and in its order.
     pub fn statistics(&self, network: &Network) -> Result<Statistics> {
-        let mut statistics = Vec::new();
-        for term in &self.0 {
-            statistics.extend((term.expand)(network)?);
-            if statistics.len() > Statistics::MOST {
-                break;
-            }
-        }
-        Statistics::new(network.names().len(), statistics)
+        let statistics =
+            self.expand(network)?.into_iter().flatten().filter(|statistic| !statistic.is_baseline());
+        Statistics::new(network.names().len(), statistics.collect())
+    }
+
+    /// The statistics of each term, with those of all its levels.
+    pub(super) fn expand(&self, network: &Network) -> Result<Vec<Vec<Statistic>>> {
+        let mut count = 0;
+        let expand = |term: &TermSpec| {
+            let statistics = (term.expand)(network)?;
+            count += statistics.len();
+            require!(count <= MAX_CANDIDATES, "a formula may have from 1 to {} statistics", Statistics::MOST);
+            Ok(statistics)
+        };
+        self.0.iter().map(expand).collect()
     }
 }
 

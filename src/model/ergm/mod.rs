@@ -1,6 +1,7 @@
 //! Exponential random graph models.
 
 mod change_tables;
+mod coefficients;
 mod compiled;
 mod fast;
 mod formula;
@@ -37,9 +38,24 @@ pub struct Ergm {
 }
 
 impl Ergm {
-    /// Checks a formula and its coefficients against the network's vertices and attributes.
+    /// A model with one coefficient for each statistic, in the formula's order. It is refused if the order
+    /// of some levels is in doubt. A coefficient of −∞ forbids every edge that would raise its statistic.
     pub fn new(formula: &Formula, coefficients: &[f64], kernel: Kernel, network: Network) -> Result<Self> {
+        formula.expand(&network)?.iter().try_for_each(|term| coefficients::check_order(term))?;
         Self::of_statistics(formula.to_string(), formula.statistics(&network)?, coefficients, kernel, network)
+    }
+
+    /// A model whose coefficients come with ergm's names for their statistics, in any order. A term of
+    /// an attribute has the levels that are named, and the others are its baseline.
+    pub fn with_named_coefficients(
+        formula: &Formula,
+        coefficients: &[(impl AsRef<str>, f64)],
+        kernel: Kernel,
+        network: Network,
+    ) -> Result<Self> {
+        let (statistics, coefficients) = coefficients::choose(formula.expand(&network)?, coefficients)?;
+        let statistics = Statistics::new(network.names().len(), statistics)?;
+        Self::of_statistics(formula.to_string(), statistics, &coefficients, kernel, network)
     }
 
     /// The model of statistics that were worked out earlier.
@@ -57,8 +73,17 @@ impl Ergm {
             statistics.names().len(),
             statistics.names().join(", ")
         );
-        for (name, coefficient) in statistics.names().iter().zip(coefficients) {
-            require!(coefficient.is_finite(), "the coefficient of {name} must be finite, not {coefficient}");
+        for ((name, shape), &coefficient) in
+            statistics.names().iter().zip(statistics.shapes()).zip(coefficients)
+        {
+            require!(
+                coefficient < f64::INFINITY,
+                "the coefficient of {name:?} must be finite or -Inf, not {coefficient}"
+            );
+            require!(
+                coefficient.is_finite() || shape.can_forbid(),
+                "the coefficient of {name:?} must be finite, not -Inf"
+            );
         }
         let compiled = Arc::new(CompiledErgm {
             tables: ChangeTables::new(&statistics, coefficients)?,
@@ -131,6 +156,26 @@ impl Ergm {
     /// The statistics of the observed graph, if there is one.
     pub(crate) fn observed(&self) -> Option<Vec<f64>> {
         Some(self.statistics().count(self.network.graph()?))
+    }
+
+    /// A statistic that a graph has although its coefficient of −∞ forbids that.
+    pub(crate) fn forbidden_in(&self, graph: &Graph) -> Option<&String> {
+        let forbids = |index: &usize| self.coefficients()[*index].is_infinite();
+        let mut forbidding = (0..self.coefficients().len()).filter(forbids).peekable();
+        let counts = forbidding.peek().map(|_| self.statistics().count(graph))?;
+        forbidding.find(|&index| counts[index] > 0.0).map(|index| &self.statistics().names()[index])
+    }
+
+    /// Each statistic beside its coefficient.
+    pub(crate) fn named_coefficients(&self) -> String {
+        let pair = |(name, &value): (&String, &f64)| {
+            if value.is_finite() {
+                format!("{name} = {}", value as f32 + 0.0)
+            } else {
+                format!("{name} = -Inf")
+            }
+        };
+        self.statistics().names().iter().zip(self.coefficients()).map(pair).collect::<Vec<_>>().join(", ")
     }
 
     /// The observed graph if there is one, and otherwise the empty graph.
@@ -215,11 +260,13 @@ impl Ergm {
 
 impl fmt::Display for Ergm {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let coefficients: Vec<_> =
-            self.coefficients().iter().map(|value| (*value as f32 + 0.0).to_string()).collect();
-        let vertices = self.vertices();
-        let coefficients = coefficients.join(", ");
-        write!(formatter, "{} with ({coefficients}) on {vertices} vertices, {}", self.formula, self.kernel)
+        write!(
+            formatter,
+            "{} on {} vertices, undirected, {}",
+            self.named_coefficients(),
+            self.vertices(),
+            self.kernel
+        )
     }
 }
 

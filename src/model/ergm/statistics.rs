@@ -31,6 +31,20 @@ impl Shape {
         matches!(self, Self::Edges | Self::SameClass(_) | Self::EndValues(_))
     }
 
+    /// Whether a coefficient of −∞ has a meaning: the statistic is 0 in the empty graph, no edge lowers
+    /// it, and some edges may leave it at 0.
+    pub fn can_forbid(&self) -> bool {
+        let none_is_negative = |values: &[f64]| values.iter().all(|&value| value >= 0.0);
+        match self {
+            Self::Edges => false,
+            Self::SameClass(_) | Self::Triangles => true,
+            Self::EndValues(values) => none_is_negative(values),
+            Self::ByDegree { at_zero, increments } | Self::ByPartners { at_zero, increments } => {
+                *at_zero == 0.0 && none_is_negative(increments)
+            }
+        }
+    }
+
     /// The values of its function of degrees or of shared partners. Other shapes have none.
     pub fn function(&self) -> Vec<f64> {
         let (Self::ByDegree { at_zero, increments } | Self::ByPartners { at_zero, increments }) = self else {
@@ -58,11 +72,30 @@ impl Shape {
 pub struct Statistic {
     pub name: String,
     pub shape: Shape,
+    pub role: Role,
+}
+
+/// Whether a model with a term must have one of its statistics.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// It must.
+    Plain,
+    /// The statistic is for one level of an attribute, and the names of the coefficients choose among those.
+    Level {
+        /// Whether ergm leaves it out by default.
+        is_baseline: bool,
+        /// Whether its place among the levels is the same for every user of R.
+        is_order_certain: bool,
+    },
 }
 
 impl Statistic {
     pub fn new(name: String, shape: Shape) -> Self {
-        Self { name, shape }
+        Self { name, shape, role: Role::Plain }
+    }
+
+    pub fn is_baseline(&self) -> bool {
+        matches!(self.role, Role::Level { is_baseline: true, .. })
     }
 }
 
@@ -87,7 +120,7 @@ impl Statistics {
             Self::MOST
         );
         let (names, shapes): (Vec<_>, Vec<_>) =
-            statistics.into_iter().map(|Statistic { name, shape }| (name, shape)).unzip();
+            statistics.into_iter().map(|Statistic { name, shape, .. }| (name, shape)).unzip();
         require!(shapes.iter().all(|shape| shape.fits(vertices)), "the statistics do not fit the network");
         Ok(Self { vertices, names, functions: shapes.iter().map(Shape::function).collect(), shapes })
     }

@@ -1,6 +1,6 @@
 //! Terms of the vertices' attributes.
 
-use super::{Shape, Statistic, Term, TermSpec};
+use super::{Role, Shape, Statistic, Term, TermSpec};
 use crate::error::require;
 use crate::graph::Levels;
 
@@ -14,16 +14,22 @@ pub const NODEMATCH: Term = Term {
         let by_level = arguments.flag("diff")?;
         let spelling = format!("nodematch({name:?}{})", if by_level { ", diff=TRUE" } else { "" });
         Ok(TermSpec::new(spelling, move |network| {
-            let Levels { labels: levels, classes, .. } = network.attribute(&name)?.levels(network.names())?;
+            let Levels { labels, classes, is_order_certain } =
+                network.attribute(&name)?.levels(network.names())?;
             if !by_level {
                 return Ok(vec![Statistic::new(format!("nodematch.{name}"), Shape::SameClass(classes))]);
             }
             let of_level = |(level, label): (u32, String)| {
                 // Each vertex of another level gets a class of its own.
                 let classes = (1..).zip(&classes).map(|(own, &class)| if class == level { 0 } else { own });
-                Statistic::new(format!("nodematch.{name}.{label}"), Shape::SameClass(classes.collect()))
+                let role = Role::Level { is_baseline: false, is_order_certain };
+                Statistic {
+                    name: format!("nodematch.{name}.{label}"),
+                    shape: Shape::SameClass(classes.collect()),
+                    role,
+                }
             };
-            Ok((0..).zip(levels).map(of_level).collect())
+            Ok((0..).zip(labels).map(of_level).collect())
         }))
     },
 };
@@ -46,17 +52,23 @@ pub const NODEFACTOR: Term = Term {
     names: &["nodefactor"],
     parameters: &["attr"],
     example: "nodefactor(\"Grade\")",
-    help: "The edge ends at each value but the first",
+    help: "The edge ends at each value but the baseline",
     read: |arguments| {
         let name = arguments.attribute()?;
         Ok(TermSpec::new(format!("nodefactor({name:?})"), move |network| {
-            let Levels { labels: levels, classes, .. } = network.attribute(&name)?.levels(network.names())?;
-            require!(levels.len() > 1, "nodefactor needs two levels or more, and {name:?} has one");
+            let Levels { labels, classes, is_order_certain } =
+                network.attribute(&name)?.levels(network.names())?;
+            require!(labels.len() > 1, "nodefactor needs two levels or more, and {name:?} has one");
             let of_level = |(level, label): (u32, String)| {
                 let indicator = classes.iter().map(|&class| f64::from(class == level));
-                Statistic::new(format!("nodefactor.{name}.{label}"), Shape::EndValues(indicator.collect()))
+                let role = Role::Level { is_baseline: level == 0, is_order_certain };
+                Statistic {
+                    name: format!("nodefactor.{name}.{label}"),
+                    shape: Shape::EndValues(indicator.collect()),
+                    role,
+                }
             };
-            Ok((0..).zip(levels).skip(1).map(of_level).collect())
+            Ok((0..).zip(labels).map(of_level).collect())
         }))
     },
 };

@@ -12,7 +12,7 @@ mod partners;
 pub use arguments::Arguments;
 pub use degrees::star_increments;
 
-use super::statistics::{Shape, Statistic};
+use super::statistics::{Role, Shape, Statistic};
 use crate::error::Result;
 use crate::graph::Network;
 use std::sync::Arc;
@@ -50,7 +50,7 @@ type Expand = dyn Fn(&Network) -> Result<Vec<Statistic>> + Send + Sync;
 pub struct TermSpec {
     /// The call, in a standard spelling.
     pub spelling: String,
-    /// Gives its statistics on a network's vertices, with ergm's names and in its order.
+    /// Gives its statistics on a network's vertices, with ergm's names and in its order, and with any baseline.
     pub expand: Arc<Expand>,
 }
 
