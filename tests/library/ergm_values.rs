@@ -6,9 +6,9 @@ use crate::graph::Network;
 pub const FLORENTINE_FORMULA: &str = "edges + triangle + kstar(2:3) \
     + gwesp(0, fixed=TRUE) + gwesp(0.25, fixed=TRUE) + gwesp(0.5, fixed=TRUE) + gwesp(1, fixed=TRUE) \
     + gwdegree(0.25, fixed=TRUE) + gwdegree(0.5, fixed=TRUE) + gwdegree(1, fixed=TRUE) + gwdegree(0, fixed=TRUE) \
-    + nodecov('wealth') + nodecov('priorates') + nodematch('rich') + nodefactor('rich')";
+    + nodecov('wealth') + nodecov('priorates') + nodematch('rich') + nodefactor('rich') + degree(0:1) + degree(3)";
 
-pub const FLORENTINE_STATISTICS: [(&str, f64); 16] = [
+pub const FLORENTINE_STATISTICS: [(&str, f64); 19] = [
     ("edges", 20.0),
     ("triangle", 3.0),
     ("kstar2", 47.0),
@@ -25,6 +25,9 @@ pub const FLORENTINE_STATISTICS: [(&str, f64); 16] = [
     ("nodecov.priorates", 1358.0),
     ("nodematch.rich", 7.0),
     ("nodefactor.rich.yes", 23.0),
+    ("degree0", 1.0),
+    ("degree1", 4.0),
+    ("degree3", 6.0),
 ];
 
 /// From the empty graph on 30 vertices, for edges + gwesp(0.5) with (−2.5, 0.4): the time, the means and their errors.

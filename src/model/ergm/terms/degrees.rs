@@ -26,6 +26,28 @@ pub fn star_increments(k: u32, vertices: usize) -> Vec<f64> {
     (0..vertices).map(|degree| choose(degree as f64)).collect()
 }
 
+pub const DEGREE: Term = Term {
+    names: &["degree"],
+    parameters: &["d"],
+    example: "degree(0:2)",
+    help: "The number of vertices with exactly d neighbours",
+    read: |arguments| {
+        let degrees = arguments.counts("d", 0)?;
+        let calls: Vec<_> = degrees.iter().map(|d| format!("degree({d})")).collect();
+        Ok(TermSpec::new(calls.join(" + "), move |network| {
+            let statistic = |&d: &u32| {
+                let rise = |degree: u32| f64::from(degree + 1 == d) - f64::from(degree == d);
+                let increments = (0..network.names().len() as u32).map(rise).collect();
+                Statistic::new(
+                    format!("degree{d}"),
+                    Shape::ByDegree { at_zero: f64::from(d == 0), increments },
+                )
+            };
+            Ok(degrees.iter().map(statistic).collect())
+        }))
+    },
+};
+
 pub const GWDEGREE: Term = Term {
     names: &["gwdegree"],
     parameters: &["decay", "fixed", "attr", "cutoff"],

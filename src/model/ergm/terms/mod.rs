@@ -22,6 +22,7 @@ pub const TERMS: &[Term] = &[
     edges::EDGES,
     partners::TRIANGLE,
     degrees::KSTAR,
+    degrees::DEGREE,
     partners::GWESP,
     degrees::GWDEGREE,
     attributes::NODEMATCH,
