@@ -1,9 +1,9 @@
 """Times whole commands: how they scale, and what memory they need. For Linux.
 
     cargo build --release
-    python benches/commands.py [scaling] [exact] [saving] [merging] [burnin]
+    python benches/commands.py [scaling] [exact] [saving] [merging] [samples] [mesa] [magnolia]
 
-With no names it runs them all, in about twelve minutes on two cores.
+With no names it runs them all, in about half an hour on two cores. The last two need R with ergm.
 """
 
 import contextlib
@@ -15,6 +15,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from ergm import school_flags
 from timing import PROGRAM, flipmix
 
 CPU = "--backend cpu --seed 1"
@@ -95,18 +96,33 @@ def merging(folder: Path) -> None:
         report(f"merging {count} shards", f"merge {' '.join(shards)}")
 
 
-def burnin(folder: Path) -> None:
-    pupils = "".join(f"{index},{7 + index % 6}\n" for index in range(200))
+def report_work(label: str, arguments: str) -> None:
+    timing = flipmix(f"{arguments} {CPU}")
+    found = {key: timing.answer[key] for key in ("verdict", "burnin", "steps") if key in timing.answer}
+    print(f"{label}: {timing.cpu_seconds:.1f} CPU seconds, {timing.megabytes:.0f} MB; {found}")
+
+
+def samples(folder: Path) -> None:
+    florentine = Path(__file__).parents[1] / "examples/florentine"
+    files = f"--graph {florentine}/edges.csv --attributes {florentine}/vertices.csv"
+    model = "--formula edges+triangle+nodecov(wealth) --coef -2.562,-0.0706,0.01057"
+    report_work("10 samples of the Florentine model", f"sample {files} {model} --chains 10")
+    pupils = "".join(f"{index},{7 + index % 6}\n" for index in range(1200))
     (folder / "school.csv").write_text(f"name,grade\n{pupils}")
-    formula = "'edges + nodematch(\"grade\") + gwesp(0.25, fixed=TRUE)' --coef -6.1,2,1.55"
-    timing = flipmix(f"burnin {CPU} --attributes {folder}/school.csv --formula {formula} --kernel tnt")
-    answer = f"{timing.answer['verdict']} at {timing.answer['burnin']} steps"
-    edges = timing.answer["statistics"][0]["curve"][-1]["mean"]
-    print(f"burn-in on 200 vertices and {edges:.0f} edges: {answer}; {timing.seconds:.0f} s, {timing.megabytes:.0f} MB")
+    model = f"--attributes {folder}/school.csv --formula edges+nodematch(grade) --coef -7,2"
+    report_work("100 samples of independent dyads on 1,200 vertices", f"sample {model} --chains 100")
+
+
+def mesa(folder: Path) -> None:
+    report_work("burn-in of faux.mesa.high", f"burnin {school_flags('faux.mesa.high', folder)} --kernel tnt")
+
+
+def magnolia(folder: Path) -> None:
+    report_work("burn-in of faux.magnolia.high", f"burnin {school_flags('faux.magnolia.high', folder)} --kernel tnt")
 
 
 def main() -> None:
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (scaling, exact, saving, merging, burnin)}
+    benchmarks = {each.__name__: each for each in (scaling, exact, saving, merging, samples, mesa, magnolia)}
     for name in sys.argv[1:] or benchmarks:
         with tempfile.TemporaryDirectory() as folder:
             benchmarks[name](Path(folder))

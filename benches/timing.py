@@ -23,8 +23,8 @@ class Timing:
     answer: dict[str, Any]
 
 
-def flipmix(arguments: str, program: str = PROGRAM) -> Timing:
-    """Runs one command with --json."""
+def flipmix(arguments: str, program: str = PROGRAM, may_refuse: bool = False) -> Timing:
+    """Runs one command with --json. If it may refuse its input and does, the answer is empty."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         began = time.perf_counter()
         child = subprocess.Popen([program, *shlex.split(arguments), "--json"], stdout=output, stderr=errors)
@@ -33,7 +33,9 @@ def flipmix(arguments: str, program: str = PROGRAM) -> Timing:
         child.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
-        if child.returncode != 0:
+        is_refused = may_refuse and child.returncode == 2
+        if child.returncode != 0 and not is_refused:
             raise RuntimeError(f"flipmix {arguments}: {errors.read().decode()}")
+        answer = {} if is_refused else json.load(output)
         # Linux counts the peak of resident memory in kibibytes.
-        return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, json.load(output))
+        return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, answer)
