@@ -27,7 +27,7 @@ fn philox_prefix(counter: vec4<u32>, key: vec2<u32>) -> Prefix {
     return Prefix(one.x, two.z, philox_round(vec4(two.xy, 0u, 0u), round_key(key, 2u)));
 }
 
-// TermSpec out, because some drivers count every iteration of every loop against a budget.
+// Written out, because some drivers count every iteration of every loop against a budget.
 fn philox_block(prefix: Prefix, block: u32, key: vec2<u32>) -> vec4<u32> {
     let first = multiply(FIRST_MULTIPLIER, prefix.first_x ^ block);
     let second = multiply(SECOND_MULTIPLIER, prefix.second_z ^ first.y);

@@ -129,7 +129,7 @@ impl EnsembleProgress {
         Some(batch.position.clone())
     }
 
-    /// DegreeIndex a claim. Without an advance, the batch waits where it stood.
+    /// Ends a claim. Without an advance, the batch waits where it stood.
     pub(super) fn release(&mut self, claim: &Position, advance: Option<Advance>) {
         let index = self.batches.iter().position(|batch| batch.position.first == claim.first);
         let index = index.expect("a claimed batch stays listed");
