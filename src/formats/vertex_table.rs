@@ -52,7 +52,7 @@ impl VertexTable {
         check_names(&names, &body, known)?;
 
         let named_columns = (0..header.len()).filter(|&index| !header.text(index).is_empty());
-        let attribute = |index| attribute(header.text(index), &body, index, separator);
+        let attribute = |index| attribute(header.cell(index), &body, index, separator);
         let attributes = named_columns.map(attribute).collect::<Result<Vec<_>>>()?;
         let headers: Vec<_> = attributes.iter().map(|attribute| attribute.name.clone()).collect();
         if let Some(index) = first_repeat(&headers) {
@@ -158,12 +158,16 @@ fn check_names(names: &[String], body: &[Row], known: &[String]) -> Result<()> {
 }
 
 /// A column is text if it has quotes, except for those that a decimal comma needs.
-fn attribute(name: &str, body: &[Row], column: usize, separator: u8) -> Result<Attribute> {
+fn attribute(header: &Cell, body: &[Row], column: usize, separator: u8) -> Result<Attribute> {
+    let name = &*header.text;
     let cells = || body.iter().map(|row| (row.line, row.cell(column))).filter(|(_, cell)| !cell.is_missing());
     let text = |row: &Row| {
         if row.cell(column).is_missing() { String::new() } else { normalised(row.text(column)).into_owned() }
     };
     let values: Vec<_> = body.iter().map(text).collect();
+    if separator == b',' && header.is_quoted && cells().all(|(_, cell)| cell.is_quoted) {
+        return Ok(Attribute::text(name, values));
+    }
     let is_numeric =
         cells().all(|(_, cell)| cell.is_number() || is_grouped(&cell.text.replace(',', ""), '.'));
     let has_comma = |(_, cell): (usize, &Cell)| {

@@ -93,17 +93,16 @@ fn a_model_with_two_phases_is_not_mixed_under_any_kernel() {
 }
 
 /// In each of these the starts settle and agree, far from the law. The true mixing times are over
-/// 10⁶ but for the third and the fourth, which have about 23,030 and 55,516.
+/// 10⁶ but for the third, which has about 23,030.
 #[test]
 fn wells_that_the_starts_miss_are_found() {
-    use NotMixedReason::{NearlyPeriodic, Plateau, TwoPhases};
+    use NotMixedReason::{NearlyPeriodic, TwoPhases};
     let matching = unnamed(6).with_graph(Graph::from_edges(6, [(0, 1), (2, 3), (4, 5)])).unwrap();
     let stars = "edges + kstar(2) + triangle";
     for (model, reason) in [
         (ergm(&unnamed(40), stars, &[-4.5, 0.26, -2.0], Kernel::Lazy), TwoPhases),
         (ergm(&unnamed(7), "edges + kstar(6) + triangle", &[-3.0, 25.0, -30.0], Kernel::Lazy), TwoPhases),
         (ergm(&unnamed(5), "edges", &[0.9999_f64.ln()], Kernel::Metropolis), NearlyPeriodic),
-        (ergm(&unnamed(6), stars, &[-0.6, 1.8, -8.5], Kernel::Tnt), Plateau),
         (ergm(&matching, "edges + kstar(2)", &[8.0, -16.0], Kernel::Lazy), TwoPhases),
     ] {
         let report = search(&model, 2048, None);
@@ -116,6 +115,15 @@ fn wells_that_the_starts_miss_are_found() {
             "{model}"
         );
     }
+}
+
+/// The statistics seem to settle within hundreds of steps, and the true mixing time is 55,516.
+#[test]
+fn a_plateau_is_followed_to_its_end_or_reported() {
+    let model = ergm(&unnamed(6), "edges + kstar(2) + triangle", &[-0.6, 1.8, -8.5], Kernel::Tnt);
+    assert!(search(&model, 2048, None).burnin.is_none_or(|burnin| burnin >= 55_516));
+    let report = search(&model, 2048, Some(20_000));
+    assert_eq!((report.burnin, report.reason), (None, Some(NotMixedReason::Plateau)), "{report}");
 }
 
 #[test]

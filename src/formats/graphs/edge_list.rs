@@ -7,9 +7,10 @@ use crate::error::{Error, Result, invalid, require};
 use crate::formats::cells::{Cell, MAX_TITLES, Row, Rows, are_numbered, usual_width};
 use crate::text::{counted, parse_number};
 
-/// Whether one of the first rows is a header that clearly names the two ends.
-pub fn names_its_ends(sample: &[Row]) -> bool {
-    sample.iter().take(MAX_TITLES).any(|row| clear_ends(row).is_some())
+/// Whether a table says that it is an edge list, in a comment or by a header that names the two ends.
+pub fn is_declared(text: &str, sample: &[Row]) -> Result<bool> {
+    let names_ends = sample.iter().take(MAX_TITLES).any(|row| clear_ends(row).is_some());
+    Ok(declared_direction(text)? != Direction::Unstated || names_ends)
 }
 
 /// `has_header` is the user's word on the first row.

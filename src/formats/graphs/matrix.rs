@@ -83,7 +83,9 @@ impl<'a> Layout<'a> {
         }
         let is_square = self.columns == self.size;
         match self.columns {
-            ..=2 => is_square && is_binary,
+            0 | 1 => false,
+            _ if is_square && self.has_names_on_both_sides() => true,
+            2 => is_square && is_binary,
             3 if is_square => {
                 let has_no_loops = (0..3).all(|i| entry(&at(i, i).text).is_none_or(|value| value == 0.0));
                 is_binary || has_no_loops || (0..3).all(|i| (0..i).all(|j| at(i, j).text == at(j, i).text))
@@ -95,6 +97,12 @@ impl<'a> Layout<'a> {
                     || entries().all(is_entry)
             }
         }
+    }
+
+    fn has_names_on_both_sides(&self) -> bool {
+        let is_on_top =
+            |row: &Row| self.header.as_ref().is_some_and(|top| top.texts().any(|name| name == row.text(0)));
+        self.labels > 0 && self.sample.iter().all(|row| row.cell(0).is_word() && is_on_top(row))
     }
 
     pub fn parse(self) -> Result<Listing> {

@@ -96,7 +96,7 @@ fn parse_table(text: &str, has_header: Option<bool>) -> Result<Listing> {
     let rows = Rows::new(text)?;
     let sample = rows.sample()?;
     let layout = matrix::Layout::of(&rows)?;
-    if layout.is_matrix() && !edge_list::names_its_ends(&sample) {
+    if layout.is_matrix() && !edge_list::is_declared(text, &sample)? {
         return layout.parse();
     }
     let width = usual_width(&sample);
