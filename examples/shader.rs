@@ -1,6 +1,6 @@
 //! Writes the SPIR-V of the constant-θ shader, so that a GPU's compiler can count its instructions.
 //!
-//! `cargo run --release --example shader -- flat.spv`
+//! `cargo run --release --example shader -- flat.spv 1024`
 
 use flipmix::internals::Workload;
 use flipmix::model::{Kernel, Model, Target};
@@ -8,8 +8,11 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let path = std::env::args().nth(1).ok_or("give the file to write")?;
-    let workload = Workload::on_cube(&Model::new(1000, Target::theta(0.5), Kernel::Lazy)?, 1000)?;
-    let module = naga::front::wgsl::parse_str(&workload.shader().ok_or("the model has no shader")?)?;
+    let n = std::env::args().nth(2).ok_or("give the number of bits")?.parse()?;
+    let workload = Workload::on_cube(&Model::new(n, Target::theta(0.5), Kernel::Lazy)?, n)?;
+    // From about this size on, the engine has a workgroup share each chain.
+    let is_shared = n > 5000;
+    let module = naga::front::wgsl::parse_str(&workload.shader(is_shared).ok_or("the model has no shader")?)?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::SHADER_INT64).validate(&module)?;
     // As the engine compiles it: without naga's loop counters, and without zeroing workgroup memory.
     let options = naga::back::spv::Options {

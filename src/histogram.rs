@@ -76,6 +76,19 @@ impl Histogram {
         Self(cells.filter(|cell| cell.counts != [0, 0]).collect())
     }
 
+    /// Reads a grid of counts by fold. It has a row for each number of the start's ones that are still
+    /// ones, and a column for each number of its zeros that are ones now.
+    pub(crate) fn from_grid(sites: u32, start: u32, grid: &[[u32; 2]]) -> Self {
+        let columns = sites - start + 1;
+        let cell = |(index, &counts): (u32, &[u32; 2])| {
+            let [kept, gained] = [index / columns, index % columns];
+            Cell { ones: kept + gained, distance: start - kept + gained, counts }
+        };
+        let mut cells: Vec<_> = (0..).zip(grid).filter(|(_, counts)| **counts != [0, 0]).map(cell).collect();
+        cells.sort_unstable_by_key(Cell::key);
+        Self(cells)
+    }
+
     /// The histogram with these cells, if they are occupied and in order.
     pub(crate) fn from_cells(cells: Vec<Cell>) -> Option<Self> {
         let is_sorted = cells.is_sorted_by(|first, second| first.key() < second.key());
@@ -149,25 +162,21 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-            #![proptest_config(crate::testing::seeded_cases(256))]
-            #[test]
-            fn counting_in_parts_equals_sorting_the_whole(
-                (start, others) in (0..4u32, 0..4u32),
-                chains in prop::collection::vec((0..4u32, 0..4u32, 0..2u8), 1..200),
-                cut in 0..200usize,
-            ) {
-                let point = |&(a, b, _): &(u32, u32, u8)| {
-                    let a = a.min(start);
-    let b = b.min(others);
-                    [a + b, start - a + b]
-                };
-                let points: Vec<_> = chains.iter().map(point).collect();
-                let folds: Vec<_> = chains.iter().map(|chain| chain.2).collect();
-                let cut = cut.min(points.len());
-                let mut merged = Histogram::count(start, &points[cut..], &folds[cut..]);
-                merged.merge(Histogram::count(start, &points[..cut], &folds[..cut]));
-                prop_assert_eq!(merged.total(), points.len() as u64);
-                prop_assert_eq!(merged, Histogram::count_by_sorting(&points, &folds));
-            }
+        #![proptest_config(crate::testing::seeded_cases(256))]
+        #[test]
+        fn counting_in_parts_equals_sorting_the_whole(
+            (start, others) in (0..4u32, 0..4u32),
+            chains in prop::collection::vec((0..4u32, 0..4u32, 0..2u8), 1..200),
+            cut in 0..200usize,
+        ) {
+            let point = |&(a, b, _): &(u32, u32, u8)| [a.min(start) + b.min(others), start - a.min(start) + b.min(others)];
+            let points: Vec<_> = chains.iter().map(point).collect();
+            let folds: Vec<_> = chains.iter().map(|chain| chain.2).collect();
+            let cut = cut.min(points.len());
+            let mut merged = Histogram::count(start, &points[cut..], &folds[cut..]);
+            merged.merge(Histogram::count(start, &points[..cut], &folds[..cut]));
+            prop_assert_eq!(merged.total(), points.len() as u64);
+            prop_assert_eq!(merged, Histogram::count_by_sorting(&points, &folds));
         }
+    }
 }

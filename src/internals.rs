@@ -31,9 +31,10 @@ impl Workload {
         Ok(Trace::of(&mut Cpu::new(Simd::best(), 1)?, &segment)?.observations.concat())
     }
 
-    /// The WGSL with the `u64` multiply and states in workgroup memory.
-    pub fn shader(&self) -> Option<String> {
-        let variant = Variant { multiply: Multiply::Wide, layout: Layout::Workgroup, workgroup_size: 64 };
+    /// The WGSL with the `u64` multiply and states in workgroup memory, with a thread or a workgroup for each chain.
+    pub fn shader(&self, is_shared: bool) -> Option<String> {
+        let layout = if is_shared { Layout::Shared } else { Layout::Workgroup };
+        let variant = Variant { multiply: Multiply::Wide, layout, workgroup_size: 64 };
         Shader::new(&self.0, variant).map(|shader| shader.source)
     }
 }

@@ -22,12 +22,34 @@ pub struct ShaderSource {
     pub tables: Vec<u64>,
     /// The most loop iterations of one step. Some drivers have a budget for them.
     pub iterations_per_step: usize,
+    /// Within this many steps, a step cannot become so much dearer that a dispatch would be killed.
+    pub steady_steps: u32,
+    /// For a chain that a whole workgroup can share, the fragments that depend on whether it does.
+    pub sharing: Option<Sharing>,
+}
+
+/// The two forms of a chain that a workgroup can share.
+#[derive(Clone, Copy, Debug)]
+pub struct Sharing {
+    pub per_thread: &'static str,
+    pub per_workgroup: &'static str,
+    /// The workgroup memory of the shared form, in words: in any case, and for each thread.
+    pub words: [usize; 2],
+    /// More threads than this would get in each other's way.
+    pub most_threads: usize,
 }
 
 impl ShaderSource {
     pub fn new() -> Self {
         // No table starts at 0, which a shader takes for "absent".
-        Self { fragments: Vec::new(), inputs: BTreeMap::new(), tables: vec![0], iterations_per_step: 0 }
+        Self {
+            fragments: Vec::new(),
+            inputs: BTreeMap::new(),
+            tables: vec![0],
+            iterations_per_step: 0,
+            steady_steps: u32::MAX,
+            sharing: None,
+        }
     }
 
     pub fn include(&mut self, fragment: &'static str) {

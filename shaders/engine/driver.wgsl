@@ -3,77 +3,13 @@
 // It calls a layout's check_out, load, store and check_in. Of the chain it calls four_moves, and
 // settle, which brings the words of the observation up to date.
 
-override WORKGROUP_SIZE: u32;
-// The words of a state, as in src/chain/layout.rs.
-override CHAIN: u32;
-override MOVES: u32;
-override PAIR_DISTANCE: u32;
-override BODY: u32;
-override STATE_WORDS: u32;
-// The first word that is observed, and how many are.
-override OBSERVATION: u32;
-override OBSERVATION_WORDS: u32;
-// The numbers of the random streams, as in src/rng/mod.rs.
-override COINS: u32;
-override HIGH: u32;
-override LOW: u32;
-override PAIRED: bool;
-override LAZY: bool;
-
-struct Dispatch {
-    key: vec2<u32>,
-    lanes: u32,
-    nonce: u32,
-    begin: u32,
-    end: u32,
-    first_time: u32,
-    observations: u32,
-}
-
-@group(0) @binding(0) var<uniform> dispatch: Dispatch;
-// Interleaved by chain, so that neighbouring threads touch neighbouring words.
-@group(0) @binding(1) var<storage, read_write> states: array<u32>;
-// A receipt for each chain, then the observations by time and chain.
-@group(0) @binding(2) var<storage, read_write> output: array<u32>;
-@group(0) @binding(3) var<storage, read> tables: array<vec2<u32>>;
-@group(0) @binding(4) var<storage, read> times: array<u32>;
-
-var<private> lane: u32;
-var<private> chain: u32;
-var<private> high_prefix: Prefix;
-
-fn draw(stream: u32, block: u32) -> vec4<u32> {
-    return philox(vec4(chain, block, stream, 0u), dispatch.key);
-}
-
-// Every move needs the stream of high words.
-fn draw_high(block: u32) -> vec4<u32> {
-    return philox_block(high_prefix, block, dispatch.key);
-}
-
-// Masks of the first `count` of the 128 coins of a block.
-fn first_coins(count: u32) -> vec4<u32> {
-    let firsts = vec4(0u, 32u, 64u, 96u);
-    let bits = max(vec4(count), firsts) - firsts;
-    return select(~(vec4(0xffffffffu) << (bits % 32u)), vec4(0xffffffffu), bits >= vec4(32u));
-}
-
-fn heads_between(begin: u32, end: u32) -> u32 {
-    var heads = vec4(0u);
-    for (var first = begin & ~127u; first < end; first += 128u) {
-        let wanted = first_coins(end - first) & ~first_coins(max(begin, first) - first);
-        heads += countOneBits(draw(COINS, first / 128u) & wanted);
-    }
-    return heads.x + heads.y + heads.z + heads.w;
-}
-
 // Returns the steps taken, less any moves that were due but not made.
 fn advance(begin: u32, end: u32) -> u32 {
     var first = begin;
     var count = end - begin;
     if !PAIRED {
         if LAZY {
-            count = heads_between(begin, end);
+            count = heads_between(begin, end, 0u, 1u);
         }
         first = load(MOVES);
         store(MOVES, first + count);
@@ -81,10 +17,17 @@ fn advance(begin: u32, end: u32) -> u32 {
     let end_block = (first + count + 3u) / 4u;
     var block = first / 4u;
     for (; block < end_block; block++) {
-        four_moves(block, vec4(0u, 1u, 2u, 3u) + (4u * block - first) < vec4(count));
+        four_moves(block, due_moves(block, first, count));
     }
     settle();
     return end - begin - (end_block - block);
+}
+
+fn observe(at: u32) {
+    output[at] = load(OBSERVATION);
+    if OBSERVATION_WORDS == 2u {
+        output[at + 1u] = load(OBSERVATION + 1u);
+    }
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -95,30 +38,7 @@ fn main(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invocat
     }
     check_out(local);
     chain = load(CHAIN);
-    high_prefix = philox_prefix(vec4(chain, 0u, HIGH, 0u), dispatch.key);
-    var now = dispatch.begin;
-    var work = 0u;
-    for (var index = 0u; index <= dispatch.observations; index++) {
-        let observed = index < dispatch.observations;
-        var stop = dispatch.end;
-        if observed {
-            stop = times[dispatch.first_time + index];
-        }
-        work += advance(now, stop);
-        now = stop;
-        if observed {
-            let at = dispatch.lanes + (index * dispatch.lanes + lane) * OBSERVATION_WORDS;
-            output[at] = load(OBSERVATION);
-            if OBSERVATION_WORDS == 2u {
-                output[at + 1u] = load(OBSERVATION + 1u);
-            }
-        }
-    }
+    let steps = run_chain();
     check_in();
-    // A driver that has run out of loop budget also cuts this last loop short. Its length comes
-    // from the nonce so that no compiler can unroll it.
-    for (var rest = dispatch.nonce % 4u + 4u; rest != 0u; rest >>= 1u) {
-        work++;
-    }
-    output[lane] = dispatch.nonce + work;
+    sign_receipt(steps);
 }

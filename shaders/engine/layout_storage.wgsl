@@ -1,11 +1,11 @@
 // States too large for workgroup memory stay in the storage buffer.
 
 fn load(word: u32) -> u32 {
-    return states[word * dispatch.lanes + lane];
+    return states[lane * STATE_WORDS + word];
 }
 
 fn store(word: u32, value: u32) {
-    states[word * dispatch.lanes + lane] = value;
+    states[lane * STATE_WORDS + word] = value;
 }
 
 fn check_out(local: u32) {}

@@ -15,12 +15,12 @@ fn store(word: u32, value: u32) {
 fn check_out(local: u32) {
     column = local;
     for (var word = 0u; word < STATE_WORDS; word++) {
-        store(word, states[word * dispatch.lanes + lane]);
+        store(word, states[lane * STATE_WORDS + word]);
     }
 }
 
 fn check_in() {
     for (var word = 0u; word < STATE_WORDS; word++) {
-        states[word * dispatch.lanes + lane] = load(word);
+        states[lane * STATE_WORDS + word] = load(word);
     }
 }

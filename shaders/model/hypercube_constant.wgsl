@@ -1,5 +1,5 @@
 // The fast path for constant θ, the twin of src/model/hypercube/fast_constant.rs. It gives the
-// driver four_moves and settle. Most blocks need only the high words of their uniforms.
+// driver four_moves, and calls edit. Most blocks need only the high words of their uniforms.
 
 override N: u32;
 // The number of ones in the start.
@@ -12,27 +12,6 @@ override COPY_WORDS: u32;
 // The thresholds for a zero and for a one.
 override UP: vec2<u32>;
 override DOWN: vec2<u32>;
-// Whether the states are in workgroup memory.
-override IN_WORKGROUP: bool;
-
-// The changes in S and d since the last `settle`. Only states in storage keep them.
-var<private> ones_gained: u32;
-var<private> distance_gained: u32;
-
-fn edit(site: u32, raises: bool, lowers: bool, live: bool) {
-    let at = BODY + BITS + site / 32u;
-    let word = load(at);
-    let bit = 1u << (site % 32u);
-    let is_one = (word & bit) != 0u;
-    let flips = live & ((is_one & lowers) | (!is_one & raises));
-    if IN_WORKGROUP {
-        store(at, select(word, word ^ bit, flips));
-    } else if flips {
-        store(at, word ^ bit);
-        ones_gained += select(1u, 0xffffffffu, is_one);
-        distance_gained += select(0xffffffffu, 1u, is_one == (site < START));
-    }
-}
 
 fn edit_exactly(low: u32, high: u32, live: bool) {
     let chosen = split(vec2(low, high), N);
@@ -74,22 +53,8 @@ fn four_moves(block: u32, live: vec4<bool>) {
     }
 }
 
-fn settle() {
-    if IN_WORKGROUP {
-        var ones = 0u;
-        var distance = 0u;
-        for (var index = 0u; index < COPY_WORDS - BITS; index++) {
-            let word = load(BODY + BITS + index);
-            let edge = select(0u, (1u << (START % 32u)) - 1u, index == START / 32u);
-            ones += countOneBits(word);
-            distance += countOneBits(word ^ select(edge, 0xffffffffu, index < START / 32u));
-        }
-        store(BODY + ONES, ones);
-        store(BODY + DISTANCE, distance);
-    } else {
-        store(BODY + ONES, load(BODY + ONES) + ones_gained);
-        store(BODY + DISTANCE, load(BODY + DISTANCE) + distance_gained);
-        ones_gained = 0u;
-        distance_gained = 0u;
-    }
+// A word of the start.
+fn start_word(index: u32) -> u32 {
+    let edge = select(0u, (1u << (START % 32u)) - 1u, index == START / 32u);
+    return select(edge, 0xffffffffu, index < START / 32u);
 }

@@ -50,6 +50,8 @@ pub struct Segment<'a> {
     pub times: &'a [u32],
     /// Whether the caller wants the states at time `to`.
     pub keep_states: bool,
+    /// Whether counts of the observations will do, in place of each chain's own.
+    pub takes_counts: bool,
     /// Once it says to stop, code may leave the segment unfinished. The engine then gives an error.
     pub meter: &'a Meter,
 }
@@ -67,6 +69,7 @@ impl<'a> Segment<'a> {
             to: times.last().copied().unwrap_or(0),
             times,
             keep_states: true,
+            takes_counts: false,
             meter: &UNWATCHED,
         }
     }

@@ -74,11 +74,6 @@ impl ChainSpec {
         BODY + self.copy_words * if self.copies == Copies::Single { 1 } else { 2 }
     }
 
-    /// Whether the states at time 0 differ only in the chain's id.
-    pub fn has_one_start(&self) -> bool {
-        matches!(&self.starts, Starts::Listed(starts) if starts.len() == 1)
-    }
-
     /// A chain's state at time 0.
     pub fn start(&self, seed: u64, id: u32) -> Vec<u32> {
         let mut state = vec![0; BODY];

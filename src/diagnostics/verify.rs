@@ -1,9 +1,9 @@
 //! Checks this machine's devices against known answers.
 
-use crate::chain::{ChainSpec, Segment};
+use crate::chain::{ChainIds, ChainSpec, Segment};
 use crate::engine::gpu::{Adapter, Variant};
-use crate::engine::{Cpu, Device, Engine, Gpu, Reference, Trace};
-use crate::ensemble::{Backend, Execution, Runner};
+use crate::engine::{Cpu, Device, Engine, Gpu, Reference, Trace, advance_in_parts};
+use crate::ensemble::{Backend, Ensemble, Execution, Runner, Tally};
 use crate::error::{Error, Result};
 use crate::experiment::{Run, Times};
 use crate::graph::Network;
@@ -47,10 +47,13 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
     let constant = cube(1000, Target::theta(0.5), Kernel::Lazy, 400)?;
     // At this n, about one move in a thousand needs the low word of its uniform.
     let large = cube(2_000_003, Target::theta(1.7), Kernel::Glauber, 999)?;
+    // Here a workgroup shares a chain, and some of its moves clash in most rounds.
+    let shared = cube(8000, Target::theta(0.5), Kernel::Lazy, 5000)?;
     let levels = cube(333, Target::CurieWeiss { beta: 0.8, field: 0.1 }, Kernel::Glauber, 100)?;
     let mut cases = vec![
         case("constant θ", constant.single(), 70_001),
         case("constant θ, large n", large.single(), 9001),
+        case("constant θ, middle n", shared.single(), 30_001),
         case("levels", levels.single(), 3001),
         case("sites coupling", levels.sites_pair(), 3001),
         case("two-stage coupling", constant.two_stage_pair(), 3001),
@@ -125,6 +128,7 @@ pub fn verify(adapters: &[Adapter], host: &Cpu, done: &mut dyn FnMut(&Check)) ->
             }
         }
         gpu.set_variant(None);
+        record(&device, "counts by cell".into(), check_counts(&mut gpu, host));
         record(&device, "curve against the exact one".into(), check_curve(Box::new(gpu)));
     }
     Ok(checks)
@@ -163,6 +167,27 @@ fn check_trace(engine: &mut dyn Engine, case: &ParityCase, expected: &Trace) -> 
         })?;
     }
     expect(got.states == expected.states, || "the last states differ from the reference engine's".into())
+}
+
+/// With this many chains, the device bins the observations itself.
+fn check_counts(gpu: &mut Gpu, host: &Cpu) -> Result<()> {
+    let cube = |n, start| Cube::new(&Model::new(n, Target::theta(0.5), Kernel::Lazy)?, start);
+    for spec in [cube(90, 40)?.single(), cube(2100, 0)?.single(), cube(40, 40)?.two_stage_pair()] {
+        let ensemble =
+            Ensemble::new(spec, SEED, ChainIds { first: 5, stride: 3, count: 5000 }, vec![0, 50, 200]);
+        let whole = Segment::whole(&ensemble.spec, SEED, 0, &ensemble.times);
+        let segment = Segment { chains: ensemble.chains, takes_counts: true, ..whole };
+        let tally = |engine: &mut dyn Engine| {
+            let mut tally = Tally::empty(&ensemble);
+            advance_in_parts(engine, &segment, &mut |chains, observations| {
+                tally.absorb(&ensemble.spec, chains, 0, observations);
+                Ok(())
+            })?;
+            Ok::<_, Error>(tally)
+        };
+        expect(tally(gpu)? == tally(&mut host.clone())?, || "the counts differ from the CPU's".into())?;
+    }
+    Ok(())
 }
 
 fn check_curve(engine: Box<dyn Engine>) -> Result<()> {

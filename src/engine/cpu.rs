@@ -87,6 +87,7 @@ impl Engine for Cpu {
                 reached: segment.to,
                 words: observations,
                 tile_words,
+                counts: None,
             })?;
             Ok(states)
         })

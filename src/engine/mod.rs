@@ -1,20 +1,23 @@
 //! Advances chains. The three engines give the same states and observations, bit for bit.
 
 pub(crate) mod cpu;
+mod faults;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
 mod reference;
 
 pub(crate) use cpu::Cpu;
+pub(crate) use faults::Faults;
 #[cfg(feature = "gpu")]
 pub(crate) use gpu::Gpu;
 pub(crate) use reference::Reference;
 
 use crate::chain::{ChainIds, ChainSpec, Segment};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use serde::Serialize;
 use std::fmt;
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 /// How long a segment should last on the host: short enough to save and report often.
 const HOST_SECONDS: f64 = 0.25;
@@ -29,6 +32,10 @@ pub(crate) struct Observations<'a> {
     /// Tiles of chains, each holding all of its observations at one time before those at the next.
     words: &'a [u32],
     tile_words: usize,
+    /// If the segment takes counts, an engine may give these, and then only its last chain's observations.
+    /// For each time, they count the chains of each fold by cell: met or not for pairs, and as in
+    /// [`Histogram::from_grid`](crate::histogram::Histogram::from_grid) on the hypercube.
+    pub counts: Option<Vec<&'a [[u32; 2]]>>,
 }
 
 impl Observations<'_> {
@@ -131,6 +138,31 @@ pub(crate) fn advance_in_parts(
         if states.is_empty() { states = reached } else { states.append(&mut reached) }
     }
     Ok(states)
+}
+
+/// The steps a second that each chain of a segment takes, from about `duration` of running it. The
+/// first two reports are left out if there are more, since they include compiling and uploading.
+pub(crate) fn measure_speed(
+    segment: &Segment,
+    duration: Duration,
+    run: impl FnOnce(&Segment, &mut Sink) -> Result<Vec<u32>>,
+) -> Result<f64> {
+    /// The host replays chains to the end of a segment before it reads anything.
+    const MOST_STEPS: u32 = 1 << 20;
+    let to = segment.to.min(segment.from.saturating_add(MOST_STEPS));
+    let times = &segment.times[..segment.times.partition_point(|&time| time <= to)];
+    let mut reports = vec![(Instant::now(), segment.from)];
+    let outcome = run(&Segment { to, times, keep_states: false, ..*segment }, &mut |observations| {
+        reports.push((Instant::now(), observations.reached));
+        if reports[1].0.elapsed() < duration { segment.meter.check() } else { Err(Error::Interrupted) }
+    });
+    match outcome {
+        Ok(_) | Err(Error::Interrupted) => segment.meter.check()?,
+        Err(error) => return Err(error),
+    }
+    let (began, first) = reports[reports.len().saturating_sub(3).min(2)];
+    let (ended, last) = reports[reports.len() - 1];
+    Ok(f64::from(last - first) / (ended - began).as_secs_f64().max(1e-6))
 }
 
 /// The most chains whose states and observations a host engine holds at once.

@@ -24,7 +24,13 @@ impl Engine for Reference {
         segment.spec.dynamics.advance_plainly(&mut Group { segment, states: &mut states, recorder });
         segment.meter.check()?;
         let times = 0..segment.times.len();
-        sink(&Observations { times, reached: segment.to, words: &words, tile_words: words.len() })?;
+        sink(&Observations {
+            times,
+            reached: segment.to,
+            words: &words,
+            tile_words: words.len(),
+            counts: None,
+        })?;
         Ok(if segment.keep_states { states.concat() } else { Vec::new() })
     }
 }

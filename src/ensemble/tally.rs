@@ -88,8 +88,21 @@ impl Tally {
         observations: &Observations,
     ) {
         let times = first_time + observations.times.start..first_time + observations.times.end;
+        let grids = observations.counts.as_deref().unwrap_or_default();
         match (self, &spec.observable) {
             _ if times.is_empty() => {}
+            (Self::Histograms(histograms), &Observable::Counts { sites, start_ones })
+                if !grids.is_empty() =>
+            {
+                for (histogram, grid) in histograms[times].iter_mut().zip(grids) {
+                    histogram.merge(Histogram::from_grid(sites, start_ones, grid));
+                }
+            }
+            (Self::Unmet(counts), _) if !grids.is_empty() => {
+                for (count, grid) in counts[times].iter_mut().zip(grids) {
+                    *count += u64::from(grid[1][0]) + u64::from(grid[1][1]);
+                }
+            }
             (Self::Histograms(histograms), &Observable::Counts { start_ones, .. }) => {
                 let folds: Vec<_> = chains.iter().map(|id| fold_of(id) as u8).collect();
                 histograms[times].par_iter_mut().zip(observations.times.clone()).for_each(

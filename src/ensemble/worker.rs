@@ -87,6 +87,7 @@ impl Worker {
             to,
             times: &ensemble.times[first_time..ensemble.times.partition_point(|&time| time <= to)],
             keep_states: !is_last || chains.first < ensemble.kept_states,
+            takes_counts: true,
             meter,
         };
 

@@ -3,7 +3,7 @@
 use super::support::{CUBE_KERNELS, constant, ergm, levels, unnamed};
 use crate::chain::{ChainIds, ChainSpec, Segment};
 use crate::diagnostics::verify::{self, parity_cases, variants_to_check};
-use crate::engine::gpu::{Layout, Multiply, SPREAD_SOURCE, Shader, Variant};
+use crate::engine::gpu::{Layout, Multiply, SPREAD_SOURCE, SUMMARY_SOURCE, Shader, Variant};
 use crate::engine::{Cpu, Engine, Gpu, Reference, Trace};
 use crate::graph::Graph;
 use crate::model::hypercube::Cube;
@@ -64,6 +64,24 @@ fn engines_agree_over_long_stretches_and_at_the_largest_n() {
             &mut gpu,
             &Segment::whole(&cube(&model, model.n()), 2, 3, &[5, 230_007]),
             &model.to_string(),
+        );
+    }
+}
+
+/// Glauber moves set, clear, toggle or do nothing, and above 65,536 bits different sites share a mark.
+#[test]
+fn a_workgroup_that_shares_a_chain_keeps_the_order_of_moves_that_clash() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    for (n, theta, kernel) in
+        [(1025, 0.6, Kernel::Glauber), (4097, 1.7, Kernel::Metropolis), (150_001, 0.5, Kernel::Lazy)]
+    {
+        let spec = cube(&constant(n, theta, kernel), n / 3);
+        let widest = gpu.variants(&spec).into_iter().rfind(|variant| variant.layout == Layout::Shared);
+        gpu.set_variant(Some(widest.unwrap()));
+        let segment = Segment::whole(&spec, 6, 5, &[0, 3, 1001, 60_002]);
+        assert!(
+            Trace::of(&mut gpu, &segment).unwrap() == Trace::of(&mut Reference, &segment).unwrap(),
+            "n = {n}"
         );
     }
 }
@@ -148,7 +166,10 @@ fn shaders_give_the_same_with_bounds_checks_on() {
     gpu.set_checked(true);
     for case in parity_cases().unwrap() {
         let segment = Segment::whole(&case.spec, 5, 9, &[0, 300]);
-        gpu.set_variant(variants_to_check(&gpu, &case.spec, false).pop());
+        let variants = variants_to_check(&gpu, &case.spec, false);
+        gpu.set_variant(
+            variants.iter().find(|variant| variant.layout == Layout::Shared).or(variants.last()).copied(),
+        );
         assert!(
             Trace::of(&mut gpu, &segment).unwrap() == Trace::of(&mut Reference, &segment).unwrap(),
             "{}",
@@ -160,13 +181,16 @@ fn shaders_give_the_same_with_bounds_checks_on() {
 #[test]
 fn every_shader_translates_to_spirv_msl_and_hlsl() {
     use naga::back::{hlsl, msl, spv};
-    let mut sources = vec![SPREAD_SOURCE.to_owned()];
+    let mut sources = vec![SPREAD_SOURCE.to_owned(), SUMMARY_SOURCE.to_owned()];
     for multiply in [Multiply::Wide, Multiply::Split] {
         sources.push(multiply.probe_source());
-        for layout in [Layout::Workgroup, Layout::Storage] {
+        for layout in [Layout::Workgroup, Layout::Shared, Layout::Storage] {
             let variant = Variant { multiply, layout, workgroup_size: 64 };
             sources.extend(
-                parity_cases().unwrap().iter().map(|case| Shader::new(&case.spec, variant).unwrap().source),
+                parity_cases()
+                    .unwrap()
+                    .iter()
+                    .filter_map(|case| Some(Shader::new(&case.spec, variant)?.source)),
             );
         }
     }

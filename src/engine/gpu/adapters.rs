@@ -9,6 +9,8 @@ use wgpu::DeviceType;
 pub struct Adapter {
     pub(super) raw: wgpu::Adapter,
     info: wgpu::AdapterInfo,
+    /// How many adapters before it look the same. Some drivers give no PCI address, or one for all equal cards.
+    twins_before: usize,
 }
 
 impl Adapter {
@@ -18,7 +20,12 @@ impl Adapter {
         descriptor.flags = wgpu::InstanceFlags::empty();
         let instance = wgpu::Instance::new(descriptor.with_env());
         let found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
-        let mut adapters: Vec<_> = found.into_iter().map(|raw| Self { info: raw.get_info(), raw }).collect();
+        let mut adapters: Vec<Self> = Vec::new();
+        for raw in found {
+            let info = raw.get_info();
+            let twins_before = adapters.iter().filter(|other| other.info == info).count();
+            adapters.push(Self { raw, info, twins_before });
+        }
         adapters.sort_by_key(|adapter| match adapter.info.device_type {
             DeviceType::DiscreteGpu => 0,
             DeviceType::IntegratedGpu => 1,
@@ -50,6 +57,11 @@ impl Adapter {
         };
         let found = by_index.unwrap_or_else(|| adapters.iter().find(is_meant));
         Ok(vec![found.ok_or_else(|| invalid!("no such device: {wanted:?}; see `devices()`"))?.clone()])
+    }
+
+    /// Whether two searches for adapters have found the same one.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        self.info == other.info && self.twins_before == other.twins_before
     }
 
     /// The name that the driver gives it.
@@ -85,7 +97,12 @@ impl Adapter {
     /// How results name it.
     pub fn device(&self) -> Device {
         let kind = if self.is_software() { ", a software adapter" } else { "" };
-        Device { backend: "gpu".into(), name: format!("{}{kind}", self.name()), software: self.is_software() }
+        let twin = if self.twins_before > 0 { format!(" #{}", self.twins_before + 1) } else { String::new() };
+        Device {
+            backend: "gpu".into(),
+            name: format!("{}{twin}{kind}", self.name()),
+            software: self.is_software(),
+        }
     }
 }
 

@@ -1,21 +1,22 @@
 //! One segment on the GPU. While a dispatch runs, the host checks and bins the one before it.
 
-use super::context::{Pending, fault};
+use super::context::{Pass, Pending, fault};
+use super::summary::Summary;
 use super::{Gpu, Program};
 use crate::chain::layout::BODY;
-use crate::chain::{Observable, Segment};
+use crate::chain::{Observable, Segment, Starts};
 use crate::engine::{Observations, Sink, cpu};
 use crate::error::Result;
 use rayon::prelude::*;
 use std::ops::Range;
 use std::time::Instant;
 
-/// The most words of observations that one dispatch writes.
-const OUTPUT_WORDS: usize = 8 << 20;
+/// The most words of observations that one dispatch writes, if the host reads them and if it does not.
+const OUTPUT_WORDS: [usize; 2] = [8 << 20, 24 << 20];
 /// The iterations of the shader's last loop, which it adds to its receipt.
 const LAST_LOOP: u32 = 3;
 
-/// `Dispatch` in `shaders/driver.wgsl`.
+/// `Dispatch` in `shaders/engine/dispatch.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 struct Dispatch {
@@ -26,6 +27,13 @@ struct Dispatch {
     end: u32,
     first_time: u32,
     observations: u32,
+}
+
+impl Dispatch {
+    /// What every chain must sign.
+    fn receipt(&self) -> u32 {
+        self.nonce.wrapping_add(self.end - self.begin + LAST_LOOP)
+    }
 }
 
 /// A dispatch, and what the host expects of it.
@@ -51,8 +59,12 @@ pub struct GpuBatch<'a> {
     /// Statistics of graphs are doubles, so the host counts them from the states.
     host_observes: bool,
     most_observations: usize,
+    /// The chains that the CPU replays: the last, and one that varies from segment to segment.
+    witnesses: [usize; 2],
+    summary: Summary,
     states: wgpu::Buffer,
     output: wgpu::Buffer,
+    summarised: wgpu::Buffer,
     times: wgpu::Buffer,
     staging: [wgpu::Buffer; 2],
 }
@@ -63,34 +75,63 @@ impl<'a> GpuBatch<'a> {
         let context = &gpu.context;
         let spec = segment.spec;
         let lanes = segment.chains.count;
+        let witnesses = [lanes - 1, (gpu.nonce >> 8) as usize % lanes];
+        let summary = Summary::new(segment, witnesses);
         let host_observes = matches!(spec.observable, Observable::Statistics { .. });
         let row = lanes * spec.observable.words();
+        let fitting = OUTPUT_WORDS[usize::from(summary.is_binned())] / row;
         let most_observations =
-            if host_observes { 1 } else { (OUTPUT_WORDS / row).clamp(1, program.sizer.most_observations) };
-        let output_words =
-            lanes + if host_observes { 0 } else { row * most_observations.min(segment.times.len()) };
+            if host_observes { 1 } else { fitting.clamp(1, program.sizer.most_observations) };
+        let observations = if host_observes { 0 } else { most_observations.min(segment.times.len()) };
         let state_words = lanes * spec.state_words();
-        let staging_words = output_words + if host_observes || segment.keep_states { state_words } else { 0 };
-        let staging = [(); 2].map(|()| context.staging(staging_words));
-        let states = context.storage(state_words);
+        let staging_words = summary.words(observations)
+            + if summary.is_binned() { 0 } else { row * observations }
+            + if host_observes || segment.keep_states { state_words } else { 0 };
+        let batch = Self {
+            states: context.storage(state_words),
+            output: context.storage(lanes + row * observations),
+            summarised: context.storage(summary.words(observations)),
+            times: context.upload(segment.times),
+            staging: [(); 2].map(|()| context.staging(staging_words)),
+            gpu,
+            program,
+            segment,
+            host_observes,
+            most_observations,
+            witnesses,
+            summary,
+        };
+        batch.upload_states().map(|()| batch)
+    }
 
-        if let Some(given) = segment.states {
-            context.write(&states, &gpu.host.install(|| transpose(given, lanes)));
-        } else if !spec.has_one_start() {
-            let starts =
-                || (0..lanes).into_par_iter().flat_map_iter(|lane| segment.state(lane)).collect::<Vec<_>>();
-            context.write(&states, &gpu.host.install(|| transpose(&starts(), lanes)));
-        } else {
-            context.write(&states, &segment.chains.iter().collect::<Vec<_>>());
-            let start = context.upload(&segment.state(0));
-            let workgroups = [lanes.div_ceil(64), spec.state_words().min(4096)];
-            let pending =
-                context.submit(&gpu.spread, &[&start, &states], workgroups, &[(&states, 1)], &staging[0])?;
-            context.finish(pending, |_| Ok(()))?;
+    fn upload_states(&self) -> Result<()> {
+        let Self { gpu, segment, states, .. } = self;
+        let Segment { spec, chains, .. } = segment;
+        match (segment.states, &spec.starts) {
+            (Some(given), _) => gpu.context.write(states, given),
+            (None, Starts::Listed(starts)) if starts.len() <= chains.count => {
+                let starts: Vec<_> =
+                    (0..starts.len() as u32).flat_map(|id| spec.start(segment.seed, id)).collect();
+                let request = [chains.first, chains.stride, chains.count as u32, spec.state_words() as u32];
+                let pass = Pass {
+                    pipeline: &gpu.spread,
+                    buffers: &[&gpu.context.uniform(request), &gpu.context.upload(&starts), states],
+                    workgroups: [(chains.count * spec.state_words()).div_ceil(64).min(u16::MAX.into()), 1],
+                };
+                let pending = gpu.context.submit(None, &[pass], &[(states, 0..1)], &self.staging[0])?;
+                gpu.context.finish(pending, segment.meter, |_| Ok(()))?;
+            }
+            (None, _) => {
+                let starts = || {
+                    (0..chains.count)
+                        .into_par_iter()
+                        .flat_map_iter(|lane| segment.state(lane))
+                        .collect::<Vec<_>>()
+                };
+                gpu.context.write(states, &gpu.host.install(starts));
+            }
         }
-        let output = context.storage(output_words);
-        let times = context.upload(segment.times);
-        Ok(Self { gpu, program, segment, host_observes, most_observations, states, output, times, staging })
+        Ok(())
     }
 
     /// Takes the chains to the end of the segment, and returns their states if they are wanted.
@@ -104,7 +145,7 @@ impl<'a> GpuBatch<'a> {
             let next = (!order.is_last).then(|| self.plan(order.dispatch.end, order.times.end));
             let next_pending = next.as_ref().map(|order| self.submit(order)).transpose()?;
             let mut elapsed = None;
-            let states = self.gpu.context.finish(pending, |words| {
+            let states = self.gpu.context.finish(pending, self.segment.meter, |words| {
                 elapsed = Some(std::mem::replace(&mut clock, Instant::now()).elapsed());
                 self.gpu.host.install(|| self.receive(&order, words, &replays, sink))
             })?;
@@ -146,32 +187,47 @@ impl<'a> GpuBatch<'a> {
     fn submit(&mut self, order: &Order) -> Result<Pending> {
         let lanes = self.segment.chains.count;
         let spec = self.segment.spec;
-        let output_words = lanes * (1 + order.dispatch.observations as usize * spec.observable.words());
-        let results = [(&self.output, output_words), (&self.states, lanes * spec.state_words())];
+        let observations = order.dispatch.observations as usize;
+        let observed_words =
+            if self.summary.is_binned() { 0 } else { lanes * observations * spec.observable.words() };
+        let results = [
+            (&self.summarised, 0..self.summary.words(observations)),
+            (&self.output, lanes..lanes + observed_words),
+            (&self.states, 0..if order.reads_states { lanes * spec.state_words() } else { 0 }),
+        ];
         let dispatch = order.dispatch;
-        let workgroups = lanes.div_ceil(self.program.workgroup_size);
+        let workgroups = self.program.variant.workgroups(lanes);
         #[cfg(test)]
         let (dispatch, workgroups, results) = tests::sabotage(self.gpu, dispatch, workgroups, results);
+        let context = &self.gpu.context;
+        let passes = [
+            Pass {
+                pipeline: &self.program.pipeline,
+                buffers: &[
+                    &context.uniform(dispatch),
+                    &self.states,
+                    &self.output,
+                    &self.program.tables,
+                    &self.times,
+                ],
+                workgroups,
+            },
+            Pass {
+                pipeline: &self.gpu.summarise,
+                buffers: &[
+                    &context.uniform(self.summary.request(order.dispatch.receipt())),
+                    &self.output,
+                    &self.summarised,
+                ],
+                workgroups: self.summary.workgroups(observations),
+            },
+        ];
         self.staging.swap(0, 1);
-        self.gpu.context.submit(
-            &self.program.pipeline,
-            &[
-                &self.gpu.context.uniform(dispatch),
-                &self.states,
-                &self.output,
-                &self.program.tables,
-                &self.times,
-            ],
-            [workgroups, 1],
-            &results[..1 + usize::from(order.reads_states)],
-            &self.staging[0],
-        )
+        context.submit(Some(&self.summarised), &passes, &results, &self.staging[0])
     }
 
-    /// Runs the last chain, and one that varies from segment to segment, on the CPU.
     fn replay(&self) -> [Replay; 2] {
-        let lanes = self.segment.chains.count;
-        [lanes - 1, (self.gpu.nonce >> 8) as usize % lanes].map(|lane| {
+        self.witnesses.map(|lane| {
             let mut observed = vec![0; self.segment.times.len() * self.segment.spec.observable.words()];
             let state =
                 cpu::advance_tile(self.gpu.host.simd(), &self.segment.subset(lane..lane + 1), &mut observed);
@@ -185,16 +241,12 @@ impl<'a> GpuBatch<'a> {
         let lanes = self.segment.chains.count;
         let observation_words = spec.observable.words();
         let state_words = spec.state_words();
-        let Dispatch { nonce, begin, end, observations, .. } = order.dispatch;
-        let (receipts, words) = words.split_at(lanes);
-        let expected = nonce.wrapping_add(end - begin + LAST_LOOP);
-        let unfinished = receipts.iter().filter(|&&receipt| receipt != expected).count();
-        if unfinished > 0 {
-            return Err(fault(format!("{unfinished} of {lanes} chains did not finish a dispatch")));
+        let (summary, words) = words.split_at(self.summary.words(order.dispatch.observations as usize));
+        if !self.summary.have_all_signed(summary, order.dispatch.receipt()) {
+            return Err(fault(format!("some of {lanes} chains did not finish a dispatch")));
         }
-
-        let (mut observed, interleaved) = words.split_at(observations as usize * lanes * observation_words);
-        let states = transpose(interleaved, state_words);
+        let (mut observed, states) =
+            words.split_at(words.len() - if order.reads_states { lanes * state_words } else { 0 });
         let mut counted = Vec::new();
         if self.host_observes && !order.times.is_empty() {
             counted.resize(lanes * observation_words, 0);
@@ -203,47 +255,48 @@ impl<'a> GpuBatch<'a> {
             );
             observed = &counted;
         }
-
-        let keeps_states = order.is_last && self.segment.keep_states;
-        let agrees = |replay: &Replay| {
-            let seen = observed
-                .chunks(lanes * observation_words)
-                .flat_map(|row| &row[replay.lane * observation_words..][..observation_words]);
-            seen.eq(
-                &replay.observed[order.times.start * observation_words..order.times.end * observation_words]
-            ) && (!keeps_states || states[replay.lane * state_words..][..state_words] == replay.state)
-        };
-        if let Some(replay) = replays.iter().find(|replay| !agrees(replay)) {
-            return Err(fault(format!(
-                "chain {} differs from its replay on the CPU",
-                self.segment.chains.get(replay.lane)
-            )));
+        let (witnessed, grids): (Vec<_>, Vec<_>) = self.summary.rows(summary).unzip();
+        if grids
+            .iter()
+            .any(|grid| grid.as_flattened().iter().map(|&count| count as usize).sum::<usize>() != lanes)
+        {
+            return Err(fault("its counts do not add up to its chains"));
         }
-        sink(&Observations {
-            times: order.times.clone(),
-            reached: end,
-            words: observed,
-            tile_words: observed.len(),
-        })?;
-        Ok(if keeps_states { states } else { Vec::new() })
-    }
-}
 
-/// Transposes a matrix that has `rows` rows.
-fn transpose(matrix: &[u32], rows: usize) -> Vec<u32> {
-    // Sixteen columns are one cache line.
-    const BAND: usize = 16;
-    let columns = matrix.len() / rows;
-    let mut transposed = vec![0; matrix.len()];
-    transposed.par_chunks_mut(BAND * rows).enumerate().for_each(|(band, output)| {
-        let width = output.len() / rows;
-        for row in 0..rows {
-            for (column, &word) in matrix[row * columns + band * BAND..][..width].iter().enumerate() {
-                output[column * rows + row] = word;
+        let seen = |witness: usize| -> Vec<u32> {
+            let of_chain =
+                |row: &[u32], place: usize| row[place * observation_words..][..observation_words].to_vec();
+            let in_summary = witnessed.iter().flat_map(|row| of_chain(row, witness));
+            in_summary
+                .chain(
+                    observed
+                        .chunks(lanes * observation_words)
+                        .flat_map(|row| of_chain(row, self.witnesses[witness])),
+                )
+                .collect()
+        };
+        let keeps_states = order.is_last && self.segment.keep_states;
+        for (witness, replay) in replays.iter().enumerate() {
+            let expected =
+                &replay.observed[order.times.start * observation_words..order.times.end * observation_words];
+            if seen(witness) != expected
+                || keeps_states && states[replay.lane * state_words..][..state_words] != replay.state
+            {
+                let chain = self.segment.chains.get(replay.lane);
+                return Err(fault(format!("chain {chain} differs from its replay on the CPU")));
             }
         }
-    });
-    transposed
+        let of_last_chain = seen(0);
+        let words = if self.summary.is_binned() { &of_last_chain } else { observed };
+        sink(&Observations {
+            times: order.times.clone(),
+            reached: order.dispatch.end,
+            words,
+            tile_words: words.len(),
+            counts: self.summary.is_binned().then_some(grids),
+        })?;
+        Ok(if keeps_states { states.to_vec() } else { Vec::new() })
+    }
 }
 
 #[cfg(test)]
@@ -251,26 +304,28 @@ mod tests {
     use super::super::{Layout, Multiply, Sabotage, Shader, Variant};
     use super::*;
     use crate::chain::ChainSpec;
+    use crate::engine::Trace;
     use crate::model::hypercube::Cube;
     use crate::model::{Kernel, Model, Target};
     use std::mem::offset_of;
 
-    type Results<'a> = [(&'a wgpu::Buffer, usize); 2];
+    type Results<'a> = [(&'a wgpu::Buffer, Range<usize>); 3];
 
     /// Does to a real dispatch what a faulty driver would.
     pub(super) fn sabotage<'a>(
         gpu: &mut Gpu,
         mut dispatch: Dispatch,
-        mut workgroups: usize,
+        mut workgroups: [usize; 2],
         mut results: Results<'a>,
-    ) -> (Dispatch, usize, Results<'a>) {
+    ) -> (Dispatch, [usize; 2], Results<'a>) {
         match (!gpu.sabotage.is_empty()).then(|| gpu.sabotage.remove(0)).flatten() {
             Some(Sabotage::Loss) => gpu.context.device.destroy(),
+            Some(Sabotage::Hang) => gpu.context.acts_hung = true,
             Some(Sabotage::OutOfMemory) => drop(gpu.context.storage(1 << 50)),
             Some(Sabotage::ZeroedReadback) => {
-                results[0].0 = Box::leak(Box::new(gpu.context.storage(results[0].1)))
+                results[0].0 = Box::leak(Box::new(gpu.context.storage(results[0].1.end)))
             }
-            Some(Sabotage::SkippedWorkgroups) => workgroups /= 2,
+            Some(Sabotage::SkippedWorkgroups) => workgroups[0] /= 2,
             Some(Sabotage::ShortenedSteps) => (dispatch.end, dispatch.observations) = (dispatch.end - 1, 0),
             Some(Sabotage::WrongKey) => dispatch.key[0] ^= 1,
             None => {}
@@ -300,19 +355,31 @@ mod tests {
         assert_eq!(*span as usize, size_of::<Dispatch>());
     }
 
+    #[test]
+    fn the_variant_that_timing_picks_is_kept_and_gives_the_same_states() {
+        let Some(mut gpu) = crate::testing::gpu() else { return };
+        let spec = spec();
+        let segment = Segment::whole(&spec, 1, 70, &[500]);
+        let mut program = gpu.take_program(&spec).unwrap();
+        program.untimed = Some(std::time::Duration::from_secs(60));
+        gpu.keep_program(program);
+        assert_eq!(Trace::of(&mut gpu, &segment).unwrap(), Trace::of(&mut gpu.host, &segment).unwrap());
+        assert!(gpu.take_program(&spec).unwrap().untimed.is_none() && gpu.programs.is_empty());
+    }
+
     /// Only a driver with a loop budget, such as Mesa 22's lavapipe, takes the first branch.
     #[test]
     fn a_dispatch_past_the_loop_budget_is_refused_or_right() {
         let Some(mut gpu) = crate::testing::gpu() else { return };
         let spec = spec();
-        let mut program = gpu.program_for(&spec).unwrap();
-        program.sizer = super::super::DispatchSizer::new(false, 0, 1, 0);
+        let mut program = gpu.take_program(&spec).unwrap();
+        program.sizer = super::super::sizer::DispatchSizer::new(false, 0, 1, 0);
         let segment = Segment::whole(&spec, 1, 8, &[400_000]);
         let outcome = GpuBatch::begin(&mut gpu, &mut program, &segment).unwrap().run(&mut |_| Ok(()));
         match outcome {
             Err(error) => assert!(error.to_string().contains("did not finish"), "{error}"),
             Ok(states) => {
-                assert_eq!(states, crate::engine::Trace::of(&mut gpu.host, &segment).unwrap().states)
+                assert_eq!(states, Trace::of(&mut gpu.host, &segment).unwrap().states)
             }
         }
     }

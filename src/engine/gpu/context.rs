@@ -2,13 +2,18 @@
 
 use super::Adapter;
 use crate::error::{Error, Result};
+use crate::progress::Meter;
+use std::cell::Cell;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, OnceLock, mpsc};
-use std::time::Duration;
+use std::sync::{Arc, Once, OnceLock, mpsc};
+use std::time::{Duration, Instant};
 use wgpu::{BufferBindingType, BufferUsages};
 
 /// A dispatch lasts about 50 ms, so one that takes this long has hung.
-const TIMEOUT: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(20);
+/// A wait for the device looks this often at whether the work should stop.
+const WAIT: Duration = Duration::from_millis(100);
 
 pub const UNIFORM: BufferBindingType = BufferBindingType::Uniform;
 pub const READ: BufferBindingType = BufferBindingType::Storage { read_only: true };
@@ -20,6 +25,16 @@ pub struct Context {
     queue: wgpu::Queue,
     /// The first error or loss. No error scope is ever pushed, so every error arrives here.
     failure: Arc<OnceLock<String>>,
+    /// Whether a test has the device act as if it never answered.
+    #[cfg(test)]
+    pub acts_hung: bool,
+}
+
+/// One run of a shader, with its buffers in the order of their bindings.
+pub struct Pass<'a> {
+    pub pipeline: &'a wgpu::ComputePipeline,
+    pub buffers: &'a [&'a wgpu::Buffer],
+    pub workgroups: [usize; 2],
 }
 
 /// Work that was submitted, and the buffer in which its results will appear.
@@ -46,7 +61,13 @@ impl Context {
         device.set_device_lost_callback(move |_, reason| {
             drop(on_loss.set(format!("the device was lost {reason}")))
         });
-        Ok(Self { device, queue, failure })
+        Ok(Self {
+            device,
+            queue,
+            failure,
+            #[cfg(test)]
+            acts_hung: false,
+        })
     }
 
     fn check(&self) -> Result<()> {
@@ -141,35 +162,44 @@ impl Context {
         self.queue.write_buffer(buffer, 0, bytemuck::cast_slice(values));
     }
 
-    /// Submits one dispatch, followed by copies of the first words of some buffers to `staging`.
+    /// Submits some passes, followed by copies of some words to `staging`. `cleared` is set to zero first.
     pub fn submit(
         &self,
-        pipeline: &wgpu::ComputePipeline,
-        buffers: &[&wgpu::Buffer],
-        workgroups: [usize; 2],
-        results: &[(&wgpu::Buffer, usize)],
+        cleared: Option<&wgpu::Buffer>,
+        passes: &[Pass],
+        results: &[(&wgpu::Buffer, Range<usize>)],
         staging: &wgpu::Buffer,
     ) -> Result<Pending> {
         self.check()?;
-        let resources = (0..).zip(buffers.iter().map(|buffer| buffer.as_entire_binding()));
-        let entries: Vec<_> =
-            resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        let layout = &pipeline.get_bind_group_layout(0);
-        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout,
-            entries: &entries,
-        });
         let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(workgroups[0] as u32, workgroups[1] as u32, 1);
-        drop(pass);
+        if let Some(buffer) = cleared {
+            encoder.clear_buffer(buffer, 0, None);
+        }
+        for &Pass { pipeline, buffers, workgroups } in passes {
+            let resources = (0..).zip(buffers.iter().map(|buffer| buffer.as_entire_binding()));
+            let entries: Vec<_> =
+                resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+            let layout = &pipeline.get_bind_group_layout(0);
+            let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout,
+                entries: &entries,
+            });
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &group, &[]);
+            pass.dispatch_workgroups(workgroups[0] as u32, workgroups[1] as u32, 1);
+        }
         let mut bytes = 0;
-        for &(buffer, words) in results {
-            encoder.copy_buffer_to_buffer(buffer, 0, staging, bytes, 4 * words as u64);
-            bytes += 4 * words as u64;
+        for (buffer, words) in results.iter().filter(|(_, words)| !words.is_empty()) {
+            encoder.copy_buffer_to_buffer(
+                buffer,
+                4 * words.start as u64,
+                staging,
+                bytes,
+                4 * words.len() as u64,
+            );
+            bytes += 4 * words.len() as u64;
         }
         let submission = unpanicked(|| self.queue.submit([encoder.finish()]))?;
         let (sender, mapped) = mpsc::channel();
@@ -178,9 +208,21 @@ impl Context {
     }
 
     /// Waits for submitted work, and shows its results to `read`.
-    pub fn finish<T>(&self, pending: Pending, read: impl FnOnce(&[u32]) -> Result<T>) -> Result<T> {
-        let wait = wgpu::PollType::Wait { submission_index: pending.submission, timeout: Some(TIMEOUT) };
-        unpanicked(|| self.device.poll(wait))?.map_err(fault)?;
+    pub fn finish<T>(
+        &self,
+        pending: Pending,
+        meter: &Meter,
+        read: impl FnOnce(&[u32]) -> Result<T>,
+    ) -> Result<T> {
+        let began = Instant::now();
+        while !self.wait(pending.submission.clone())? {
+            meter.check()?;
+            // A driver may report a timeout without having waited.
+            std::thread::sleep(Duration::from_millis(1));
+            if began.elapsed() > TIMEOUT || self.acts_hung() {
+                return Err(fault(format!("it gave no answer within {} s", TIMEOUT.as_secs())));
+            }
+        }
         self.check()?;
         pending.mapped.recv_timeout(TIMEOUT).map_err(fault)?.map_err(fault)?;
         let view = pending.staging.get_mapped_range(..pending.bytes).map_err(fault)?;
@@ -189,11 +231,52 @@ impl Context {
         pending.staging.unmap();
         outcome
     }
+
+    /// Waits a moment, and tells whether a submission, or else the latest, is done.
+    fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<bool> {
+        match unpanicked(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: Some(WAIT) }))?
+        {
+            Ok(_) => Ok(!self.acts_hung()),
+            Err(wgpu::PollError::Timeout) => Ok(false),
+            Err(error) => Err(fault(error)),
+        }
+    }
+
+    fn acts_hung(&self) -> bool {
+        cfg_select! {
+            test => { self.acts_hung }
+            _ => { false }
+        }
+    }
 }
 
-/// wgpu panics when it meets a device that was really lost.
+impl Drop for Context {
+    /// Dropping a queue waits for its work with no timeout, so one that is busy or lost is leaked.
+    fn drop(&mut self) {
+        if !matches!(self.wait(None), Ok(true)) {
+            std::mem::forget((self.device.clone(), self.queue.clone()));
+        }
+    }
+}
+
+/// wgpu panics when it meets a device that was really lost. That is recovered from, so it is not printed.
 fn unpanicked<T>(call: impl FnOnce() -> T) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(call)).map_err(|_| fault("the device was lost"))
+    thread_local!(static EXPECTS_PANIC: Cell<bool> = const { Cell::new(false) });
+    static QUIET_HOOK: Once = Once::new();
+    if !std::thread::panicking() {
+        QUIET_HOOK.call_once(|| {
+            let usual = std::panic::take_hook();
+            std::panic::set_hook(Box::new(move |panic| {
+                if !EXPECTS_PANIC.get() {
+                    usual(panic);
+                }
+            }));
+        });
+    }
+    EXPECTS_PANIC.set(true);
+    let outcome = catch_unwind(AssertUnwindSafe(call));
+    EXPECTS_PANIC.set(false);
+    outcome.map_err(|_| fault("the device was lost"))
 }
 
 /// A device error on one line.

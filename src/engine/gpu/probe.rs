@@ -1,10 +1,11 @@
 //! Bare Philox on a device, for the known answers and for the device's limit.
 
 use super::Multiply;
-use super::context::{Context, UNIFORM, WRITE};
+use super::context::{Context, Pass, UNIFORM, WRITE};
 use crate::error::Result;
+use crate::progress::Meter;
 
-/// `shaders/probe.wgsl`, compiled.
+/// `shaders/engine/probe.wgsl`, compiled.
 pub struct Probe<'a> {
     context: &'a Context,
     pipeline: wgpu::ComputePipeline,
@@ -32,13 +33,12 @@ impl<'a> Probe<'a> {
         let order = context.uniform([a, b, c, d, key[0], key[1], blocks, threads as u32]);
         let sums = context.storage(words);
         let staging = context.staging(words);
-        let pending = context.submit(
-            &self.pipeline,
-            &[&order, &sums],
-            [threads.div_ceil(64), 1],
-            &[(&sums, words)],
-            &staging,
-        )?;
-        context.finish(pending, |words| Ok(words.as_chunks().0.to_vec()))
+        let pass = Pass {
+            pipeline: &self.pipeline,
+            buffers: &[&order, &sums],
+            workgroups: [threads.div_ceil(64), 1],
+        };
+        let pending = context.submit(None, &[pass], &[(&sums, 0..words)], &staging)?;
+        context.finish(pending, &Meter::default(), |words| Ok(words.as_chunks().0.to_vec()))
     }
 }

@@ -3,11 +3,13 @@
 use crate::chain::layout::{BODY, CHAIN, MOVES, PAIR_DISTANCE};
 use crate::chain::{ChainSpec, Copies};
 use crate::rng::Stream;
-use crate::wgsl::fragment;
+use crate::wgsl::{ShaderSource, fragment};
 use std::fmt;
 
-/// Copies one start to all chains.
+/// Gives the chains their starts.
 pub const SPREAD_SOURCE: &str = fragment!("engine/spread");
+/// Reduces the output of a dispatch.
+pub const SUMMARY_SOURCE: &str = fragment!("engine/summary");
 
 /// How a shader gets the high half of a product.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +45,8 @@ impl fmt::Display for Multiply {
 pub enum Layout {
     /// In workgroup memory, which is fast and small.
     Workgroup,
+    /// In workgroup memory too, but with one chain for the whole workgroup.
+    Shared,
     /// In the storage buffer.
     Storage,
 }
@@ -59,15 +63,39 @@ pub struct Variant {
 }
 
 impl Variant {
-    /// The workgroup memory that it takes for a chain.
-    pub fn workgroup_bytes(&self, spec: &ChainSpec) -> usize {
-        if self.layout == Layout::Workgroup { 4 * spec.state_words() * self.workgroup_size } else { 0 }
+    /// The workgroup memory that it takes for a chain, or none if the chain has no such variant.
+    pub fn workgroup_bytes(&self, spec: &ChainSpec, source: &ShaderSource) -> Option<usize> {
+        let threads = self.workgroup_size;
+        let words = match self.layout {
+            Layout::Workgroup => spec.state_words() * threads,
+            Layout::Shared => {
+                let [fixed, per_thread] =
+                    source.sharing.filter(|sharing| threads <= sharing.most_threads)?.words;
+                fixed + per_thread * threads
+            }
+            Layout::Storage => 0,
+        };
+        Some(4 * words)
+    }
+
+    /// The workgroups of a dispatch, in two dimensions since one has room for only 65,535.
+    pub fn workgroups(&self, lanes: usize) -> [usize; 2] {
+        const ROW: usize = 1 << 15;
+        if self.layout == Layout::Shared {
+            [lanes.min(ROW), lanes.div_ceil(ROW)]
+        } else {
+            [lanes.div_ceil(self.workgroup_size), 1]
+        }
     }
 }
 
 impl fmt::Display for Variant {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let layout = if self.layout == Layout::Workgroup { "workgroup" } else { "storage" };
+        let layout = match self.layout {
+            Layout::Workgroup => "workgroup",
+            Layout::Shared => "shared",
+            Layout::Storage => "storage",
+        };
         write!(formatter, "{}/{layout}/{}", self.multiply, self.workgroup_size)
     }
 }
@@ -80,23 +108,31 @@ pub struct Shader {
     pub(super) tables: Vec<u64>,
     /// The most loop iterations of one step, over threads that share a loop budget.
     pub(super) iterations_per_step: usize,
+    /// As in [`ShaderSource`].
+    pub(super) steady_steps: u32,
 }
 
 impl Shader {
-    /// Assembles the shader, if the chain's family has one.
+    /// Assembles the shader, if the chain has one with this layout.
     pub fn new(spec: &ChainSpec, variant: Variant) -> Option<Self> {
         /// The loops over blocks and over the moves of a block.
         const DRIVER_ITERATIONS: usize = 2;
         let is_paired = spec.copies != Copies::Single;
         let mut source = spec.shader()?;
-        source.include(fragment!("engine/driver"));
+        source.include(fragment!("engine/dispatch"));
         source.include(fragment!("engine/uniform"));
         source.include(fragment!("engine/philox"));
         source.include(variant.multiply.source());
-        source.include(match variant.layout {
-            Layout::Workgroup => fragment!("engine/layout_workgroup"),
-            Layout::Storage => fragment!("engine/layout_storage"),
-        });
+        let per_thread = |layout| {
+            [fragment!("engine/driver"), layout, source.sharing.map_or("", |sharing| sharing.per_thread)]
+                .to_vec()
+        };
+        let of_layout = match variant.layout {
+            Layout::Workgroup => per_thread(fragment!("engine/layout_workgroup")),
+            Layout::Storage => per_thread(fragment!("engine/layout_storage")),
+            Layout::Shared => vec![fragment!("engine/driver_shared"), source.sharing?.per_workgroup],
+        };
+        of_layout.into_iter().for_each(|fragment| source.include(fragment));
         for (name, value) in [
             ("WORKGROUP_SIZE", variant.workgroup_size),
             ("CHAIN", CHAIN),
@@ -119,6 +155,7 @@ impl Shader {
         Some(Self {
             source: source.assemble(),
             iterations_per_step: source.iterations_per_step + DRIVER_ITERATIONS,
+            steady_steps: source.steady_steps,
             tables: source.tables,
         })
     }

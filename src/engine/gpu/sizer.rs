@@ -6,6 +6,10 @@ use std::time::Duration;
 const STEP_ITERATIONS: usize = 40_000;
 /// and observations this many. The rest is for loading and storing states.
 const OBSERVATION_ITERATIONS: usize = 16_000;
+/// Each observation is a row of workgroups when it is binned.
+const MOST_OBSERVATIONS: usize = 4096;
+/// The first dispatch has 512 iterations for up to this many chains, and fewer for more.
+const FIRST_LANES: usize = 1 << 14;
 
 /// Sizes dispatches by measured time, because watchdogs kill long ones: Metal's within a second.
 #[derive(Clone, Copy, Debug)]
@@ -15,11 +19,15 @@ pub struct DispatchSizer {
     lanes: usize,
     most_steps: f64,
     target_seconds: f64,
+    /// What a dispatch costs before its first step: launching it, and moving the states.
+    fixed_seconds: f64,
+    /// The steps and the seconds of the latest dispatch, and the seconds of the shortest.
+    history: Option<[f64; 3]>,
     pub most_observations: usize,
 }
 
 impl DispatchSizer {
-    /// `backoff` is the number of faults so far. Each one halves all sizes.
+    /// `backoff` is the number of recent faults. Each one halves all sizes.
     pub fn new(
         is_software: bool,
         iterations_per_step: usize,
@@ -31,11 +39,19 @@ impl DispatchSizer {
         };
         Self {
             steps: (512.0 / iterations_per_step as f64).max(1.0),
-            lanes: usize::MAX,
+            lanes: FIRST_LANES,
             most_steps: within(STEP_ITERATIONS, iterations_per_step) as f64,
             target_seconds: 0.05 / f64::from(1 << backoff),
-            most_observations: within(OBSERVATION_ITERATIONS, iterations_per_observation),
+            fixed_seconds: 0.0,
+            history: None,
+            most_observations: within(OBSERVATION_ITERATIONS, iterations_per_observation)
+                .min(MOST_OBSERVATIONS),
         }
+    }
+
+    /// Keeps dispatches to this many steps, beyond which the last one says little of the next.
+    pub fn limited_to(self, steps: u32) -> Self {
+        Self { most_steps: self.most_steps.min(steps.into()), ..self }
     }
 
     /// The steps for a dispatch of `lanes` chains. Fewer chains need not be faster, but more may be slower.
@@ -45,13 +61,34 @@ impl DispatchSizer {
 
     /// Learns from a dispatch.
     pub fn record(&mut self, lanes: usize, steps: u32, elapsed: Duration) {
-        let room = self.target_seconds / elapsed.as_secs_f64().max(1e-6);
-        let fitting = f64::from(steps) * room.min(8.0);
+        let planned = f64::from(self.steps(lanes));
+        let steps = f64::from(steps.max(1));
+        let seconds = elapsed.as_secs_f64().max(1e-6);
+        self.learn_fixed_cost(lanes, steps, seconds);
+        // Fewer steps cannot shorten the fixed cost, so the steps always get at least as long as it takes.
+        let for_steps = (self.target_seconds - self.fixed_seconds).max(self.fixed_seconds);
+        let room = for_steps / (seconds - self.fixed_seconds).max(1e-9);
+        let fitting = steps * room.min(if self.fixed_seconds > self.target_seconds { 2.0 } else { 8.0 });
         // A dispatch that an observation cut short says little about how long a full one may be.
-        if room < 1.0 || fitting > f64::from(self.steps(lanes)) {
-            self.steps = fitting;
-            self.lanes = lanes;
+        self.steps = if room < 1.0 { fitting } else { fitting.max(planned) };
+        self.lanes = lanes;
+    }
+
+    /// Extrapolates two dispatches of unlike length to one of no steps.
+    fn learn_fixed_cost(&mut self, lanes: usize, steps: f64, seconds: f64) {
+        let Some([last_steps, last_seconds, shortest]) = self.history.filter(|_| lanes == self.lanes) else {
+            self.history = Some([steps, seconds, seconds]);
+            self.fixed_seconds = 0.0;
+            return;
+        };
+        if steps.max(last_steps) >= 1.5 * steps.min(last_steps) {
+            self.fixed_seconds = seconds - steps * (seconds - last_seconds) / (steps - last_steps);
+        } else if steps == 1.0 {
+            self.fixed_seconds = seconds;
         }
+        let shortest = shortest.min(seconds);
+        self.fixed_seconds = self.fixed_seconds.clamp(0.0, shortest);
+        self.history = Some([steps, seconds, shortest]);
     }
 }
 
@@ -59,16 +96,30 @@ impl DispatchSizer {
 mod tests {
     use super::*;
 
+    /// The microseconds that the steps of a dispatch take, once the sizer has settled.
+    fn settled(sizer: &mut DispatchSizer, fixed: u32, per_step: u32) -> u32 {
+        for _ in 0..30 {
+            let steps = sizer.steps(1000);
+            sizer.record(1000, steps, Duration::from_micros(u64::from(fixed + steps * per_step)));
+        }
+        sizer.steps(1000) * per_step
+    }
+
     #[test]
     fn dispatches_settle_at_fifty_milliseconds() {
         let mut sizer = DispatchSizer::new(false, 2, 40, 0);
-        for microseconds_per_step in [1, 100] {
-            for _ in 0..6 {
-                let steps = sizer.steps(1000);
-                sizer.record(1000, steps, Duration::from_micros(u64::from(steps * microseconds_per_step)));
-            }
-            assert!((sizer.steps(1000) * microseconds_per_step).abs_diff(50_000) <= microseconds_per_step);
+        for per_step in [1, 100] {
+            assert!((49_000..=50_000).contains(&settled(&mut sizer, 0, per_step)));
         }
         assert!(sizer.steps(2000) <= 250 && sizer.steps(10) <= 500);
+        assert_eq!(sizer.limited_to(70).steps(1000), 70);
+    }
+
+    #[test]
+    fn a_large_fixed_cost_does_not_collapse_the_steps() {
+        for iterations_per_step in [2, 1000] {
+            let for_steps = settled(&mut DispatchSizer::new(false, iterations_per_step, 40, 0), 80_000, 10);
+            assert!((70_000..=90_000).contains(&for_steps), "{for_steps}");
+        }
     }
 }

@@ -11,7 +11,7 @@ use crate::kernel::Coupling;
 use crate::rng::{self, ChainRng};
 use crate::simd::Simd;
 use crate::state::{Bits, State};
-use crate::wgsl::{ShaderSource, fragment};
+use crate::wgsl::{ShaderSource, Sharing, fragment};
 use std::sync::Arc;
 
 const TWO_TO_64: f64 = 18_446_744_073_709_551_616.0;
@@ -139,6 +139,24 @@ impl Cube {
         source.wide_number("DOWN", self.threshold_at(0, true));
         source
     }
+
+    /// How a workgroup can share a chain under constant θ.
+    fn sharing(&self, source: &mut ShaderSource) -> Sharing {
+        /// The shader packs a site into 18 bits.
+        const MOST_SITES: u32 = 1 << 18;
+        const MOST_MARK_WORDS: usize = 2048;
+        let words = crate::bits::words_for(self.n);
+        let mark_words = words.next_power_of_two().min(MOST_MARK_WORDS);
+        source.number("MARK_WORDS", mark_words);
+        // T threads make 4T moves in a round, of which about 8T²/marks pairs clash. This allows four.
+        let most_threads = (16 * mark_words).isqrt();
+        Sharing {
+            per_thread: fragment!("model/hypercube_per_thread"),
+            per_workgroup: fragment!("model/hypercube_shared"),
+            words: [words + mark_words + 4, 8],
+            most_threads: if self.n <= MOST_SITES { most_threads } else { 0 },
+        }
+    }
 }
 
 impl FlipModel for Cube {
@@ -188,6 +206,7 @@ impl Overrides for Cube {
         let by_level = match (spec.copies, &self.thresholds) {
             (Copies::Single, Thresholds::Constant(_)) => {
                 source.include(fragment!("model/hypercube_constant"));
+                source.sharing = Some(self.sharing(&mut source));
                 return Some(source);
             }
             (_, Thresholds::Constant(_)) => &[],

@@ -64,6 +64,10 @@ impl Overrides for ErgmOverrides {
             let layout = GraphLayout::new(self.model.vertices());
             source.iterations_per_step += layout.degrees + GraphLayout::GROUP + layout.row_words + 36;
         }
+        // The mean degree rises by at most 8 in the first number of steps, and the second is short at any density.
+        const SHORT_WORK: u64 = 1 << 23;
+        source.steady_steps =
+            (4 * self.model.vertices() as u32).max((SHORT_WORK / self.worst_step_cost()) as u32);
         spec.kernel.acceptance().shader(&mut source);
         spec.dynamics.kernel_shader(spec, &mut source);
         Some(source)
