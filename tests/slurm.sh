@@ -44,7 +44,7 @@ start_cluster() {
     "SlurmctldPidFile=$work/controller.pid" "SlurmdPidFile=$work/node.pid" \
     ProctrackType=proctrack/linuxproc SelectType=select/cons_tres SelectTypeParameters=CR_CPU \
     SchedulerParameters=sched_interval=1,batch_sched_delay=0 SlurmdParameters=config_overrides \
-    "NodeName=$node NodeAddr=127.0.0.1 CPUs=2" "PartitionName=all Nodes=ALL Default=YES"
+    "NodeName=$node NodeAddr=127.0.0.1 CPUs=2" "PartitionName=all Nodes=ALL"
   mungekey --keyfile munge.key
   munged --foreground --key-file="$work/munge.key" --socket="$work/munge.socket" \
     --pid-file="$work/munge.pid" --seed-file="$work/munge.seed" &>munge.log &
@@ -61,7 +61,7 @@ digest() { grep '"digest"'; }
 start_cluster
 folder="my 100% run"
 command=(run --n 1024 --steps 1e5 --chains 3e5 --seed 1)
-ids=$("$submit" 3 "$folder" --cpus-per-task=1 -- "${command[@]}")
+ids=$("$submit" 3 "$folder" --cpus-per-task=1 --partition all -- "${command[@]}")
 eventually grep -qs '"backend"' "$folder/shards/0/result.json"
 scontrol requeue "${ids% *}_0"
 eventually is_queue_empty
@@ -76,4 +76,14 @@ chmod +x bin/nvidia-smi
 asked=$(PATH=$work/bin:$PATH SLURM_JOB_GPUS=3 CUDA_VISIBLE_DEVICES=1 SLURM_ARRAY_TASK_ID=0 \
   bash "$(dirname "$submit")/shard.sbatch" echo 2 out run)
 [[ $asked == "run --device address-of--id=1 --shard 0/2 --out out/shards/0" ]]
+SLURM_JOB_GPUS=3 CUDA_VISIBLE_DEVICES=MIG-7 SLURM_ARRAY_TASK_ID=0 \
+  bash "$(dirname "$submit")/shard.sbatch" echo 2 out run >mig.log 2>&1
+grep -q 'MIG slice' mig.log
+grep -q 'run --backend cpu' mig.log
+
+# A stand-in for sbatch takes the array and refuses the merge.
+printf '#!/bin/sh\ncase $''2 in --array*) echo 77 ;; *) exit 1 ;; esac\n' >bin/sbatch
+chmod +x bin/sbatch
+[[ $(PATH=$work/bin:$PATH "$submit" 2 refused -- run --seed 1 2>refused.log) == 77 ]]
+grep -q 'merge was refused' refused.log
 echo "Slurm: a requeued array gave the digest of one whole run."
