@@ -1,6 +1,6 @@
 //! The `flipmix` command.
 
-fn main() -> std::process::ExitCode {
+fn main() {
     // Without a desktop session, as on a cluster node, Mesa's device-select layer prints errors.
     if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
         // SAFETY: no other thread exists yet to read the environment.

@@ -191,7 +191,7 @@ impl ThreadFlags {
 #[derive(Args)]
 #[command(next_help_heading = EXECUTION)]
 pub struct DeviceFlags {
-    /// Where chains run; auto takes a hardware GPU if there is one, and otherwise the CPU
+    /// Where chains run; auto starts on the CPU, and a hardware GPU joins wherever that proves to pay
     #[arg(long, default_value = "auto", ignore_case = true)]
     #[arg(value_parser = choice([("auto", Backend::Auto), ("gpu", Backend::Gpu), ("cpu", Backend::Cpu), ("reference", Backend::Reference)]))]
     backend: Backend,

@@ -15,13 +15,22 @@ use crate::Error;
 use clap::Parser;
 use clap::error::ErrorKind;
 use commands::Cli;
-use std::process::ExitCode;
 
 /// The exit status for bad arguments. Every other failure gives 1.
-const BAD_ARGUMENTS: u8 = 2;
+const BAD_ARGUMENTS: i32 = 2;
 
 /// Runs the command that the process was started with, and returns its exit status.
-pub fn main() -> ExitCode {
+pub fn main() -> ! {
+    let status = run();
+    // The exit handlers of a GPU driver may crash while a thread is still inside it. Output is flushed by line.
+    if crate::ensemble::has_left_a_thread() {
+        signal_hook::low_level::exit(status)
+    } else {
+        std::process::exit(status)
+    }
+}
+
+fn run() -> i32 {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error)
@@ -34,14 +43,14 @@ pub fn main() -> ExitCode {
             let complaint =
                 text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
             console::note(complaint.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" "));
-            return BAD_ARGUMENTS.into();
+            return BAD_ARGUMENTS;
         }
     };
     match cli.command.execute() {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         Err(error) => {
             console::note(format_args!("error: {error}"));
-            if matches!(error, Error::Invalid(_)) { BAD_ARGUMENTS.into() } else { ExitCode::FAILURE }
+            if matches!(error, Error::Invalid(_)) { BAD_ARGUMENTS } else { 1 }
         }
     }
 }

@@ -8,11 +8,15 @@ use crate::simd::Simd;
 
 const MAX_THREADS: usize = 4096;
 
+/// Opens the GPU that may join the CPU, if there is one.
+pub(super) type OpenGuest = Box<dyn Fn() -> Result<Option<Box<dyn Engine>>> + Send>;
+
 /// Which engine to use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU if there is one, and otherwise the CPU, which also takes over from a GPU that fails.
+    /// The CPU at once. A hardware GPU joins it wherever the work is long enough and a trial shows that
+    /// this pays. If a device is named, that starts at once, and the CPU only takes over if it fails.
     #[default]
     Auto,
     /// Any adapter, a software one included.
@@ -49,10 +53,10 @@ impl Execution {
         Cpu::new(self.simd.unwrap_or_else(Simd::best), threads)
     }
 
-    /// Opens the engines. `note` hears of a GPU that `auto` had to pass over.
-    pub(super) fn engines(&self, host: &Cpu, note: &mut dyn FnMut(String)) -> Result<Vec<Box<dyn Engine>>> {
+    /// Opens the engines that start at once.
+    pub(super) fn engines(&self, host: &Cpu) -> Result<Vec<Box<dyn Engine>>> {
         require!(self.batch != Some(0), "`batch` must be at least 1");
-        let gpus = self.gpus(host, note)?;
+        let gpus = self.gpus(host)?;
         Ok(match self.backend {
             _ if !gpus.is_empty() => gpus,
             Backend::Reference => vec![Box::new(Reference)],
@@ -61,7 +65,7 @@ impl Execution {
     }
 
     #[cfg(not(feature = "gpu"))]
-    fn gpus(&self, _host: &Cpu, _note: &mut dyn FnMut(String)) -> Result<Vec<Box<dyn Engine>>> {
+    fn gpus(&self, _host: &Cpu) -> Result<Vec<Box<dyn Engine>>> {
         require!(
             self.backend != Backend::Gpu && self.device.is_none(),
             "flipmix was built without its gpu feature"
@@ -70,16 +74,24 @@ impl Execution {
     }
 
     #[cfg(feature = "gpu")]
-    fn gpus(&self, host: &Cpu, note: &mut dyn FnMut(String)) -> Result<Vec<Box<dyn Engine>>> {
-        let open = |adapter: &Adapter| Ok(Box::new(Gpu::new(adapter, host.clone())?) as Box<dyn Engine>);
-        if self.backend != Backend::Auto || self.device.is_some() {
-            return self.adapters()?.iter().map(open).collect();
-        }
-        let hardware = Adapter::all().into_iter().filter(|adapter| !adapter.is_software());
-        let opened = hardware.filter_map(|adapter| {
-            open(&adapter).inspect_err(|error| note(format!("cannot use {}: {error}", adapter.name()))).ok()
-        });
-        Ok(opened.take(1).collect())
+    fn gpus(&self, host: &Cpu) -> Result<Vec<Box<dyn Engine>>> {
+        self.adapters()?.iter().map(|adapter| open(adapter, host)).collect()
+    }
+
+    #[cfg(not(feature = "gpu"))]
+    pub(super) fn guest(&self, _host: &Cpu) -> Option<OpenGuest> {
+        None
+    }
+
+    /// Even looking for adapters loads their drivers, so that too waits for a job that is long enough.
+    #[cfg(feature = "gpu")]
+    pub(super) fn guest(&self, host: &Cpu) -> Option<OpenGuest> {
+        let host = host.clone();
+        let open_first = move || {
+            let hardware = Adapter::all().into_iter().find(|adapter| !adapter.is_software());
+            hardware.map(|adapter| open(&adapter, &host)).transpose()
+        };
+        (self.backend == Backend::Auto && self.device.is_none()).then(|| Box::new(open_first) as OpenGuest)
     }
 
     /// The adapters that were asked for by name or by back end. `auto` asks for none.
@@ -97,6 +109,11 @@ impl Execution {
             _ => Ok(Vec::new()),
         }
     }
+}
+
+#[cfg(feature = "gpu")]
+fn open(adapter: &Adapter, host: &Cpu) -> Result<Box<dyn Engine>> {
+    Ok(Box::new(Gpu::new(adapter, host.clone())?))
 }
 
 /// The cores that the system shows, or fewer if Slurm granted fewer: a cluster need not bind a task to its cores.

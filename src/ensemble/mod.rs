@@ -2,14 +2,18 @@
 //!
 //! What is asked decides the counts. The [`Execution`] never does.
 
+mod crew;
 mod event;
 mod execution;
 mod progress;
 mod runner;
+mod save_timer;
 mod scheduler;
+mod sharing;
 mod tally;
 mod worker;
 
+pub(crate) use crew::has_left_a_thread;
 pub use event::{Event, Stage};
 pub use execution::{Backend, Execution};
 pub(crate) use progress::{Batch, EnsembleProgress, Position};

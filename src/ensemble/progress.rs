@@ -124,9 +124,24 @@ impl EnsembleProgress {
             self.batches.push(Batch { position, tally: Tally::empty(ensemble), is_claimed: false });
             self.issued += count;
         }
-        let batch = self.batches.iter_mut().find(|batch| !batch.is_claimed)?;
-        batch.is_claimed = true;
-        Some(batch.position.clone())
+        let index = self.batches.iter().position(|batch| !batch.is_claimed)?;
+        let position = &mut self.batches[index].position;
+        // A batch that a large engine gave back before it began is cut to size.
+        if position.states.is_none() && (1..position.count).contains(&wanted) {
+            let rest = Position {
+                first: position.first + wanted,
+                count: position.count - wanted,
+                t: 0,
+                states: None,
+            };
+            position.count = wanted;
+            self.batches.insert(
+                index + 1,
+                Batch { position: rest, tally: Tally::empty(ensemble), is_claimed: false },
+            );
+        }
+        self.batches[index].is_claimed = true;
+        Some(self.batches[index].position.clone())
     }
 
     /// Ends a claim. Without an advance, the batch waits where it stood.

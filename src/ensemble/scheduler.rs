@@ -33,15 +33,19 @@ impl<'a> Scheduler<'a> {
         self.progress
     }
 
-    /// The next task, from the first ensemble that has one. `batch_size` says how many chains of an
-    /// ensemble the worker would like.
-    pub fn assign(&mut self, batch_size: impl FnOnce(usize) -> u32) -> Option<Task> {
-        let has_task =
-            |(ensemble, progress): (&Ensemble, &EnsembleProgress)| progress.has_unclaimed(ensemble);
-        let index = self.ensembles.iter().zip(self.progress.iter()).position(has_task)?;
+    /// The place of the first ensemble that has a task, and how many of its chains are yet to start.
+    pub fn next_ensemble(&self) -> Option<(usize, u32)> {
+        let mut ensembles = self.ensembles.iter().zip(self.progress()).enumerate();
+        let (index, (ensemble, progress)) =
+            ensembles.find(|(_, (ensemble, progress))| progress.has_unclaimed(ensemble))?;
+        Some((index, ensemble.size() - progress.issued))
+    }
+
+    /// A batch of an ensemble that waits, or else up to `wanted` new chains of it.
+    pub fn assign(&mut self, index: usize, wanted: u32) -> Option<Task> {
         let ensemble = &self.ensembles[index];
         let progress = &mut self.progress[index];
-        let mut wanted = batch_size(index).min(self.max_batch);
+        let mut wanted = wanted.min(self.max_batch);
         if self.workers > 1 {
             // Batches shrink toward the end, so that fast and slow devices finish together.
             let left = (ensemble.size() - progress.issued).max(ensemble.size() / 4);

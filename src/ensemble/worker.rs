@@ -1,13 +1,14 @@
 //! One engine, fed slices of work that each take about the same time.
 
+use super::execution::OpenGuest;
 use super::progress::{Advance, Position};
+use super::sharing::Trial;
 use super::{Ensemble, Tally};
 use crate::chain::{ChainSpec, Segment};
-use crate::engine::{BatchLimits, Cpu, Engine, advance_in_parts};
+use crate::engine::{BatchLimits, Cpu, Engine, Faults, advance_in_parts, measure_speed};
 use crate::error::Result;
 use crate::progress::Meter;
-
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 // The work of each chain in one slice, in units of one step on the hypercube.
 /// With less, unpacking and packing a state would take longer than its steps.
@@ -19,9 +20,20 @@ const MOST_WORK: u64 = 1 << 30;
 /// A slice may be this many times as long as the one before it.
 const MOST_GROWTH: f64 = 16.0;
 
+/// A device that fails is opened afresh, unless it has had this many faults of late.
+const RETRIES: u32 = 3;
+/// How long a guest runs to show its speed.
+const TRIAL: Duration = Duration::from_millis(200);
+
 pub struct Worker {
     pub engine: Box<dyn Engine>,
-    pub faults: u32,
+    /// Whether it works only where it [shows](super::sharing) that this pays.
+    pub is_guest: bool,
+    /// Whether it has no device, or has given that up.
+    pub is_retired: bool,
+    /// Opens a guest's engine at its first trial. Until then the host stands in.
+    open: Option<OpenGuest>,
+    faults: Faults,
     /// Runs the ensembles that the engine cannot.
     host: Cpu,
     uses_host: bool,
@@ -33,7 +45,69 @@ pub struct Worker {
 
 impl Worker {
     pub fn new(engine: Box<dyn Engine>, host: Cpu) -> Self {
-        Self { engine, faults: 0, host, uses_host: false, ensemble: None, budget: 0 }
+        Self {
+            engine,
+            is_guest: false,
+            is_retired: false,
+            open: None,
+            faults: Faults::default(),
+            host,
+            uses_host: false,
+            ensemble: None,
+            budget: 0,
+        }
+    }
+
+    pub fn guest(open: OpenGuest, host: Cpu) -> Self {
+        Self { is_guest: true, open: Some(open), ..Self::new(Box::new(host.clone()), host) }
+    }
+
+    pub fn name(&self) -> String {
+        if self.open.is_some() { "the GPU".into() } else { self.engine.device().name }
+    }
+
+    /// Opens its device afresh after a fault, or retires.
+    pub fn recover(&mut self) {
+        self.faults.add(Instant::now());
+        self.forget_speed();
+        let may_retry = self.open.is_none() && self.faults.unforgiven(Instant::now()) <= RETRIES;
+        self.is_retired = !may_retry || self.engine.recover().is_err();
+    }
+
+    /// Measures its speed on up to `chains` chains of the `index`-th ensemble, if it can run them.
+    pub fn trial(
+        &mut self,
+        index: usize,
+        ensemble: &Ensemble,
+        chains: u32,
+        meter: &Meter,
+    ) -> Result<Option<Trial>> {
+        if let Some(open) = &self.open {
+            match open()? {
+                Some(engine) => self.engine = engine,
+                None => self.is_retired = true,
+            }
+            self.open = None;
+        }
+        self.turn_to(index, ensemble);
+        if self.is_retired || self.uses_host {
+            return Ok(None);
+        }
+        let limits = self.limits(ensemble);
+        let chains = chains.min(limits.most as u32);
+        let whole = Segment::whole(&ensemble.spec, ensemble.seed, chains, &ensemble.times);
+        let segment = Segment { takes_counts: true, meter, ..whole };
+        let steps_per_second =
+            measure_speed(&segment, TRIAL, |segment, sink| self.engine.advance(segment, sink))?;
+        self.budget = (steps_per_second * limits.seconds * limits.least as f64) as u64;
+        Ok(Some(Trial { chains, steps_per_second }))
+    }
+
+    fn turn_to(&mut self, index: usize, ensemble: &Ensemble) {
+        if self.ensemble.replace(index) != Some(index) {
+            self.uses_host = !self.engine.supports(&ensemble.spec);
+            self.budget = 0;
+        }
     }
 
     pub fn forget_speed(&mut self) {
@@ -57,10 +131,7 @@ impl Worker {
     /// Turns to the `index`-th ensemble. Returns as many of its chains as can finish in one slice;
     /// if those are too few, enough to fill the engine.
     pub fn batch_size(&mut self, index: usize, ensemble: &Ensemble) -> u32 {
-        if self.ensemble.replace(index) != Some(index) {
-            self.uses_host = !self.engine.supports(&ensemble.spec);
-            self.budget = 0;
-        }
+        self.turn_to(index, ensemble);
         let BatchLimits { least, most, .. } = self.limits(ensemble);
         (self.budget(ensemble) / u64::from(ensemble.steps().max(1))).clamp(least as u64, most as u64) as u32
     }

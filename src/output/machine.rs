@@ -34,8 +34,10 @@ pub fn devices(adapters: &[Adapter], host: &Cpu) -> String {
         ),
     };
     let levels: Vec<_> = Simd::available().iter().map(Simd::to_string).collect();
-    let auto =
-        adapters.iter().find(|adapter| !adapter.is_software()).map_or_else(|| host.device(), Adapter::device);
+    let guest = adapters.iter().find(|adapter| !adapter.is_software());
+    let guest = guest
+        .map_or(String::new(), |adapter| format!(", and {} wherever that proves to pay", adapter.device()));
+    let auto = format!("{}{guest}", host.device());
     format!(
         "flipmix {} on {} {}\n\nGPU adapters (--device)\n{gpus}\n\nCPU paths (--simd)\n  {}\n\n--backend auto takes {auto}.",
         env!("CARGO_PKG_VERSION"),

@@ -117,6 +117,24 @@ fn signals_save_and_report_the_true_number_of_chains_and_a_rival_is_refused() {
 
 #[cfg(unix)]
 #[test]
+fn a_run_that_ignores_hang_ups_as_under_nohup_outlives_one() {
+    let sandbox = Sandbox::new();
+    let script = r#"trap '' HUP; (until [ -e kept/result.json ]; do sleep 0.01; done; kill -HUP $$) &
+        exec "$0" run --n 64 --chains 1e5 --backend reference --seed 1 --out kept"#;
+    let mut shell = std::process::Command::new("sh");
+    let output = shell
+        .args(["-c", script, env!("CARGO_BIN_EXE_flipmix")])
+        .current_dir(sandbox.path(""))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success() && sandbox.read("kept/summary.json").contains("\"complete\": true"),
+        "{output:?}"
+    );
+}
+
+#[cfg(unix)]
+#[test]
 fn a_write_that_fails_halfway_leaves_the_last_good_state() {
     let sandbox = Sandbox::new();
     sandbox.text("run --n 8 --chains 100 --seed 1 --out kept");
