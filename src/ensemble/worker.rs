@@ -15,8 +15,8 @@ use std::time::{Duration, Instant};
 const LEAST_WORK: u64 = 1 << 10;
 /// Before a speed is known. This is short on any device.
 const FIRST_WORK: u64 = 1 << 15;
-/// This lasts seconds.
-const MOST_WORK: u64 = 1 << 30;
+/// A slice that turns out as dear as it can be still ends within a minute.
+const MOST_WORK: u64 = 1 << 33;
 /// A slice may be this many times as long as the one before it.
 const MOST_GROWTH: f64 = 16.0;
 

@@ -102,8 +102,8 @@ impl State for Graph {
             words[1 + i / GraphLayout::GROUP] += self.degree(i) as u32;
             words[layout.degrees + i] = self.degree(i) as u32;
             let row = &mut words[layout.rows + i * layout.row_words..][..layout.row_words];
-            for (halves, &word) in row.chunks_mut(2).zip(self.row(i)) {
-                halves.copy_from_slice(&[word as u32, (word >> 32) as u32][..halves.len()]);
+            for (index, half) in row.iter_mut().enumerate() {
+                *half = (self.row(i)[index / 2] >> (32 * (index % 2))) as u32;
             }
         }
         words

@@ -109,6 +109,23 @@ fn engines_agree_on_graphs_of_every_size() {
     }
 }
 
+/// The CPU keeps sparse graphs in another form under tnt. These chains outgrow it, and shrink into it.
+#[test]
+fn engines_agree_on_graphs_that_change_their_form() {
+    let formula = "edges + gwesp(0.5, fixed=TRUE) + gwdegree(0.3, fixed=TRUE)";
+    for (coefficients, start) in
+        [([-1.9, 0.1, 0.5], InitialState::Empty), ([-2.5, -0.2, 0.5], InitialState::Complete)]
+    {
+        let spec =
+            ergm(&unnamed(70), formula, &coefficients, Kernel::Tnt).simulator().starting_at(start).unwrap();
+        assert_all_agree(
+            &mut None,
+            &Segment::whole(&spec, 7, 3, &[0, 500, 1 << 16, 150_000]),
+            &start.to_string(),
+        );
+    }
+}
+
 /// The CPU has code for rows of 1 to 4 words, and for any width. The shader's words are half as long.
 #[test]
 fn engines_agree_at_every_row_width_for_single_and_coupled_graphs() {

@@ -18,6 +18,12 @@ impl TieNoTie {
         // The empty graph has no edge to pick, so it proposes additions twice as often.
         (sites / ones + 1.0) / if ones == 1.0 { 2.0 } else { 1.0 }
     }
+
+    /// Its logarithm in fixed point, for a site of a state with this many ones.
+    #[inline(always)]
+    pub fn log_removal_odds(&self, ones: u32, is_one: bool) -> i64 {
+        self.log_removal_odds[ones as usize + usize::from(!is_one)]
+    }
 }
 
 impl Proposal for TieNoTie {
@@ -39,7 +45,7 @@ impl Proposal for TieNoTie {
 
     #[inline(always)]
     fn log_correction<S: State>(&self, state: &S, _site: S::Site, is_one: bool) -> i64 {
-        self.log_removal_odds[state.ones() as usize + usize::from(!is_one)]
+        self.log_removal_odds(state.ones() as u32, is_one)
     }
 
     fn shader(&self, source: &mut ShaderSource) {

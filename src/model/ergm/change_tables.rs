@@ -23,6 +23,8 @@ pub struct ChangeTables {
     pub by_degree: Vec<i64>,
     /// For each shared partner k: by the partners that k shares with i, and with j.
     pub by_side_partners: Vec<i64>,
+    /// The least and the most that one shared partner adds through that table.
+    pub side_range: [i64; 2],
     /// Each vertex's class, and the weight added if those of i and j agree.
     pub by_class: Vec<(Vec<u32>, i64)>,
 }
@@ -81,11 +83,14 @@ impl ChangeTables {
         let unless_zero =
             |table: Vec<i64>| if table.iter().all(|&entry| entry == 0) { Vec::new() } else { table };
         by_class.retain(|&(_, weight)| weight != 0);
+        let by_side_partners = convert(by_side_partners);
+        let sides = || by_side_partners.iter().map(|entry| 2 * entry);
         Ok(Self {
+            side_range: [sides().min().unwrap_or(0), sides().max().unwrap_or(0)],
             by_partners: convert(by_partners),
             by_vertex: unless_zero(convert(by_vertex)),
             by_degree: unless_zero(convert(by_degree)),
-            by_side_partners: unless_zero(convert(by_side_partners)),
+            by_side_partners: unless_zero(by_side_partners),
             by_class,
         })
     }
@@ -96,7 +101,13 @@ impl ChangeTables {
     pub fn log_odds<const WORDS: usize>(&self, graph: &Graph, i: usize, j: usize) -> i64 {
         let is_present = graph.has_of_width::<WORDS>(i, j);
         let partners = graph.shared_partners_of_width::<WORDS>(i, j);
-        let own = self.own_log_odds(graph, i, j, is_present, partners);
+        let own = self.own_log_odds(
+            [i, j],
+            #[inline(always)]
+            || [graph.degree(i), graph.degree(j)],
+            is_present,
+            partners,
+        );
         if self.has_side_partners() && partners > 0 {
             own + self.side_log_odds::<WORDS>(graph, i, j, is_present)
         } else {
@@ -106,14 +117,21 @@ impl ChangeTables {
 
     /// The part of the log odds that the pair itself decides.
     #[inline(always)]
-    pub fn own_log_odds(&self, graph: &Graph, i: usize, j: usize, is_present: bool, partners: usize) -> i64 {
+    pub fn own_log_odds(
+        &self,
+        [i, j]: [usize; 2],
+        degrees: impl FnOnce() -> [usize; 2],
+        is_present: bool,
+        partners: usize,
+    ) -> i64 {
         let own = usize::from(is_present);
         let mut sum = self.by_partners[partners];
         if !self.by_vertex.is_empty() {
             sum += self.by_vertex[i] + self.by_vertex[j];
         }
         if !self.by_degree.is_empty() {
-            sum += self.by_degree[graph.degree(i) - own] + self.by_degree[graph.degree(j) - own];
+            let [ours, theirs] = degrees();
+            sum += self.by_degree[ours - own] + self.by_degree[theirs - own];
         }
         for (classes, weight) in &self.by_class {
             sum += weight * i64::from(classes[i] == classes[j]);
@@ -153,7 +171,7 @@ impl ChangeTables {
 
     /// Adds the fragment that defines `log_odds`, for rows of `row_words` 32-bit words.
     pub fn shader(&self, row_words: usize, source: &mut ShaderSource) {
-        let Self { by_partners, by_vertex, by_degree, by_side_partners, by_class } = self;
+        let Self { by_partners, by_vertex, by_degree, by_side_partners, side_range: _, by_class } = self;
         source.include(fragment!("model/ergm"));
         for (name, table) in [
             ("BY_PARTNERS", by_partners),
@@ -175,14 +193,15 @@ impl ChangeTables {
 
     /// Whether the log odds depend on the number of shared partners alone.
     pub fn is_by_partners_alone(&self) -> bool {
-        let Self { by_partners: _, by_vertex, by_degree, by_side_partners, by_class } = self;
+        let Self { by_partners: _, by_vertex, by_degree, by_side_partners, side_range: _, by_class } = self;
         by_vertex.is_empty() && by_degree.is_empty() && by_side_partners.is_empty() && by_class.is_empty()
     }
 
     /// Whether no edge's log odds fall when another edge is added.
     pub fn is_monotone(&self) -> bool {
         // Every table is named here, so that a new one cannot be left out and give a false proof.
-        let Self { by_partners, by_vertex: _, by_degree, by_side_partners, by_class: _ } = self;
+        let Self { by_partners, by_vertex: _, by_degree, by_side_partners, side_range: _, by_class: _ } =
+            self;
         by_side_partners.is_empty() && by_partners.is_sorted() && by_degree.is_sorted()
     }
 

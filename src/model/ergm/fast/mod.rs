@@ -1,7 +1,9 @@
 //! Which fast path, and which shader, a chain on graphs takes.
 
+mod adjacency;
 mod degree_index;
 mod dyads;
+mod sparse;
 mod tabulated;
 mod tnt;
 

@@ -2,24 +2,27 @@
 //! branches that the processor cannot predict. So several chains take each step together, stage by
 //! stage, and each branch becomes a loop over the chains that take it.
 
-use super::degree_index::DegreeIndex;
-use super::dyads::Dyads;
+use super::adjacency::{Adjacency, DenseGraph};
+use super::sparse::SparseGraph;
 use crate::bits;
 use crate::chain::Group;
 use crate::chain::generic::Observer;
 use crate::chain::layout::{BODY, MOVES};
 use crate::flip_model::FlipModel;
 use crate::graph::Graph;
+use crate::kernel::Stepper;
 use crate::kernel::proposal::TieNoTie;
-use crate::kernel::{Proposal, Stepper};
 use crate::model::ergm::change_tables::ChangeTables;
 use crate::model::ergm::compiled::OfWidth;
-use crate::rng::{self, CHUNK, ChainRng, Coins, pieces};
+use crate::rng::{self, CHUNK, Coins, Uniforms, pieces};
 use crate::simd::Simd;
-use crate::state::State;
+use crate::state::{State, pick_dyad};
+use std::ops::Range;
 
 /// How many chains step together.
 pub const LANES: usize = 12;
+/// Graphs in the dense form are looked at this often, to see whether they have become sparse.
+const DENSE_STEPS: u32 = 1 << 16;
 
 pub fn advance<const WORDS: usize>(
     model: &OfWidth<WORDS>,
@@ -28,133 +31,179 @@ pub fn advance<const WORDS: usize>(
     group: &mut Group,
 ) {
     let segment = group.segment;
-    let lane = |state: &Vec<u32>| Lane::new(simd, segment.rng(state), model.empty().unpack(&state[BODY..]));
-    let mut lanes: Vec<_> = group.states.iter().map(lane).collect();
-    let mut observer = Observer::new(model, &segment.spec.observable);
-    let tables = &model.0.tables;
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            for (stretch, steps) in segment.stretches() {
-                // Every step is a move, so the time numbers the draws.
-                for (chunk, places) in pieces(steps) {
-                    if segment.meter.is_stopped() {
-                        return;
-                    }
-                    let heads = load_chunk(&mut lanes, chunk);
-                    for place in places.map(|place| place % CHUNK) {
-                        step::<WORDS>(simd, tables, stepper, &mut lanes, place, heads[place].into());
-                    }
-                }
-                for (chain, lane) in lanes.iter().enumerate() {
-                    if let Some(observation) = group.recorder.slot(stretch, chain) {
-                        observer.observe(&lane.graph, observation);
-                    }
-                }
-            }
-        },
-    );
+    let draws = |state: &Vec<u32>| {
+        let rng = segment.rng(state);
+        (Coins::new(simd, rng), Uniforms::new(simd, rng))
+    };
+    let mut graphs: Vec<_> = group.states.iter().map(|state| model.empty().unpack(&state[BODY..])).collect();
+    let mut run = Run {
+        model,
+        stepper,
+        simd,
+        draws: group.states.iter().map(draws).collect(),
+        now: segment.from,
+        observed: 0,
+        group,
+    };
+    loop {
+        graphs = if graphs.iter().all(SparseGraph::suits) {
+            run.advance::<SparseGraph>(graphs, segment.to)
+        } else {
+            run.advance::<DenseGraph<WORDS>>(graphs, segment.to.min(run.now.saturating_add(DENSE_STEPS)))
+        };
+        if run.now == segment.to || segment.meter.is_stopped() {
+            break;
+        }
+    }
     if segment.keep_states {
-        for (lane, state) in lanes.iter().zip(group.states.iter_mut()) {
+        for (graph, state) in graphs.iter().zip(group.states.iter_mut()) {
             state[MOVES] = segment.to;
-            state[BODY..].copy_from_slice(&lane.graph.pack());
+            state[BODY..].copy_from_slice(&graph.pack());
         }
     }
 }
 
+/// A group of chains on its way through a segment.
+struct Run<'a, 'b, const WORDS: usize> {
+    model: &'a OfWidth<WORDS>,
+    stepper: &'a Stepper<TieNoTie>,
+    simd: Simd,
+    group: &'a mut Group<'b>,
+    draws: Vec<(Coins, Uniforms)>,
+    now: u32,
+    /// How many of the segment's times have been observed.
+    observed: usize,
+}
+
 /// One chain, and its present proposal.
-struct Lane {
-    graph: Graph,
-    index: DegreeIndex,
-    coins: Coins,
-    dyads: Dyads,
+struct Lane<G> {
+    graph: G,
+    /// Those of the present chunk.
+    coins: [u32; CHUNK / 32],
     pair: (usize, usize),
     uniform: u64,
     is_present: bool,
     log_odds: i64,
 }
 
-impl Lane {
-    fn new(simd: Simd, rng: ChainRng, graph: Graph) -> Self {
-        Self {
-            index: DegreeIndex::new(&graph),
-            coins: Coins::new(simd, rng),
-            dyads: Dyads::new(simd, rng, graph.vertices()),
-            graph,
+impl<const WORDS: usize> Run<'_, '_, WORDS> {
+    /// Takes the graphs to `end` in one form, or only as far as that form has room for them.
+    fn advance<G: Adjacency>(&mut self, graphs: Vec<Graph>, end: u32) -> Vec<Graph> {
+        let segment = self.group.segment;
+        let lane = |graph| Lane {
+            graph: G::new(self.simd, graph),
+            coins: [0; _],
             pair: (0, 0),
             uniform: 0,
             is_present: false,
             log_odds: 0,
-        }
+        };
+        let mut lanes: Vec<_> = graphs.into_iter().map(lane).collect();
+        let mut observer = Observer::new(self.model, &segment.spec.observable);
+        self.simd.vectorize(
+            #[inline(always)]
+            || loop {
+                let time = segment.times.get(self.observed).copied().filter(|&time| time <= end);
+                let has_room = self.take_steps(&mut lanes, self.now..time.unwrap_or(end));
+                if time == Some(self.now) {
+                    for (chain, lane) in lanes.iter().enumerate() {
+                        if let Some(observation) = self.group.recorder.slot(self.observed, chain) {
+                            lane.graph.with_graph(
+                                #[inline(always)]
+                                |graph| observer.observe(graph, observation),
+                            );
+                        }
+                    }
+                    self.observed += 1;
+                }
+                if time.is_none() || !has_room {
+                    break;
+                }
+            },
+        );
+        lanes.iter().map(|lane| lane.graph.with_graph(Graph::clone)).collect()
     }
-}
 
-/// Loads each lane's draws. Returns, for each step of the chunk, the lanes whose coin is true, as bits.
-#[inline(always)]
-fn load_chunk(lanes: &mut [Lane], chunk: u32) -> [u32; CHUNK] {
-    let mut heads = [0; CHUNK];
-    for (index, lane) in lanes.iter_mut().enumerate() {
-        lane.dyads.load(chunk);
-        for (heads, coins) in heads.as_chunks_mut::<32>().0.iter_mut().zip(lane.coins.of_chunk(chunk)) {
-            for (bit, heads) in heads.iter_mut().enumerate() {
-                *heads |= (coins >> bit & 1) << index;
+    /// Tells whether it may go on in the same form.
+    #[inline(always)]
+    fn take_steps<G: Adjacency>(&mut self, lanes: &mut [Lane<G>], steps: Range<u32>) -> bool {
+        // Every step is a move, so the time numbers the draws.
+        for (chunk, places) in pieces(steps) {
+            if self.group.segment.meter.is_stopped() {
+                return false;
+            }
+            for (lane, (coins, uniforms)) in lanes.iter_mut().zip(&mut self.draws) {
+                uniforms.load(chunk);
+                lane.coins = coins.of_chunk(chunk);
+            }
+            for place in places.map(|place| place % CHUNK) {
+                self.now += 1;
+                self.propose(lanes, place);
+                if decide(self.simd, &self.model.0.tables, self.stepper, lanes) {
+                    return false;
+                }
             }
         }
+        true
     }
-    heads
-}
 
-/// One step of all lanes. Those in `heads` pick among their edges, if they have any. Sets of lanes
-/// are bits, which the reversed loops shift in from below.
-#[inline(always)]
-fn step<const WORDS: usize>(
-    simd: Simd,
-    tables: &ChangeTables,
-    stepper: &Stepper<TieNoTie>,
-    lanes: &mut [Lane],
-    place: usize,
-    heads: u64,
-) {
-    for lane in lanes.iter_mut() {
-        let (i, j, uniform) = lane.dyads.get(place);
-        lane.pair = (i, j);
-        lane.uniform = uniform;
-    }
-    for index in bits::ones(heads) {
-        let lane = &mut lanes[index];
-        let edges = lane.graph.edge_count() as u32;
-        if edges > 0 {
-            let (end, uniform) = rng::split(lane.dyads.source.get(place), 2 * edges);
-            let (i, rank) = lane.index.find(simd, end);
-            lane.pair = (i, lane.graph.nth_neighbour::<WORDS>(simd, i, rank));
+    /// Gives each lane its pair: an edge if its coin is true and it has any, and otherwise any pair.
+    #[inline(always)]
+    fn propose<G: Adjacency>(&self, lanes: &mut [Lane<G>], place: usize) {
+        let vertices = self.model.0.vertices() as u32;
+        let mut picks_edge = 0;
+        for (lane, (_, uniforms)) in lanes.iter_mut().zip(&self.draws).rev() {
+            lane.uniform = uniforms.get(place);
+            let is_heads = lane.coins[place / 32] >> (place % 32) & 1 == 1;
+            picks_edge = 2 * picks_edge + u64::from(is_heads & (lane.graph.edge_count() > 0));
+        }
+        for index in bits::ones(picks_edge) {
+            let lane = &mut lanes[index];
+            let (end, uniform) = rng::split(lane.uniform, 2 * lane.graph.edge_count());
+            lane.pair = lane.graph.nth_end(self.simd, end);
+            lane.uniform = uniform;
+        }
+        for index in bits::ones(picks_edge ^ ((1 << lanes.len()) - 1)) {
+            let lane = &mut lanes[index];
+            let ([i, j], uniform) = pick_dyad(vertices, lane.uniform);
+            lane.pair = (i as usize, j as usize);
             lane.uniform = uniform;
         }
     }
-    let mut with_partners = 0;
+}
+
+/// Accepts or rejects each lane's proposal, and tells whether some graph is now full. Sets of lanes are
+/// bits, which the reversed loop shifts in from below.
+#[inline(always)]
+fn decide<G: Adjacency>(
+    simd: Simd,
+    tables: &ChangeTables,
+    stepper: &Stepper<TieNoTie>,
+    lanes: &mut [Lane<G>],
+) -> bool {
+    let mut accepted = 0;
+    let mut unsettled = 0;
     for lane in lanes.iter_mut().rev() {
-        let (i, j) = lane.pair;
-        let partners = lane.graph.shared_partners_of_width::<WORDS>(i, j);
-        lane.is_present = lane.graph.has_of_width::<WORDS>(i, j);
-        lane.log_odds = tables.own_log_odds(&lane.graph, i, j, lane.is_present, partners);
-        with_partners = 2 * with_partners + u64::from(partners > 0);
+        let (is_present, partners, own) = lane.graph.own_log_odds(simd, tables, lane.pair);
+        lane.is_present = is_present;
+        lane.log_odds = own + stepper.proposal.log_removal_odds(lane.graph.edge_count(), is_present);
+        // Most proposals in a triangle fail even with the sides at their most favourable, and so need no count of them.
+        let sides = partners as i64 * tables.side_range[usize::from(!is_present)];
+        let is_hopeful = lane.uniform <= stepper.threshold(lane.log_odds + sides, is_present);
+        accepted = 2 * accepted + u64::from(is_hopeful);
+        unsettled = 2 * unsettled + u64::from(partners > 0);
     }
     if tables.has_side_partners() {
-        for index in bits::ones(with_partners) {
-            let lane = &mut lanes[index];
-            let (i, j) = lane.pair;
-            lane.log_odds += tables.side_log_odds::<WORDS>(&lane.graph, i, j, lane.is_present);
+        for index in bits::ones(accepted & unsettled) {
+            let lane = &lanes[index];
+            let log_odds = lane.log_odds + lane.graph.side_log_odds(simd, tables, lane.pair, lane.is_present);
+            accepted ^= u64::from(lane.uniform > stepper.threshold(log_odds, lane.is_present)) << index;
         }
     }
-    let mut accepted = 0;
-    for lane in lanes.iter().rev() {
-        let correction = stepper.proposal.log_correction(&lane.graph, lane.pair, lane.is_present);
-        let threshold = stepper.threshold(lane.log_odds + correction, lane.is_present);
-        accepted = 2 * accepted + u64::from(lane.uniform <= threshold);
-    }
+    let mut is_full = false;
     for index in bits::ones(accepted) {
         let lane = &mut lanes[index];
-        let (i, j) = lane.pair;
-        lane.graph.toggle(i, j);
-        lane.index.add([i, j], 1 - 2 * i32::from(lane.is_present));
+        is_full |= lane.graph.toggle(simd, lane.pair, lane.is_present);
     }
+    is_full
 }
