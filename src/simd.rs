@@ -103,9 +103,9 @@ impl Simd {
                     values[place] = value;
                 }
             }
-            // SAFETY: both of these levels include AVX2.
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 | Level::Avx512 => {
+                // SAFETY: both of these levels include AVX2.
                 *values = unsafe { x86::toggle_sorted(*values, value, is_present) }
             }
         }

@@ -148,8 +148,10 @@ impl<'a> Rows<'a> {
         self.rest = &self.rest[self.rest.bytes().take_while(is_blank).count()..];
     }
 
-    fn is_at_line_end(&self) -> bool {
+    /// Between blanks, a comment may follow the last cell.
+    fn is_at_row_end(&self) -> bool {
         matches!(self.rest.bytes().next(), None | Some(b'\n' | b'\r'))
+            || self.separator == BLANKS && self.rest.starts_with("# ")
     }
 
     /// The length of the text up to the next separator.
@@ -207,7 +209,7 @@ impl<'a> Rows<'a> {
             return Ok(None);
         }
         let mut cells = Vec::new();
-        while !self.is_at_line_end() && !(self.separator == BLANKS && self.rest.starts_with("# ")) {
+        while !self.is_at_row_end() {
             require!(
                 cells.len() < self.max_cells,
                 "line {}: a row may have up to {} cells",

@@ -42,6 +42,13 @@ pub(super) fn parse(text: &str) -> Result<Vec<(String, f64)>> {
             columns.map(|(name, text)| named(name, text, values.line)).collect()
         }
         (header, _) => {
+            // A level whose value is missing or mistyped must not pass for a heading, and so for the baseline.
+            let names_level = |row: &&Row| {
+                row.text(0).trim_end_matches('.').split(' ').next().is_some_and(|word| word.contains('.'))
+            };
+            if let Some(row) = headings.iter().find(names_level) {
+                named(row.text(0), row.text(1), row.line)?;
+            }
             let pair = |row: &Row| {
                 // Row numbers may come before the names.
                 let name = usize::from(row.len() > 2 && row.cell(0).is_number());
@@ -79,9 +86,11 @@ mod tests {
             let expected = [("edges".into(), -1.5), ("nodematch.g.a b".into(), f64::NEG_INFINITY)];
             assert_eq!(parse(text).unwrap(), expected, "{text:?}");
         }
-        for (text, complaint) in
-            [("x\n-1.5\n0.2\n", "line 2: expected the name"), ("edges,NA\n", "not \"NA\"")]
-        {
+        for (text, complaint) in [
+            ("x\n-1.5\n0.2\n", "line 2: expected the name"),
+            ("edges,NA\n", "not \"NA\""),
+            ("nodefactor.g.a,O.5\nedges,1\n", "not \"O.5\""),
+        ] {
             assert!(parse(text).unwrap_err().to_string().contains(complaint), "{text:?}");
         }
     }

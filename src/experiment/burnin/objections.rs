@@ -40,6 +40,9 @@ pub struct Plateau {
     pub mean: f64,
 }
 
+/// Times and values.
+type Points = Vec<(f64, f64)>;
+
 /// One column of the long runs over time, for a figure.
 #[derive(Clone, Debug)]
 pub(crate) struct ProbeTraces {
@@ -47,9 +50,9 @@ pub(crate) struct ProbeTraces {
     /// The mean and the standard deviation at the end of the round.
     pub settled: Moments,
     /// Each probe's name, whether it joined, and one of its chains.
-    pub probes: Vec<(String, bool, Vec<(f64, f64)>)>,
+    pub probes: Vec<(String, bool, Points)>,
     /// The mean of the runs from the starts.
-    pub from_starts: Vec<(f64, f64)>,
+    pub from_starts: Points,
 }
 
 /// The observations of one ensemble of long runs.
