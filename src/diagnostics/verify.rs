@@ -3,7 +3,7 @@
 use crate::chain::{ChainIds, ChainSpec, Segment};
 use crate::engine::gpu::{Adapter, Variant};
 use crate::engine::{Cpu, Device, Engine, Gpu, Reference, Trace, advance_in_parts};
-use crate::ensemble::{Backend, Ensemble, Execution, Runner, Tally};
+use crate::ensemble::{Ensemble, Runner, Tally};
 use crate::error::{Error, Result};
 use crate::experiment::{Run, Times};
 use crate::graph::Network;
@@ -192,9 +192,7 @@ fn check_counts(gpu: &mut Gpu, host: &Cpu) -> Result<()> {
 
 fn check_curve(engine: Box<dyn Engine>) -> Result<()> {
     const ENSEMBLE: u32 = 16_384;
-    let mut runner =
-        Runner::new(&Execution { backend: Backend::Cpu, threads: Some(1), ..Execution::default() })?
-            .with_engines(vec![engine]);
+    let mut runner = Runner::on(engine, 1)?;
     let run =
         Run::new(Model::new(128, Target::theta(0.5), Kernel::Lazy)?, Start::Ones, &Times::default(), &[])?;
     for point in run.measure(&mut runner, ENSEMBLE, SEED)?.curve {

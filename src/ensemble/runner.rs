@@ -79,7 +79,13 @@ impl Runner {
         Arc::clone(&self.stop)
     }
 
-    pub(crate) fn with_engines(self, engines: Vec<Box<dyn Engine>>) -> Self {
+    /// A runner with just this engine, and some threads for the work on the host.
+    pub(crate) fn on(engine: Box<dyn Engine>, threads: usize) -> Result<Self> {
+        let execution = Execution { backend: Backend::Cpu, threads: Some(threads), ..Execution::default() };
+        Ok(Self::new(&execution)?.with_engines(vec![engine]))
+    }
+
+    fn with_engines(self, engines: Vec<Box<dyn Engine>>) -> Self {
         Self {
             idle: engines.into_iter().map(|engine| Worker::new(engine, self.host.clone())).collect(),
             ..self

@@ -119,7 +119,10 @@ pub fn bench(report: &BenchReport) -> String {
     });
     let key = "Rates are medians, ± half their range: end to end, and for the kernel alone. A lazy hold is a step but no move.\n\
                Every timed run was checked against the reference engine.";
-    tables.chain([key.into()]).chain(comparisons).collect::<Vec<_>>().join("\n\n")
+    let searches = report.searches.iter().map(|search| {
+        format!("A burn-in takes {:.1} s on {}, for {}.", search.seconds, search.device, search.model)
+    });
+    tables.chain([key.into()]).chain(searches).chain(comparisons).collect::<Vec<_>>().join("\n\n")
 }
 
 /// This machine's adapters and CPU paths.

@@ -7,7 +7,7 @@ use super::{Row, Series};
 use crate::chain::{ChainIds, Segment};
 use crate::engine::gpu::Variant;
 use crate::engine::{Cpu, Device, Engine, advance_in_parts};
-use crate::ensemble::{Backend, Ensemble, Execution, Runner};
+use crate::ensemble::{Ensemble, Runner};
 use crate::error::Result;
 
 pub struct Contender {
@@ -23,10 +23,7 @@ impl Contender {
     pub fn new(engine: Box<dyn Engine>, host: &Cpu, philox: f64, target_seconds: f64) -> Result<Self> {
         let device = engine.device();
         let log = Log::default();
-        let execution =
-            Execution { backend: Backend::Cpu, threads: Some(host.threads()), ..Execution::default() };
-        let runner =
-            Runner::new(&execution)?.with_engines(vec![Box::new(Audited { engine, log: log.clone() })]);
+        let runner = Runner::on(Box::new(Audited { engine, log: log.clone() }), host.threads())?;
         Ok(Self { runner, log, device, variant: None, philox, target_seconds })
     }
 

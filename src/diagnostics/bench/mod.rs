@@ -11,11 +11,15 @@ pub use report::{BenchReport, Row, Series};
 pub use workload::USUAL_N;
 
 use crate::engine::gpu::Adapter;
-use crate::engine::{Cpu, Gpu, Reference};
+use crate::engine::{Cpu, Engine, Gpu, Reference};
+use crate::ensemble::Runner;
 use crate::error::{Result, require};
+use crate::experiment::{Burnin, BurninOptions};
+use crate::graph::Network;
+use crate::model::{Ergm, Kernel};
 use crate::simd::Simd;
 use contender::Contender;
-use report::compare;
+use report::{Search, compare};
 use workload::Workload;
 
 const ENSEMBLE_SIZES: [u32; 6] = [1 << 4, 1 << 8, 1 << 12, 1 << 16, 1 << 18, 1 << 20];
@@ -105,6 +109,20 @@ impl Bench {
             }
         }
         let comparisons = self.adapters.iter().map(|adapter| compare(&adapter.device(), &rows)).collect();
-        Ok(BenchReport { rows, comparisons })
+        let mut searches = vec![time_search(Box::new(host.clone()), host)?];
+        for adapter in self.adapters.iter().filter(|adapter| !adapter.is_software()) {
+            searches.push(time_search(Box::new(Gpu::new(adapter, host.clone())?), host)?);
+        }
+        Ok(BenchReport { rows, searches, comparisons })
     }
+}
+
+fn time_search(engine: Box<dyn Engine>, host: &Cpu) -> Result<Search> {
+    let device = engine.device().name;
+    let formula = "edges + gwesp(0.5, fixed=TRUE)".parse()?;
+    let model = Ergm::new(&formula, &[-2.5, 0.4], Kernel::Tnt, Network::unnamed(30)?)?;
+    let burnin = Burnin::new(model.clone(), &BurninOptions::default())?;
+    let mut runner = Runner::on(engine, host.threads())?;
+    let (seconds, report) = stopwatch::seconds(|| burnin.measure(&mut runner, 4096, 1))?;
+    Ok(Search { device, model: model.to_string(), burnin: report.burnin, seconds })
 }

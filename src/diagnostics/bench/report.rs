@@ -71,11 +71,26 @@ pub struct Comparison {
     pub best_variant: Option<String>,
 }
 
+/// The time to the answer of one search for a burn-in.
+#[derive(Clone, Debug, Serialize)]
+pub struct Search {
+    /// The adapter, or the instruction set and threads.
+    pub device: String,
+    /// The model and kernel.
+    pub model: String,
+    /// The answer, which is the same on every device.
+    pub burnin: Option<u32>,
+    /// From the request to the report, compiling shaders included.
+    pub seconds: f64,
+}
+
 /// All timings.
 #[derive(Clone, Debug, Serialize)]
 pub struct BenchReport {
     /// By device.
     pub rows: Vec<Row>,
+    /// On the fastest CPU path and on each hardware adapter.
+    pub searches: Vec<Search>,
     /// One for each adapter.
     pub comparisons: Vec<Comparison>,
 }
