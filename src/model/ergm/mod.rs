@@ -262,10 +262,10 @@ impl fmt::Display for Ergm {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             formatter,
-            "{} on {} vertices, undirected, {}",
-            self.named_coefficients(),
+            "{} vertices, undirected, {}: {}",
             self.vertices(),
-            self.kernel
+            self.kernel,
+            self.named_coefficients()
         )
     }
 }

@@ -150,6 +150,11 @@ fn bracket(report: &BurninReport) -> Figure {
         INK,
         "burn-in",
     );
+    if report.burnin.is_none() && report.settles.is_some() {
+        // These curves can fall to zero although the law lies elsewhere.
+        chart.title = "Not mixed: the starts have only settled".into();
+        chart.y.label = "distance from where the starts settle".into();
+    }
     Figure { name: "curve", title: report.request.chain.to_string(), charts: vec![chart] }
 }
 
