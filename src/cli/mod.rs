@@ -8,6 +8,7 @@ mod graphs;
 mod machine;
 mod progress;
 mod session;
+mod signals;
 mod stored;
 mod values;
 

@@ -1,15 +1,14 @@
 //! From a request to its printed and stored answer, with resuming and interruption.
 
-use super::console;
 use super::flags::{EnsembleFlags, ExecutionFlags, JsonFlags, OutputFlags, invalid};
 use super::progress::Progress;
+use super::{console, signals};
 use crate::ensemble::{Execution, Runner};
 use crate::experiment::{Part, Record, Request, Study};
 use crate::output::{self, text};
 use crate::store::Folder;
 use crate::{Error, Result, rng};
 use clap::Args;
-use signal_hook::consts::{SIGINT, SIGTERM};
 use std::fmt::Display;
 use std::path::Path;
 
@@ -99,18 +98,13 @@ pub struct Session {
 }
 
 impl Session {
-    /// Opens the engines. From here on, Ctrl-C and SIGTERM ask the work to stop, and a second
-    /// signal ends the process at once.
+    /// Opens the engines. From here on, Ctrl-C and SIGTERM ask the work to stop.
     pub fn new(execution: &Execution) -> Result<Self> {
         let progress = Progress::new();
         let listener = progress.clone();
         let runner = Runner::with_listener(execution, move |event| listener.show(event))?;
-        for signal in [SIGINT, SIGTERM] {
-            let registered = signal_hook::flag::register_conditional_shutdown(signal, 1, runner.stop_flag())
-                .and_then(|_| signal_hook::flag::register(signal, runner.stop_flag()));
-            if let Err(error) = registered {
-                console::note(format_args!("warning: a signal will end the run without saving: {error}"));
-            }
+        if let Err(error) = signals::stop_on_signals(runner.stop_flag()) {
+            console::note(format_args!("warning: a signal will end the run without saving: {error}"));
         }
         Ok(Self { runner, progress, folder: None })
     }
