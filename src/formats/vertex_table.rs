@@ -48,11 +48,19 @@ impl VertexTable {
         let named = if is_our_own { Some(1) } else { header.column_named(&NAME_HEADERS).filter(holds_names) };
         let names = named.unwrap_or(follow_labels.into());
         // Two people may share a name, and then their ids stand for them.
-        let names = column(if is_key(names) { names } else { ids.first().copied().unwrap_or(names) });
+        let name_column = if is_key(names) { names } else { ids.first().copied().unwrap_or(names) };
+        let names = column(name_column);
         check_names(&names, &body, known)?;
 
         let named_columns = (0..header.len()).filter(|&index| !header.text(index).is_empty());
-        let attribute = |index| attribute(header.cell(index), &body, index, separator);
+        // Names are never read as numbers with marks.
+        let attribute = |index| {
+            if index == name_column {
+                Ok(Attribute::inferred(header.text(index), names.clone()))
+            } else {
+                attribute(header.cell(index), &body, index, separator)
+            }
+        };
         let attributes = named_columns.map(attribute).collect::<Result<Vec<_>>>()?;
         let headers: Vec<_> = attributes.iter().map(|attribute| attribute.name.clone()).collect();
         if let Some(index) = first_repeat(&headers) {
