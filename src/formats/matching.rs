@@ -27,7 +27,10 @@ pub fn places_in_table(
         "the graph has {} vertices but the table has {size}",
         listing.labels.len()
     );
-    require!(first_index.is_none() || numbers.is_some(), "`first_index` is for edge lists of numbers");
+    require!(
+        first_index.is_none() || numbers.is_some() || is_in_order,
+        "`first_index` is for edge lists of numbers"
+    );
     let has_numeric_names = whole_numbers(&table.names).is_some();
     let id_columns =
         || table.ids.iter().map(|ids| &ids.values).chain(has_numeric_names.then_some(&table.names));
@@ -53,9 +56,7 @@ pub fn places_in_table(
     let is_shuffled = |column: &&Attribute| {
         rows_by_number(&column.values).is_some() && !count_up(column.values.iter().map(String::as_str))
     };
-    // A rank is such a column too, but it seldom comes first.
-    if let Some(column) = table.attributes.iter().take(1).find(is_shuffled).filter(|_| first_index.is_none())
-    {
+    if let Some(column) = table.attributes.iter().find(is_shuffled).filter(|_| first_index.is_none()) {
         return Err(invalid!(
             "the vertices may be numbered by the table's column {:?} or by its rows; name that column \"id\", or give `first_index`",
             column.name
@@ -211,15 +212,33 @@ pub fn own_vertices(
             return Ok((names, positions(listing, &numbers, first, size)?));
         }
         names = distinct.iter().map(usize::to_string).collect();
-    } else if let Some([first, second]) = alike_pair(labels).filter(|_| vertices.is_none()) {
-        return Err(invalid!(
-            "{first:?} and {second:?} differ only in letter case or blanks; spell them alike, or give `vertices = {}` if they are two vertices",
-            labels.len()
-        ));
+    } else if vertices.is_none() {
+        check_names(listing)?;
     }
     let spare = (1..).map(|index| format!("isolate {index}")).filter(|name| !labels.contains(name));
     names.extend(spare.take(vertices.unwrap_or(0).saturating_sub(names.len())));
     Ok((names, places))
+}
+
+/// Refuses names that are more likely a slip than vertices of their own.
+fn check_names(listing: &Listing) -> Result<()> {
+    let labels = &listing.labels;
+    let count = labels.len();
+    if let Some([first, second]) = alike_pair(labels) {
+        return Err(invalid!(
+            "{first:?} and {second:?} differ only in letter case or blanks; spell them alike, or give `vertices = {count}` if they are two vertices"
+        ));
+    }
+    // A note or a total among numbers brings the one or two words of its row.
+    let words: Vec<_> = (0..count).filter(|&index| parse_number(&labels[index]).is_none()).collect();
+    match words[..] {
+        [word] | [word, _] if count > 2 * words.len() => Err(invalid!(
+            "line {}: {:?} stands among numbered vertices; remove its row, or give `vertices = {count}` if it is a vertex",
+            listing.lines[word],
+            labels[word]
+        )),
+        _ => Ok(()),
+    }
 }
 
 /// A whole number, perhaps as NumPy or R writes it: 7, 7.0 or 1e+05.

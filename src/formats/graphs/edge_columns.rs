@@ -65,6 +65,8 @@ enum Role {
     /// Whether the edge is directed.
     Direction,
     Weight,
+    /// statnet's mark of a pair whose tie is not known.
+    Unobserved,
     /// Anything else. It may still say whether the pair is tied.
     Data,
 }
@@ -102,11 +104,8 @@ impl EdgeColumns {
                 _ if ends.contains(&index) => Role::End,
                 _ if is_weight(name) => Role::Weight,
                 _ if is_among(&["directed"]) => Role::Direction,
-                // statnet's `na` marks missing edges, and is false for all others.
-                _ if is_id(name)
-                    || is_among(&["label", "key", "name", "na"])
-                    || name.is_empty() && index == 0 =>
-                {
+                "na" => Role::Unobserved,
+                _ if is_id(name) || is_among(&["label", "key", "name"]) || name.is_empty() && index == 0 => {
                     Role::Label
                 }
                 _ => Role::Data,
@@ -131,9 +130,11 @@ impl EdgeColumns {
         Ok(Self { ends, has_header: true, columns })
     }
 
+    /// The columns that were neither ends nor weights in any row.
     pub fn unused(&self) -> impl Iterator<Item = &str> {
-        let is_unused =
-            |column: &&Column| matches!(column.role, Role::Label | Role::Data) && !column.name.is_empty();
+        let is_unused = |column: &&Column| {
+            (column.role == Role::Label || column.first_value.is_some()) && !column.name.is_empty()
+        };
         self.columns.iter().filter(is_unused).map(|column| column.name.as_str())
     }
 
@@ -153,8 +154,21 @@ impl EdgeColumns {
         for (index, column) in self.columns.iter_mut().enumerate() {
             let text = row.text(index);
             let name = &column.name;
+            let doubt = || {
+                invalid!(
+                    "line {line}: {text:?} in the column {name:?} may mean that the pair is not tied; name that column \"weight\" if it holds numbers or truth values that say so, and otherwise remove the row or the column"
+                )
+            };
             match column.role {
-                Role::End | Role::Label => {}
+                Role::End => {}
+                Role::Label if denies_tie(text) => return Err(doubt()),
+                Role::Label => {}
+                Role::Unobserved => {
+                    require!(
+                        parse_truth(text) != Some(true),
+                        "line {line}: the tie is marked as missing, and models here need every pair to be known"
+                    );
+                }
                 _ if text.eq_ignore_ascii_case("undirected") => {}
                 _ if text.eq_ignore_ascii_case("directed") => listing.set_directed(line),
                 Role::Direction if parse_weight(text) == Some(0.0) => {}
@@ -178,11 +192,10 @@ impl EdgeColumns {
                 Role::Data if is_only_data && parse_weight(text).is_some() => {
                     is_tied &= listing.weigh(name, text, line)?
                 }
+                Role::Data if denies_tie(text) || !has_weights && parse_weight(text) == Some(0.0) => {
+                    return Err(doubt());
+                }
                 Role::Data => {
-                    require!(
-                        parse_truth(text) != Some(false) && (has_weights || parse_weight(text) != Some(0.0)),
-                        "line {line}: {text:?} in the column {name:?} may mean that the pair is not tied; name that column \"weight\" if it does, and remove it if not"
-                    );
                     // A column that is the same in every row cannot tell edges from other pairs.
                     if text != column.first_value.get_or_insert_with(|| text.to_owned()) {
                         listing.add_edge_data(|| {
@@ -194,4 +207,11 @@ impl EdgeColumns {
         }
         Ok(is_tied)
     }
+}
+
+fn denies_tie(text: &str) -> bool {
+    let first_word = text.split_once([' ', '_', '-']).map_or("", |(word, _)| word);
+    // A single letter such as F may as well be a code.
+    text.len() > 1 && parse_truth(text) == Some(false)
+        || ["no", "not", "non"].iter().any(|word| first_word.eq_ignore_ascii_case(word))
 }

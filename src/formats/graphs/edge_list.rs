@@ -143,7 +143,8 @@ fn has_numeric_ends(row: &Row) -> bool {
 fn count_titles(sample: &[Row]) -> usize {
     let width = usual_width(sample).max(2);
     let candidates = || sample[..sample.len().saturating_sub(1).min(MAX_TITLES)].iter();
-    let has_words = |row: &Row| row.cells.iter().any(Cell::is_word);
+    let has_words =
+        |row: &Row| row.cells.iter().any(|cell| cell.is_word() && cell.text.contains(char::is_alphabetic));
     let may_name_ends = |row: &Row| {
         row.len() + 1 == width && (doubtful_ends(row).is_some() || row.len() > 1 && row.cell(0).is_quoted)
     };
@@ -182,7 +183,7 @@ fn is_header(first: &Row, later: &[Row]) -> Result<bool> {
 /// and are unlike the others, or they are the counts of the vertices and of the rows.
 fn may_be_header(table: &[Row], row_count: usize, listing: &Listing) -> bool {
     let [first, second, ..] = table else { return false };
-    if has_numeric_ends(first) {
+    if has_numeric_ends(first) && has_numeric_ends(second) {
         let [vertices, edges] = [0, 1].map(|column| parse_number(first.text(column)).unwrap_or(0.0));
         let highest = listing.labels[2.min(listing.labels.len())..]
             .iter()
@@ -199,8 +200,11 @@ fn are_kin(first: &str, second: &str) -> bool {
     let [first_stem, second_stem] =
         [first, second].map(|name| name.trim_end_matches(|letter: char| letter.is_ascii_digit()));
     let is_letter = |name: &str| name.chars().count() == 1 && name.starts_with(char::is_alphabetic);
+    let is_upper = |name: &str| name.starts_with(char::is_uppercase);
     let are_numbers = parse_number(first).is_some() && parse_number(second).is_some();
-    first_stem == second_stem || is_letter(first) && is_letter(second) || are_numbers
+    first_stem == second_stem
+        || is_letter(first) && is_letter(second) && is_upper(first) == is_upper(second)
+        || are_numbers
 }
 
 fn header_or_edge(row: &Row) -> Error {

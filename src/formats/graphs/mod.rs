@@ -81,6 +81,8 @@ fn declared_format(text: &str) -> Result<Option<GraphFormat>> {
         GraphFormat::Gml
     } else if ["{\"", "[{", "[[", "[\""].iter().any(|start| squeezed.starts_with(start)) {
         return Err(unknown_kind("JSON"));
+    } else if opening.lines().any(|line| line.starts_with("p edge ")) {
+        return Err(unknown_kind("DIMACS"));
     } else if is_dot {
         return Err(unknown_kind("Graphviz"));
     } else if first.split(',').next() == Some("dl") && squeezed.contains("n=") {

@@ -17,6 +17,9 @@ fn an_open_question_names_the_parameter_that_settles_it() {
         ("n1,n2\nn3,n4\nn4,n5\n", "`header = yes`"),
         ("V1,V2\nV1,V3\nV3,V4\n", "`header = yes`"),
         ("head,tail\ntail,wing\n", "`header = yes`"),
+        ("A,B\nc,d\nd,e\n", "`header = yes`"),
+        ("1,2\nAnna,Cid\nCid,Eve\n", "`header = yes`"),
+        ("1 2\n// note\n2 3\n", "line 2: \"//\" stands among numbered vertices"),
         ("4 2\n1 2\n2 3\n", "`header = yes`"),
         ("1 2\n2 5\n", "`vertices = 5`"),
         ("Anna,Cid\nCid,ANNA\n", "`vertices = 3`"),
@@ -38,7 +41,7 @@ fn an_open_question_names_the_parameter_that_settles_it() {
     }
     check("1 2\n2 3\n", Some(PEOPLE), "`first_index = 0`");
     check("0 1\n1 2\n", Some("id,name\n1,a\n2,b\n3,c\n"), "vertex \"0\" is not in the vertex table; if");
-    check("1 2\n2 3\n", Some("pupil,name\n3,a\n1,b\n2,c\n"), "column \"pupil\" or by its rows");
+    check("1 2\n2 3\n", Some("name,pupil\na,3\nb,1\nc,2\n"), "column \"pupil\" or by its rows");
 }
 
 #[test]
@@ -56,6 +59,9 @@ fn what_cannot_be_read_is_named_with_its_place() {
         ("1 2 3\n2 3\n3 4\n4 5\n", "adjacency list"),
         ("from,to\n\"a,b\nb,c\n", "line 2: a quote is never closed"),
         ("from,to,year,met\na,b,1999,0\n", "may mean that the pair is not tied"),
+        ("from,to,label\na,b,tie\nb,c,no tie\n", "may mean that the pair is not tied"),
+        ("from,to,na\na,b,FALSE\nb,c,TRUE\n", "line 3: the tie is marked as missing"),
+        ("1: 2 3\n2: 1\n3: 1\n", "adjacency list"),
         ("year,boss,worker\n1999,a,b\n1999,b,c\n", "which two columns"),
         (",a,b,c\na,,1,\nb,1,,1\nc,,1,\n", "line 2, entry 3: expected 0 or 1, not an empty cell"),
         (",x,y,z\na,1,0,1\nb,0,1,1\nc,1,1,0\nd,0,0,1\n", "two-mode"),
@@ -90,6 +96,7 @@ fn a_file_of_an_unknown_kind_is_refused_as_that() {
         "<?xml version='1.0'?><svg/>",
         "PK\u{3}\u{4}\0\0",
         "G?zTb_\n",
+        "p edge 3 2\ne 1 2\ne 2 3\n",
         "This network was collected in 1977.\nIt has members.\nSee the paper for all of the details.\n",
     ] {
         check(graph, None, "unknown kind of file");
