@@ -81,7 +81,9 @@ fn written_graphs_read_back_whole_and_names_stay_text() {
     let names = ["=1+1", "</script><b>&", "a \"b\", c", "$x^2$", "plain"];
     let quoted = names.map(|name| format!("\"{}\"", name.replace('"', "\"\"")));
     sandbox.write("people", format!("name,kind\n{}", quoted.map(|name| format!("{name},{name}\n")).concat()));
-    let model = "--attributes people --formula edges+nodefactor('kind') --coef -1,0,0,0,0 --seed 3";
+    let level = |name: &&str| format!("\"nodefactor.kind.{}\",0\n", name.replace('"', "\"\""));
+    sandbox.write("fit", format!("edges,-1\n{}", names[..4].iter().map(level).collect::<String>()));
+    let model = "--attributes people --formula edges+nodefactor('kind') --coef-file fit --seed 3";
     sandbox.text(&format!("sample {model} --steps 99 --chains 20 --graphs 3 --out drawn"));
 
     let statistics = rows(&sandbox.read("drawn/statistics.csv"));
