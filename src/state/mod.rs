@@ -1,9 +1,11 @@
 //! What a chain moves between: states whose sites are each 0 or 1.
 
 mod bit_vector;
+pub(crate) mod counted;
 mod graph;
 
 pub use bit_vector::Bits;
+pub(crate) use counted::CountedBits;
 pub(crate) use graph::{GraphLayout, pick_dyad};
 
 use std::fmt::Debug;

@@ -1,6 +1,5 @@
 //! A hypercube chain compiled to integer thresholds, and the ensembles that it can make.
 
-use super::state::{self, CubeState};
 use super::two_stage::TwoStage;
 use super::{LevelLaw, Model, Start, fast_constant, fast_levels};
 use crate::chain::{ChainSpec, Copies, Group, Observable, Overrides, Simulator, Starts};
@@ -10,7 +9,7 @@ use crate::flip_model::FlipModel;
 use crate::kernel::Coupling;
 use crate::rng::{self, ChainRng};
 use crate::simd::Simd;
-use crate::state::{Bits, State};
+use crate::state::{CountedBits, State};
 use crate::wgsl::{ShaderSource, Sharing, fragment};
 use std::sync::Arc;
 
@@ -85,11 +84,11 @@ impl Cube {
         Simulator::new(Arc::clone(self), self.model.kernel(), self.clone())
     }
 
-    fn start_state(&self) -> CubeState {
+    fn start_state(&self) -> CountedBits {
         self.empty().with_ones(self.start.into())
     }
 
-    fn with_stationary_copy(self: &Arc<Self>, pack: fn(&CubeState) -> Vec<u32>) -> Starts {
+    fn with_stationary_copy(self: &Arc<Self>, pack: fn(&CountedBits) -> Vec<u32>) -> Starts {
         let cube = Arc::clone(self);
         let law = LevelLaw::new(&self.model);
         Starts::Random(Arc::new(move |rng| {
@@ -98,7 +97,7 @@ impl Cube {
     }
 
     /// Draws a state from π: first its level, then that many sites by selection sampling.
-    fn draw_stationary(&self, law: &LevelLaw, rng: ChainRng) -> CubeState {
+    fn draw_stationary(&self, law: &LevelLaw, rng: ChainRng) -> CountedBits {
         let mut uniforms = rng.start_uniforms();
         let mut mass_left = uniforms.next().unwrap_or(0) as f64 / TWO_TO_64;
         let mut wanted = 0;
@@ -129,12 +128,7 @@ impl Cube {
 
     /// A shader with the inputs that all of the hypercube's fragments share.
     pub fn shader_inputs(&self) -> ShaderSource {
-        let mut source = ShaderSource::new();
-        source.number("N", self.n as usize);
-        source.number("START", self.start as usize);
-        source.number("ONES", state::ONES);
-        source.number("DISTANCE", state::DISTANCE);
-        source.number("BITS", state::BITS);
+        let mut source = self.empty().shader_inputs();
         source.wide_number("UP", self.threshold_at(0, false));
         source.wide_number("DOWN", self.threshold_at(0, true));
         source
@@ -160,13 +154,13 @@ impl Cube {
 }
 
 impl FlipModel for Cube {
-    type State = CubeState;
+    type State = CountedBits;
 
-    fn empty(&self) -> CubeState {
-        CubeState { bits: Bits::zeros(self.n), start: self.start }
+    fn empty(&self) -> CountedBits {
+        CountedBits::zeros(self.n, self.start)
     }
 
-    fn log_odds(&self, state: &CubeState, site: usize) -> Fixed {
+    fn log_odds(&self, state: &CountedBits, site: usize) -> Fixed {
         Fixed::from_nats(self.model.log_ratio(state.ones() as u32 - u32::from(state.get(site))))
     }
 
@@ -174,12 +168,12 @@ impl FlipModel for Cube {
         vec!["ones".into()]
     }
 
-    fn statistics(&self, state: &CubeState, values: &mut [f64]) {
+    fn statistics(&self, state: &CountedBits, values: &mut [f64]) {
         values[0] = state.ones() as f64;
     }
 
     #[inline(always)]
-    fn threshold(&self, state: &CubeState, is_one: bool) -> Option<u64> {
+    fn threshold(&self, state: &CountedBits, is_one: bool) -> Option<u64> {
         Some(self.threshold_at(state.ones() as u32, is_one))
     }
 }
@@ -212,6 +206,7 @@ impl Overrides for Cube {
             (_, Thresholds::Constant(_)) => &[],
             (_, Thresholds::ByLevel(levels)) => levels.as_flattened(),
         };
+        source.include(fragment!("model/bits"));
         source.include(fragment!("model/hypercube"));
         source.table("BY_LEVEL", by_level.iter().copied());
         spec.dynamics.kernel_shader(spec, &mut source);

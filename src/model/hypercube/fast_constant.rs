@@ -2,11 +2,11 @@
 //! it is worked out a vector at a time, as two masks.
 
 use super::compiled::Cube;
-use super::state::{BITS, recount};
 use crate::chain::Group;
 use crate::chain::layout::{BODY, MOVES};
 use crate::rng::{self, CHUNK, ChainRng, Coins, Stream, Words, pieces};
 use crate::simd::Simd;
+use crate::state::counted::{BITS, recount};
 use std::ops::Range;
 
 pub fn advance(simd: Simd, cube: &Cube, thresholds: [u64; 2], group: &mut Group) {

@@ -2,11 +2,11 @@
 //! several chains take turns and the processor overlaps their waits.
 
 use super::compiled::Cube;
-use super::state::{BITS, recount};
 use crate::chain::Group;
 use crate::chain::layout::{BODY, MOVES};
 use crate::rng::{CHUNK, ChainRng, Coins, Uniforms};
 use crate::simd::Simd;
+use crate::state::counted::{BITS, recount};
 
 /// How many chains take turns.
 pub const LANES: usize = 3;

@@ -5,7 +5,6 @@ mod fast_constant;
 mod fast_levels;
 mod horizon;
 mod relaxation;
-mod state;
 mod stationary;
 mod target;
 mod two_stage;

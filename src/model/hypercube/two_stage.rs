@@ -1,13 +1,13 @@
 //! The two-stage coupling, after Barta (arXiv:1112.4254). `shaders/model/two_stage.wgsl` is the twin.
 
 use super::compiled::Cube;
-use super::state::CubeState;
+
 use crate::bits;
 use crate::chain::layout::{BODY, PAIR_DISTANCE, copies};
 use crate::chain::{ChainSpec, Dynamics, Group, Observable, Overrides};
 use crate::rng::{self, BufferedDraws, ChainRng, Draws, chunks};
 use crate::simd::Simd;
-use crate::state::State;
+use crate::state::{CountedBits, State};
 use crate::wgsl::{ShaderSource, fragment};
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub struct TwoStage(pub Arc<Cube>);
 impl TwoStage {
     pub const COPY_WORDS: usize = 2;
 
-    pub fn pack(state: &CubeState) -> Vec<u32> {
+    pub fn pack(state: &CountedBits) -> Vec<u32> {
         let kept = bits::count_prefix(state.bits.words(), state.start);
         vec![kept, state.ones() as u32 - kept]
     }

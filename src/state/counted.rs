@@ -1,7 +1,8 @@
-//! The state of a hypercube chain.
+//! A row of bits that is packed with its counts (S, d): the state of a hypercube or of a spin system.
 
+use super::{Bits, State};
 use crate::bits;
-use crate::state::{Bits, State};
+use crate::wgsl::ShaderSource;
 
 /// Where a packed copy holds S, its number of ones.
 pub const ONES: usize = 0;
@@ -12,7 +13,7 @@ pub const BITS: usize = 2;
 
 /// Bits that started with their first `start` set. Packed, they are `[S, d, bits…]`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct CubeState {
+pub struct CountedBits {
     pub bits: Bits,
     pub start: u32,
 }
@@ -27,7 +28,24 @@ pub fn recount(copy: &mut [u32], n: u32, start: u32) {
     copy[DISTANCE] = start + ones - 2 * kept;
 }
 
-impl State for CubeState {
+impl CountedBits {
+    pub fn zeros(sites: u32, start: u32) -> Self {
+        Self { bits: Bits::zeros(sites), start }
+    }
+
+    /// A shader with the inputs of `shaders/model/bits.wgsl`, for states like this one.
+    pub fn shader_inputs(&self) -> ShaderSource {
+        let mut source = ShaderSource::new();
+        source.number("N", self.sites() as usize);
+        source.number("START", self.start as usize);
+        source.number("ONES", ONES);
+        source.number("DISTANCE", DISTANCE);
+        source.number("BITS", BITS);
+        source
+    }
+}
+
+impl State for CountedBits {
     type Site = usize;
 
     #[inline(always)]
