@@ -72,3 +72,13 @@ pub fn significant(number: f64, digits: i32) -> String {
         size => format!("{number:.*}", (digits - 1 - size.log10().floor() as i32).max(0) as usize),
     }
 }
+
+/// A parameter as a title or a message shows it: with up to five significant digits, and no trailing zeros.
+pub fn brief(number: f64) -> String {
+    let rounded = format!("{number:.4e}").parse().unwrap_or(number) + 0.0;
+    if rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
+}
