@@ -4,7 +4,7 @@ use super::cells::count_up;
 use super::graphs::{Coverage, Listing};
 use super::vertex_table::{VertexTable, is_id};
 use crate::error::{Result, invalid, require};
-use crate::graph::{Attribute, AttributeKind, Graph, MAX_VERTICES};
+use crate::graph::{Attribute, AttributeKind};
 use crate::text::{alike_pair, first_repeat, folded, parse_number};
 use std::collections::HashMap;
 
@@ -192,14 +192,15 @@ pub fn own_vertices(
     let mut places: Places = (0..labels.len()).collect();
     if let Some(numbers) = whole_numbers(labels) {
         let mut distinct = Vec::new();
-        for (place, number) in places.iter_mut().zip(&numbers) {
-            *place = distinct.iter().position(|other| other == number).unwrap_or(distinct.len());
-            distinct.extend((*place == distinct.len()).then_some(*number));
+        let mut seen = HashMap::new();
+        for (place, &number) in places.iter_mut().zip(&numbers) {
+            *place = *seen.entry(number).or_insert(distinct.len());
+            distinct.extend((*place == distinct.len()).then_some(number));
         }
         let first = first_index.unwrap_or(usize::from(!numbers.contains(&0)));
         let span = numbers.iter().max().map_or(0, |last| last + 1 - first);
         require!(
-            vertices.is_some() || span <= distinct.len() || span > MAX_VERTICES,
+            vertices.is_some() || span <= distinct.len() || span > listing.purpose.most_vertices(),
             "the vertices are numbered from {first} to {}, but only {} of them appear; give `vertices = {span}` if the others are isolated, or `vertices = {}` if there are no others",
             first + span - 1,
             distinct.len(),
@@ -207,7 +208,7 @@ pub fn own_vertices(
         );
         let size = vertices.unwrap_or(distinct.len());
         if span <= size || first_index.is_some() {
-            Graph::check_size(size)?;
+            listing.purpose.check_size(size)?;
             let names = (first..first + size).map(|number| number.to_string()).collect();
             return Ok((names, positions(listing, &numbers, first, size)?));
         }
@@ -215,7 +216,7 @@ pub fn own_vertices(
     } else if vertices.is_none() {
         check_names(listing)?;
     }
-    let spare = (1..).map(|index| format!("isolate {index}")).filter(|name| !labels.contains(name));
+    let spare = (1..).map(|index| format!("isolate {index}")).filter(|name| listing.find(name).is_none());
     names.extend(spare.take(vertices.unwrap_or(0).saturating_sub(names.len())));
     Ok((names, places))
 }

@@ -5,6 +5,8 @@
 
 mod cells;
 mod coefficients;
+mod couplings;
+mod dimod;
 mod graphs;
 mod levels;
 mod matching;
@@ -15,6 +17,7 @@ pub(crate) mod writers;
 
 pub(crate) use cells::as_text;
 pub use coefficients::read_coefficients;
+pub use couplings::Couplings;
 pub use graphs::GraphFormat;
 pub use levels::read_levels;
 pub use network_files::NetworkFiles;

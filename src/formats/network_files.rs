@@ -1,11 +1,11 @@
 //! A network from a graph file and a vertex table.
 
-use super::graphs::{self, Coverage, GraphFormat, Listing};
+use super::graphs::{self, Coverage, Direction, GraphFormat, Listing, Purpose};
 use super::matching::{own_vertices, places_in_table};
 use super::source;
 use super::vertex_table::VertexTable;
 use crate::error::{Result, invalid, require};
-use crate::graph::{Attribute, Graph, Network};
+use crate::graph::{Attribute, Graph, Interactions, Network};
 use crate::text::{counted, first_repeat};
 use std::path::PathBuf;
 
@@ -36,44 +36,70 @@ pub struct NetworkFiles {
 impl NetworkFiles {
     /// Reads the network. The notes say what was assumed or dropped.
     pub fn read(&self) -> Result<(Network, Vec<String>)> {
-        self.vertices.map_or(Ok(()), Graph::check_size)?;
+        let (listing, notes) = self.read_listing(Purpose::Network)?;
+        Ok((self.network_of(listing)?, notes))
+    }
+
+    /// Reads the graph of a spin system, with J = 1 on each edge. It may have up to 2²⁰ vertices.
+    pub fn read_interactions(&self) -> Result<(Interactions, Vec<String>)> {
+        let (listing, notes) = self.read_listing(Purpose::Sites)?;
+        Ok((Interactions::named(listing.labels.clone(), listing.edges().map(|(i, j)| (i, j, 1.0)))?, notes))
+    }
+
+    fn network_of(&self, mut listing: Listing) -> Result<Network> {
+        let network = Network::named(listing.labels.clone())?
+            .with_attributes(std::mem::take(&mut listing.attributes))?;
+        if self.graph.is_none() {
+            return Ok(network);
+        }
+        network.with_graph(Graph::from_edges(listing.labels.len(), listing.edges()))
+    }
+
+    /// All vertices with their attributes, and any edges among them.
+    fn read_listing(&self, purpose: Purpose) -> Result<(Listing, Vec<String>)> {
+        self.vertices.map_or(Ok(()), |vertices| purpose.check_size(vertices))?;
         let paths = [&self.graph, &self.attributes].map(Option::as_deref);
         require!(
             !paths.iter().all(|path| path.is_some_and(source::is_standard_input)),
             "only one of `graph` and `attributes` can come from standard input"
         );
         let encoding = self.encoding.as_deref();
-        let read_graph =
-            |path| source::read(path, encoding, |text| graphs::parse(text, self.format, self.header));
+        let read_graph = |path| {
+            source::read(path, encoding, |text| graphs::parse(text, purpose, self.format, self.header))
+        };
         let listing = self.graph.as_deref().map(read_graph).transpose()?;
         let known = listing.as_ref().map_or(&[][..], |listing| &listing.labels);
         let read_table = |path| source::read(path, encoding, |text| VertexTable::parse(text, known));
         let table = self.attributes.as_deref().map(read_table).transpose()?;
         let mut notes = Vec::new();
-        let network = match (listing.zip(self.graph.as_ref()), table, self.vertices) {
+        let listing = match (listing.zip(self.graph.as_ref()), table, self.vertices) {
             (Some((listing, path)), table, _) => {
                 self.join(listing, table, &mut notes).map_err(|error| error.in_file(path))?
             }
-            (None, Some(table), _) => Network::named(table.names)?.with_attributes(table.attributes)?,
-            (None, None, Some(vertices)) => Network::unnamed(vertices)?,
+            (None, Some(table), _) => {
+                let mut listing = Listing::default().relabelled(&table.names, &[]);
+                listing.attributes = table.attributes;
+                listing
+            }
+            (None, None, Some(vertices)) => Listing::numbered(purpose, vertices, Direction::Undirected, 0)?,
             (None, None, None) => {
                 return Err(invalid!("give the vertices with `vertices`, `graph` or `attributes`"));
             }
         };
-        let found = network.names().len();
+        let found = listing.labels.len();
         require!(
             self.vertices.is_none_or(|asked| asked == found),
             "`vertices` disagrees with the files, which have {found} vertices"
         );
-        Ok((network, notes))
+        Ok((listing, notes))
     }
 
-    pub(super) fn join(
+    fn join(
         &self,
         mut listing: Listing,
         table: Option<VertexTable>,
         notes: &mut Vec<String>,
-    ) -> Result<Network> {
+    ) -> Result<Listing> {
         notes.append(&mut listing.notes);
         // What is wrong with the edges themselves comes first, since a flag for the vertices cannot mend it.
         listing.check_simple(self.simplify, self.undirected)?;
@@ -87,8 +113,8 @@ impl NetworkFiles {
                 (names, places, Vec::new())
             }
         };
-        let network = Network::named(names)?;
-        let size = network.names().len();
+        let size = names.len();
+        listing.purpose.check_size(size)?;
         if listing.coverage != Coverage::EndsOnly {
             if let Some(index) = first_repeat(&places) {
                 return Err(invalid!(
@@ -110,8 +136,9 @@ impl NetworkFiles {
                 attributes.push(Attribute { values, ..own });
             }
         }
-        let listing = listing.relabelled(network.names(), &places);
+        let mut listing = listing.relabelled(&names, &places);
+        listing.attributes = attributes;
         notes.extend(listing.check_simple(self.simplify, self.undirected)?);
-        network.with_attributes(attributes)?.with_graph(listing.graph())
+        Ok(listing)
     }
 }

@@ -1,27 +1,29 @@
 //! The part that GraphML, GEXF and GML share: vertices with ids and typed attributes, and edges between ids.
 
-use super::listing::{Coverage, Direction, Listing};
+use super::listing::{Coverage, Direction, Listing, Purpose};
 use crate::error::{Result, invalid, require};
 use crate::graph::{Attribute, AttributeKind};
 use crate::text::normalised;
+use std::collections::HashMap;
 
 const MAX_ATTRIBUTES: usize = 1024;
+const MAX_VALUES: usize = 1 << 23;
 const MAX_VALUE_BYTES: usize = 32 << 20;
 
 pub struct Declared {
     pub listing: Listing,
-    /// The places in the listing of the vertices declared so far. An edge may come before its ends.
-    order: Vec<usize>,
+    /// For the vertices declared so far, by their places in the listing: their turn. An edge may come before its ends.
+    turns: HashMap<usize, usize>,
     /// Their values so far.
     attributes: Vec<Attribute>,
     value_bytes: usize,
 }
 
 impl Declared {
-    pub fn new() -> Self {
+    pub fn new(purpose: Purpose) -> Self {
         Self {
-            listing: Listing::new(Coverage::Named, Direction::Undirected),
-            order: Vec::new(),
+            listing: Listing::new(purpose, Coverage::Named, Direction::Undirected),
+            turns: HashMap::new(),
             attributes: Vec::new(),
             value_bytes: 0,
         }
@@ -47,8 +49,10 @@ impl Declared {
     pub fn add_vertex(&mut self, id: Option<&str>, line: usize) -> Result<()> {
         let id = id.ok_or_else(|| invalid!("line {line}: the node has no id"))?;
         let place = self.listing.vertex(id, line)?;
-        require!(!self.order.contains(&place), "line {line}: vertex {id:?} is listed twice");
-        self.order.push(place);
+        require!(
+            self.turns.insert(place, self.turns.len()).is_none(),
+            "line {line}: vertex {id:?} is listed twice"
+        );
         Ok(())
     }
 
@@ -56,8 +60,12 @@ impl Declared {
     pub fn set(&mut self, attribute: usize, value: &str) -> Result<()> {
         self.value_bytes += value.len();
         require!(self.value_bytes <= MAX_VALUE_BYTES, "the vertices' attributes may take up to 32 MiB");
+        require!(
+            self.turns.len() * self.attributes.len() <= MAX_VALUES,
+            "the vertices may have up to 2^23 values in all"
+        );
         let values = &mut self.attributes[attribute].values;
-        values.resize(self.order.len() - 1, String::new());
+        values.resize(self.turns.len() - 1, String::new());
         values.push(normalised(value).into_owned());
         Ok(())
     }
@@ -79,17 +87,16 @@ impl Declared {
             is_tied &= self.listing.weigh(name, weight.trim(), line)?;
         }
         if is_tied {
-            self.listing.add_edge(from, to, line);
+            self.listing.add_edge(from, to, line)?;
         }
         Ok(())
     }
 
     /// The listing, with the vertices in the order of their declarations and under their ids.
     pub fn finish(self) -> Result<Listing> {
-        let Self { listing, order, attributes, .. } = self;
+        let Self { listing, turns, attributes, .. } = self;
         let place = |index: usize| {
-            let place = order.iter().position(|&other| other == index);
-            place.ok_or_else(|| {
+            turns.get(&index).copied().ok_or_else(|| {
                 invalid!(
                     "line {}: the edge's end {:?} is not a node",
                     listing.lines[index],
@@ -98,13 +105,15 @@ impl Declared {
             })
         };
         let places = (0..listing.labels.len()).map(place).collect::<Result<Vec<_>>>()?;
-        let ids: Vec<_> = order.iter().map(|&index| listing.labels[index].clone()).collect();
+        let mut ids = vec![String::new(); places.len()];
+        places.iter().zip(&listing.labels).for_each(|(&place, id)| ids[place].clone_from(id));
         let mut listing = listing.relabelled(&ids, &places);
         let complete = |mut attribute: Attribute| {
             attribute.values.resize(ids.len(), String::new());
             Attribute::declared(&attribute.name, attribute.kind, attribute.values)
         };
-        listing.attributes = attributes.into_iter().map(complete).collect();
+        listing.attributes =
+            attributes.into_iter().take(MAX_VALUES / ids.len().max(1)).map(complete).collect();
         Ok(listing)
     }
 }

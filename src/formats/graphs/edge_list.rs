@@ -1,7 +1,7 @@
 //! Edge lists, from R, networkx, igraph, Gephi, public collections and spreadsheets.
 
 use super::edge_columns::{EdgeColumns, clear_ends, doubtful_ends};
-use super::listing::{Coverage, Direction, Listing};
+use super::listing::{Coverage, Direction, Listing, Purpose};
 use super::two_mode;
 use crate::error::{Error, Result, invalid, require};
 use crate::formats::cells::{Cell, MAX_TITLES, Row, Rows, are_numbered, usual_width};
@@ -14,8 +14,8 @@ pub fn is_declared(text: &str, sample: &[Row]) -> Result<bool> {
 }
 
 /// `has_header` is the user's word on the first row.
-pub fn parse(text: &str, has_header: Option<bool>) -> Result<Listing> {
-    let mut listing = Listing::new(Coverage::EndsOnly, declared_direction(text)?);
+pub fn parse(text: &str, purpose: Purpose, has_header: Option<bool>) -> Result<Listing> {
+    let mut listing = Listing::new(purpose, Coverage::EndsOnly, declared_direction(text)?);
     let mut rows = Body::new(Rows::new(text)?)?;
     let sample = rows.sample()?;
     let (titles, table) = sample.split_at(count_titles(&sample));
@@ -43,7 +43,7 @@ pub fn parse(text: &str, has_header: Option<bool>) -> Result<Listing> {
             .map(|column| end(row.cell(column), row.line).and_then(|label| listing.vertex(label, row.line)));
         let (from, to) = (from?, to?);
         if columns.is_tied(&row, &mut listing)? {
-            listing.add_edge(from, to, row.line);
+            listing.add_edge(from, to, row.line)?;
         }
         row_count += 1;
     }

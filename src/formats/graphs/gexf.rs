@@ -1,5 +1,6 @@
 //! GEXF, as Gephi and networkx write it.
 
+use super::Purpose;
 use super::declared::{Declared, kind_of_type, name_by_label};
 use super::edge_columns::is_weight;
 use super::listing::Listing;
@@ -34,8 +35,8 @@ impl Column {
     }
 }
 
-pub fn parse(text: &str) -> Result<Listing> {
-    let mut declared = Declared::new();
+pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
+    let mut declared = Declared::new(purpose);
     let label = declared.attribute("label", AttributeKind::Text)?;
     let mut of_vertices = Vec::new();
     let mut weights = Vec::new();

@@ -1,5 +1,6 @@
 //! GML: keys with numbers, strings, or lists of further keys between brackets.
 
+use super::Purpose;
 use super::declared::{Declared, name_by_label};
 use super::edge_columns::is_weight;
 use super::listing::Listing;
@@ -112,14 +113,14 @@ impl<'a> Tokens<'a> {
     }
 }
 
-pub fn parse(text: &str) -> Result<Listing> {
+pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
     let mut tokens = Tokens { rest: text, line: 1 };
     let mut listing = None;
     while let Some(entry) = tokens.entry(true)? {
         match entry {
             ("graph", Value::List) => {
                 require!(listing.is_none(), "line {}: expected one graph, but this is a second", tokens.line);
-                listing = Some(graph(&mut tokens)?);
+                listing = Some(graph(&mut tokens, purpose)?);
             }
             (_, Value::List) => tokens.skip_list()?,
             _ => {}
@@ -128,8 +129,8 @@ pub fn parse(text: &str) -> Result<Listing> {
     listing.ok_or_else(|| invalid!("the file has no graph"))
 }
 
-fn graph(tokens: &mut Tokens) -> Result<Listing> {
-    let mut declared = Declared::new();
+fn graph(tokens: &mut Tokens, purpose: Purpose) -> Result<Listing> {
+    let mut declared = Declared::new(purpose);
     while let Some((key, value)) = tokens.entry(false)? {
         let line = tokens.line;
         let fields = match value {

@@ -1,5 +1,6 @@
 //! GraphML, as networkx, igraph, Gephi and flipmix write it.
 
+use super::Purpose;
 use super::declared::{Declared, kind_of_type, name_by_attribute};
 use super::edge_columns::is_weight;
 use super::listing::{Coverage, Listing};
@@ -41,8 +42,8 @@ impl Key {
     }
 }
 
-pub fn parse(text: &str) -> Result<Listing> {
-    let mut declared = Declared::new();
+pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
+    let mut declared = Declared::new(purpose);
     let mut keys = Vec::new();
     let mut weight_keys = Vec::new();
     let mut is_directed = None;

@@ -1,9 +1,37 @@
 //! What a graph file says, before it is made simple and matched with a vertex table.
 
+use super::arcs::Arcs;
 use crate::error::{Result, require};
-use crate::graph::{Attribute, Graph, MAX_VERTICES};
+use crate::graph::{Attribute, MAX_PAIRS, MAX_SITES, MAX_VERTICES};
 use crate::text::{counted, normalised, parse_local_number};
 use std::collections::HashMap;
+
+/// What a file is read for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Purpose {
+    /// The network of a graph model.
+    #[default]
+    Network,
+    /// The graph of a spin system, which may be far larger.
+    Sites,
+    /// A number for each pair, and for each vertex with itself.
+    Values,
+}
+
+impl Purpose {
+    pub fn most_vertices(self) -> usize {
+        if self == Self::Network { MAX_VERTICES } else { MAX_SITES }
+    }
+
+    pub fn check_size(self, vertices: usize) -> Result<()> {
+        let [least, most] = [1 + usize::from(self == Self::Network), self.most_vertices()];
+        require!(
+            (least..=most).contains(&vertices),
+            "a graph needs from {least} to {most} vertices, and this one has {vertices}"
+        );
+        Ok(())
+    }
+}
 
 /// How much a file tells about its vertices.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -47,6 +75,7 @@ impl Finding {
 
 #[derive(Default)]
 pub struct Listing {
+    pub purpose: Purpose,
     pub labels: Vec<String>,
     /// The line on which each label first stands.
     pub lines: Vec<usize>,
@@ -56,8 +85,13 @@ pub struct Listing {
     /// What was passed over or assumed, for the user to see.
     pub notes: Vec<String>,
     places: HashMap<String, usize>,
-    /// For each vertex, a bit for each arc that leaves it.
-    arcs: Vec<[u64; MAX_VERTICES / 64]>,
+    arcs: Arcs,
+    /// The weight of the edge that is being read, if it has one.
+    weight: Option<f64>,
+    /// For [`Purpose::Values`]: each edge and loop with its weight, unless that is 0.
+    pub values: Vec<(u32, u32, f64)>,
+    /// Why the weights may not be all that the file says of its edges.
+    pub other_data: Option<String>,
     weights: Finding,
     absences: Finding,
     loops: Finding,
@@ -65,14 +99,14 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn new(coverage: Coverage, direction: Direction) -> Self {
-        Self { coverage, direction, ..Self::default() }
+    pub fn new(purpose: Purpose, coverage: Coverage, direction: Direction) -> Self {
+        Self { purpose, coverage, direction, ..Self::default() }
     }
 
     /// Vertices that are known by their positions from 1.
-    pub fn numbered(vertices: usize, direction: Direction, line: usize) -> Result<Self> {
-        Graph::check_size(vertices)?;
-        let mut listing = Self::new(Coverage::Positions, direction);
+    pub fn numbered(purpose: Purpose, vertices: usize, direction: Direction, line: usize) -> Result<Self> {
+        purpose.check_size(vertices)?;
+        let mut listing = Self::new(purpose, Coverage::Positions, direction);
         (1..=vertices).try_for_each(|number| listing.vertex(&number.to_string(), line).map(drop))?;
         Ok(listing)
     }
@@ -86,15 +120,12 @@ impl Listing {
         if let Some(place) = self.find(label) {
             return Ok(place);
         }
-        require!(
-            self.labels.len() < MAX_VERTICES,
-            "line {line}: too many vertices; the limit is {MAX_VERTICES}"
-        );
+        let most = self.purpose.most_vertices();
+        require!(self.labels.len() < most, "line {line}: too many vertices; the limit is {most}");
         let label = normalised(label).into_owned();
         self.places.insert(label.clone(), self.labels.len());
         self.labels.push(label);
         self.lines.push(line);
-        self.arcs.push([0; _]);
         Ok(self.labels.len() - 1)
     }
 
@@ -116,31 +147,30 @@ impl Listing {
         }
     }
 
-    fn has_arc(&self, from: usize, to: usize) -> bool {
-        self.arcs[from][to / 64] >> (to % 64) & 1 == 1
-    }
-
-    fn arcs(&self) -> impl Iterator<Item = (usize, usize)> {
-        let words =
-            self.arcs.iter().enumerate().flat_map(|(from, row)| (0..).zip(row).map(move |word| (from, word)));
-        words.flat_map(|(from, (index, &word))| {
-            crate::bits::ones(word).map(move |bit| (from, 64 * index + bit))
-        })
-    }
-
     /// Whether two vertices have no edges but one between them.
     pub fn is_lone_pair(&self, pair: [usize; 2]) -> bool {
-        self.arcs().filter(|(from, to)| pair.contains(from) || pair.contains(to)).nth(1).is_none()
+        self.arcs.iter().filter(|(from, to)| pair.contains(from) || pair.contains(to)).nth(1).is_none()
     }
 
-    pub fn add_edge(&mut self, from: usize, to: usize, line: usize) {
+    pub fn add_edge(&mut self, from: usize, to: usize, line: usize) -> Result<()> {
+        require!(
+            self.arcs.len().max(self.values.len()) < 2 * MAX_PAIRS,
+            "line {line}: too many edges; the limit is {MAX_PAIRS}"
+        );
+        let weight = self.weight.take().unwrap_or(1.0);
+        self.values.extend((self.purpose == Purpose::Values).then_some((from as u32, to as u32, weight)));
+        self.add_arc(from, to, line);
+        Ok(())
+    }
+
+    fn add_arc(&mut self, from: usize, to: usize, line: usize) {
         let [source, target] = [&self.labels[from], &self.labels[to]];
         if from == to {
             self.loops.add(|| format!("line {line}: {source:?} is joined to itself"));
-        } else if self.has_arc(from, to) {
+        } else if self.arcs.contains(from, to) {
             self.repeats.add(|| format!("line {line}: the edge from {source:?} to {target:?} is repeated"));
         } else {
-            self.arcs[from][to / 64] |= 1 << (to % 64);
+            self.arcs.insert(from, to);
         }
     }
 
@@ -155,19 +185,24 @@ impl Listing {
             let finding = if value == Some(0.0) { &mut self.absences } else { &mut self.weights };
             finding.add(|| format!("line {line}: the edge's {column:?} is {weight:?}"));
         }
+        if self.weight.is_some_and(|earlier| Some(earlier) != value) {
+            self.other_data.get_or_insert_with(|| format!("line {line}: the edge has several weights"));
+        }
+        self.weight = value.filter(|&value| value != 0.0);
         Ok(value != Some(0.0))
     }
 
     /// Adds an entry of a matrix, where 0 is the usual way to say that there is no edge.
     pub fn add_entry(&mut self, from: usize, to: usize, entry: &str, line: usize) -> Result<()> {
         if parse_weight(entry) != Some(0.0) && self.weigh("weight", entry, line)? {
-            self.add_edge(from, to, line);
+            self.add_edge(from, to, line)?;
         }
         Ok(())
     }
 
     /// Takes note of other data that tell one edge from another.
-    pub fn add_edge_data(&mut self, describe: impl FnOnce() -> String) {
+    pub fn add_edge_data(&mut self, describe: impl Fn() -> String) {
+        self.other_data.get_or_insert_with(&describe);
         self.weights.add(describe);
     }
 
@@ -182,9 +217,11 @@ impl Listing {
         };
         self.labels = labels.to_vec();
         self.places = labels.iter().cloned().zip(0..).collect();
-        self.arcs = vec![[0; _]; labels.len()];
-        for (from, to) in old.arcs() {
-            self.add_edge(places[from], places[to], old.lines[from].max(old.lines[to]));
+        for (from, to, _) in &mut self.values {
+            [*from, *to] = [*from, *to].map(|end| places[end as usize] as u32);
+        }
+        for (from, to) in old.arcs.iter() {
+            self.add_arc(places[from], places[to], old.lines[from].max(old.lines[to]));
         }
         self
     }
@@ -194,9 +231,9 @@ impl Listing {
         let pair = |(from, to): (usize, usize)| {
             format!("the edge from {:?} to {:?}", self.labels[from], self.labels[to])
         };
-        let is_returned = |&(from, to): &(usize, usize)| self.has_arc(to, from);
-        let returned = self.arcs().filter(is_returned).count() / 2;
-        let one_way = self.arcs().find(|arc| !is_returned(arc));
+        let is_returned = |&(from, to): &(usize, usize)| self.arcs.contains(to, from);
+        let returned = self.arcs.iter().filter(is_returned).count() / 2;
+        let one_way = self.arcs.iter().find(|arc| !is_returned(arc));
         let directed = match self.direction {
             Direction::Directed(line) => Some(format!("line {line}: the edges are directed")),
             Direction::Undirected => None,
@@ -206,7 +243,8 @@ impl Listing {
             }
         };
         let reversed = self
-            .arcs()
+            .arcs
+            .iter()
             .find(is_returned)
             .filter(|_| self.direction == Direction::Undirected && one_way.is_some());
         let reversed = Finding {
@@ -234,7 +272,7 @@ impl Listing {
         let notes = [
             (!dropped.is_empty()).then(|| format!("`simplify` dropped {}", dropped.join(", "))),
             directed.map(|_| {
-                let arcs = counted(self.arcs().count(), "arc");
+                let arcs = counted(self.arcs.len(), "arc");
                 format!(
                     "`undirected` dropped the directions of {arcs}, and merged {}",
                     counted(returned, "mutual pair")
@@ -244,8 +282,9 @@ impl Listing {
         Ok(notes.into_iter().flatten().collect())
     }
 
-    pub fn graph(&self) -> Graph {
-        Graph::from_edges(self.labels.len(), self.arcs())
+    /// The edges, each once and in either direction.
+    pub fn edges(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.arcs.iter().filter(|&(from, to)| from < to || !self.arcs.contains(to, from))
     }
 }
 

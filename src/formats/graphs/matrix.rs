@@ -1,6 +1,6 @@
 //! Adjacency matrices, bare or with names along the top and the side.
 
-use super::listing::{Direction, Listing, parse_weight};
+use super::listing::{Direction, Listing, Purpose, parse_weight};
 use crate::error::{Result, invalid, require};
 use crate::formats::cells::{Cell, MAX_TITLES, Row, Rows, are_numbered, count_up, usual_width};
 use crate::graph::MAX_VERTICES;
@@ -105,14 +105,15 @@ impl<'a> Layout<'a> {
         self.labels > 0 && self.sample.iter().all(|row| row.cell(0).is_word() && is_on_top(row))
     }
 
-    pub fn parse(self) -> Result<Listing> {
+    pub fn parse(self, purpose: Purpose) -> Result<Listing> {
         let Self { size, columns, .. } = self;
         require!(
             size == columns || size > MAX_VERTICES && columns > MAX_VERTICES,
             "a matrix must be square, and this one has {columns} columns and {}{size} rows; two-mode (bipartite) networks are not supported, and `format = edges` reads an edge list",
             if size > MAX_VERTICES { "at least " } else { "" }
         );
-        let mut listing = Listing::numbered(columns, Direction::Arcs, 0)?;
+        Purpose::Network.check_size(columns)?;
+        let mut listing = Listing::numbered(purpose, columns, Direction::Arcs, 0)?;
         listing
             .notes
             .extend(self.titles.iter().map(|row| format!("line {} was read as a heading", row.line)));
@@ -131,7 +132,7 @@ impl<'a> Layout<'a> {
                 let cell = row.cell(self.labels + j);
                 match entry(&cell.text) {
                     Some(0.0) => {}
-                    Some(1.0) => listing.add_edge(i, j, line),
+                    Some(1.0) => listing.add_edge(i, j, line)?,
                     Some(_) => listing.add_entry(i, j, &cell.text, line)?,
                     None if i == j && is_entry(cell) => {}
                     None => {

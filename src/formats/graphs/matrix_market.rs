@@ -1,11 +1,12 @@
 //! Matrix Market: a banner, a line of sizes, and then entries with or without their places.
 
+use super::Purpose;
 use super::listing::{Direction, Listing};
 use super::{position, two_mode};
 use crate::error::{Result, invalid, require};
 use crate::formats::cells::{Row, Rows};
 
-pub fn parse(text: &str) -> Result<Listing> {
+pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
     let banner: Vec<_> = text.split_whitespace().take(5).map(str::to_lowercase).collect();
     let banner: Vec<_> = banner.iter().map(String::as_str).collect();
     let [
@@ -34,6 +35,7 @@ pub fn parse(text: &str) -> Result<Listing> {
         return Err(two_mode());
     }
     let mut listing = Listing::numbered(
+        purpose,
         size,
         if is_symmetric { Direction::Undirected } else { Direction::Arcs },
         sizes.line,

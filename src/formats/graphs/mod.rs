@@ -1,5 +1,6 @@
 //! The kinds of graph file. Each has a reader that gives a [`Listing`].
 
+mod arcs;
 mod declared;
 mod edge_columns;
 mod edge_list;
@@ -12,7 +13,7 @@ mod matrix_market;
 mod pajek;
 mod xml;
 
-pub use listing::{Coverage, Listing};
+pub use listing::{Coverage, Direction, Listing, Purpose};
 
 use super::cells::{Rows, usual_width};
 use crate::error::{Error, Result, invalid};
@@ -38,17 +39,22 @@ pub enum GraphFormat {
 }
 
 /// `has_header` is the user's word on the first row of an edge list.
-pub fn parse(text: &str, format: Option<GraphFormat>, has_header: Option<bool>) -> Result<Listing> {
+pub fn parse(
+    text: &str,
+    purpose: Purpose,
+    format: Option<GraphFormat>,
+    has_header: Option<bool>,
+) -> Result<Listing> {
     let format = if format.is_some() { format } else { declared_format(text)? };
     match format {
-        Some(GraphFormat::Edges) => edge_list::parse(text, has_header),
-        Some(GraphFormat::Matrix) => matrix::Layout::of(&Rows::new(text)?)?.parse(),
-        Some(GraphFormat::Graphml) => graphml::parse(text),
-        Some(GraphFormat::Gexf) => gexf::parse(text),
-        Some(GraphFormat::Gml) => gml::parse(text),
-        Some(GraphFormat::Pajek) => pajek::parse(text),
-        Some(GraphFormat::MatrixMarket) => matrix_market::parse(text),
-        None => parse_table(text, has_header),
+        Some(GraphFormat::Edges) => edge_list::parse(text, purpose, has_header),
+        Some(GraphFormat::Matrix) => matrix::Layout::of(&Rows::new(text)?)?.parse(purpose),
+        Some(GraphFormat::Graphml) => graphml::parse(text, purpose),
+        Some(GraphFormat::Gexf) => gexf::parse(text, purpose),
+        Some(GraphFormat::Gml) => gml::parse(text, purpose),
+        Some(GraphFormat::Pajek) => pajek::parse(text, purpose),
+        Some(GraphFormat::MatrixMarket) => matrix_market::parse(text, purpose),
+        None => parse_table(text, purpose, has_header),
     }
 }
 
@@ -94,17 +100,17 @@ fn declared_format(text: &str) -> Result<Option<GraphFormat>> {
     }))
 }
 
-fn parse_table(text: &str, has_header: Option<bool>) -> Result<Listing> {
+fn parse_table(text: &str, purpose: Purpose, has_header: Option<bool>) -> Result<Listing> {
     let rows = Rows::new(text)?;
     let sample = rows.sample()?;
     let layout = matrix::Layout::of(&rows)?;
     if layout.is_matrix() && !edge_list::is_declared(text, &sample)? {
-        return layout.parse();
+        return layout.parse(purpose);
     }
     let width = usual_width(&sample);
     let is_table = width > 1 && 2 * sample.iter().filter(|row| row.len() == width).count() >= sample.len();
     let is_numeric = sample.iter().all(|row| row.cell(0).is_number());
-    edge_list::parse(text, has_header).map_err(|error| {
+    edge_list::parse(text, purpose, has_header).map_err(|error| {
         if is_table || is_numeric && width > 1 {
             error
         } else {

@@ -1,5 +1,6 @@
 //! Pajek's networks: sections that begin with a starred word, and vertices numbered from 1.
 
+use super::Purpose;
 use super::listing::{Direction, Listing};
 use super::{position, two_mode};
 use crate::error::{Result, invalid, require};
@@ -23,7 +24,7 @@ enum Section {
     Other,
 }
 
-pub fn parse(text: &str) -> Result<Listing> {
+pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
     let is_title = |row: &Result<Row>| {
         row.as_ref().is_ok_and(|row| row.is_marked() || row.text(0).eq_ignore_ascii_case("*network"))
     };
@@ -34,7 +35,7 @@ pub fn parse(text: &str) -> Result<Listing> {
     if first.cell(2).is_number() {
         return Err(two_mode());
     }
-    let mut listing = Listing::numbered(size, Direction::Undirected, first.line)?;
+    let mut listing = Listing::numbered(purpose, size, Direction::Undirected, first.line)?;
     let mut labels = vec![String::new(); size];
     let mut relation = None;
     let mut section = Section::Vertices;
@@ -118,13 +119,13 @@ fn add_edges(row: &Row, section: Section, listing: &mut Listing) -> Result<()> {
     let from = position(row.text(0), size, line)?;
     if let Section::Lists { .. } = section {
         for neighbour in row.texts().skip(1) {
-            listing.add_edge(from, position(neighbour, size, line)?, line);
+            listing.add_edge(from, position(neighbour, size, line)?, line)?;
         }
     } else {
         let to = position(row.text(1), size, line)?;
         // Words after the ends say how to draw the edge.
         if !row.cell(2).is_number() || listing.weigh("weight", row.text(2), line)? {
-            listing.add_edge(from, to, line);
+            listing.add_edge(from, to, line)?;
         }
     }
     Ok(())
