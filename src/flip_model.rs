@@ -59,6 +59,27 @@ pub trait FlipModel: Send + Sync + 'static {
         None
     }
 
+    /// The least and the greatest log odds of a site, over all states that lie between two others.
+    /// With these, a bounding chain can prove a burn-in for a model that is not monotone.
+    fn log_odds_range(
+        &self,
+        _between: &[Self::State; 2],
+        _site: <Self::State as State>::Site,
+    ) -> Option<[Fixed; 2]> {
+        None
+    }
+
+    /// A named state, if the distance from it tells wells apart that the statistics cannot. By default
+    /// a search takes the observed state, or else the empty one.
+    fn landmark(&self) -> Option<(String, Self::State)> {
+        None
+    }
+
+    /// What is wrong with a state that π rules out, as in "has two occupied neighbours". No chain may start there.
+    fn violation(&self, _state: &Self::State) -> Option<String> {
+        None
+    }
+
     /// The greatest uniform that accepts a flip, for a model that has tabulated this for its kernel
     /// in double precision. It then stands in for [`Self::log_odds`].
     #[doc(hidden)]

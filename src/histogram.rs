@@ -147,6 +147,15 @@ impl Histogram {
     pub(crate) fn mean(&self, value: impl Fn(&Cell) -> f64) -> f64 {
         self.0.iter().map(|cell| value(cell) * cell.total() as f64).sum::<f64>() / self.total() as f64
     }
+
+    /// The mean and the variance of S, and the mean of d.
+    pub(crate) fn moments(&self) -> [f64; 3] {
+        let chains = self.total() as f64;
+        let mean = self.mean(|cell| cell.ones.into());
+        let variance =
+            self.mean(|cell| (f64::from(cell.ones) - mean).powi(2)) * chains / (chains - 1.0).max(1.0);
+        [mean, variance, self.mean(|cell| cell.distance.into())]
+    }
 }
 
 /// The least value, and the number of integers from it to the greatest.

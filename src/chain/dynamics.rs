@@ -14,8 +14,8 @@ pub trait Dynamics: Send + Sync {
     /// The same, with random words that are made a vector at a time.
     fn advance_buffered(&self, simd: Simd, group: &mut Group);
 
-    /// Writes the observation of a single chain's packed copy.
-    fn observe(&self, observable: &Observable, copy: &[u32], observation: &mut [u32]);
+    /// Writes the statistics of a chain's packed copies.
+    fn observe(&self, observable: &Observable, copies: &[u32], observation: &mut [u32]);
 
     /// How far apart two packed copies are.
     fn distance(&self, copies: [&[u32]; 2]) -> u32;

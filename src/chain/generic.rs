@@ -1,7 +1,7 @@
 //! The loops that take any model under any kernel through a segment.
 
 use super::layout::{BODY, MOVES, PAIR_DISTANCE, copies};
-use super::{ChainSpec, Copies, Dynamics, Group, Observable};
+use super::{ChainSpec, Copies, Dynamics, Group, Observable, Reference};
 use crate::flip_model::FlipModel;
 use crate::kernel::proposal::SiteChoice;
 use crate::kernel::{Coupling, MAX_REDRAWS, Pair, Proposal, Stepper};
@@ -27,9 +27,8 @@ impl<M: FlipModel, P: Proposal> Dynamics for Generic<M, P> {
         advance_buffered(&*self.model, &self.stepper, simd, group);
     }
 
-    fn observe(&self, observable: &Observable, copy: &[u32], observation: &mut [u32]) {
-        let model = &*self.model;
-        Observer::new(model, observable).observe(&model.empty().unpack(copy), observation);
+    fn observe(&self, observable: &Observable, copies: &[u32], observation: &mut [u32]) {
+        Observer::new(&*self.model, observable).observe_packed(copies, observation);
     }
 
     fn distance(&self, copies: [&[u32]; 2]) -> u32 {
@@ -47,7 +46,7 @@ impl<M: FlipModel, P: Proposal> Dynamics for Generic<M, P> {
         self.stepper.proposal.shader(source);
         match spec.copies {
             Copies::Single => source.include(fragment!("kernel/step")),
-            Copies::Pair(Coupling { lag, redraws }) => {
+            Copies::Pair(Coupling { lag, redraws, .. }) => {
                 let redraws = if redraws { MAX_REDRAWS as usize } else { 0 };
                 source.include(fragment!("kernel/coupled_step"));
                 source.number("LAG", lag as usize);
@@ -142,12 +141,12 @@ fn advance_pair<M: FlipModel, P: Proposal>(
     let words = &mut group.states[chain];
     let empty = model.empty();
     let mut proposals = Proposals::new(&empty);
+    let mut observer = Observer::new(model, &segment.spec.observable);
     let mut pair =
         Pair { copies: copies(words).map(|copy| empty.unpack(copy)), distance: words[PAIR_DISTANCE] };
     for (stretch, steps) in segment.stretches() {
         for steps in chunks(steps) {
-            // Copies that have met stay together, so only a caller who wants their states needs more steps.
-            let is_over = pair.distance == 0 && steps.start >= coupling.lag && !segment.keep_states;
+            let is_over = pair.distance == 0 && steps.start >= coupling.lag && segment.ends_at_meeting();
             if is_over || segment.meter.is_stopped() {
                 break;
             }
@@ -157,7 +156,7 @@ fn advance_pair<M: FlipModel, P: Proposal>(
             }
         }
         if let Some(observation) = group.recorder.slot(stretch, chain) {
-            observation[0] = pair.distance;
+            observer.observe_pair(&pair, observation);
         }
     }
     if segment.keep_states {
@@ -224,7 +223,7 @@ impl<S: State> Proposals<S> {
     }
 }
 
-/// Writes the observations of single chains.
+/// Writes the observations of chains.
 pub struct Observer<'a, M: FlipModel> {
     model: &'a M,
     observable: &'a Observable,
@@ -235,10 +234,36 @@ pub struct Observer<'a, M: FlipModel> {
 impl<'a, M: FlipModel> Observer<'a, M> {
     pub fn new(model: &'a M, observable: &'a Observable) -> Self {
         let reference = match observable {
-            Observable::Statistics { reference: Some(packed), .. } => Some(model.empty().unpack(packed)),
+            Observable::Statistics { reference: Some(Reference::Packed(packed)), .. } => {
+                Some(model.empty().unpack(packed))
+            }
             _ => None,
         };
         Self { model, observable, reference, values: vec![0.0; observable.words() / 2] }
+    }
+
+    /// Observes a single chain's packed copy, or the two of a pair.
+    pub fn observe_packed(&mut self, copies: &[u32], observation: &mut [u32]) {
+        let empty = self.model.empty();
+        if let Observable::Counts { .. } = self.observable {
+            observation.copy_from_slice(&copies[..2]);
+        } else if let Observable::Statistics { reference: Some(Reference::OtherCopy), .. } = self.observable {
+            let (first, second) = copies.split_at(copies.len() / 2);
+            self.reference = Some(empty.unpack(second));
+            self.observe(&empty.unpack(first), observation);
+        } else {
+            self.observe(&empty.unpack(copies), observation);
+        }
+    }
+
+    #[inline(always)]
+    fn observe_pair(&mut self, pair: &Pair<M::State>, observation: &mut [u32]) {
+        if let Observable::PairDistance = self.observable {
+            observation[0] = pair.distance;
+        } else {
+            self.reference = Some(pair.copies[1].clone());
+            self.observe(&pair.copies[0], observation);
+        }
     }
 
     #[inline(always)]

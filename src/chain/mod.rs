@@ -5,6 +5,7 @@
 //! are a family's optional fast paths and its shader, which the tests hold to the generic code.
 
 mod dynamics;
+mod flip_table;
 pub mod generic;
 pub mod layout;
 mod segment;
@@ -12,6 +13,7 @@ mod simulator;
 mod spec;
 
 pub use dynamics::{Dynamics, NoOverrides, Overrides};
+pub use flip_table::FlipTable;
 pub use segment::{ChainIds, Group, Recorder, Segment};
 pub use simulator::{InitialState, Simulator};
-pub use spec::{ChainSpec, Copies, Observable, Starts};
+pub use spec::{ChainSpec, Copies, Observable, Reference, Starts};

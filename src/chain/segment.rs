@@ -1,7 +1,7 @@
 //! One piece of work for an engine: some chains, and a stretch of time.
 
-use super::ChainSpec;
 use super::layout::CHAIN;
+use super::{ChainSpec, Observable};
 use crate::progress::Meter;
 use crate::rng::ChainRng;
 use std::ops::Range;
@@ -97,6 +97,12 @@ impl<'a> Segment<'a> {
     #[inline(always)]
     pub fn rng(&self, state: &[u32]) -> ChainRng {
         ChainRng::new(self.seed, state[CHAIN])
+    }
+
+    /// Copies that have met stay together, so they need no more steps if only their distance is wanted.
+    #[inline(always)]
+    pub fn ends_at_meeting(&self) -> bool {
+        matches!(self.spec.observable, Observable::PairDistance) && !self.keep_states
     }
 
     /// The stretches of steps between observations, numbered. One more follows the last observation.

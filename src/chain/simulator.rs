@@ -1,7 +1,7 @@
 //! A model and a kernel, with their types erased: the source of every [`ChainSpec`].
 
 use super::generic::Generic;
-use super::{ChainSpec, Copies, Dynamics, Observable, Overrides, Starts};
+use super::{ChainSpec, Copies, Dynamics, FlipTable, Observable, Overrides, Reference, Starts};
 use crate::error::{Result, invalid, require};
 use crate::flip_model::FlipModel;
 use crate::kernel::{Coupling, Kernel, Proposal, Stepper, WithProposal};
@@ -44,6 +44,11 @@ trait PackedModel: Send + Sync {
     fn probes(&self) -> Vec<(String, Vec<u32>)>;
     fn coefficients(&self) -> Option<Vec<f64>>;
     fn statistics(&self, copy: &[u32], values: &mut [f64]);
+    fn has_log_odds_range(&self) -> bool;
+    fn landmark(&self) -> Option<(String, Vec<u32>)>;
+    fn violation(&self, copy: &[u32]) -> Option<String>;
+    fn flip_table(&self, kernel: Kernel) -> FlipTable;
+    fn number_of(&self, copy: &[u32]) -> usize;
 }
 
 impl<M: FlipModel> PackedModel for M {
@@ -69,6 +74,26 @@ impl<M: FlipModel> PackedModel for M {
 
     fn statistics(&self, copy: &[u32], values: &mut [f64]) {
         FlipModel::statistics(self, &self.empty().unpack(copy), values);
+    }
+
+    fn has_log_odds_range(&self) -> bool {
+        self.log_odds_range(&[self.empty(), self.empty()], self.empty().site(0)).is_some()
+    }
+
+    fn landmark(&self) -> Option<(String, Vec<u32>)> {
+        FlipModel::landmark(self).map(|(name, state)| (name, state.pack()))
+    }
+
+    fn violation(&self, copy: &[u32]) -> Option<String> {
+        FlipModel::violation(self, &self.empty().unpack(copy))
+    }
+
+    fn flip_table(&self, kernel: Kernel) -> FlipTable {
+        FlipTable::new(self, kernel)
+    }
+
+    fn number_of(&self, copy: &[u32]) -> usize {
+        FlipTable::number_of(&self.empty().unpack(copy))
     }
 }
 
@@ -145,9 +170,45 @@ impl Simulator {
         copy.len() == self.copy_words && self.dynamics.are_valid(copy)
     }
 
-    /// The least and the greatest state, if coupled copies keep their order under this kernel.
-    pub fn extremes(&self) -> Option<[Vec<u32>; 2]> {
-        self.model.extremes().filter(|_| self.kernel.keeps_order())
+    /// As [`FlipModel::landmark`].
+    pub fn landmark(&self) -> Option<(String, Vec<u32>)> {
+        self.model.landmark()
+    }
+
+    /// As [`FlipModel::violation`].
+    pub fn violation(&self, copy: &[u32]) -> Option<String> {
+        self.model.violation(copy)
+    }
+
+    /// There must be no more than [`FlipTable::MAX_SITES`] sites.
+    pub fn flip_table(&self) -> FlipTable {
+        self.model.flip_table(self.kernel)
+    }
+
+    /// The number that a packed state has in the [`FlipTable`].
+    pub fn number_of(&self, copy: &[u32]) -> usize {
+        self.model.number_of(copy)
+    }
+
+    /// Whether the model is monotone, and coupled copies keep their order under this kernel.
+    pub fn is_monotone(&self) -> bool {
+        self.kernel.keeps_order() && self.model.extremes().is_some()
+    }
+
+    /// Pairs between whose copies the chains from all starts lie, so that all have met once the copies have:
+    /// a bounding chain, or else the two extreme states. For a monotone model these are the same.
+    pub fn enclosing_pair(&self) -> Option<ChainSpec> {
+        if !self.kernel.keeps_order() {
+            return None;
+        }
+        let is_bounding = self.model.has_log_odds_range();
+        let starts = if is_bounding {
+            [0, self.sites].map(|ones| self.model.with_ones(ones))
+        } else {
+            self.model.extremes()?
+        };
+        let copies = Copies::Pair(Coupling { is_bounding, ..Coupling::default() });
+        Some(self.spec(copies, Starts::Listed([starts.concat()].into()), Observable::PairDistance))
     }
 
     /// After this many steps, the rule for a step repeats.
@@ -157,8 +218,10 @@ impl Simulator {
 
     /// Single chains whose statistics are observed, and their distance from `reference` if there is one.
     pub fn single(&self, starts: Vec<Vec<u32>>, reference: Option<Vec<u32>>) -> ChainSpec {
-        let observable =
-            Observable::Statistics { count: self.statistic_names.len(), reference: reference.map(Arc::from) };
+        let observable = Observable::Statistics {
+            count: self.statistic_names.len(),
+            reference: reference.map(|state| Reference::Packed(state.into())),
+        };
         self.spec(Copies::Single, Starts::Listed(starts.into()), observable)
     }
 
@@ -170,7 +233,7 @@ impl Simulator {
     /// Coupled pairs, whose first copy takes `lag` steps alone. The kernel must allow a
     /// coupling, and the lag must be a multiple of its [period](Self::period).
     pub fn pair(&self, starts: [&[u32]; 2], lag: u32) -> ChainSpec {
-        let coupling = Coupling { lag, redraws: self.kernel.can_flip_surely() };
+        let coupling = Coupling { lag, redraws: self.kernel.can_flip_surely(), is_bounding: false };
         self.spec(Copies::Pair(coupling), Starts::Listed([starts.concat()].into()), Observable::PairDistance)
     }
 

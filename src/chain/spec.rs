@@ -46,15 +46,23 @@ pub enum Observable {
         /// The number of ones in the start.
         start_ones: u32,
     },
-    /// The model's statistics, each a double in two words.
+    /// The model's statistics, each a double in two words. Of a pair, those of the first copy.
     Statistics {
         /// How many the model has.
         count: usize,
-        /// A packed state. If there is one, the distance from it follows as one more statistic.
-        reference: Option<Arc<[u32]>>,
+        /// If there is one, the distance from it follows as one more statistic.
+        reference: Option<Reference>,
     },
     /// How far apart the copies of a pair are.
     PairDistance,
+}
+
+/// A state from which a distance is observed.
+#[derive(Clone, Debug)]
+pub enum Reference {
+    Packed(Arc<[u32]>),
+    /// The second copy of a pair.
+    OtherCopy,
 }
 
 impl Observable {

@@ -1,13 +1,13 @@
 //! The commands, each with its examples.
 
-use super::{console, cube, graphs, machine, stored};
+use super::{console, curves, graphs, machine, stored};
 use crate::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 /// How long until this Markov chain has mixed?
 ///
-/// flipmix runs huge ensembles of single-flip chains, on the hypercube and on graphs, on the GPU or
-/// the CPU, and measures their total-variation distance to stationarity.
+/// flipmix runs huge ensembles of single-flip chains, on the hypercube, on spin systems and on graphs,
+/// on the GPU or the CPU, and measures their total-variation distance to stationarity.
 #[derive(Parser)]
 #[command(name = "flipmix", version, max_term_width = 110, after_help = "Example:\n  flipmix run")]
 pub struct Cli {
@@ -20,24 +20,27 @@ pub enum Command {
     /// Measure the distance to stationarity over time, from an ensemble of chains
     #[command(after_help = "Examples:
   flipmix run --n 1024 --theta 0.5 --out first-run
-  flipmix run --n 200 --curie-weiss 0.5 --kernel glauber --eps 0.25,0.05")]
-    Run(cube::RunFlags),
+  flipmix run --n 200 --curie-weiss 0.5 --kernel glauber --eps 0.25,0.05
+  flipmix run --ising 0.2 --lattice 16x16")]
+    Run(curves::RunFlags),
 
     /// Compute that distance exactly, from one start or from the worst
     #[command(after_help = "Examples:
   flipmix exact --n 1000 --theta 0.5 --bounds
-  flipmix exact --n 64 --theta 0.3 --start worst")]
-    Exact(cube::ExactFlags),
+  flipmix exact --n 64 --theta 0.3 --start worst
+  flipmix exact --hardcore 1 --lattice 12")]
+    Exact(curves::ExactFlags),
 
     /// Follow the mixing time as n grows, and test for cutoff
     #[command(after_help = "Examples:
   flipmix sweep --n 128,256,512 --theta 0.5,1
-  flipmix sweep --n 256,1024 --curie-weiss 0.5,1 --kernel glauber --exact")]
-    Sweep(cube::SweepFlags),
+  flipmix sweep --n 256,1024 --curie-weiss 0.5,1 --kernel glauber --exact
+  flipmix sweep --ising 0.2 --lattice 32,64,128")]
+    Sweep(curves::SweepFlags),
 
     /// Bound the distance from above, by the meeting times of coupled chains
     #[command(after_help = "Example:\n  flipmix couple --n 256 --theta 0.5 --coupling two-stage")]
-    Couple(cube::CoupleFlags),
+    Couple(curves::CoupleFlags),
 
     /// Count the statistics of your graph
     #[command(
@@ -45,14 +48,15 @@ pub enum Command {
     )]
     Stats(graphs::StatsFlags),
 
-    /// Draw independent graphs from an Erdős–Rényi or exponential random graph model
+    /// Draw independent graphs from a graph model, or states from a spin system
     #[command(after_help = "Examples:
   flipmix sample --vertices 20 --penalty 1
   flipmix sample --vertices 30 --formula 'edges + gwesp(0.5, fixed=TRUE)' \\
-    --coef -2.5,0.4 --out draws")]
+    --coef -2.5,0.4 --out draws
+  flipmix sample --ising 0.3 --lattice 8x8 --out spins")]
     Sample(graphs::SampleFlags),
 
-    /// Find how many steps a graph model needs, or that it does not mix
+    /// Find how many steps a graph model or a spin system needs, or that it does not mix
     #[command(
         after_help = "Example:\n  flipmix burnin --vertices 32 --formula 'edges + triangle' --coef -1.5,0.1"
     )]

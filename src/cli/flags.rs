@@ -53,7 +53,7 @@ pub fn only<T>(mut values: Vec<T>, what: &str) -> Result<T> {
     })
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Graph input")]
 pub struct NetworkFlags {
     /// The number of vertices, isolated ones included
@@ -66,13 +66,13 @@ pub struct NetworkFlags {
     #[arg(long, value_name = "FILE")]
     pub attributes: Option<PathBuf>,
     /// The kind of the graph file, if flipmix cannot tell
-    #[arg(long, requires = "graph", ignore_case = true, value_parser = choice(GRAPH_FORMATS))]
+    #[arg(long, ignore_case = true, value_parser = choice(GRAPH_FORMATS))]
     format: Option<GraphFormat>,
     /// Whether an edge list begins with a header, if flipmix cannot tell
-    #[arg(long, requires = "graph", ignore_case = true, value_parser = choice([("yes", true), ("no", false)]))]
+    #[arg(long, ignore_case = true, value_parser = choice([("yes", true), ("no", false)]))]
     header: Option<bool>,
     /// The number of the first vertex in an edge list of numbers, if flipmix cannot tell
-    #[arg(long, value_name = "INDEX", requires = "graph", value_parser = choice([("0", 0_usize), ("1", 1)]))]
+    #[arg(long, value_name = "INDEX", value_parser = choice([("0", 0_usize), ("1", 1)]))]
     first_index: Option<usize>,
     /// Drop the graph's weights, loops and repeats; a weight of 0 is no edge
     #[arg(long, requires = "graph")]
@@ -100,9 +100,8 @@ impl NetworkFlags {
         self.graph.is_some() || self.attributes.is_some()
     }
 
-    /// Reads the network. What was read and assumed goes to `notes`.
-    pub fn read(&self, notes: &mut Vec<String>) -> Result<Network> {
-        let files = NetworkFiles {
+    pub fn files(&self) -> NetworkFiles {
+        NetworkFiles {
             graph: self.graph.clone(),
             attributes: self.attributes.clone(),
             vertices: self.vertices.map(|vertices| vertices as usize),
@@ -112,8 +111,17 @@ impl NetworkFlags {
             encoding: self.encoding.clone(),
             simplify: self.simplify,
             undirected: self.undirected,
-        };
-        let (network, assumptions) = files.read()?;
+        }
+    }
+
+    /// Reads the network. What was read and assumed goes to `notes`.
+    pub fn read(&self, notes: &mut Vec<String>) -> Result<Network> {
+        if self.graph.is_none()
+            && (self.format.is_some() || self.header.is_some() || self.first_index.is_some())
+        {
+            return invalid("--format, --header and --first-index need --graph");
+        }
+        let (network, assumptions) = self.files().read()?;
         if self.has_files() {
             let edges = network.graph().map_or(String::new(), |graph| {
                 format!(" and {} edges of a simple undirected network", graph.edge_count())
@@ -153,7 +161,7 @@ impl TimeFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Ensemble")]
 pub struct EnsembleFlags {
-    /// The number of independent chains [default: run and sweep 65536, couple 16384, sample 1000, burnin 4096]
+    /// The number of independent chains [default: run and sweep 65536, or 32768 for a spin system; couple 16384, sample 1000, burnin 4096]
     #[arg(long, value_name = "N", value_parser = values::count, allow_negative_numbers = true)]
     pub chains: Option<u32>,
     /// The key of all randomness [default: the one stored in --out, or else a fresh one]

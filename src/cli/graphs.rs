@@ -1,8 +1,9 @@
-//! The commands for chains on graphs.
+//! The commands for chains on graphs. `burnin` and `sample` take spin systems too.
 
 use super::console;
 use super::flags::{DeviceFlags, JsonFlags, NetworkFlags, ShardFlags, ThetaFlags, invalid, only};
 use super::session::{Session, SimulationFlags};
+use super::spins::SpinFlags;
 use super::values::{self, Coefficients, List, StartFlag};
 use crate::ensemble::Runner;
 use crate::experiment::replay::Replay;
@@ -10,7 +11,7 @@ use crate::experiment::sample::Steps;
 use crate::experiment::{Burnin, BurninOptions, Report, Request, Sample};
 use crate::formats::read_coefficients;
 use crate::model::ergm::terms::TERMS;
-use crate::model::{Ergm, Family, Formula, InitialState, Kernel, Target};
+use crate::model::{Ergm, Formula, InitialState, Kernel, MarkovChain, Target};
 use crate::output::{json, viewer};
 use crate::store::{Folder, write_atomically};
 use crate::{Result, rng};
@@ -27,8 +28,8 @@ fn formula_help() -> String {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Model")]
-struct ModelFlags {
+#[command(next_help_heading = "Graph model")]
+pub struct FormulaFlags {
     #[arg(long, value_name = "F", group = "target", help = FORMULA_HELP, long_help = formula_help())]
     formula: Option<String>,
     /// The coefficients by name, as in edges=-3,triangle=0.3, or in the formula's order; -Inf forbids edges
@@ -37,71 +38,100 @@ struct ModelFlags {
     /// A file with a name and a coefficient in each row, as R's write.csv(coef(fit)) saves it
     #[arg(long, value_name = "FILE", conflicts_with = "coef")]
     coef_file: Option<PathBuf>,
-    #[command(flatten)]
-    theta: ThetaFlags,
-    /// The rule for one step [default: lazy; for sample without --steps, the cheapest]
-    #[arg(long, ignore_case = true, value_parser = values::kernel())]
-    kernel: Option<Kernel>,
-    #[command(flatten)]
-    network: NetworkFlags,
 }
 
-impl ModelFlags {
-    /// Whether any flag says what the law is.
-    fn is_given(&self) -> Result<bool> {
-        let has_network = self.network.has_files() || self.network.vertices.is_some();
-        Ok(has_network
-            || self.formula.is_some()
-            || self.coef.is_some()
-            || self.coef_file.is_some()
-            || !self.theta.targets()?.is_empty())
-    }
-
-    /// One model for a formula, or one for each θ.
-    fn read(&self, notes: &mut Vec<String>) -> Result<Vec<Ergm>> {
-        let formula = self.formula.as_deref().map(str::parse::<Formula>).transpose()?;
-        let network = self.network.read(notes)?;
-        let targets = self.theta.targets()?;
-        let kernel = self.kernel.unwrap_or(Kernel::Lazy);
-        let read_file =
-            |path| read_coefficients(path, self.network.encoding.as_deref()).map(Coefficients::Named);
-        let coefficients = self.coef_file.as_deref().map(read_file).transpose()?.or(self.coef.clone());
-        match (formula, coefficients) {
-            (Some(formula), Some(Coefficients::Named(named))) => {
-                Ok(vec![Ergm::with_named_coefficients(&formula, &named, kernel, network)?])
+impl FormulaFlags {
+    /// The model, if there is a formula.
+    pub fn read(
+        &self,
+        kernel: Kernel,
+        flags: &NetworkFlags,
+        notes: &mut Vec<String>,
+    ) -> Result<Option<Ergm>> {
+        let Some(formula) = self.formula.as_deref().map(str::parse::<Formula>).transpose()? else {
+            return if self.coef.is_some() || self.coef_file.is_some() {
+                invalid("--coef needs --formula")
+            } else {
+                Ok(None)
+            };
+        };
+        let network = flags.read(notes)?;
+        let read_file = |path| read_coefficients(path, flags.encoding.as_deref()).map(Coefficients::Named);
+        match self.coef_file.as_deref().map(read_file).transpose()?.or(self.coef.clone()) {
+            Some(Coefficients::Named(named)) => {
+                Ergm::with_named_coefficients(&formula, &named, kernel, network).map(Some)
             }
-            (Some(formula), Some(Coefficients::InOrder(values))) => {
-                Ok(vec![Ergm::new(&formula, &values, kernel, network)?])
-            }
-            (Some(formula), None) => {
+            Some(Coefficients::InOrder(values)) => Ergm::new(&formula, &values, kernel, network).map(Some),
+            None => {
                 let names = formula.statistics(&network)?.names().join(", ");
                 invalid(format!("give --coef or --coef-file, with a coefficient for each statistic: {names}"))
-            }
-            (None, Some(_)) => invalid("--coef needs --formula"),
-            (None, None) if targets.is_empty() => {
-                invalid("give a model: --formula with --coef, or --theta, --p or --penalty")
-            }
-            (None, None) => {
-                let thetas = targets.iter().filter_map(Target::constant_theta);
-                thetas.map(|theta| Ergm::erdos_renyi(theta, kernel, network.clone())).collect()
             }
         }
     }
 }
 
 #[derive(Args)]
+struct ModelFlags {
+    #[command(flatten)]
+    formula: FormulaFlags,
+    #[command(flatten)]
+    theta: ThetaFlags,
+    /// The rule for one step [default: lazy, or glauber for a spin system; for sample without --steps, the cheapest]
+    #[arg(long, ignore_case = true, value_parser = values::kernel())]
+    kernel: Option<Kernel>,
+    #[command(flatten)]
+    spins: SpinFlags,
+    /// The number of sites of --regular
+    #[arg(long, value_name = "SITES", requires = "regular", value_parser = values::count, allow_negative_numbers = true)]
+    n: Option<u32>,
+    #[command(flatten)]
+    network: NetworkFlags,
+}
+
+impl ModelFlags {
+    /// One model for a formula, or one for each value of a target's flag. There are none if no flag gives a target.
+    fn read_any(&self, notes: &mut Vec<String>) -> Result<Vec<MarkovChain>> {
+        let kernel = self.kernel.unwrap_or(Kernel::Lazy);
+        if let Some(ergm) = self.formula.read(kernel, &self.network, notes)? {
+            self.spins.refuse_without_target()?;
+            return Ok(vec![ergm.into()]);
+        }
+        if let Some(systems) =
+            self.spins.read(self.n.as_ref().map(std::slice::from_ref), &self.network, notes)?
+        {
+            return Ok(vec![systems.only(self.kernel)?.into()]);
+        }
+        self.spins.refuse_without_target()?;
+        let targets = self.theta.targets()?;
+        let network = (!targets.is_empty()).then(|| self.network.read(notes)).transpose()?;
+        let thetas = targets.iter().filter_map(Target::constant_theta).zip(network.iter().cycle());
+        thetas.map(|(theta, network)| Ok(Ergm::erdos_renyi(theta, kernel, network.clone())?.into())).collect()
+    }
+
+    fn read(&self, notes: &mut Vec<String>) -> Result<Vec<MarkovChain>> {
+        let models = self.read_any(notes)?;
+        if models.is_empty() {
+            return invalid(
+                "give a model: --formula with --coef; --theta, --p or --penalty; --ising or --hardcore",
+            );
+        }
+        Ok(models)
+    }
+}
+
+#[derive(Args)]
 struct StartFlags {
-    /// empty, complete, observed, or a number of edges [default: observed with --graph, or else empty]
-    #[arg(long, value_parser = values::start, allow_negative_numbers = true, help_heading = "Model")]
+    /// empty (or zeros), complete (or ones), observed, or a number of edges or ones [default: observed with --graph, ones for --ising, or else empty]
+    #[arg(long, value_parser = values::start, allow_negative_numbers = true, help_heading = "Start")]
     start: Option<StartFlag>,
 }
 
 fn graph_start(start: StartFlag) -> Result<InitialState> {
     match start {
         StartFlag::State(start) => Ok(start),
-        StartFlag::Worst => {
-            invalid("a chain on graphs starts from empty, complete, observed or a number of edges")
-        }
+        StartFlag::Worst => invalid(
+            "only `exact()` can search for the worst start; give empty, complete, observed or a number",
+        ),
     }
 }
 
@@ -117,7 +147,7 @@ struct SearchFlags {
     /// The distance to stationarity that the burn-in must reach
     #[arg(long, value_name = "EPS", default_value = "0.05", value_parser = values::number, allow_negative_numbers = true)]
     eps: f64,
-    /// The budget for each chain [default: 100 D ln D for D pairs of vertices, and at least 2^20]
+    /// The budget for each chain [default: 100 n ln n for n sites or pairs of vertices, and at least 2^20]
     #[arg(long, value_name = "T", value_parser = values::count, allow_negative_numbers = true)]
     max_steps: Option<u32>,
 }
@@ -157,13 +187,13 @@ impl StatsFlags {
 
 #[derive(Args)]
 pub struct SampleFlags {
-    /// The steps of each chain [default: enough; one exact sweep if the edges are independent, and otherwise measured]
+    /// The steps of each chain [default: enough; exact draws where those can be had, and otherwise measured]
     #[arg(long, value_name = "T", value_parser = values::count, allow_negative_numbers = true, conflicts_with_all = ["eps", "max_steps"])]
     steps: Option<u32>,
     /// A finished folder of `flipmix burnin`, which gives the model, the kernel and the steps
     #[arg(long, value_name = "DIR", conflicts_with_all = ["steps", "eps", "max_steps"])]
     burnin: Option<PathBuf>,
-    /// How many of the graphs to write to --out [default: 10, or 1 above 500 vertices]
+    /// How many of the draws to write to --out [default: 10 graphs, or 1 above 500 vertices; for a spin system all, up to 2^26 spins]
     #[arg(long, value_name = "K", value_parser = values::count, allow_negative_numbers = true, requires = "out")]
     graphs: Option<u32>,
     #[command(flatten)]
@@ -184,7 +214,7 @@ impl SampleFlags {
             self.graphs.zip(self.simulation.ensemble.chains).filter(|(graphs, chains)| graphs > chains)
         {
             return invalid(format!(
-                "each chain gives one graph, so --chains {chains} cannot give --graphs {graphs}"
+                "each chain gives one draw, so --chains {chains} cannot give --graphs {graphs}"
             ));
         }
         let mut notes = Vec::new();
@@ -194,15 +224,16 @@ impl SampleFlags {
                 let model = only(self.model.read(&mut notes)?, "target")?;
                 let SearchFlags { eps, max_steps } = self.search;
                 let enough = Steps::Enough { eps, max_steps, any_kernel: self.model.kernel.is_none() };
-                let graphs = self.graphs_of(&model);
-                Sample::new(model, self.start.start()?, self.steps.map_or(enough, Steps::Given), graphs)?
+                let kept = self.kept_of(&model);
+                Sample::new(model, self.start.start()?, self.steps.map_or(enough, Steps::Given), kept)?
             }
         };
         self.simulation.answer(Request::Sample(sample), self.shard.shard, &notes)
     }
 
-    fn graphs_of(&self, model: &Ergm) -> u32 {
-        self.graphs.unwrap_or(if model.vertices() > 500 { 1 } else { 10 })
+    fn kept_of(&self, model: &MarkovChain) -> u32 {
+        let is_wanted = self.simulation.output.out.is_some() || model.as_ergm().is_some();
+        self.graphs.unwrap_or(if is_wanted { Sample::usual_kept(model) } else { 0 })
     }
 
     /// The model's flags may be left out. Any that are given must agree with the burn-in's.
@@ -212,18 +243,17 @@ impl SampleFlags {
         let Request::Burnin(burnin) = &record.request else {
             return unfit("this is no result of `burnin()`");
         };
-        let Family::Ergm(model) = &burnin.chain.family else {
-            return unfit("this is no burn-in of a graph model");
-        };
-        let is_same_law = !self.model.is_given()?
-            || only(self.model.read(notes)?, "target")?.with_kernel(model.kernel()) == **model;
+        let model = &burnin.chain;
+        let given = self.model.read_any(notes)?;
+        let has_stray_network =
+            given.is_empty() && (self.model.network.has_files() || self.model.network.vertices.is_some());
+        let is_same_law =
+            !has_stray_network && given.iter().all(|given| given.with_kernel(model.kernel()).is_same(model));
         if !is_same_law || self.model.kernel.is_some_and(|kernel| kernel != model.kernel()) {
             return unfit(&format!("this burn-in is for another model or kernel: {model}"));
         }
         match record.report(&mut Runner::new(&self.simulation.execution.on_host())?)? {
-            Some(Report::Burnin(report)) => {
-                Sample::after(&report, self.start.start()?, self.graphs_of(model))
-            }
+            Some(Report::Burnin(report)) => Sample::after(&report, self.start.start()?, self.kept_of(model)),
             _ => unfit("this search is not finished; run its command again"),
         }
     }
@@ -231,7 +261,7 @@ impl SampleFlags {
 
 #[derive(Args)]
 pub struct BurninFlags {
-    /// The starts that the burn-in is for: empty, complete, observed, or numbers of edges [default: empty, and observed with --graph]
+    /// The starts that the burn-in is for: empty, complete, observed, or numbers of edges or ones [default: empty, with observed for --graph or ones for --ising]
     #[arg(long, value_name = "LIST", value_parser = values::starts, help_heading = "Burn-in")]
     start: Option<List<StartFlag>>,
     #[command(flatten)]
@@ -246,7 +276,7 @@ impl BurninFlags {
     pub fn execute(self) -> Result<()> {
         let mut notes = Vec::new();
         let model = only(self.model.read(&mut notes)?, "target")?;
-        notes.extend(cheaper_kernel(&model));
+        notes.extend(model.as_ergm().and_then(cheaper_kernel));
         let starts = self.start.map(|starts| starts.0.into_iter().map(graph_start).collect()).transpose()?;
         let options = BurninOptions { eps: self.search.eps, max_steps: self.search.max_steps, starts };
         self.simulation.answer(Request::Burnin(Burnin::new(model, &options)?), None, &notes)
@@ -287,7 +317,11 @@ impl ViewFlags {
     pub fn execute(self) -> Result<()> {
         let mut notes = Vec::new();
         let seed = self.seed.unwrap_or_else(rng::fresh_seed);
-        let models = self.model.read(&mut notes)?;
+        let models =
+            self.model.read(&mut notes)?.iter().filter_map(MarkovChain::as_ergm).cloned().collect::<Vec<_>>();
+        if models.is_empty() {
+            return invalid("the viewer shows only graph models");
+        }
         let start = self.start.start()?.unwrap_or_else(|| models[0].default_start());
         let mut session = Session::new(&self.devices.execution())?;
         let replay = Replay::record(models, start, self.steps, seed, &mut session.runner);

@@ -2,13 +2,14 @@
 
 mod commands;
 mod console;
-mod cube;
+mod curves;
 mod flags;
 mod graphs;
 mod machine;
 mod progress;
 mod session;
 mod signals;
+mod spins;
 mod stored;
 mod values;
 

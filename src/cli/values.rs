@@ -59,10 +59,27 @@ fn list<T>(text: &str, parse: fn(&str) -> Parsed<T>) -> Parsed<List<T>> {
 }
 
 pub fn counts(text: &str) -> Parsed<List<u32>> {
+    refuse_thousands(text).and_then(|()| list(text, count))
+}
+
+fn refuse_thousands(text: &str) -> Parsed<()> {
     if text.split(',').any(|part| part.len() == 3 && part.starts_with('0')) {
         return Err("commas separate the entries, so write thousands as 1000 or 1_000".into());
     }
-    list(text, count)
+    Ok(())
+}
+
+/// The sides of lattices: `32x32`, or `8x8,16x16`.
+pub fn lattices(text: &str) -> Parsed<List<Vec<u32>>> {
+    let sides = |text: &str| {
+        text.split('x')
+            .map(count)
+            .collect::<Parsed<_>>()
+            .map_err(|_| "expected sides such as 32x32, or 1000 for a cycle".into())
+    };
+    refuse_thousands(text)?;
+    let parts: Vec<_> = text.split(['x', 'X', '×', '*']).map(str::trim).collect();
+    list(&parts.join("x"), sides)
 }
 
 pub fn numbers(text: &str) -> Parsed<List<f64>> {

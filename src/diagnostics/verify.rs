@@ -6,9 +6,9 @@ use crate::engine::{Cpu, Device, Engine, Gpu, Reference, Trace, advance_in_parts
 use crate::ensemble::{Ensemble, Runner, Tally};
 use crate::error::{Error, Result};
 use crate::experiment::{Run, Times};
-use crate::graph::Network;
+use crate::graph::{Interactions, Network};
 use crate::model::hypercube::Cube;
-use crate::model::{Ergm, InitialState, Kernel, Model, Start, Target};
+use crate::model::{Ergm, InitialState, Kernel, Model, SpinLaw, Spins, Start, Target};
 use crate::rng::{self, CHUNK, KNOWN_ANSWERS, fill_words};
 use crate::simd::Simd;
 use serde::Serialize;
@@ -73,6 +73,22 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
         }
         let starts = vec![start.clone(), simulator.initial(InitialState::Empty)?];
         cases.push(case(&format!("graphs, {kernel}"), simulator.single(starts, Some(start)), 501));
+    }
+    let glass = (0..20).flat_map(|i| (0..=i).map(move |j| (i, j, ((7 * i + 3 * j) % 5) as f64 / 8.0 - 0.25)));
+    for (name, interactions, law, kernel) in [
+        ("a lattice", Interactions::lattice(&[3, 4, 5])?, SpinLaw::ising(0.2), Kernel::Glauber),
+        (
+            "a regular graph",
+            Interactions::random_regular(3, 50, 1)?,
+            SpinLaw::HardCore { fugacity: 0.8 },
+            Kernel::Scan,
+        ),
+        ("a glass", Interactions::new(20, glass)?, SpinLaw::ising(0.3), Kernel::Lazy),
+    ] {
+        let spins = Spins::new(interactions, law, kernel)?;
+        cases.push(case(&format!("spins on {name}"), spins.counted_from(1), 2001));
+        let pair = spins.simulator().enclosing_pair();
+        cases.extend(pair.map(|pair| case(&format!("bounded spins on {name}"), pair, 501)));
     }
     Ok(cases)
 }

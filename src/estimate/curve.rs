@@ -34,11 +34,13 @@ pub struct CurvePoint {
 /// Estimates the curve from one histogram for each of the ascending `times`. None may be empty.
 pub fn curve(model: &Model, start: u32, times: &[u32], histograms: &[Histogram]) -> Vec<CurvePoint> {
     let law = JointLaw::new(model, start);
-    let grid = Grid::new(model, &law);
+    let (grid, masses) = Grid::of_law(model, &law);
     // Each edge of the band gets half of α, and each time an equal share of that.
     let alpha = ALPHA / 2.0 / times.len() as f64;
-    let points =
-        times.par_iter().zip(histograms).map(|(&t, histogram)| point(&law, &grid, t, histogram, alpha));
+    let points = times
+        .par_iter()
+        .zip(histograms)
+        .map(|(&t, histogram)| point(&law, &grid, &masses, t, histogram, alpha));
     let mut points: Vec<_> = points.collect();
 
     // The true distance never rises, so a bound at one time also holds on one side of it.
@@ -56,7 +58,14 @@ pub fn curve(model: &Model, start: u32, times: &[u32], histograms: &[Histogram])
     points
 }
 
-fn point(law: &JointLaw, grid: &Grid, t: u32, histogram: &Histogram, alpha: f64) -> CurvePoint {
+fn point(
+    law: &JointLaw,
+    grid: &Grid,
+    masses: &[f64],
+    t: u32,
+    histogram: &Histogram,
+    alpha: f64,
+) -> CurvePoint {
     let folds = histogram.fold_sizes().map(|size| size as f64);
     let chains = folds[0] + folds[1];
     let mut plugin = 0.0;
@@ -71,11 +80,14 @@ fn point(law: &JointLaw, grid: &Grid, t: u32, histogram: &Histogram, alpha: f64)
     let (tv, tv_lo) = if folds.contains(&0.0) {
         (plugin, 0.0)
     } else {
-        let split = grid.split_estimates(histogram).into_iter().fold(unsmoothed, f64::max);
+        let excess = [0, 1].map(|fold| grid.excess(histogram, law.start(), fold, masses));
+        let [forth, back] = [0, 1].map(|fold| grid.split_estimates(&excess[fold], &excess[1 - fold]));
+        let split =
+            forth.into_iter().zip(back).map(|(forth, back)| forth.midpoint(back)).fold(unsmoothed, f64::max);
         let sets = 2.0 * (BANDWIDTHS.len() + 1) as f64;
         (split, split - margin(folds[0], alpha / sets).midpoint(margin(folds[1], alpha / sets)))
     };
-    let mean_s = histogram.mean(|cell| cell.ones.into());
+    let [mean_s, var_s, mean_d] = histogram.moments();
     CurvePoint {
         t,
         tv,
@@ -84,13 +96,12 @@ fn point(law: &JointLaw, grid: &Grid, t: u32, histogram: &Histogram, alpha: f64)
         tv_hi: plugin + margin(chains, alpha),
         tv_plugin: plugin.min(1.0),
         mean_s,
-        var_s: histogram.mean(|cell| (f64::from(cell.ones) - mean_s).powi(2)) * chains
-            / (chains - 1.0).max(1.0),
-        mean_d: histogram.mean(|cell| cell.distance.into()),
+        var_s,
+        mean_d,
     }
 }
 
 /// The margin of Hoeffding's and McDiarmid's inequalities.
-fn margin(chains: f64, alpha: f64) -> f64 {
+pub(super) fn margin(chains: f64, alpha: f64) -> f64 {
     (-libm::log(alpha) / (2.0 * chains)).sqrt()
 }

@@ -39,17 +39,26 @@ impl Axis {
 
 /// One axis is S. The other is how far a, the start's ones that are kept, lies from its mean at
 /// that level; π makes the two uncorrelated. One more bin takes all that lies outside.
-pub struct Grid<'a> {
-    law: &'a JointLaw,
+pub struct Grid {
     ones: Axis,
     kept: Axis,
+    /// The usual a at each level of the first axis.
+    typical_kept: Vec<u32>,
     /// Two where the chain may remember the parity of S, which smoothing would otherwise hide.
     layers: usize,
-    masses: Vec<f64>,
 }
 
-impl<'a> Grid<'a> {
-    pub fn new(model: &Model, law: &'a JointLaw) -> Self {
+/// A share of some chains or of π, with its S and its a.
+pub type Share = (u32, u32, f64);
+
+impl Grid {
+    fn new(ones: Axis, kept: Axis, typical_kept: impl Fn(u32) -> u32, kernel: Kernel) -> Self {
+        let typical_kept = ones.values().map(|level| typical_kept(level as u32)).collect();
+        Self { ones, kept, typical_kept, layers: if kernel.can_flip_surely() { 2 } else { 1 } }
+    }
+
+    /// For a π that is known, with the mass of each bin.
+    pub fn of_law(model: &Model, law: &JointLaw) -> (Self, Vec<f64>) {
         let bulk = law.levels.bulk(1e-6);
         let kept_sd = law.kept_sd();
         // With two wells the variance is mostly the gap between them. The peak's height tells a well's width.
@@ -57,57 +66,70 @@ impl<'a> Grid<'a> {
         let sd = law.levels.variance().sqrt().min(1.0 / (std::f64::consts::TAU.sqrt() * peak));
         let reach = (5.0 * kept_sd).ceil() as i64;
         let ones = Axis::new((*bulk.start()).into(), (*bulk.end()).into(), sd);
-        let kept = Axis::new(-reach, reach, kept_sd);
-        let layers = if model.kernel() == Kernel::Metropolis { 2 } else { 1 };
-        let mut grid =
-            Self { law, masses: vec![0.0; layers * ones.bins * kept.bins + 1], ones, kept, layers };
-        for level in
-            grid.ones.values().map(|level| level as u32).filter(|&level| law.levels.mass(level) > 0.0)
-        {
+        let typical_kept = |level: u32| law.typical_kept(level.min(model.n()));
+        let grid = Self::new(ones, Axis::new(-reach, reach, kept_sd), typical_kept, model.kernel());
+        let levels =
+            grid.ones.values().map(|level| level as u32).filter(|&level| law.levels.mass(level) > 0.0);
+        let mut masses = grid.binned(levels.flat_map(|level| {
             let values = grid
                 .kept
                 .values()
-                .filter_map(|offset| u32::try_from(offset + i64::from(law.typical_kept(level))).ok());
-            for kept in values.filter(|kept| law.kept_range(level).contains(kept)) {
-                let bin = grid.bin(level, kept);
-                grid.masses[bin] += law.mass(level, kept);
-            }
-        }
-        let outside = grid.masses.len() - 1;
-        grid.masses[outside] = (1.0 - grid.masses.iter().sum::<f64>()).max(0.0);
-        grid
+                .filter_map(move |offset| u32::try_from(offset + i64::from(law.typical_kept(level))).ok());
+            values
+                .filter(move |kept| law.kept_range(level).contains(kept))
+                .map(move |kept| (level, kept, law.mass(level, kept)))
+        }));
+        let outside = masses.len() - 1;
+        masses[outside] = (1.0 - masses.iter().sum::<f64>()).max(0.0);
+        (grid, masses)
     }
 
-    fn bin(&self, ones: u32, kept: u32) -> usize {
-        let offset = i64::from(kept) - i64::from(self.law.typical_kept(ones));
-        match (self.ones.bin(ones.into()), self.kept.bin(offset)) {
-            (Some(row), Some(column)) => {
-                (ones as usize % self.layers * self.ones.bins + row) * self.kept.bins + column
-            }
-            _ => self.masses.len() - 1,
-        }
+    /// For a π that is known through a sample. `start_share` is the share of the sites that start as ones.
+    pub fn around(sample: &[Share], start_share: f64, kernel: Kernel) -> Self {
+        let typical_kept = |ones: u32| (f64::from(ones) * start_share).round() as u32;
+        let axis = |value: &dyn Fn(&Share) -> i64| {
+            let mean = |of: &dyn Fn(f64) -> f64| {
+                sample.iter().map(|share| of(value(share) as f64) * share.2).sum::<f64>()
+            };
+            let centre = mean(&|value| value);
+            let values = || sample.iter().map(value);
+            Axis::new(
+                values().min().unwrap_or(0),
+                values().max().unwrap_or(0),
+                mean(&|value| (value - centre).powi(2)).sqrt(),
+            )
+        };
+        let ones = axis(&|&(ones, ..)| ones.into());
+        let kept = axis(&|&(ones, kept, _)| i64::from(kept) - i64::from(typical_kept(ones)));
+        Self::new(ones, kept, typical_kept, kernel)
     }
 
-    /// For each bandwidth: one fold's excess over π where the other's smoothed excess is positive,
-    /// averaged over the two ways round.
-    pub fn split_estimates(&self, histogram: &Histogram) -> [f64; BANDWIDTHS.len()] {
-        let folds = histogram.fold_sizes().map(|size| size as f64);
-        let mut excess = [(); 2].map(|()| self.masses.iter().map(|mass| -mass).collect::<Vec<_>>());
-        for cell in histogram.cells() {
-            let bin = self.bin(cell.ones, cell.kept(self.law.start()));
-            (0..2).for_each(|fold| excess[fold][bin] += f64::from(cell.counts[fold]) / folds[fold]);
-        }
+    /// The sum of the shares in each bin.
+    pub fn binned(&self, shares: impl IntoIterator<Item = Share>) -> Vec<f64> {
+        let outside = self.layers * self.ones.bins * self.kept.bins;
+        let bin = |ones: u32, kept: u32| {
+            let row = self.ones.bin(ones.into())?;
+            let typical = self.typical_kept[(i64::from(ones) - self.ones.first) as usize];
+            let column = self.kept.bin(i64::from(kept) - i64::from(typical))?;
+            Some((ones as usize % self.layers * self.ones.bins + row) * self.kept.bins + column)
+        };
+        let mut sums = vec![0.0; outside + 1];
+        shares.into_iter().for_each(|(ones, kept, share)| sums[bin(ones, kept).unwrap_or(outside)] += share);
+        sums
+    }
+
+    /// In each bin, how far one fold of a histogram exceeds some masses.
+    pub fn excess(&self, histogram: &Histogram, start: u32, fold: usize, masses: &[f64]) -> Vec<f64> {
+        let mut excess = self.binned(shares(histogram, start, fold));
+        excess.iter_mut().zip(masses).for_each(|(share, mass)| *share -= mass);
+        excess
+    }
+
+    /// For each bandwidth: the `measurer`'s excess over π where the `chooser`'s, once smoothed, is positive.
+    pub fn split_estimates(&self, chooser: &[f64], measurer: &[f64]) -> [f64; BANDWIDTHS.len()] {
         BANDWIDTHS.map(|bandwidth| {
             let kernels = [self.ones.kernel(bandwidth), self.kept.kernel(bandwidth)];
-            let measure = |chooser: &[f64], measurer: &[f64]| {
-                let chosen = self
-                    .smooth(chooser, &kernels)
-                    .into_iter()
-                    .zip(measurer)
-                    .filter(|&(smoothed, _)| smoothed > 0.0);
-                chosen.map(|(_, excess)| excess).sum::<f64>()
-            };
-            measure(&excess[0], &excess[1]).midpoint(measure(&excess[1], &excess[0]))
+            excess_where_positive(&self.smooth(chooser, &kernels), measurer)
         })
     }
 
@@ -133,4 +155,16 @@ fn add_neighbours(sums: &mut [f64], values: &[f64], weights: &[f64], stride: usi
         sums[offset..].iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
         sums.iter_mut().zip(&values[offset..]).for_each(|(sum, value)| *sum += weight * value);
     }
+}
+
+/// The sum of the `measurer`'s entries where the `chooser`'s are positive.
+pub fn excess_where_positive(chooser: &[f64], measurer: &[f64]) -> f64 {
+    chooser.iter().zip(measurer).filter(|&(&chosen, _)| chosen > 0.0).map(|(_, excess)| excess).sum()
+}
+
+/// The cells of one fold of a histogram, for chains that started with `start` ones.
+pub fn shares(histogram: &Histogram, start: u32, fold: usize) -> impl Iterator<Item = Share> {
+    let size = histogram.fold_sizes()[fold] as f64;
+    let cells = histogram.cells().iter().filter(move |cell| cell.counts[fold] > 0);
+    cells.map(move |cell| (cell.ones, cell.kept(start), f64::from(cell.counts[fold]) / size))
 }

@@ -2,7 +2,6 @@
 
 use crate::estimate::CurvePoint;
 
-use crate::model::Model;
 use serde::Serialize;
 
 /// Why a mixing time, or the upper end of its interval, is not known.
@@ -17,13 +16,12 @@ pub enum Obstacle {
     /// The chain is periodic, and never mixes.
     #[serde(rename = "periodic")]
     Periodic,
-}
-
-impl Obstacle {
-    /// Why an exact curve does not reach some distance.
-    pub(crate) fn in_exact(model: &Model) -> Self {
-        if model.is_periodic() { Self::Periodic } else { Self::TooFewSteps }
-    }
+    /// A search for the burn-in did not find the chain mixed, so there is nothing to compare it with.
+    #[serde(rename = "not mixed")]
+    NotMixed,
+    /// No coupling closes, so nothing bounds the distance from above.
+    #[serde(rename = "no upper bound")]
+    NoUpperBound,
 }
 
 /// The first time at which the distance is at most ε.

@@ -5,6 +5,7 @@ mod curve;
 mod fit;
 mod grid;
 mod mixing;
+mod reference;
 mod samples;
 
 pub(crate) use binomial::{lower_share, upper_share};
@@ -13,6 +14,7 @@ pub(crate) use curve::curve;
 pub(crate) use fit::Line;
 pub use mixing::{MixingTime, Obstacle};
 pub(crate) use mixing::{chains_to_resolve, crossing};
+pub(crate) use reference::ReferenceLaw;
 pub use samples::Moments;
 pub(crate) use samples::{BINNINGS, Distance, FoldedSample, correlation, is_far_outside};
 

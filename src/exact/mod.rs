@@ -1,14 +1,17 @@
 //! Exact distances to stationarity, in floating point. Nothing here is random.
 //!
-//! From a start with k ones, let a count the ones among those k sites and b the ones among the rest.
+//! A small model is enumerated. On the hypercube, from a start with k ones, let a count the ones among those k sites and b the ones among the rest.
 //! The pair (a, b) is a Markov chain, and its distance to stationarity is that of the full chain.
 
 mod bounds;
+mod eigenvalues;
+mod enumerated;
 mod law;
 mod worst;
 
 use crate::progress::Meter;
 pub use bounds::Bounds;
+pub(crate) use enumerated::{Enumerated, distance_of_counts};
 pub(crate) use worst::Worst;
 
 use crate::error::{Result, require};

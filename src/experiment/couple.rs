@@ -8,6 +8,7 @@ use crate::chain::ChainIds;
 use crate::ensemble::{Ensemble, EnsembleProgress, Runner};
 use crate::error::{Result, require};
 use crate::estimate::{ALPHA, upper_share};
+use crate::exact;
 use crate::experiment::Job;
 use crate::model::hypercube::Cube;
 use crate::model::{Kernel, LevelLaw, Model, Start, step_cap};
@@ -158,21 +159,7 @@ impl Study for Couple {
             return Ok(None);
         };
         let Run { model, times, eps, .. } = &self.run;
-        let exact = self.run.solve_if_cheap(meter);
-        let pairs = progress.finished();
-        let point = |(index, (&t, &unmet)): (usize, (&u32, &u64))| CouplePoint {
-            t,
-            unmet: unmet as f64 / f64::from(pairs),
-            unmet_hi: upper_share(unmet, pairs.into(), ALPHA / times.len() as f64),
-            tv_exact: exact.as_ref().map(|exact| exact.tv[index]),
-        };
-        let curve: Vec<_> = times.iter().zip(progress.tally.unmet()).enumerate().map(point).collect();
-        let mixing = |(index, &eps): (usize, &f64)| CoupleMixingTime {
-            eps,
-            t_hi: curve.iter().find(|point| point.unmet_hi <= eps).map(|point| point.t),
-            t_exact: exact.as_ref().and_then(|exact| exact.mixing_times[index]),
-        };
-        let mixing_times = eps.iter().enumerate().map(mixing).collect();
+        let (curve, mixing_times) = meetings(times, eps, progress, self.run.solve_if_cheap(meter).as_ref());
         Ok(Some(CoupleReport {
             request: self.clone(),
             curve,
@@ -180,6 +167,30 @@ impl Study for Couple {
             predicted_cutoff: model.cutoff_time(),
         }))
     }
+}
+
+/// The bounds that some finished pairs give, beside the exact curve if there is one.
+pub(super) fn meetings(
+    times: &[u32],
+    eps: &[f64],
+    progress: &EnsembleProgress,
+    exact: Option<&exact::Curve>,
+) -> (Vec<CouplePoint>, Vec<CoupleMixingTime>) {
+    let pairs = progress.finished();
+    let point = |(index, (&t, &unmet)): (usize, (&u32, &u64))| CouplePoint {
+        t,
+        unmet: unmet as f64 / f64::from(pairs),
+        unmet_hi: upper_share(unmet, pairs.into(), ALPHA / times.len() as f64),
+        tv_exact: exact.map(|exact| exact.tv[index]),
+    };
+    let curve: Vec<_> = times.iter().zip(progress.tally.unmet()).enumerate().map(point).collect();
+    let mixing = |(index, &eps): (usize, &f64)| CoupleMixingTime {
+        eps,
+        t_hi: curve.iter().find(|point| point.unmet_hi <= eps).map(|point| point.t),
+        t_exact: exact.and_then(|exact| exact.mixing_times[index]),
+    };
+    let mixing_times = eps.iter().enumerate().map(mixing).collect();
+    (curve, mixing_times)
 }
 
 /// A time by which all but about `depth` of the pairs have met.

@@ -163,7 +163,7 @@ impl Study for Exact {
             worst_start: starts.get(index).copied(),
             bounds: bounds.as_ref().map_or_else(Bounds::default, |bounds| bounds[index]),
         };
-        let obstacle = Obstacle::in_exact(model);
+        let obstacle = if model.is_periodic() { Obstacle::Periodic } else { Obstacle::TooFewSteps };
         let mixing = |(&eps, &t): (&f64, &Option<u32>)| ExactMixingTime {
             eps,
             t,

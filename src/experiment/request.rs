@@ -2,22 +2,26 @@
 
 use super::study::{Next, Study};
 use super::{
-    Burnin, BurninReport, Couple, CoupleReport, Exact, ExactReport, Job, Run, RunReport, Sample,
-    SampleReport, Sweep, SweepReport,
+    Burnin, BurninReport, Couple, CoupleReport, Enumeration, EnumerationReport, Exact, ExactReport, Job, Run,
+    RunReport, Sample, SampleReport, SpinCouple, SpinCoupleReport, SpinRun, SpinRunReport, SpinSweep, Sweep,
+    SweepReport,
 };
 use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
 use crate::error::Result;
 use crate::progress::Meter;
 use serde::Serialize;
 
-/// Declares the studies, each with its report.
+/// Declares the studies, each with its report. A sibling is another study with the same report.
 macro_rules! studies {
-    ($($study:ident => $report:ident,)+) => {
+    ($($study:ident => $report:ident $(and for $sibling:ident)?,)+) => {
         /// Any question. With a seed and a number of chains, it decides the result.
         #[derive(Clone, Debug)]
         #[non_exhaustive]
         pub enum Request {
-            $(#[doc = concat!("A [`", stringify!($study), "`].")] $study($study),)+
+            $(
+                #[doc = concat!("A [`", stringify!($study), "`].")] $study($study),
+                $(#[doc = concat!("A [`", stringify!($sibling), "`].")] $sibling($sibling),)?
+            )+
         }
 
         /// The answer to a [`Request`] of the same kind.
@@ -38,7 +42,10 @@ macro_rules! studies {
         macro_rules! with_study {
             ($request:expr, $name:ident => $body:expr) => {
                 match $request {
-                    $($crate::experiment::Request::$study($name) => $body,)+
+                    $(
+                        $crate::experiment::Request::$study($name) => $body,
+                        $($crate::experiment::Request::$sibling($name) => $body,)?
+                    )+
                 }
             };
         }
@@ -47,7 +54,10 @@ macro_rules! studies {
         macro_rules! with_both {
             ($requests:expr, $first:ident, $second:ident => $body:expr) => {
                 match $requests {
-                    $((Request::$study($first), Request::$study($second)) => Some($body),)+
+                    $(
+                        (Request::$study($first), Request::$study($second)) => Some($body),
+                        $((Request::$sibling($first), Request::$sibling($second)) => Some($body),)?
+                    )+
                     _ => None,
                 }
             };
@@ -69,10 +79,13 @@ macro_rules! studies {
 studies! {
     Run => RunReport,
     Exact => ExactReport,
-    Sweep => SweepReport,
+    Sweep => SweepReport and for SpinSweep,
     Couple => CoupleReport,
     Sample => SampleReport,
     Burnin => BurninReport,
+    Enumeration => EnumerationReport,
+    SpinRun => SpinRunReport,
+    SpinCouple => SpinCoupleReport,
 }
 
 impl Study for Request {

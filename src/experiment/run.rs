@@ -18,7 +18,7 @@ use serde::Serialize;
 pub(super) const DEFAULT_CHAINS: u32 = 65_536;
 
 /// An exact curve is shown beside an estimate if it takes about a second or less.
-const CHEAP_WORK: f64 = 2e9;
+pub(super) const CHEAP_WORK: f64 = 2e9;
 
 /// The most occupied cells in the histograms of one experiment: about 2 GB.
 const MAX_CELLS: f64 = (1 << 27) as f64;
@@ -202,7 +202,10 @@ pub(super) fn check_cells<'a>(runs: impl IntoIterator<Item = &'a Run>, chains: u
     let cells = |run: &Run| {
         run.times.len() as f64 * (spread(run.start) * spread(run.model.n() - run.start)).min(chains.into())
     };
-    let cells: f64 = runs.into_iter().map(cells).sum();
+    check_cell_count(runs.into_iter().map(cells).sum())
+}
+
+pub(super) fn check_cell_count(cells: f64) -> Result<()> {
     require!(
         cells <= MAX_CELLS,
         "the histograms could fill {cells:.0} cells, and the limit is {MAX_CELLS}; lower `points` or `chains`"

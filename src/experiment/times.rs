@@ -28,6 +28,13 @@ impl Default for Times {
 }
 
 impl Times {
+    /// Refuses what [`Self::resolve`] would, for a study that has yet to measure its horizon. Gives the last
+    /// time, unless that was left open.
+    pub(super) fn check(&self) -> Result<Option<u32>> {
+        let last = self.resolve(|| 0)?.last().copied();
+        Ok(last.filter(|_| !matches!(self, Self::Even { steps: None, .. })))
+    }
+
     /// The times, ascending. `horizon` gives the last one if it was left open.
     pub(super) fn resolve(&self, horizon: impl FnOnce() -> u32) -> Result<Vec<u32>> {
         let mut times = match *self {
@@ -64,7 +71,11 @@ pub(super) fn check_steps(steps: u32) -> Result<()> {
 /// Checks each ε, and returns the distance that a default run should reach to show them all.
 pub(super) fn depth(eps: &[f64]) -> Result<f64> {
     for &eps in eps {
-        require!((1e-6..1.0).contains(&eps), "`eps` must be at least 1e-6 and below 1, not {eps}");
+        require!(
+            (1e-6..1.0).contains(&eps),
+            "`eps` must be at least 1e-6 and below 1, not {}",
+            crate::text::brief(eps)
+        );
     }
     Ok(eps.iter().map(|eps| eps / 4.0).fold(0.01, f64::min))
 }

@@ -33,6 +33,11 @@ impl Acceptance {
         }
     }
 
+    /// The greatest uniform that accepts a move, given the fixed-point logarithm of r.
+    pub fn threshold(self, log_ratio: i64) -> u64 {
+        AcceptanceTables::get().threshold(self, log_ratio)
+    }
+
     /// A bound on how far the law after these moves lies from that of exact arithmetic.
     pub fn rounding_error(self, moves: f64) -> f64 {
         // The divergences of the moves add up, and Pinsker's inequality turns their sum into a distance.
@@ -117,7 +122,7 @@ mod tests {
     use crate::fixed::Fixed;
 
     fn threshold(rule: Acceptance, nats: f64) -> u64 {
-        AcceptanceTables::get().threshold(rule, Fixed::from_nats(nats).0)
+        rule.threshold(Fixed::from_nats(nats).0)
     }
 
     #[test]

@@ -17,6 +17,10 @@ pub struct Coupling {
     pub lag: u32,
     /// Whether the second copy may redraw its proposal; see [`Outcome::can_be_redrawn`].
     pub redraws: bool,
+    /// Whether this is a bounding chain: the first copy takes each site's least log odds over the states
+    /// between the two, and the second its greatest. Neither then has the kernel's law, but every chain
+    /// with the same draws stays between them.
+    pub is_bounding: bool,
 }
 
 /// Two copies of a chain.
@@ -60,13 +64,13 @@ impl<P: Proposal> Stepper<P> {
         let coin = self.is_lazy && draws.coin(t);
         let moving = if t < coupling.lag { 1 } else { 2 };
 
-        let mut outcome = self.outcome(model, pair, moving, shared, coin);
+        let mut outcome = self.outcome(model, pair, coupling, moving, shared, coin);
         let mut sites = [shared.0; 2];
         // Copies that have met could only exchange one rejection for another.
         if coupling.redraws && moving == 2 && pair.distance > 0 && outcome.can_be_redrawn() {
             for attempt in 0..MAX_REDRAWS {
                 let redrawn = pair.copies[0].pick_site(draws.redraw_uniform(t, attempt));
-                let other = self.outcome(model, pair, moving, redrawn, coin);
+                let other = self.outcome(model, pair, coupling, moving, redrawn, coin);
                 if other.can_be_redrawn() {
                     sites[1] = redrawn.0;
                     outcome.flips[1] = other.flips[1];
@@ -93,18 +97,21 @@ impl<P: Proposal> Stepper<P> {
         &self,
         model: &M,
         pair: &Pair<M::State>,
+        coupling: Coupling,
         moving: usize,
         (site, uniform): (Site<M>, u64),
         coin: bool,
     ) -> Outcome {
         let mut outcome = Outcome { is_one: [false; 2], flips: [false; 2] };
+        let range = if coupling.is_bounding { model.log_odds_range(&pair.copies, site) } else { None };
         for (copy, state) in pair.copies.iter().enumerate().take(moving) {
             let is_one = state.get(site);
             let is_proposed = !self.is_lazy | (coin != is_one);
             let uniform = if is_one { !uniform } else { uniform };
-            let threshold = match model.threshold(state, is_one) {
-                Some(threshold) => threshold,
-                None => self.threshold(self.corrected_log_odds(model, state, site, is_one), is_one),
+            let threshold = match (model.threshold(state, is_one), range) {
+                (Some(threshold), _) => threshold,
+                (None, Some(range)) => self.threshold(range[copy].0, is_one),
+                (None, None) => self.threshold(self.corrected_log_odds(model, state, site, is_one), is_one),
             };
             outcome.is_one[copy] = is_one;
             outcome.flips[copy] = is_proposed & (uniform <= threshold);

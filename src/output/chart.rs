@@ -119,6 +119,13 @@ impl Chart {
         self.add(Mark::Band(high), low, colour, "");
     }
 
+    /// Marks a predicted cutoff on a chart of distances, if it lies within its steps.
+    pub(super) fn mark_cutoff(&mut self, time: Option<f64>) {
+        if let Some(time) = time.filter(|&time| time > 0.0 && time <= self.ranges()[0][1]) {
+            self.add(Mark::Dotted, [(time, 0.0), (time, 1.0)], COLOURS[6], "predicted cutoff");
+        }
+    }
+
     /// The ranges of x and of y: as set, or else those of the data with some room.
     pub(super) fn ranges(&self) -> [[f64; 2]; 2] {
         let points = || self.series.iter().flat_map(|series| &series.points);

@@ -3,7 +3,8 @@
 use super::commands::Question;
 use crate::engine::Device;
 use crate::experiment::{Part, Record, Report, Study, with_study};
-use crate::model::{Ergm, Family, MarkovChain};
+use crate::graph::Origin;
+use crate::model::{Ergm, Family, MarkovChain, Spins};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -67,10 +68,27 @@ pub fn graph_model(model: &Ergm) -> Value {
     })
 }
 
+/// A spin system and its kernel.
+pub fn spin_system(spins: &Spins) -> Value {
+    let mut model = fields(&spins.law());
+    model["n"] = spins.sites().into();
+    model["pairs"] = spins.interactions().pairs().into();
+    match spins.interactions().origin() {
+        Origin::Lattice { sides } => model["lattice"] = json!(sides),
+        &Origin::Regular { degree, seed } => {
+            model["regular"] = degree.into();
+            model["graph_seed"] = seed.into();
+        }
+        Origin::Given => {}
+    }
+    json!({ "model": model, "kernel": spins.kernel(), "n": spins.sites() })
+}
+
 /// A model of any family, and its kernel.
 pub fn markov_chain(chain: &MarkovChain) -> Value {
     match &chain.family {
         Family::Ergm(ergm) => graph_model(ergm),
+        Family::Spins(spins) => spin_system(spins),
         Family::Custom => json!({ "model": { "sites": chain.sites() }, "kernel": chain.kernel() }),
     }
 }

@@ -231,6 +231,18 @@ impl Uniforms {
     }
 }
 
+/// The high half of each word's product with `range`, which is below `range`.
+#[inline(always)]
+pub(crate) fn high_halves(words: &[u32; CHUNK], range: u32, halves: &mut [u32; CHUNK]) {
+    // Two words to a 64-bit lane, the widening multiply needs no shuffles.
+    for (halves, words) in halves.as_chunks_mut::<2>().0.iter_mut().zip(words.as_chunks::<2>().0) {
+        let words = bytemuck::cast::<_, u64>(*words);
+        let range = u64::from(range);
+        *halves =
+            bytemuck::cast(((words & 0xffff_ffff) * range) >> 32 | ((words >> 32) * range) & !0xffff_ffff);
+    }
+}
+
 /// [`rng::split`] from 32-bit products, which vectorise.
 #[inline(always)]
 pub(crate) fn split_in_halves(uniform: u64, range: u32) -> (u32, u64) {

@@ -6,7 +6,9 @@
 mod draws;
 mod vector;
 
-pub(crate) use draws::{BufferedDraws, Coins, Draws, Uniforms, Words, chunks, pieces, split_in_halves};
+pub(crate) use draws::{
+    BufferedDraws, Coins, Draws, Uniforms, Words, chunks, high_halves, pieces, split_in_halves,
+};
 pub(crate) use vector::{CHUNK, fill_words};
 
 /// Changes whenever the same request would give other counts. Results store it.

@@ -17,6 +17,13 @@ impl Bits {
         Self { length, ones: 0, words: vec![0; bits::words_for(length)] }
     }
 
+    /// `length` bits, each of which is 1 if a rule says so.
+    pub fn from_fn(length: u32, is_one: impl Fn(usize) -> bool) -> Self {
+        let mut bits = Self::zeros(length);
+        (0..length as usize).filter(|&site| is_one(site)).for_each(|site| bits.flip(site));
+        bits
+    }
+
     pub(crate) fn words(&self) -> &[u32] {
         &self.words
     }

@@ -10,6 +10,7 @@ mod progress;
 mod record;
 mod requests;
 mod searches;
+mod spins;
 mod words;
 
 pub use folder::Folder;

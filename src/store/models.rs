@@ -1,10 +1,11 @@
 //! The stored form of each family of models.
 
 use super::requests::named;
+use super::spins::StoredSpins;
 use crate::error::{Result, invalid, require};
 use crate::graph::{Attribute, AttributeKind, Graph, Network};
 use crate::model::ergm::{Shape, Statistic};
-use crate::model::{Ergm, InitialState, Kernel, Model, Statistics, Target};
+use crate::model::{Ergm, Family, InitialState, Kernel, MarkovChain, Model, Statistics, Target};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -40,6 +41,31 @@ impl StoredModel {
             StoredTarget::CurieWeiss { beta, field } => Target::CurieWeiss { beta, field },
         };
         Model::new(self.n, target, named(Kernel::ALL, Kernel::name, &self.kernel)?)
+    }
+}
+
+/// The two have no field in common but the kernel.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum StoredChain {
+    Ergm(StoredErgm),
+    Spins(StoredSpins),
+}
+
+impl StoredChain {
+    pub fn new(chain: &MarkovChain) -> Result<Self> {
+        match &chain.family {
+            Family::Ergm(ergm) => Ok(Self::Ergm(StoredErgm::new(ergm))),
+            Family::Spins(spins) => Ok(Self::Spins(StoredSpins::new(spins))),
+            Family::Custom => Err(invalid!("a result for a model of your own cannot be stored")),
+        }
+    }
+
+    pub fn load(self) -> Result<MarkovChain> {
+        Ok(match self {
+            Self::Ergm(ergm) => ergm.load()?.into(),
+            Self::Spins(spins) => spins.load()?.into(),
+        })
     }
 }
 

@@ -1,15 +1,18 @@
 //! The stored form of each study.
 
-use super::models::StoredModel;
+use super::models::{StoredChain, StoredModel, StoredStart};
+use super::spins::StoredSpinRun;
 use crate::error::{Result, invalid, require};
 
 use super::searches::{StoredBurnin, StoredSample};
-use crate::experiment::{Couple, Coupling, Exact, Request, Run, Sweep, Times};
+use crate::experiment::{
+    Couple, Coupling, Enumeration, Exact, Request, Run, SpinCouple, SpinSweep, Sweep, Times,
+};
 use crate::model::Start;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "command", rename_all = "lowercase")]
+#[serde(tag = "command", rename_all = "kebab-case")]
 pub enum StoredRequest {
     Run(StoredRun),
     Exact {
@@ -29,6 +32,17 @@ pub enum StoredRequest {
     },
     Sample(StoredSample),
     Burnin(StoredBurnin),
+    Enumeration {
+        model: StoredChain,
+        start: Option<StoredStart>,
+        times: StoredTimes,
+        eps: Vec<f64>,
+    },
+    SpinRun(StoredSpinRun),
+    SpinSweep {
+        runs: Vec<StoredSpinRun>,
+    },
+    SpinCouple(StoredSpinRun),
 }
 
 impl StoredRequest {
@@ -44,7 +58,18 @@ impl StoredRequest {
             Request::Couple(couple) => {
                 Self::Couple { run: StoredRun::new(&couple.run), coupling: couple.coupling.name().into() }
             }
-            Request::Sample(sample) => Self::Sample(StoredSample::new(sample)),
+            Request::Sample(sample) => Self::Sample(StoredSample::new(sample)?),
+            Request::Enumeration(Enumeration { chain, start, times, eps }) => Self::Enumeration {
+                model: StoredChain::new(chain)?,
+                start: start.map(StoredStart::new),
+                times: StoredTimes::new(times),
+                eps: eps.clone(),
+            },
+            Request::SpinRun(run) => Self::SpinRun(StoredSpinRun::new(run)),
+            Request::SpinSweep(sweep) => {
+                Self::SpinSweep { runs: sweep.runs.iter().map(StoredSpinRun::new).collect() }
+            }
+            Request::SpinCouple(couple) => Self::SpinCouple(StoredSpinRun::new(&couple.run)),
             Request::Burnin(burnin) => Self::Burnin(StoredBurnin::new(burnin)?),
         })
     }
@@ -70,6 +95,15 @@ impl StoredRequest {
             }
             Self::Sample(sample) => Request::Sample(sample.load()?),
             Self::Burnin(burnin) => Request::Burnin(burnin.load()?),
+            Self::Enumeration { model, start, times, eps } => {
+                let start = start.map(StoredStart::load).transpose()?;
+                Request::Enumeration(Enumeration::new(model.load()?, start, &times.load(), &eps)?)
+            }
+            Self::SpinRun(run) => Request::SpinRun(run.load()?),
+            Self::SpinSweep { runs } => Request::SpinSweep(SpinSweep::of_runs(
+                runs.into_iter().map(StoredSpinRun::load).collect::<Result<_>>()?,
+            )?),
+            Self::SpinCouple(run) => Request::SpinCouple(SpinCouple::of_run(run.load()?)?),
         })
     }
 }
@@ -100,5 +134,29 @@ impl StoredRun {
     fn load(self) -> Result<Run> {
         require!(self.times.is_sorted_by(|earlier, later| earlier < later), "its times are out of order");
         Run::new(self.model.load()?, Start::Weight(self.start), &Times::List(self.times), &self.eps)
+    }
+}
+
+/// Times whose horizon may be left open.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum StoredTimes {
+    Even { steps: Option<u32>, points: Option<u32> },
+    List(Vec<u32>),
+}
+
+impl StoredTimes {
+    pub fn new(times: &Times) -> Self {
+        match times.clone() {
+            Times::Even { steps, points } => Self::Even { steps, points },
+            Times::List(times) => Self::List(times),
+        }
+    }
+
+    pub fn load(self) -> Times {
+        match self {
+            Self::Even { steps, points } => Times::Even { steps, points },
+            Self::List(times) => Times::List(times),
+        }
     }
 }

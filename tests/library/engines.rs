@@ -16,7 +16,7 @@ fn cube(model: &Model, start: u32) -> ChainSpec {
 }
 
 /// Compares every instruction set, and the GPU if there is one, with the reference engine.
-fn assert_all_agree(gpu: &mut Option<Gpu>, segment: &Segment, label: &str) {
+pub fn assert_all_agree(gpu: &mut Option<Gpu>, segment: &Segment, label: &str) {
     let expected = Trace::of(&mut Reference, segment).unwrap();
     for (threads, simd) in (1..).zip(Simd::available()) {
         assert!(

@@ -12,4 +12,5 @@ mod files;
 mod graph_models;
 mod own_model;
 mod random_models;
+mod spins;
 mod support;

@@ -7,4 +7,5 @@ mod graph_files;
 mod outputs;
 mod samples;
 mod shards;
+mod spins;
 mod support;

@@ -33,12 +33,12 @@ impl Columns {
         Self { names, of_model, observed: of_model + 1, coefficients }
     }
 
-    /// The state from which distances are taken: the observed one, or else the empty one.
-    pub fn reference(burnin: &Burnin) -> Option<(InitialState, Vec<u32>)> {
-        let packed = |start| Some((start, burnin.chain.simulator.initial(start).ok()?));
-        packed(InitialState::Observed)
-            .or_else(|| packed(InitialState::Empty))
-            .filter(|_| !burnin.search.round.is_format1)
+    /// The state from which distances are taken, with its name: the model's landmark, the observed state, or the empty one.
+    pub fn reference(burnin: &Burnin) -> Option<(String, Vec<u32>)> {
+        let chain = &burnin.chain;
+        let packed = |start| Some((chain.start_name(start), chain.simulator.initial(start).ok()?));
+        let usual = || packed(InitialState::Observed).or_else(|| packed(InitialState::Empty));
+        chain.simulator.landmark().or_else(usual).filter(|_| !burnin.search.round.is_format1)
     }
 
     pub fn len(&self) -> usize {

@@ -40,7 +40,7 @@ pub struct Evidence<'a> {
 /// The fewest chains with which a round's basis can show a distance of ε.
 pub fn chains_needed(burnin: &Burnin, round: &Round) -> u64 {
     let terms = match round.basis {
-        Basis::Monotone => 1.0,
+        Basis::Monotone | Basis::Bounding => 1.0,
         Basis::Lagged => LAGGED_TERMS,
         Basis::Statistics | Basis::Perfect => return chains_for_statistics(burnin),
     };
@@ -248,7 +248,7 @@ impl<'a> Evidence<'a> {
         };
         match self.round.basis {
             Basis::Lagged if !self.round.is_format1 => Some(self.meeting_time()?.max(by_statistics()?)),
-            Basis::Monotone | Basis::Lagged => self.meeting_time(),
+            Basis::Monotone | Basis::Bounding | Basis::Lagged => self.meeting_time(),
             Basis::Statistics | Basis::Perfect => by_statistics(),
         }
     }
@@ -281,7 +281,7 @@ impl<'a> Evidence<'a> {
 
     /// A lower bound on the worst start's distance.
     pub fn lower(&self, time: usize) -> f64 {
-        let is_bound = self.round.basis == Basis::Monotone || self.round.is_format1 && self.starts_agree();
+        let is_bound = self.round.basis.is_proof() || self.round.is_format1 && self.starts_agree();
         self.lower_given(time, self.unmet.last().copied().filter(|_| is_bound).unwrap_or(1.0))
     }
 

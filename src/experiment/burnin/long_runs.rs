@@ -13,7 +13,7 @@ use crate::ensemble::Ensemble;
 use crate::error::{Result, invalid};
 use crate::estimate::Moments;
 use crate::experiment::times::even;
-use crate::model::MAX_STEPS;
+use crate::model::{Family, MAX_STEPS};
 use crate::progress::Meter;
 use crate::simd::Simd;
 use rayon::prelude::*;
@@ -125,7 +125,9 @@ pub fn typical_work(round_steps: u32) -> u64 {
 fn probes(burnin: &Burnin, outliers: &[Vec<u32>]) -> Vec<(String, Vec<u32>)> {
     let simulator = &burnin.chain.simulator;
     let usual = [InitialState::Empty, InitialState::Complete, InitialState::Observed];
-    let unused = usual.into_iter().filter(|start| !burnin.starts.contains(start));
+    // A spin system lists both uniform states among its own probes.
+    let is_spins = matches!(burnin.chain.family, Family::Spins(_));
+    let unused = usual.into_iter().filter(|start| !is_spins && !burnin.starts.contains(start));
     let mut probes: Vec<_> =
         unused.filter_map(|start| Some((start.to_string(), simulator.initial(start).ok()?))).collect();
     for (name, state) in simulator.probes() {

@@ -16,8 +16,8 @@ pub(crate) use objections::ProbeTraces;
 pub use report::{Basis, BurninPoint, BurninReport, NotMixedReason, ProbeResult, Track, TrackPoint, Verdict};
 pub(crate) use round::Round;
 
-use super::Job;
 use super::study::{self, Next, Study, first_difference};
+use super::{Job, Part};
 use crate::chain::InitialState;
 use crate::ensemble::{Ensemble, EnsembleProgress, Runner, Stage};
 use crate::error::{Result, require};
@@ -39,7 +39,7 @@ pub struct BurninOptions {
     pub eps: f64,
     /// The most steps of a chain from a start; by default 100 n ln n for n sites, and at least 2²⁰.
     pub max_steps: Option<u32>,
-    /// The starts that the burn-in is for; by default the empty state, and the observed one if there is one.
+    /// The starts that the burn-in is for; by default the empty state, and the observed one if there is one, or all ones for an Ising model.
     pub starts: Option<Vec<InitialState>>,
 }
 
@@ -104,13 +104,17 @@ impl Burnin {
             (1..=MAX_BUDGET).contains(&max_steps),
             "`max_steps` must be from 1 to {MAX_BUDGET}, not {max_steps}"
         );
-        let exists = |&start: &InitialState| chain.simulator.initial(start).is_ok();
-        let usual = || [InitialState::Empty, InitialState::Observed].into_iter().filter(exists).collect();
-        let starts: Vec<_> = options.starts.clone().unwrap_or_else(usual);
+        let mut usual = vec![InitialState::Empty, chain.default_start()];
+        usual.dedup();
+        let starts = options.starts.clone().unwrap_or(usual);
         require!((1..=MAX_STARTS).contains(&starts.len()), "`start` takes from 1 to {MAX_STARTS} starts");
         for (index, &start) in starts.iter().enumerate() {
-            chain.simulator.initial(start)?;
-            require!(!starts[..index].contains(&start), "`start` lists the {start} start twice");
+            chain.start(start)?;
+            require!(
+                !starts[..index].contains(&start),
+                "`start` lists the {} start twice",
+                chain.start_name(start)
+            );
         }
         let has_default_starts = options.starts.is_none();
         Ok(Self { chain, starts, has_default_starts, eps, max_steps, search: Search::default() })
@@ -119,6 +123,12 @@ impl Burnin {
     /// Searches with up to `chains` chains from each start. 4,096 suit the default ε.
     pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<BurninReport> {
         study::measure(self, runner, chains, seed)
+    }
+
+    /// Its job as a part of another study. It has its own chains, so that shards and extensions of that
+    /// study find the same burn-in.
+    pub(crate) fn own_job(&self, job: &Job) -> Job {
+        Job { chains: self.default_chains(), part: Part::WHOLE, ..job.clone() }
     }
 
     /// Takes over a search from a file.

@@ -17,6 +17,8 @@ const THINNED_CORRELATION: f64 = 0.1;
 pub enum Basis {
     /// The least and the greatest state have met. That bounds the distance from every start.
     Monotone,
+    /// A bounding chain has closed: no site still depends on the start. That bounds the distance too.
+    Bounding,
     /// Each start has met a copy that ran ahead, and the starts agree.
     Lagged,
     /// The starts' statistics agree. Nothing bounds the distance of the whole state.
@@ -26,11 +28,18 @@ pub enum Basis {
 }
 
 impl Basis {
-    pub(crate) const ALL: [Self; 4] = [Self::Monotone, Self::Lagged, Self::Statistics, Self::Perfect];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Monotone, Self::Bounding, Self::Lagged, Self::Statistics, Self::Perfect];
+
+    /// Whether its pairs bound the distance from every start.
+    pub(crate) fn is_proof(self) -> bool {
+        matches!(self, Self::Monotone | Self::Bounding)
+    }
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Monotone => "monotone",
+            Self::Bounding => "bounding",
             Self::Lagged => "lagged",
             Self::Statistics => "statistics",
             Self::Perfect => "perfect",
@@ -146,7 +155,7 @@ pub struct BurninPoint {
     pub t: u32,
     /// A lower bound, at all times at once with 95% confidence.
     pub tv_lo: f64,
-    /// What the coupled pairs give, if there are any. On the monotone basis it is an upper bound. On
+    /// What the coupled pairs give, if there are any. On the monotone and bounding bases it is an upper bound. On
     /// the lagged one it is an estimate, and 1 where the search found evidence against it.
     pub tv_hi: Option<f64>,
     /// The estimated distance between a start's statistics and those of all starts at the end.
@@ -242,7 +251,7 @@ impl BurninReport {
             burnin,
             distance: burnin.map(|burnin| evidence.claimed_distance(burnin)),
             starts: request.starts.clone(),
-            is_proved: burnin.is_some() && round.basis == Basis::Monotone,
+            is_proved: burnin.is_some() && round.basis.is_proof(),
             basis: round.basis,
             reason,
             evidence: words,

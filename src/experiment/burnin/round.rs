@@ -62,8 +62,10 @@ impl Default for Round {
 
 impl Round {
     pub(super) fn first(burnin: &Burnin, chains: u32) -> Self {
-        let basis = if burnin.chain.simulator.extremes().is_some() {
+        let basis = if burnin.chain.simulator.is_monotone() {
             Basis::Monotone
+        } else if burnin.chain.simulator.enclosing_pair().is_some() {
+            Basis::Bounding
         } else if burnin.chain.kernel().can_be_coupled() {
             Basis::Lagged
         } else {
@@ -149,7 +151,7 @@ impl Round {
         is_longest: bool,
     ) -> Option<Basis> {
         let weaker = match self.basis {
-            Basis::Monotone => Basis::Lagged,
+            Basis::Monotone | Basis::Bounding => Basis::Lagged,
             // Pairs that have stopped meeting may be in different wells, so they are watched further.
             Basis::Lagged if !evidence.have_pairs_stalled() => Basis::Statistics,
             _ => return None,
@@ -177,7 +179,8 @@ impl Round {
     /// Whether a round from a file can belong to a request.
     pub(super) fn fits(&self, burnin: &Burnin) -> bool {
         let has_pairs = match self.basis {
-            Basis::Monotone => burnin.chain.simulator.extremes().is_some(),
+            Basis::Monotone => burnin.chain.simulator.is_monotone(),
+            Basis::Bounding => burnin.chain.simulator.enclosing_pair().is_some(),
             Basis::Lagged => burnin.chain.kernel().can_be_coupled(),
             Basis::Statistics => true,
             Basis::Perfect => false,
@@ -212,7 +215,7 @@ impl Round {
 
     pub(super) fn pair_count(&self, burnin: &Burnin) -> usize {
         match self.basis {
-            Basis::Monotone => 1,
+            Basis::Monotone | Basis::Bounding => 1,
             Basis::Lagged => burnin.starts.len(),
             Basis::Statistics | Basis::Perfect => 0,
         }
@@ -246,9 +249,9 @@ impl Round {
             .collect();
         let lag = self.steps.next_multiple_of(simulator.period());
         match self.basis {
-            Basis::Monotone => specs.extend(
-                simulator.extremes().map(|[least, greatest]| (simulator.pair([&least, &greatest], 0), 0)),
-            ),
+            Basis::Monotone | Basis::Bounding => {
+                specs.extend(simulator.enclosing_pair().map(|spec| (spec, 0)))
+            }
             Basis::Lagged => {
                 specs.extend(starts.iter().map(|start| (simulator.pair([start, start], lag), lag)))
             }

@@ -60,7 +60,7 @@ fn against_round(burnin: &Burnin, evidence: &Evidence) -> (NotMixedReason, Strin
         )
     };
     if burnin.chain.is_periodic() {
-        (Periodic, "the chain is periodic, as every step toggles an edge; use `kernel = lazy`".into())
+        (Periodic, "the chain is periodic, as every step flips something; use `kernel = lazy`".into())
     } else if evidence.answer().is_some() {
         (TooFewChains, too_few_chains())
     } else if let Some(gap) = evidence.parity_gap() {
@@ -138,7 +138,9 @@ fn endings(burnin: &Burnin, evidence: &Evidence) -> String {
     let column = (0..evidence.columns.len()).find(is_disputed).unwrap_or(0);
     let endings: Vec<_> = ends(column)
         .zip(&burnin.starts)
-        .map(|(end, start)| format!("{} from the {start} start", significant(end.mean, 4)))
+        .map(|(end, &start)| {
+            format!("{} from the {} start", significant(end.mean, 4), burnin.chain.start_name(start))
+        })
         .collect();
     format!("the mean of {} is {}", evidence.columns.names[column], endings.join(", "))
 }
@@ -160,7 +162,7 @@ impl fmt::Display for BurninReport {
         if self.is_proved {
             return write!(formatter, "; that is proved for every start, with 95% confidence");
         }
-        let starts: Vec<_> = self.starts.iter().map(ToString::to_string).collect();
+        let starts: Vec<_> = self.starts.iter().map(|&start| self.request.chain.start_name(start)).collect();
         let noun = if starts.len() == 1 { "start" } else { "starts" };
         write!(formatter, " from the {} {noun}; that is not proved, ", starts.join(" and "))?;
         if self.probes.is_empty() {

@@ -1,11 +1,13 @@
 //! How many steps the chains of a sample take, and what is known of the distance after them.
 
+use super::perfect::Blocks;
 use crate::error::{Error, Result, invalid};
 use crate::exact;
+use crate::experiment::pilot::Pilot;
 use crate::experiment::times::even;
 use crate::experiment::{Basis, Burnin, BurninOptions, BurninReport};
 use crate::kernel::{Acceptance, Kernel};
-use crate::model::{Ergm, InitialState, Model, Target};
+use crate::model::{InitialState, MarkovChain, Model, Target};
 use crate::progress::Meter;
 use serde::Serialize;
 
@@ -22,8 +24,8 @@ const PATIENT_WORK: f64 = 2e10;
 pub enum Steps {
     /// This many, under the model's kernel.
     Given(u32),
-    /// As many as are enough. For an Erdős–Rényi model that is proved. For most others, a search for
-    /// the burn-in comes first.
+    /// As many as are enough. For an Erdős–Rényi model that is proved. The draws are exact if the chain is
+    /// monotone or its bounding chain closes. Otherwise a search for the burn-in comes first.
     Enough {
         /// As in [`BurninOptions`].
         eps: f64,
@@ -43,6 +45,10 @@ pub enum Length {
     Proved(u32),
     /// One sweep of `scan`, which draws each edge of a dyad-independent model from its own law.
     OneSweep,
+    /// A pilot finds the length of a block for exact draws. If there is none, the search follows.
+    Piloting(Pilot, Box<Burnin>),
+    /// The draws are exact.
+    Perfect(Blocks),
     /// A search for the burn-in goes on.
     Searching(Box<Burnin>),
     /// A search with this ε and budget has found the burn-in.
@@ -57,7 +63,7 @@ pub enum Length {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Measured {
-    /// The burn-in.
+    /// The burn-in; for exact draws, the steps of a sweep or of a block.
     pub burnin: u32,
     /// What it rests on.
     pub basis: Basis,
@@ -68,20 +74,30 @@ pub struct Measured {
 
 impl Length {
     /// The length that is enough for a model from a start.
-    pub fn enough(model: &Ergm, start: InitialState, eps: f64, max_steps: Option<u32>) -> Result<Self> {
+    pub fn enough(
+        model: &MarkovChain,
+        start: InitialState,
+        eps: f64,
+        max_steps: Option<u32>,
+    ) -> Result<Self> {
         // Building the search checks its options, whether or not it is needed.
-        let search = Self::search(model, start, eps, max_steps)?;
-        if model.kernel() == Kernel::Scan && model.is_dyad_independent() {
-            return Ok(Self::OneSweep);
+        let search = Box::new(Self::search(model, start, eps, max_steps)?);
+        if let Some(ergm) = model.as_ergm() {
+            if ergm.kernel() == Kernel::Scan && ergm.is_dyad_independent() {
+                return Ok(Self::OneSweep);
+            }
+            if let Some(theta) = ergm.constant_theta() {
+                let edges = ergm.unpack(&model.start(start)?).edge_count() as u32;
+                return proved_steps(&Model::new(ergm.dyads(), Target::theta(theta), ergm.kernel())?, edges)
+                    .map(Self::Proved);
+            }
         }
-        let Some(theta) = model.constant_theta() else { return Ok(Self::Searching(Box::new(search))) };
-        let edges = model.unpack(&search.chain.simulator.initial(start)?).edge_count();
-        proved_steps(&Model::new(model.dyads(), Target::theta(theta), model.kernel())?, edges as u32)
-            .map(Self::Proved)
+        let pilot = Pilot::new(&model.simulator);
+        Ok(if pilot.is_running() { Self::Piloting(pilot, search) } else { Self::Searching(search) })
     }
 
-    /// The search from a sample's own start, and from the empty graph, which the starts must agree with.
-    fn search(model: &Ergm, start: InitialState, eps: f64, max_steps: Option<u32>) -> Result<Burnin> {
+    /// The search from a sample's own start, and from the empty state, which the starts must agree with.
+    fn search(model: &MarkovChain, start: InitialState, eps: f64, max_steps: Option<u32>) -> Result<Burnin> {
         let mut starts = vec![InitialState::Empty, start];
         starts.dedup();
         Burnin::new(model.clone(), &BurninOptions { eps, max_steps, starts: Some(starts) })
@@ -103,19 +119,20 @@ impl Length {
     }
 
     /// 0 while the search goes on.
-    pub fn steps(&self, model: &Ergm) -> u32 {
+    pub fn steps(&self, model: &MarkovChain) -> u32 {
         match *self {
             Self::Given(steps) | Self::Proved(steps) => steps,
-            Self::OneSweep => model.dyads(),
-            Self::Searching(_) => 0,
+            Self::OneSweep => model.sites(),
+            Self::Perfect(blocks) => blocks.steps,
+            Self::Piloting(..) | Self::Searching(_) => 0,
             Self::Measured { measured, .. } => steps_after(measured.burnin),
         }
     }
 
-    pub fn measured(&self, model: &Ergm) -> Option<Measured> {
+    pub fn measured(&self, model: &MarkovChain) -> Option<Measured> {
         match *self {
-            Self::OneSweep => {
-                Some(Measured { burnin: model.dyads(), basis: Basis::Perfect, was_probed: false })
+            Self::OneSweep | Self::Perfect(_) => {
+                Some(Measured { burnin: self.steps(model), basis: Basis::Perfect, was_probed: false })
             }
             Self::Measured { measured, .. } => Some(measured),
             _ => None,
@@ -123,11 +140,13 @@ impl Length {
     }
 
     /// The distance from π that is claimed, with the error of the fixed-point tables.
-    pub fn distance(&self, model: &Ergm) -> Option<f64> {
+    pub fn distance(&self, model: &MarkovChain) -> Option<f64> {
         // Rounding shifts each independent edge's chance by no more than one heat-bath move does.
-        let of_independent_edges = Acceptance::HeatBath.rounding_error(model.dyads().into());
+        let of_independent_edges = Acceptance::HeatBath.rounding_error(model.sites().into());
         match *self {
-            Self::Given(_) | Self::Searching(_) => None,
+            Self::Given(_) | Self::Piloting(..) | Self::Searching(_) => None,
+            // On average a draw goes back far fewer than two blocks.
+            Self::Perfect(blocks) => Some(model.kernel().rounding_error(blocks.steps.saturating_mul(2))),
             Self::Proved(_) => Some(PROVED_DISTANCE + of_independent_edges),
             Self::OneSweep => Some(of_independent_edges),
             Self::Measured { eps, .. } => {
@@ -139,7 +158,7 @@ impl Length {
     /// ε and the budget of its search, if it has one.
     fn search_options(&self) -> Option<(f64, u32)> {
         match self {
-            Self::Searching(search) => Some((search.eps, search.max_steps)),
+            Self::Piloting(_, search) | Self::Searching(search) => Some((search.eps, search.max_steps)),
             &Self::Measured { eps, max_steps, .. } => Some((eps, max_steps)),
             _ => None,
         }
@@ -151,7 +170,9 @@ impl Length {
             (Self::Given(ours), Self::Given(theirs)) | (Self::Proved(ours), Self::Proved(theirs)) => {
                 ours == theirs
             }
-            (Self::OneSweep, Self::OneSweep) => true,
+            (Self::OneSweep, Self::OneSweep) | (Self::Piloting(..) | Self::Perfect(_), Self::Perfect(_)) => {
+                true
+            }
             (Self::Measured { measured: ours, .. }, Self::Measured { measured: theirs, .. }) => {
                 ours.burnin == theirs.burnin
             }

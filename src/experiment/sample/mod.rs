@@ -1,25 +1,28 @@
-//! Independent graphs, one from each chain.
+//! Independent draws, one from each chain.
 
 mod length;
+pub(crate) mod perfect;
 mod report;
 
 pub(crate) use length::Length;
 pub use length::{Measured, Steps};
+pub(crate) use perfect::Blocks;
 pub use report::{SampleReport, SampleStatistic};
 
+use super::pilot::Pilot;
 use super::study::{self, Next, Study, first_difference};
 use super::times::check_steps;
-use super::{Burnin, BurninReport, Job, Part};
+use super::{Burnin, BurninReport, Job};
 use crate::ensemble::{Ensemble, EnsembleProgress, Runner, Stage};
-use crate::error::{Result, invalid, require};
-use crate::model::{Ergm, Family, InitialState, Kernel};
+use crate::error::{Result, require};
+use crate::model::{Family, InitialState, Kernel, MarkovChain};
 use crate::progress::Meter;
 
 /// The most values of statistics that a sample holds.
 const MAX_VALUES: usize = 1 << 27;
 const MAX_KEPT_WORDS: usize = 64 << 20;
 
-/// A request for graphs.
+/// A request for graphs, or for states of a spin system.
 ///
 /// ```
 /// use flipmix::ensemble::{Execution, Runner};
@@ -35,51 +38,49 @@ const MAX_KEPT_WORDS: usize = 64 << 20;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Sample {
-    pub(crate) model: Ergm,
+    pub(crate) model: MarkovChain,
     pub(crate) start: InitialState,
     pub(crate) length: Length,
-    /// How many chains keep their graphs. All keep their statistics.
-    pub(crate) graphs: u32,
+    /// How many chains keep their states. All keep their statistics.
+    pub(crate) kept: u32,
     /// Whether the caller left the kernel open.
     takes_any_kernel: bool,
 }
 
 impl Sample {
-    /// Checks a request. The default start is the observed graph, or else the empty one. The first
-    /// `graphs` chains keep their graphs; all keep their statistics.
-    pub fn new(mut model: Ergm, start: Option<InitialState>, steps: Steps, graphs: u32) -> Result<Self> {
+    /// Checks a request. The default start is the observed graph, or else the empty one; for an Ising model
+    /// it is all ones. The first `kept` chains keep their states, and all keep their statistics.
+    pub fn new(
+        model: impl Into<MarkovChain>,
+        start: Option<InitialState>,
+        steps: Steps,
+        kept: u32,
+    ) -> Result<Self> {
+        let mut model = model.into();
         let takes_any_kernel = matches!(steps, Steps::Enough { any_kernel: true, .. });
         if takes_any_kernel {
-            model = model.with_kernel(model.cheapest_kernel());
+            model = model.with_kernel(model.as_ergm().map_or(Kernel::Scan, |ergm| ergm.cheapest_kernel()));
         }
         require!(
             !model.is_periodic(),
-            "this chain is periodic: every step toggles an edge, so the steps fix the parity of the edge count and its states are no samples; use `kernel = lazy`"
+            "this chain is periodic: every step flips something, so the steps fix the parity of the count and its states are no samples; use `kernel = lazy`"
         );
         // Under tnt the steps come from an exact curve, which is cheap only from the two ends.
         let is_solved = matches!(steps, Steps::Enough { .. })
             && model.kernel() == Kernel::Tnt
-            && model.constant_theta().is_some();
+            && model.as_ergm().is_some_and(|ergm| ergm.constant_theta().is_some());
         let start =
             start.unwrap_or_else(|| if is_solved { InitialState::Empty } else { model.default_start() });
-        if let Some(name) = model.forbidden_in(&model.unpack(&model.simulator().initial(start)?)) {
-            return Err(invalid!(
-                "the {start} graph has {name:?}, which a coefficient of -Inf forbids; use `start = empty`"
-            ));
-        }
         let length = match steps {
             Steps::Given(steps) => Length::Given(steps),
             Steps::Enough { eps, max_steps, .. } => Length::enough(&model, start, eps, max_steps)?,
         };
-        Ok(Self { takes_any_kernel, ..Self::of_length(model, start, length, graphs)? })
+        Ok(Self { takes_any_kernel, ..Self::of_length(model, start, length, kept)? })
     }
 
     /// A sample that takes its model, its kernel and its steps from a finished search for the burn-in.
     /// The default start is the last of that search's.
-    pub fn after(burnin: &BurninReport, start: Option<InitialState>, graphs: u32) -> Result<Self> {
-        let Family::Ergm(model) = &burnin.request.chain.family else {
-            return Err(invalid!("only graph models can be sampled"));
-        };
+    pub fn after(burnin: &BurninReport, start: Option<InitialState>, kept: u32) -> Result<Self> {
         let length = Length::after(burnin)?;
         require!(
             burnin.is_proved || !burnin.probes.is_empty(),
@@ -90,17 +91,33 @@ impl Sample {
             burnin.is_proved || burnin.starts.contains(&start),
             "this burn-in was not measured from the {start} start"
         );
-        Self::of_length(Ergm::clone(model), start, length, graphs)
+        Self::of_length(burnin.request.chain.clone(), start, length, kept)
     }
 
-    pub(crate) fn of_length(model: Ergm, start: InitialState, length: Length, graphs: u32) -> Result<Self> {
-        let most = MAX_KEPT_WORDS / model.simulator().initial(start)?.len();
-        require!(graphs as usize <= most, "up to {most} graphs of this size can be kept, not {graphs}");
+    pub(crate) fn of_length(
+        model: MarkovChain,
+        start: InitialState,
+        length: Length,
+        kept: u32,
+    ) -> Result<Self> {
+        require!(model.family != Family::Custom, "only graph models and spin systems can be sampled");
+        let most = MAX_KEPT_WORDS / model.start(start)?.len();
+        require!(kept as usize <= most, "up to {most} states of this size can be kept, not {kept}");
         check_steps(length.steps(&model))?;
-        Ok(Self { model, start, length, graphs, takes_any_kernel: false })
+        Ok(Self { model, start, length, kept, takes_any_kernel: false })
     }
 
-    /// Runs `chains` chains, each of which gives one graph.
+    /// How many states are worth keeping by default: a few graphs, or some 200 MB of spins as text.
+    pub fn usual_kept(model: &MarkovChain) -> u32 {
+        const MOST_SPINS: u32 = 1 << 26;
+        match model.as_ergm() {
+            Some(ergm) if ergm.vertices() > 500 => 1,
+            Some(_) => 10,
+            None => MOST_SPINS / model.sites().max(64),
+        }
+    }
+
+    /// Runs `chains` chains, each of which gives one draw.
     pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<SampleReport> {
         study::measure(self, runner, chains, seed)
     }
@@ -108,11 +125,6 @@ impl Sample {
     fn search(&self) -> Option<&Burnin> {
         if let Length::Searching(search) = &self.length { Some(search) } else { None }
     }
-}
-
-/// The search has its own chains, so that shards and extensions of a sample find the same steps.
-fn job_of_search(search: &Burnin, job: &Job) -> Job {
-    Job { chains: search.default_chains(), part: Part::WHOLE, ..job.clone() }
 }
 
 impl Study for Sample {
@@ -123,16 +135,17 @@ impl Study for Sample {
     }
 
     fn default_chains(&self) -> u32 {
-        self.graphs.max(1000)
+        // The usual number of kept spins is only a ceiling.
+        if self.kept == Self::usual_kept(&self.model) { 1000 } else { self.kept.max(1000) }
     }
 
     fn begin(&mut self, chains: u32) -> Result<()> {
-        let most = MAX_VALUES / self.model.coefficients().len();
+        let most = MAX_VALUES / self.model.simulator.statistic_names.len();
         require!(
             chains as usize <= most,
             "a sample of this model can take up to {most} chains, not {chains}"
         );
-        if let Length::Searching(search) = &mut self.length {
+        if let Length::Piloting(_, search) | Length::Searching(search) = &mut self.length {
             search.begin(search.default_chains())
         } else {
             Ok(())
@@ -140,50 +153,77 @@ impl Study for Sample {
     }
 
     fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
-        if let Some(search) = self.search() {
-            return search.ensembles(&job_of_search(search, job));
-        }
-        let spec = self.model.simulator().starting_at(self.start)?;
+        let simulator = &self.model.simulator;
+        let spec = match &self.length {
+            Length::Piloting(pilot, _) => {
+                return Ok(pilot.ensemble(simulator, job.seed).into_iter().collect());
+            }
+            Length::Searching(search) => return search.ensembles(&search.own_job(job)),
+            Length::Perfect(_) => perfect::pairs(simulator)?,
+            _ => simulator.starting_at(self.start)?,
+        };
         let times = vec![self.length.steps(&self.model)];
-        Ok(vec![Ensemble { kept_states: self.graphs, ..Ensemble::new(spec, job.seed, job.share(), times) }])
+        Ok(vec![Ensemble { kept_states: self.kept, ..Ensemble::new(spec, job.seed, job.share(), times) }])
     }
 
     fn is_searching(&self) -> bool {
-        self.search().is_some()
+        matches!(self.length, Length::Piloting(..) | Length::Searching(_))
     }
 
     fn stage(&self, job: &Job) -> Stage {
+        if let Length::Piloting(pilot, _) = self.length {
+            return pilot.stage();
+        }
         let Some(search) = self.search() else { return Stage::named("the samples") };
-        let mut stage = search.stage(&job_of_search(search, job));
+        let mut stage = search.stage(&search.own_job(job));
         let burnin = stage.provisional_burnin.unwrap_or(search.search.round.steps / 2);
         stage.work_to_follow += job.share().count as u64 * u64::from(length::steps_after(burnin));
         stage
     }
 
     fn next(&mut self, job: &Job, finished: &[EnsembleProgress], meter: &Meter) -> Result<Next> {
+        if let Length::Piloting(pilot, search) = &self.length {
+            self.length = match pilot.after(
+                &self.model.simulator,
+                &finished[0],
+                perfect::GOING_BACK,
+                perfect::longest_block(search),
+            ) {
+                Pilot::Closes { steps, .. } => Length::Perfect(Blocks { steps, seed: job.seed }),
+                Pilot::StaysOpen { .. } => Length::Searching(search.clone()),
+                longer => Length::Piloting(longer, search.clone()),
+            };
+            return Ok(Next::Stage { kept: 0 });
+        }
         let Length::Searching(search) = &mut self.length else { return Ok(Next::Report) };
         let Some(report) = search.report(finished, meter)? else {
-            return search.next(&job_of_search(search, job), finished, meter);
+            return search.next(&search.own_job(job), finished, meter);
         };
         self.length = Length::after(&report)?;
         Ok(Next::Stage { kept: 0 })
     }
 
-    fn report(&self, progress: &[EnsembleProgress], _meter: &Meter) -> Result<Option<SampleReport>> {
+    fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<SampleReport>> {
         let drawn = progress.first().filter(|progress| !self.is_searching() && progress.finished() > 0);
-        Ok(drawn.map(|progress| SampleReport::new(self, progress.tally.rows())))
+        let Some(rows) = drawn.map(|progress| progress.tally.rows()) else { return Ok(None) };
+        Ok(Some(match self.length {
+            Length::Perfect(blocks) => {
+                SampleReport::new(self, &blocks.completed(&self.model.simulator, rows, meter)?)
+            }
+            _ => SampleReport::new(self, rows),
+        }))
     }
 
     fn difference(&self, stored: &Self) -> Option<&'static str> {
         // A caller who left the kernel open goes on with the stored one, and with the steps that suit it.
         let takes_stored_way = self.takes_any_kernel && !matches!(stored.length, Length::Given(_));
-        let is_same_law = self.model.with_kernel(stored.model.kernel()) == stored.model;
+        let is_same_law = self.model.with_kernel(stored.model.kernel()).is_same(&stored.model);
         let needs_no_search = takes_stored_way && !self.is_searching();
         first_difference([
             ("model", is_same_law && (takes_stored_way || self.model.kernel() == stored.model.kernel())),
             ("start", self.start == stored.start),
             ("steps", needs_no_search || self.length.agrees_with(&stored.length)),
-            ("graphs", self.graphs == stored.graphs),
+            ("graphs", self.kept == stored.kept),
         ])
     }
 

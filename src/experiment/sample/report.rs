@@ -1,10 +1,12 @@
-//! The answer to a request for graphs.
+//! The answer to a request for draws.
 
 use super::{Measured, Sample};
 use crate::chain::layout::BODY;
 use crate::ensemble::Rows;
 use crate::estimate::{Moments, is_far_outside};
 use crate::graph::Graph;
+use crate::model::Family;
+use crate::state::Bits;
 use serde::Serialize;
 
 /// The answer to a [`Sample`].
@@ -20,7 +22,10 @@ pub struct SampleReport {
     /// The kept graphs, with their chains' ids.
     #[serde(skip)]
     pub graphs: Vec<(u32, Graph)>,
-    /// The steps that each chain took.
+    /// The kept states of a spin system, with their chains' ids.
+    #[serde(skip)]
+    pub states: Vec<(u32, Bits)>,
+    /// The steps that each chain took. A few exact draws take some multiple of this.
     pub steps: u32,
     /// The burn-in, if one was searched for or the draws are exact.
     pub measured: Option<Measured>,
@@ -28,7 +33,7 @@ pub struct SampleReport {
     pub distance: Option<f64>,
     /// Whether the observed graph lies far outside the sample.
     pub is_degenerate: Option<bool>,
-    /// In ergm's order.
+    /// In ergm's order; for a spin system, `ones` and `energy`.
     pub statistics: Vec<SampleStatistic>,
 }
 
@@ -51,20 +56,27 @@ pub struct SampleStatistic {
 impl SampleReport {
     pub(super) fn new(request: &Sample, rows: &Rows) -> Self {
         let Sample { model, length, .. } = request;
-        let observed = model.observed();
+        let observed = model.simulator.observed_statistics();
         let statistic = |(index, name): (usize, &String)| {
             let values = rows.values(0, index);
             let observed = observed.as_ref().map(|observed| observed[index]);
             SampleStatistic { name: name.clone(), moments: Moments::of(&values), observed, values }
         };
-        let statistics: Vec<_> = model.statistics().names().iter().enumerate().map(statistic).collect();
+        let statistics: Vec<_> = model.simulator.statistic_names.iter().enumerate().map(statistic).collect();
         let is_far = |statistic: &SampleStatistic| {
             statistic.observed.is_some_and(|observed| is_far_outside(observed, &statistic.values))
+        };
+        let kept = || rows.states().map(|(id, state)| (id, &state[BODY..][..model.simulator.copy_words]));
+        let (graphs, states) = match &model.family {
+            Family::Ergm(ergm) => (kept().map(|(id, copy)| (id, ergm.unpack(copy))).collect(), Vec::new()),
+            Family::Spins(spins) => (Vec::new(), kept().map(|(id, copy)| (id, spins.unpack(copy))).collect()),
+            Family::Custom => Default::default(),
         };
         Self {
             request: request.clone(),
             ids: rows.ids(),
-            graphs: rows.states().map(|(id, state)| (id, model.unpack(&state[BODY..]))).collect(),
+            graphs,
+            states,
             steps: length.steps(model),
             measured: length.measured(model),
             distance: length.distance(model),

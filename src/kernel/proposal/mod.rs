@@ -41,6 +41,10 @@ pub trait Proposal: Send + Sync + 'static {
         0
     }
 
+    /// The chance that a move flips a site, in double precision. `accept` turns the log of Hastings's
+    /// correction into the chance of acceptance. A proposal that goes by time gives it for the site's own turn.
+    fn flip_chance<S: State>(&self, state: &S, site: S::Site, accept: impl Fn(f64) -> f64) -> f64;
+
     /// Adds the fragment that defines `propose` and `log_correction`.
     fn shader(&self, source: &mut ShaderSource);
 }

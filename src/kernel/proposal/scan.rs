@@ -22,6 +22,10 @@ impl Proposal for Scan {
         (state.site((index % self.sites).into()), draws.uniform(index))
     }
 
+    fn flip_chance<S: State>(&self, _state: &S, _site: S::Site, accept: impl Fn(f64) -> f64) -> f64 {
+        accept(0.0)
+    }
+
     fn shader(&self, source: &mut ShaderSource) {
         source.include(fragment!("kernel/scan"));
         source.number("SITES", self.sites as usize);

@@ -48,6 +48,16 @@ impl Proposal for TieNoTie {
         self.log_removal_odds(state.ones() as u32, is_one)
     }
 
+    fn flip_chance<S: State>(&self, state: &S, site: S::Site, accept: impl Fn(f64) -> f64) -> f64 {
+        let is_one = state.get(site);
+        let as_any = 1.0 / state.sites() as f64;
+        let proposed = match state.ones() {
+            0 => as_any,
+            ones => as_any.midpoint(f64::from(is_one) / ones as f64),
+        };
+        proposed * accept(Fixed(self.log_correction(state, site, is_one)).to_nats())
+    }
+
     fn shader(&self, source: &mut ShaderSource) {
         source.include(fragment!("kernel/tie_no_tie"));
         source.table("REMOVAL_ODDS", self.log_removal_odds.iter().map(|&odds| odds as u64));

@@ -19,6 +19,10 @@ impl Proposal for Uniform {
         state.pick_site(draws.uniform(index))
     }
 
+    fn flip_chance<S: State>(&self, state: &S, _site: S::Site, accept: impl Fn(f64) -> f64) -> f64 {
+        accept(0.0) / state.sites() as f64
+    }
+
     fn shader(&self, source: &mut ShaderSource) {
         source.include(fragment!("kernel/uniform"));
     }

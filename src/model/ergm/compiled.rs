@@ -54,6 +54,15 @@ impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
         self.0.observed.clone()
     }
 
+    fn violation(&self, graph: &Graph) -> Option<String> {
+        let CompiledErgm { statistics, coefficients, .. } = &*self.0;
+        let mut forbidding =
+            (0..coefficients.len()).filter(|&index| coefficients[index].is_infinite()).peekable();
+        let counts = forbidding.peek().map(|_| statistics.count(graph))?;
+        let name = forbidding.find(|&index| counts[index] > 0.0).map(|index| &statistics.names()[index])?;
+        Some(format!("has {name:?}, which a coefficient of -Inf forbids"))
+    }
+
     fn extremes(&self) -> Option<[Graph; 2]> {
         self.0.tables.is_monotone().then(|| [self.empty(), Graph::complete(self.0.vertices())])
     }

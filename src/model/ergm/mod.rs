@@ -153,19 +153,6 @@ impl Ergm {
         (self.statistics().shapes() == [Shape::Edges]).then(|| libm::exp(self.coefficients()[0]))
     }
 
-    /// The statistics of the observed graph, if there is one.
-    pub(crate) fn observed(&self) -> Option<Vec<f64>> {
-        Some(self.statistics().count(self.network.graph()?))
-    }
-
-    /// A statistic that a graph has although its coefficient of −∞ forbids that.
-    pub(crate) fn forbidden_in(&self, graph: &Graph) -> Option<&String> {
-        let forbids = |index: &usize| self.coefficients()[*index].is_infinite();
-        let mut forbidding = (0..self.coefficients().len()).filter(forbids).peekable();
-        let counts = forbidding.peek().map(|_| self.statistics().count(graph))?;
-        forbidding.find(|&index| counts[index] > 0.0).map(|index| &self.statistics().names()[index])
-    }
-
     /// Each statistic beside its coefficient.
     pub(crate) fn named_coefficients(&self) -> String {
         let pair = |(name, &value): (&String, &f64)| {

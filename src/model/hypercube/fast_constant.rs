@@ -83,12 +83,7 @@ impl Edits {
         let n = self.n;
         let slack = |fraction: u32| up.wrapping_sub(fraction).min(down.wrapping_sub(fraction)).min(!fraction);
         let mut least_slack = u32::MAX;
-        // Two words to a 64-bit lane, the widening multiply needs no shuffles.
-        for (sites, words) in self.byte.as_chunks_mut::<2>().0.iter_mut().zip(high.as_chunks::<2>().0) {
-            let words = bytemuck::cast::<_, u64>(*words);
-            let n = u64::from(n);
-            *sites = bytemuck::cast(((words & 0xffff_ffff) * n) >> 32 | ((words >> 32) * n) & !0xffff_ffff);
-        }
+        rng::high_halves(high, n, &mut self.byte);
         for (place, &word) in high.iter().enumerate() {
             let fraction = word.wrapping_mul(n);
             self.set(place, self.byte[place], [fraction <= up, fraction <= down]);

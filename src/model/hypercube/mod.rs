@@ -64,7 +64,7 @@ impl Model {
         target.check(n)?;
         require!(
             kernel.is_uniform() || kernel == Kernel::Tnt,
-            "the {kernel} kernel is for graphs: use `burnin()` or `sample()`"
+            "the {kernel} kernel is for graphs and spin systems: use `burnin()` or `sample()`"
         );
         Ok(Self { n, target, kernel })
     }

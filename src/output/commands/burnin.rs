@@ -56,13 +56,14 @@ impl Answer for BurninReport {
 /// What a number of steps rests on.
 pub fn basis(basis: Basis, kernel: Kernel) -> &'static str {
     match basis {
-        Basis::Monotone => "the meeting of the empty and the complete graph, between which all others lie",
+        Basis::Monotone => "the meeting of the least and the greatest state, between which all others lie",
+        Basis::Bounding => "a bounding chain, which shows when no site depends on the start any more",
         Basis::Lagged => "the meeting of each chain with a copy that ran ahead, and the statistics",
         Basis::Statistics if kernel.can_be_coupled() => {
             "the statistics alone, since coupled copies were too slow to meet"
         }
         Basis::Statistics => "the statistics alone, since this kernel has no coupling",
-        Basis::Perfect => "drawing each edge from its own law",
+        Basis::Perfect => "exact draws",
     }
 }
 
@@ -78,7 +79,7 @@ fn findings(report: &BurninReport) -> Vec<String> {
         let observed = optional(track.observed, |observed| text::statistic(observed, 6));
         vec![
             track.name.clone(),
-            track.start.to_string(),
+            report.request.chain.start_name(track.start),
             significant(end.mean, 6),
             significant(end.sd, 4),
             bias,
@@ -127,7 +128,7 @@ fn bracket(report: &BurninReport) -> Figure {
     );
     let points = || report.curve.iter().map(|point| (f64::from(point.t), point));
     let upper = || points().filter_map(|(t, point)| Some([t, point.tv_lo, point.tv_hi?]));
-    if report.basis == Basis::Monotone {
+    if report.basis.is_proof() {
         chart.add_band(upper(), COLOURS[0]);
         chart.add(Mark::Line, upper().map(|[t, _, high]| (t, high)), COLOURS[1], "upper bound");
     } else if report.burnin.is_some() {
@@ -168,7 +169,7 @@ fn tracks(report: &BurninReport) -> Figure {
                 Mark::Line,
                 points().map(|(t, at)| (t, at.mean)),
                 colour,
-                format!("from {}", track.start),
+                format!("from {}", report.request.chain.start_name(track.start)),
             );
         }
         chart.add(

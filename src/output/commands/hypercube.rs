@@ -2,7 +2,7 @@
 
 use crate::experiment::Run;
 use crate::model::{Model, step_cap};
-use crate::output::chart::{COLOURS, Chart, Figure, Mark};
+use crate::output::chart::{Chart, Figure};
 use crate::output::text::{self, count, significant};
 use serde_json::{Value, json};
 
@@ -10,7 +10,7 @@ pub fn asked(run: &Run) -> Value {
     json!({ "model": run.model, "kernel": run.model.kernel(), "n": run.model.n(), "start": run.start, "steps": run.steps() })
 }
 
-pub const PERIODIC: &str = "This chain is periodic: every step flips a bit, so the distance never falls below 0.5 and \
+pub const PERIODIC: &str = "This chain is periodic: every step flips a site, so the distance never falls below 0.5 and \
                         there is no mixing time. Use --kernel lazy or glauber.";
 
 pub fn prediction(model: &Model) -> Option<String> {
@@ -65,10 +65,6 @@ pub fn caption(run: &Run) -> String {
 }
 
 pub fn curve_figure(mut chart: Chart, run: &Run, title: String) -> Figure {
-    if let Some(cutoff) =
-        run.model.cutoff_time().filter(|&cutoff| cutoff > 0.0 && cutoff <= run.steps().into())
-    {
-        chart.add(Mark::Dotted, [(cutoff, 0.0), (cutoff, 1.0)], COLOURS[6], "predicted cutoff");
-    }
+    chart.mark_cutoff(run.model.cutoff_time());
     Figure { name: "curve", title, charts: vec![chart] }
 }

@@ -2,10 +2,13 @@
 
 mod burnin;
 mod couple;
+mod enumeration;
 mod exact;
 mod hypercube;
 mod run;
 pub mod sample;
+mod snapshots;
+mod spins;
 mod sweep;
 
 use super::chart::Figure;

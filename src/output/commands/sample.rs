@@ -1,12 +1,14 @@
-//! `sample`: the statistics of the draws, and the graphs.
+//! `sample`: the statistics of the draws, and their graphs or spins.
 
 use super::burnin::{DEGENERATE, basis};
 use super::{Answer, MOST_CHARTS, Question, Table};
 use crate::Error;
 use crate::error::Result;
 use crate::experiment::sample::Length;
-use crate::experiment::{Basis, Sample, SampleReport, SampleStatistic};
+use crate::experiment::{Sample, SampleReport, SampleStatistic};
 use crate::formats::{as_text, writers};
+use crate::graph::Network;
+use crate::model::{Bits, Family, Spins, State};
 use crate::output::chart::{COLOURS, Chart, Figure, Mark, outline};
 use crate::output::commands::{Meter, Path};
 
@@ -18,13 +20,17 @@ use serde_json::Value;
 
 impl Question for Sample {
     fn asked(&self) -> Value {
-        let mut asked = json::graph_model(&self.model);
+        let mut asked = json::markov_chain(&self.model);
         asked["start"] = fields(&self.start);
         asked
     }
 
     fn file_stems(&self) -> &'static [&'static str] {
-        &["statistics", "vertices", "graphs/"]
+        if self.model.as_ergm().is_some() {
+            &["statistics", "vertices", "graphs/"]
+        } else {
+            &["statistics", "states"]
+        }
     }
 }
 
@@ -42,7 +48,15 @@ impl Answer for SampleReport {
     }
 
     fn write_other_files(&self, folder: &Path, meter: &Meter) -> Result<()> {
-        write_graphs(folder, self, meter)
+        match &self.request.model.family {
+            Family::Ergm(ergm) if !self.graphs.is_empty() => {
+                write_graphs(folder, ergm.network(), self, meter)
+            }
+            Family::Spins(spins) if !self.states.is_empty() => {
+                write_atomically(&folder.join("states.csv"), &state_table(spins, &self.states))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -72,7 +86,7 @@ fn findings(report: &SampleReport) -> Vec<String> {
     let why = match report.request.length {
         Length::Measured { measured, .. } => {
             let knowledge = match measured.basis {
-                Basis::Monotone => "It is proved, with 95% confidence",
+                basis if basis.is_proof() => "It is proved, with 95% confidence",
                 _ if measured.was_probed => {
                     "It is not proved, but long runs and probes gave no evidence against it"
                 }
@@ -89,22 +103,31 @@ fn findings(report: &SampleReport) -> Vec<String> {
         Length::OneSweep => format!(
             ".\nThat draws each edge from its own law, so the draws are exact but for rounding, which adds a distance of at most {distance}."
         ),
-        Length::Given(_) | Length::Searching(_) => {
+        Length::Perfect(_) => format!(
+            ".\nThe draws are perfect, by coupling from the past, and the few that needed it went further back. Rounding adds a distance of at most {distance}."
+        ),
+        Length::Given(_) | Length::Piloting(..) | Length::Searching(_) => {
             ", as asked. Without --steps, flipmix finds how many are enough.".into()
         }
     };
+    let Sample { model, start, length, .. } = &report.request;
+    let origin = match (length, model.as_ergm()) {
+        (Length::Perfect(_), _) => "every start at once".into(),
+        (_, Some(_)) => format!("the {start} graph"),
+        (_, None) => format!("the {} start", model.start_name(*start)),
+    };
+    let left_out = (1..report.ids.len()).contains(&report.states.len()).then(|| {
+        format!("Only the first {} states are kept; --graphs keeps more.", count(report.states.len() as u64))
+    });
     let degenerate =
         (report.is_degenerate == Some(true) && report.distance.is_some()).then(|| DEGENERATE.into());
     [
         table(&["statistic", "mean", "sd", "se", "observed"], 1, report.statistics.iter().map(row)),
-        format!(
-            "Each chain took {} {kernel} steps from the {} graph{why}",
-            count(report.steps),
-            report.request.start
-        ),
+        format!("Each chain took {} {kernel} steps from {origin}{why}", count(report.steps)),
     ]
     .into_iter()
     .chain(degenerate)
+    .chain(left_out)
     .collect()
 }
 
@@ -120,15 +143,24 @@ fn draw_table(report: &SampleReport) -> Vec<u8> {
     from_rows(header, report.ids.iter().enumerate().map(row))
 }
 
-fn write_graphs(folder: &Path, report: &SampleReport, meter: &Meter) -> Result<()> {
-    let network = report.request.model.network();
-    let graphs = folder.join("graphs");
-    if report.graphs.is_empty() {
-        return Ok(());
+/// One row for each draw, in the order of the statistics, and one column for each site.
+fn state_table(spins: &Spins, states: &[(u32, Bits)]) -> Vec<u8> {
+    let names = spins.interactions().names();
+    let mut table = from_rows(names.iter().map(|name| as_text(name)), None::<Vec<String>>);
+    let values = [false, true].map(|is_one| spins.law().coding().spin(is_one).to_string());
+    for (_, state) in states {
+        let cells: Vec<_> =
+            (0..names.len()).map(|site| values[usize::from(state.get(site))].as_str()).collect();
+        table.extend(cells.join(",").bytes().chain([b'\n']));
     }
+    table
+}
+
+fn write_graphs(folder: &Path, network: &Network, report: &SampleReport, meter: &Meter) -> Result<()> {
+    let graphs = folder.join("graphs");
     write_atomically(&folder.join("vertices.csv"), writers::vertex_table(network).as_bytes())?;
     std::fs::create_dir_all(&graphs).map_err(Error::io(&graphs))?;
-    let digits = (report.request.graphs - 1).to_string().len();
+    let digits = (report.request.kept - 1).to_string().len();
     meter.expect(report.graphs.len() as u64);
     for (id, graph) in &report.graphs {
         let path = graphs.join(format!("graph-{id:0digits$}"));
@@ -168,7 +200,7 @@ fn distributions(report: &SampleReport) -> Figure {
         );
         chart
     };
-    let title = format!("{} graphs: {}", text::count(report.ids.len() as u64), report.request.model);
+    let title = format!("{} draws: {}", text::count(report.ids.len() as u64), report.request.model);
     Figure {
         name: "statistics",
         title,

@@ -3,11 +3,14 @@
 use super::hypercube::with_notes;
 use super::{Answer, MOST_CHARTS, Question, Table};
 use crate::estimate::Obstacle;
-use crate::experiment::{Sweep, SweepFit, SweepPoint, SweepReport};
+use crate::experiment::{SpinSweep, Sweep, SweepFit, SweepPoint, SweepReport};
 use crate::output::chart::{COLOURS, Chart, Figure, INK, Mark, shade};
+use crate::output::json::spin_system;
 use crate::output::tables::{Joined, from_objects};
 use crate::output::text::{self, count, optional, significant, table};
 use serde_json::{Value, json};
+
+const FILE_STEMS: &[&str] = &["fits", "points", "curves", "cutoff", "profile", "growth", "window"];
 
 impl Question for Sweep {
     fn asked(&self) -> Value {
@@ -17,7 +20,19 @@ impl Question for Sweep {
     }
 
     fn file_stems(&self) -> &'static [&'static str] {
-        &["fits", "points", "curves", "cutoff", "profile", "growth", "window"]
+        FILE_STEMS
+    }
+}
+
+impl Question for SpinSweep {
+    fn asked(&self) -> Value {
+        let models: Vec<_> = self.runs.iter().map(|run| spin_system(&run.model)["model"].take()).collect();
+        let starts: Vec<_> = self.runs.iter().map(|run| run.start).collect();
+        json!({ "model": models, "kernel": self.runs[0].model.kernel(), "start": starts, "exact": false })
+    }
+
+    fn file_stems(&self) -> &'static [&'static str] {
+        FILE_STEMS
     }
 }
 
@@ -31,7 +46,7 @@ impl Answer for SweepReport {
     }
 
     fn other_figures(&self) -> Vec<Figure> {
-        let families = families(self);
+        let families = self.families();
         vec![
             figure(self, "profile", "The curves in window coordinates", each_target(self, profile)),
             figure(self, "growth", &format!("Mixing time to ε = {}", self.eps), vec![growth(&families)]),
@@ -53,18 +68,24 @@ impl Answer for SweepReport {
 }
 
 fn findings(report: &SweepReport) -> Vec<String> {
+    let has_upper = report.points.iter().any(|point| point.t_upper.is_some());
+    let with_upper = |mut cells: Vec<String>, upper: String| {
+        cells.extend(has_upper.then_some(upper));
+        cells
+    };
     let steps = |steps: f64| count(steps.round() as u64);
     let ratio = |value: Option<f64>| optional(value, |value| format!("{value:.3}"));
     let point = |point: &SweepPoint| {
-        vec![
-            point.model.target().to_string(),
+        let cells = vec![
+            point.target.clone(),
             text::start(point.start, point.n),
             count(point.n),
             optional(point.t_mix, steps),
             optional(point.window, steps),
             ratio(point.relative_window()),
             optional(point.relaxation_time, |time| significant(time, 4)),
-        ]
+        ];
+        with_upper(cells, optional(point.t_upper, steps))
     };
     let fit = |fit: &SweepFit| {
         let constant = |value| optional(value, |value| significant(value, 4));
@@ -80,34 +101,48 @@ fn findings(report: &SweepReport) -> Vec<String> {
             ratio(fit.window_exponent),
             cutoff.into(),
         ];
-        [fit.target.to_string()].into_iter().chain(laws).collect()
+        with_upper([fit.target.clone()].into_iter().chain(laws).collect(), constant(fit.upper_constant))
     };
     let key = format!(
         "C is fitted in t_mix({}) = C n ln n + b n. Its 95% interval covers {} the line, and not\n\
          what finite sizes leave over. An exponent is the slope against ln n of a logarithm.\n\
          The window is t_mix(0.1) − t_mix(0.9); under cutoff it shrinks beside t_mix.",
         report.eps,
-        if report.request.exact { "the scatter about" } else { "the noise and the scatter about" }
+        if report.is_exact { "the scatter about" } else { "the noise and the scatter about" }
     );
+    let of_spins = report.points[0].hypercube.is_none().then(|| {
+        "t_mix is that of (S, d), and the whole state needs at least as long. The upper bound, from coupled\npairs, holds for the whole state and every start.".to_owned()
+    });
     let left_out = report.points.iter().filter_map(|point| {
         let cause = match point.reason? {
             Obstacle::TooFewSteps => format!("it does not mix within {} steps", count(point.steps)),
             Obstacle::TooFewChains => "too few chains".into(),
             Obstacle::Periodic => "the chain is periodic".into(),
+            Obstacle::NotMixed | Obstacle::NoUpperBound => "not mixed; `flipmix burnin` shows why".into(),
         };
-        Some(format!("Left out of the fit, {}: {cause}.", point.model))
+        Some(format!("Left out of the fit, {} at n = {}: {cause}.", point.target, count(point.n)))
     });
     let points = table(
-        &["target", "start", "n", "t_mix", "window", "window/t_mix", "relaxation time"],
+        &["target", "start", "n", "t_mix", "window", "window/t_mix", "relaxation time", "upper bound"]
+            [..7 + usize::from(has_upper)],
         2,
         report.points.iter().map(point),
     );
     let fits = table(
-        &["target", "C", "interval of the fit", "predicted", "exponent", "of window", "cutoff"],
+        &[
+            "target",
+            "C",
+            "interval of the fit",
+            "predicted",
+            "exponent",
+            "of window",
+            "cutoff",
+            "C of upper bound",
+        ][..7 + usize::from(has_upper)],
         1,
         report.fits.iter().map(fit),
     );
-    [points].into_iter().chain(with_notes(fits, [key].into_iter().chain(left_out))).collect()
+    [points].into_iter().chain(with_notes(fits, [key].into_iter().chain(of_spins).chain(left_out))).collect()
 }
 
 fn curve_table(report: &SweepReport) -> Vec<u8> {
@@ -122,17 +157,13 @@ fn curve_table(report: &SweepReport) -> Vec<u8> {
 /// One target's fit, and its points.
 type Family<'a> = (&'a SweepFit, &'a [SweepPoint]);
 
-fn families(report: &SweepReport) -> Vec<Family<'_>> {
-    report.fits.iter().zip(report.points.chunk_by(|a, b| a.model.target() == b.model.target())).collect()
-}
-
 fn each_target(report: &SweepReport, chart: fn(&Family) -> Chart) -> Vec<Chart> {
-    families(report).iter().take(MOST_CHARTS).map(chart).collect()
+    report.families().iter().take(MOST_CHARTS).map(chart).collect()
 }
 
 fn figure(report: &SweepReport, name: &'static str, title: &str, charts: Vec<Chart>) -> Figure {
-    let how = if report.request.exact { "exact" } else { "simulated" };
-    Figure { name, title: format!("{title} ({}, {how})", report.points[0].model.kernel()), charts }
+    let how = if report.is_exact { "exact" } else { "simulated" };
+    Figure { name, title: format!("{title} ({}, {how})", report.kernel), charts }
 }
 
 /// A target and its start.
@@ -177,9 +208,12 @@ fn profile(family: &Family) -> Chart {
     let x_label = format!("(t − {} n ln n) / n", text::significant(constant, 3));
     let mut chart =
         family_chart(family, &x_label, |point, t| Some((t - constant * n_log_n(point)) / f64::from(point.n)));
-    let model = &family.1[0].model;
+    let Some(model) = &family.1[0].hypercube else { return chart };
     let [left, right] = chart.ranges()[0];
-    let is_from_the_far_end = family.1.iter().all(|point| point.model.is_slow_start(point.start));
+    let is_from_the_far_end = family
+        .1
+        .iter()
+        .all(|point| point.hypercube.as_ref().is_some_and(|model| model.is_slow_start(point.start)));
     let limit = (0..=200)
         .map(|index| left + (right - left) * f64::from(index) / 200.0)
         .filter(|_| is_from_the_far_end);
@@ -199,6 +233,12 @@ fn growth(families: &[Family]) -> Chart {
             .constant
             .map_or(String::new(), |constant| format!(": slope {}", text::significant(constant, 3)));
         chart.add(Mark::Dots(Vec::new()), times, colour, format!("{}{slope}", label(fit, points)));
+        let bounds =
+            log_sizes().zip(*points).filter_map(|(x, point)| Some((x, point.t_upper? / f64::from(point.n))));
+        let slope = fit
+            .upper_constant
+            .map_or(String::new(), |constant| format!(": slope {}", text::significant(constant, 3)));
+        chart.add(Mark::Dotted, bounds, colour, format!("its upper bound{slope}"));
     }
     chart
 }

@@ -1,0 +1,155 @@
+//! Any chain on few sites, with a chance for each of its states.
+
+use super::eigenvalues;
+use crate::chain::{FlipTable, Simulator};
+use crate::error::Result;
+use crate::progress::Meter;
+use rayon::prelude::*;
+
+/// The states that one task updates.
+const BLOCK: usize = 1 << 12;
+/// A spectral gap below this is lost in rounding.
+const LEAST_GAP: f64 = 1e-12;
+
+/// The states are numbered as in a [`FlipTable`].
+pub struct Enumerated {
+    /// π.
+    pub stationary: Vec<f64>,
+    sites: usize,
+    is_allowed: Vec<bool>,
+    /// By state and then by site: the chance that a step leads there by a flip of that site.
+    entering: Vec<f64>,
+    /// The chance that a step leaves each state as it is. Under `scan`, that depends on the turn, and this is empty.
+    staying: Vec<f64>,
+}
+
+impl Enumerated {
+    pub fn new(simulator: &Simulator) -> Self {
+        let FlipTable { sites, log_weights, flip_chances: mut chances } = simulator.flip_table();
+        let greatest = log_weights.iter().copied().fold(f64::MIN, f64::max);
+        let weights: Vec<_> = log_weights.iter().map(|log_weight| libm::exp(log_weight - greatest)).collect();
+        let total: f64 = weights.iter().sum();
+        let rows = chances.chunks(sites).filter(|_| !simulator.kernel.goes_by_time());
+        let staying = rows.map(|leaving| (1.0 - leaving.iter().sum::<f64>()).max(0.0)).collect();
+        for_each_link(sites, |here, there| chances.swap(here, there));
+        Self {
+            stationary: weights.iter().map(|weight| weight / total).collect(),
+            sites,
+            is_allowed: log_weights.iter().map(|log_weight| log_weight.is_finite()).collect(),
+            entering: chances,
+            staying,
+        }
+    }
+
+    /// The updates of one step, for a chain with few enough sites.
+    pub fn work_per_step(simulator: &Simulator) -> f64 {
+        /// Measuring a distance costs about this many.
+        const DISTANCE: u64 = 2;
+        let terms = if simulator.kernel.goes_by_time() { 2 } else { simulator.sites };
+        ((terms + DISTANCE) << simulator.sites) as f64
+    }
+
+    pub fn allowed_states(&self) -> impl Iterator<Item = usize> {
+        (0..self.stationary.len()).filter(|&state| self.is_allowed[state])
+    }
+
+    /// Shows `visit` the laws from a start at times 0, 1, 2 …, for as long as it says to go on.
+    pub fn follow(&self, start: usize, mut visit: impl FnMut(u32, &[f64]) -> Result<bool>) -> Result<()> {
+        let mut law = vec![0.0; self.stationary.len()];
+        let mut next = law.clone();
+        law[start] = 1.0;
+        let mut t = 0;
+        while visit(t, &law)? {
+            self.step(t as usize, &law, &mut next);
+            std::mem::swap(&mut law, &mut next);
+            t += 1;
+        }
+        Ok(())
+    }
+
+    pub fn distance(&self, law: &[f64]) -> f64 {
+        (law.iter().zip(&self.stationary).map(|(mass, target)| (mass - target).abs()).sum::<f64>() / 2.0)
+            .min(1.0)
+    }
+
+    /// Applies the step that leaves time `t` to any masses.
+    fn step(&self, t: usize, law: &[f64], next: &mut [f64]) {
+        let sites = self.sites;
+        let update = |(block, next): (usize, &mut [f64])| {
+            for (state, mass) in (block * BLOCK..).zip(next) {
+                *mass = if self.staying.is_empty() {
+                    let other = state ^ 1 << (t % sites);
+                    let [here, there] = [state, other].map(|state| self.entering[state * sites + t % sites]);
+                    law[state] * (1.0 - there) + law[other] * here
+                } else {
+                    let entering = self.entering[state * sites..][..sites].iter().enumerate();
+                    law[state] * self.staying[state]
+                        + entering.map(|(site, chance)| chance * law[state ^ 1 << site]).sum::<f64>()
+                };
+            }
+        };
+        if law.len() <= BLOCK {
+            update((0, next))
+        } else {
+            next.par_chunks_mut(BLOCK).enumerate().for_each(update)
+        }
+    }
+
+    /// 1/(1 − |λ|), for the eigenvalue λ that is next largest in size. Under `scan`, λ is the n-th root of a
+    /// sweep's. There is none if the gap is too small for doubles, or is not found within `most_steps`.
+    pub fn into_relaxation_time(mut self, most_steps: usize, meter: &Meter) -> Result<Option<f64>> {
+        let rng = crate::rng::ChainRng::new(0, 0);
+        let noise = rng.start_uniforms().map(|uniform| uniform as f64 / u64::MAX as f64 - 0.5);
+        let start =
+            noise.zip(&self.is_allowed).map(|(noise, &is_allowed)| noise * f64::from(is_allowed)).collect();
+        let size = if self.staying.is_empty() {
+            let sweep = |masses: &mut Vec<f64>| {
+                let mut next = masses.clone();
+                for turn in 0..self.sites {
+                    self.step(turn, masses, &mut next);
+                    std::mem::swap(masses, &mut next);
+                }
+                meter.check()
+            };
+            let per_sweep = eigenvalues::decay(sweep, &self.stationary, start, most_steps / self.sites)?;
+            per_sweep.map(|size| libm::pow(size, 1.0 / self.sites as f64))
+        } else {
+            // A reversible chain has the eigenvalues of this symmetric matrix.
+            let entering = &mut self.entering;
+            for_each_link(self.sites, |here, there| {
+                entering[here] = (entering[here] * entering[there]).sqrt();
+                entering[there] = entering[here];
+            });
+            let apply = |vector: &[f64], product: &mut [f64]| {
+                self.step(0, vector, product);
+                product
+                    .iter_mut()
+                    .zip(&self.is_allowed)
+                    .for_each(|(entry, &is_allowed)| *entry *= f64::from(is_allowed));
+                meter.check()
+            };
+            let first: Vec<_> = self.stationary.iter().map(|mass| mass.sqrt()).collect();
+            eigenvalues::second_largest(apply, &first, start, most_steps)?
+        };
+        Ok(size.map(|size| 1.0 - size).filter(|&gap| gap > LEAST_GAP).map(f64::recip))
+    }
+}
+
+/// Visits the two places that each pair of neighbouring states has in a table by state and site.
+fn for_each_link(sites: usize, mut visit: impl FnMut(usize, usize)) {
+    for state in 0..1_usize << sites {
+        for site in crate::bits::ones(state as u64) {
+            visit(state * sites + site, (state ^ 1 << site) * sites + site);
+        }
+    }
+}
+
+/// The distance between two laws on states, as far as (S, d) shows it. d is counted from the state `start`.
+pub fn distance_of_counts(first: &[f64], second: &[f64], start: usize) -> f64 {
+    const VALUES: usize = FlipTable::MAX_SITES as usize + 1;
+    let mut excess = [[0.0; VALUES]; VALUES];
+    for (state, (ours, theirs)) in first.iter().zip(second).enumerate() {
+        excess[state.count_ones() as usize][(state ^ start).count_ones() as usize] += ours - theirs;
+    }
+    (excess.as_flattened().iter().map(|excess| excess.abs()).sum::<f64>() / 2.0).min(1.0)
+}

@@ -1,0 +1,109 @@
+//! A spin system as a [`FlipModel`], with its fast paths and its shader.
+
+use super::tables::SpinTables;
+use super::{Coding, SpinLaw, fast, probes, shader};
+use crate::chain::{ChainSpec, Group, Overrides};
+use crate::fixed::Fixed;
+use crate::flip_model::FlipModel;
+use crate::simd::Simd;
+use crate::state::{Bits, CountedBits, State};
+use crate::wgsl::ShaderSource;
+use std::sync::Arc;
+
+pub struct CompiledSpins {
+    pub tables: Arc<SpinTables>,
+    /// The ones of the state from which d is counted.
+    pub start: u32,
+}
+
+impl CompiledSpins {
+    pub fn sites(&self) -> usize {
+        self.tables.interactions.sites()
+    }
+
+    fn counted(&self, bits: Bits) -> CountedBits {
+        CountedBits { bits, start: self.start }
+    }
+}
+
+impl FlipModel for CompiledSpins {
+    type State = CountedBits;
+
+    fn empty(&self) -> CountedBits {
+        CountedBits::zeros(self.sites() as u32, self.start)
+    }
+
+    #[inline(always)]
+    fn log_odds(&self, state: &CountedBits, site: usize) -> Fixed {
+        Fixed(self.tables.log_odds(site, |neighbour, _| state.get(neighbour)))
+    }
+
+    fn log_odds_range(&self, between: &[CountedBits; 2], site: usize) -> Option<[Fixed; 2]> {
+        // A negative weight is least where its neighbour is greatest.
+        let of_copy = |copy: usize| {
+            self.tables
+                .log_odds(site, |neighbour, weight| between[copy ^ usize::from(weight < 0)].get(neighbour))
+        };
+        Some([Fixed(of_copy(0)), Fixed(of_copy(1))])
+    }
+
+    fn statistic_names(&self) -> Vec<String> {
+        vec!["ones".into(), "energy".into()]
+    }
+
+    fn statistics(&self, state: &CountedBits, values: &mut [f64]) {
+        values[0] = state.ones() as f64;
+        values[1] = self.tables.energy.of(&state.bits);
+    }
+
+    fn coefficients(&self) -> Option<Vec<f64>> {
+        match self.tables.law {
+            SpinLaw::Ising { beta, field, coding } if field != 0.0 => {
+                Some(vec![if coding == Coding::PlusMinus { 2.0 * field } else { field }, -beta])
+            }
+            // The log weight would only repeat one of the statistics.
+            _ => None,
+        }
+    }
+
+    fn probes(&self) -> Vec<(String, CountedBits)> {
+        probes::probes(&self.tables).into_iter().map(|(name, bits)| (name, self.counted(bits))).collect()
+    }
+
+    fn landmark(&self) -> Option<(String, CountedBits)> {
+        probes::landmark(&self.tables).map(|(name, bits)| (name, self.counted(bits)))
+    }
+
+    fn extremes(&self) -> Option<[CountedBits; 2]> {
+        let reversed = self.tables.reversed.as_ref()?;
+        Some(
+            [false, true].map(|value| {
+                self.counted(Bits::from_fn(self.sites() as u32, |site| reversed[site] != value))
+            }),
+        )
+    }
+
+    fn violation(&self, state: &CountedBits) -> Option<String> {
+        let is_crowded =
+            |site| state.get(site) && self.tables.around(site).any(|(other, _)| state.get(other));
+        (matches!(self.tables.law, SpinLaw::HardCore { .. }) && (0..self.sites()).any(is_crowded))
+            .then(|| "occupies two neighbours, which the hard-core rule forbids".into())
+    }
+}
+
+impl Overrides for CompiledSpins {
+    fn advance_fast(&self, simd: Simd, group: &mut Group) {
+        fast::advance(self, simd, group);
+    }
+
+    fn shader(&self, spec: &ChainSpec) -> Option<ShaderSource> {
+        shader::source(self, spec)
+    }
+
+    fn worst_step_cost(&self) -> u64 {
+        /// Drawing a site and deciding on its flip.
+        const FIXED_COST: usize = 2;
+        // Every site is equally likely, so the mean degree holds for any state.
+        (FIXED_COST + self.tables.weights.len() / self.sites() / 2) as u64
+    }
+}

@@ -1,0 +1,127 @@
+//! A chunk of moves, decoded a vector at a time from the high words of their uniforms.
+
+use crate::kernel::Kernel;
+use crate::rng::{self, CHUNK, ChainRng, Coins, Stream, Words};
+use crate::simd::Simd;
+use std::ops::Range;
+
+#[repr(C, align(64))]
+pub struct Moves {
+    /// Each is below `site_count`.
+    sites: [u32; CHUNK],
+    /// The high word of each move's deciding uniform is at least this, and less than `slack` more.
+    pub fractions: [u32; CHUNK],
+    pub slack: i64,
+    /// For a lazy pair, the value that each step proposes.
+    proposed_values: [u32; CHUNK / 32],
+    site_count: u32,
+    chunk: u32,
+    high: Words,
+    coins: Coins,
+    rng: ChainRng,
+    simd: Simd,
+    is_scan: bool,
+    is_lazy: bool,
+}
+
+impl Moves {
+    pub fn new(simd: Simd, rng: ChainRng, kernel: Kernel, site_count: u32) -> Self {
+        assert!(site_count > 0);
+        Self {
+            sites: [0; _],
+            fractions: [0; _],
+            slack: if kernel.goes_by_time() { 1 } else { site_count.into() },
+            proposed_values: [0; _],
+            site_count,
+            chunk: 0,
+            high: Words::new(simd, rng, Stream::High),
+            coins: Coins::new(simd, rng),
+            rng,
+            simd,
+            is_scan: kernel.goes_by_time(),
+            is_lazy: kernel.is_lazy(),
+        }
+    }
+
+    /// The sites of the chunk, and a number that all of them are below.
+    #[inline(always)]
+    pub fn sites(&self) -> (&[u32; CHUNK], usize) {
+        (&self.sites, self.site_count as usize)
+    }
+
+    /// The numbers of a single chain's moves in some steps. It adds them to the moves `made`.
+    pub fn count(&mut self, steps: Range<u32>, made: &mut u32) -> Range<u32> {
+        let first = *made;
+        *made += self.simd.vectorize(
+            #[inline(always)]
+            || self.coins.count_moves(self.is_lazy, steps),
+        );
+        first..*made
+    }
+
+    pub fn load(&mut self, chunk: u32, is_pair: bool) {
+        if !self.high.load(chunk) {
+            return;
+        }
+        self.chunk = chunk;
+        if is_pair && self.is_lazy {
+            self.proposed_values = self.coins.of_chunk(chunk);
+        }
+        self.simd.vectorize(
+            #[inline(always)]
+            || if self.is_scan { self.take_turns() } else { self.pick_sites() },
+        );
+    }
+
+    #[inline(always)]
+    fn take_turns(&mut self) {
+        let first = self.chunk * CHUNK as u32 % self.site_count;
+        let (rest_of_sweep, later) = self.sites.split_at_mut(CHUNK.min((self.site_count - first) as usize));
+        rest_of_sweep.iter_mut().zip(first..).for_each(|(site, turn)| *site = turn);
+        for sweep in later.chunks_mut(self.site_count as usize) {
+            sweep.iter_mut().zip(0..).for_each(|(site, turn)| *site = turn);
+        }
+        self.fractions = self.high.words;
+    }
+
+    #[inline(always)]
+    fn pick_sites(&mut self) {
+        let n = self.site_count;
+        rng::high_halves(&self.high.words, n, &mut self.sites);
+        let mut greatest = 0;
+        for (fraction, word) in self.fractions.iter_mut().zip(&self.high.words) {
+            *fraction = word.wrapping_mul(n);
+            greatest = greatest.max(*fraction);
+        }
+        // The low word adds less than n to a fraction, which seldom carries into the site.
+        if !greatest < n {
+            for place in 0..CHUNK {
+                if !self.fractions[place] < n {
+                    let (site, rest) = rng::split(self.whole_uniform(place), n);
+                    self.sites[place] = site;
+                    self.fractions[place] = (rest >> 32) as u32;
+                }
+            }
+        }
+    }
+
+    fn whole_uniform(&self, place: usize) -> u64 {
+        rng::join(
+            self.high.words[place],
+            self.rng.word(Stream::Low, self.chunk * CHUNK as u32 + place as u32),
+        )
+    }
+
+    /// The uniform that decides on a move, for when its fraction is too close to call.
+    #[cold]
+    pub fn uniform(&self, place: usize) -> u64 {
+        let whole = self.whole_uniform(place);
+        if self.is_scan { whole } else { rng::split(whole, self.site_count).1 }
+    }
+
+    /// Whether a pair's step proposes to flip a copy that has this value.
+    #[inline(always)]
+    pub fn proposes_flip(&self, place: usize, is_one: bool) -> bool {
+        !self.is_lazy | ((self.proposed_values[place % CHUNK / 32] >> (place % 32) & 1 == 1) != is_one)
+    }
+}

@@ -1,0 +1,62 @@
+//! The shader of a spin system.
+
+use super::compiled::CompiledSpins;
+use super::tables::{AlikeSites, SpinTables};
+use crate::chain::{ChainSpec, Copies};
+use crate::flip_model::FlipModel;
+use crate::graph::Origin;
+use crate::wgsl::{ShaderSource, fragment};
+
+/// With more links, the tables would not fit the 128 MiB that some devices allow a buffer.
+const MOST_LINKS: usize = 6 << 20;
+
+pub fn source(model: &CompiledSpins, spec: &ChainSpec) -> Option<ShaderSource> {
+    let tables = &*model.tables;
+    let is_bounding = matches!(spec.copies, Copies::Pair(coupling) if coupling.is_bounding);
+    let mut source = model.empty().shader_inputs();
+    source.include(fragment!("model/bits"));
+    source.number("BOTH_COPIES", 2 * crate::chain::layout::BODY + spec.copy_words);
+    match tables.alike {
+        _ if tables.weights.len() > MOST_LINKS => return None,
+        Some(alike) => {
+            source.flag("READS_OTHER_COPY", is_bounding && alike.repels());
+            by_count(tables, alike, spec, &mut source);
+        }
+        None => {
+            source.flag("BOUNDING", is_bounding);
+            by_weights(tables, &mut source);
+            spec.kernel.acceptance().shader(&mut source);
+        }
+    }
+    spec.dynamics.kernel_shader(spec, &mut source);
+    Some(source)
+}
+
+fn by_count(tables: &SpinTables, alike: AlikeSites, spec: &ChainSpec, source: &mut ShaderSource) {
+    let sides = match tables.interactions.origin() {
+        Origin::Lattice { sides } if sides.len() <= 3 => &sides[..],
+        _ => &[],
+    };
+    source.include(fragment!("model/spins_by_count"));
+    for (axis, name) in ["SIDE_X", "SIDE_Y", "SIDE_Z"].into_iter().enumerate() {
+        source.number(name, sides.iter().rev().nth(axis).map_or(1, |&side| side as usize));
+    }
+    let listed = if sides.is_empty() { tables.interactions.neighbours() } else { &[] };
+    source.table("NEIGHBOURS", listed.iter().map(|&neighbour| neighbour.into()));
+    source.number("DEGREE", alike.degree);
+    let thresholds =
+        |ones| [1, -1].map(|sign| spec.kernel.acceptance().threshold(sign * alike.log_odds(ones)));
+    source.table("BY_COUNT", (0..=alike.degree).flat_map(thresholds));
+    source.iterations_per_step += if listed.is_empty() { 0 } else { alike.degree + 1 };
+}
+
+fn by_weights(tables: &SpinTables, source: &mut ShaderSource) {
+    let interactions = &tables.interactions;
+    let links = || (0..interactions.sites()).map(|site| interactions.links(site));
+    source.include(fragment!("model/spins_by_weights"));
+    source.table("LINKS", links().map(|links| links.start as u64 | (links.end as u64) << 32));
+    source.table("NEIGHBOURS", interactions.neighbours().iter().map(|&neighbour| neighbour.into()));
+    source.table("BIASES", tables.biases.iter().map(|&bias| bias as u64));
+    source.table("WEIGHTS", tables.weights.iter().map(|&weight| weight as u64));
+    source.iterations_per_step += links().map(|links| links.len()).max().unwrap_or(0) + 1;
+}

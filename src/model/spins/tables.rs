@@ -1,0 +1,157 @@
+//! A spin system's log odds as fixed-point tables.
+
+use super::energy::Energy;
+use super::{Coding, SpinLaw};
+use crate::error::{Result, require};
+use crate::fixed::{Fixed, MAX_LOG_RATIO};
+use crate::graph::Interactions;
+use crate::state::Bits;
+use crate::text::brief;
+use std::sync::{Arc, OnceLock};
+
+/// Log odds below minus this give less than the least chance of a 64-bit uniform.
+const PROHIBITION: f64 = 100.0;
+
+/// A site's log odds are its bias, plus the weight of each link whose other site is 1.
+pub struct SpinTables {
+    pub interactions: Arc<Interactions>,
+    pub law: SpinLaw,
+    pub biases: Vec<i64>,
+    pub weights: Vec<i64>,
+    pub alike: Option<AlikeSites>,
+    /// If most pairs interact: all weights as a square matrix.
+    pub matrix: Option<Vec<i64>>,
+    /// If the model is monotone: the sites on which its order is reversed.
+    pub reversed: Option<Vec<bool>>,
+    pub energy: Energy,
+    /// They take a while, and only a search needs them.
+    pub annealed: OnceLock<Vec<Bits>>,
+}
+
+/// What the sites share, if all have the same degree, bias and weights, as on a lattice. A site's log
+/// odds then depend only on how many of its neighbours are 1.
+#[derive(Clone, Copy)]
+pub struct AlikeSites {
+    pub degree: usize,
+    bias: i64,
+    weight: i64,
+}
+
+impl AlikeSites {
+    pub fn log_odds(&self, ones_around: usize) -> i64 {
+        self.bias + ones_around as i64 * self.weight
+    }
+
+    /// Whether neighbours that are 1 lower the log odds. A bounding copy then reads the other one.
+    pub fn repels(&self) -> bool {
+        self.weight < 0
+    }
+}
+
+impl SpinTables {
+    pub fn new(interactions: Arc<Interactions>, law: SpinLaw) -> Result<Self> {
+        let (biases, weights) = match law {
+            SpinLaw::Ising { beta, field, coding } => of_ising(&interactions, beta, field, coding)?,
+            SpinLaw::HardCore { fugacity } => of_hard_core(&interactions, fugacity)?,
+        };
+        let are_equal = |entries: &[i64]| entries.iter().all(|&entry| entry == entries[0]);
+        let alike = interactions.common_degree().filter(|_| are_equal(&biases) && are_equal(&weights));
+        let alike = alike.map(|degree| AlikeSites {
+            degree,
+            bias: biases[0],
+            weight: weights.first().copied().unwrap_or(0),
+        });
+        Ok(Self {
+            alike,
+            matrix: dense_matrix(&interactions, &weights),
+            reversed: interactions.two_colouring(|link| weights[link] < 0),
+            energy: Energy::new(Arc::clone(&interactions), law.coding()),
+            annealed: OnceLock::new(),
+            interactions,
+            law,
+            biases,
+            weights,
+        })
+    }
+
+    /// A site's neighbours, each with the weight of its link.
+    #[inline(always)]
+    pub fn around(&self, site: usize) -> impl Iterator<Item = (usize, i64)> {
+        let links = self.interactions.links(site);
+        let neighbours = self.interactions.neighbours()[links.clone()].iter();
+        neighbours.zip(&self.weights[links]).map(|(&neighbour, &weight)| (neighbour as usize, weight))
+    }
+
+    /// `counts` tells from a neighbour and its weight whether that weight is added.
+    #[inline(always)]
+    pub fn log_odds(&self, site: usize, counts: impl Fn(usize, i64) -> bool) -> i64 {
+        let added =
+            self.around(site).map(|(neighbour, weight)| weight * i64::from(counts(neighbour, weight)));
+        self.biases[site] + added.sum::<i64>()
+    }
+
+    /// A site's log odds among zeros, plus those among ones. Its sign tells which value the site favours.
+    pub fn tilt(&self, site: usize) -> i64 {
+        self.biases[site] + self.log_odds(site, |_, _| true)
+    }
+}
+
+/// A value for each link as a square matrix, if at least one pair in eight interacts. Vector instructions
+/// then pass over a whole row sooner than a loop over the links would.
+pub fn dense_matrix<T: Copy + Default>(interactions: &Interactions, of_links: &[T]) -> Option<Vec<T>> {
+    const MOST_SITES: usize = 4096;
+    let sites = interactions.sites();
+    (sites <= MOST_SITES && 8 * of_links.len() >= sites * sites).then(|| {
+        let mut matrix = vec![T::default(); sites * sites];
+        for (site, row) in matrix.chunks_mut(sites).enumerate() {
+            interactions
+                .links(site)
+                .for_each(|link| row[interactions.neighbours()[link] as usize] = of_links[link]);
+        }
+        matrix
+    })
+}
+
+fn of_ising(
+    interactions: &Interactions,
+    beta: f64,
+    field: f64,
+    coding: Coding,
+) -> Result<(Vec<i64>, Vec<i64>)> {
+    require!(beta.is_finite(), "the β of `ising` must be finite, not {beta}");
+    require!(field.is_finite(), "`field` must be finite, not {field}");
+    // How much a spin rises as its site turns from 0 to 1.
+    let rise = 1 - coding.spin(false);
+    let scaled = |nats: f64| Fixed::from_nats(f64::from(rise) * nats).0;
+    let mut biases = Vec::new();
+    for (site, &own_field) in interactions.fields().iter().enumerate() {
+        let couplings = &interactions.couplings()[interactions.links(site)];
+        let pull = beta * own_field + field;
+        let greatest = pull.abs() + couplings.iter().map(|coupling| (beta * coupling).abs()).sum::<f64>();
+        require!(
+            f64::from(rise) * greatest <= MAX_LOG_RATIO,
+            "the model would overflow: one flip could change the log weight by more than {MAX_LOG_RATIO:e}"
+        );
+        // Each J is rounded once, so that a model without fields stays exactly symmetric.
+        let among_zeros =
+            couplings.iter().map(|coupling| scaled(beta * coupling) * i64::from(coding.spin(false)));
+        biases.push(scaled(pull) + among_zeros.sum::<i64>());
+    }
+    let weights = interactions.couplings().iter().map(|coupling| scaled(beta * coupling) * i64::from(rise));
+    Ok((biases, weights.collect()))
+}
+
+fn of_hard_core(interactions: &Interactions, fugacity: f64) -> Result<(Vec<i64>, Vec<i64>)> {
+    require!(
+        fugacity > 0.0 && fugacity.is_finite(),
+        "the fugacity of `hardcore` must be a finite number above 0, not {}",
+        brief(fugacity)
+    );
+    require!(
+        interactions.is_plain(),
+        "the hard-core model takes a plain graph, without couplings or fields; give it with `graph`"
+    );
+    let bias = libm::log(fugacity);
+    let weight = Fixed::from_nats(-bias.max(0.0) - PROHIBITION).0;
+    Ok((vec![Fixed::from_nats(bias).0; interactions.sites()], vec![weight; interactions.neighbours().len()]))
+}
