@@ -1,14 +1,20 @@
 // One graph, whose words begin at `copy`. The twin of src/state/graph.rs.
 
 override VERTICES: u32;
-// The vertices whose degrees share a sum.
+// Where the rows of the edges that enter each vertex begin. Unless the graph is directed, that is 0.
+override IN_ROWS: u32;
+// The size of the first mode, or 0 if there is only one.
+override FIRST_MODE: u32;
+// The rows whose degrees share a sum.
 override GROUP: u32;
 // Where a copy holds its degrees and its rows, and the length of a row.
 override DEGREES: u32;
 override ROWS: u32;
 override ROW_WORDS: u32;
 
-// A pair of vertices.
+const ROW_COUNT = IN_ROWS + VERTICES;
+
+// A tail and a head.
 alias Site = vec2<u32>;
 
 // A site, and the uniform that decides on its flip.
@@ -42,31 +48,37 @@ fn flip_end(copy: u32, i: u32, j: u32, was_one: bool) {
 
 fn flip(copy: u32, site: Site, was_one: bool) {
     flip_end(copy, site.x, site.y, was_one);
-    flip_end(copy, site.y, site.x, was_one);
+    flip_end(copy, IN_ROWS + site.y, site.x, was_one);
     count_change(copy, was_one);
 }
 
 fn site_at(index: u32) -> Site {
+    if FIRST_MODE != 0u {
+        // Compilers refuse a division by the constant 0, even in a branch that is never taken.
+        let tails = max(FIRST_MODE, 1u);
+        return vec2(index % tails, FIRST_MODE + index / tails);
+    }
     let i = index % VERTICES;
     return vec2(i, (i + 1u + index / VERTICES) % VERTICES);
 }
 
 fn pick_site(value: vec2<u32>) -> Proposal {
-    let first = split(value, VERTICES);
-    let second = split(first.rest, VERTICES - 1u);
-    return Proposal(vec2(first.index, second.index + u32(second.index >= first.index)), second.rest);
+    let first = split(value, select(FIRST_MODE, VERTICES, FIRST_MODE == 0u));
+    let second = split(first.rest, VERTICES - max(FIRST_MODE, 1u));
+    let skipped = select(FIRST_MODE, u32(second.index >= first.index), FIRST_MODE == 0u);
+    return Proposal(vec2(first.index, second.index + skipped), second.rest);
 }
 
-// Finds an edge end by its rank: first its group of vertices, then its vertex, word and bit.
+// Finds an edge end by its rank: first its group of rows, then its row, word and bit.
 // Each search is bounded, so it stays inside the state even if a driver has cut work short.
 fn pick_one(copy: u32, value: vec2<u32>) -> Proposal {
     let chosen = split(value, 2u * count_ones(copy));
     var rank = chosen.index;
     var i = 0u;
-    for (; i + GROUP < VERTICES && rank >= load(copy + 1u + i / GROUP); i += GROUP) {
+    for (; i + GROUP < ROW_COUNT && rank >= load(copy + 1u + i / GROUP); i += GROUP) {
         rank -= load(copy + 1u + i / GROUP);
     }
-    for (; i + 1u < VERTICES && rank >= degree(copy, i); i++) {
+    for (; i + 1u < ROW_COUNT && rank >= degree(copy, i); i++) {
         rank -= degree(copy, i);
     }
     var word = 0u;
@@ -77,5 +89,7 @@ fn pick_one(copy: u32, value: vec2<u32>) -> Proposal {
     for (rank %= 32u; rank != 0u; rank--) {
         neighbours &= neighbours - 1u;
     }
-    return Proposal(vec2(i, min(32u * word + countTrailingZeros(neighbours), VERTICES - 1u)), chosen.rest);
+    let neighbour = min(32u * word + countTrailingZeros(neighbours), VERTICES - 1u);
+    let is_tail = i < select(FIRST_MODE, VERTICES, FIRST_MODE == 0u);
+    return Proposal(select(vec2(neighbour, i - IN_ROWS), vec2(i, neighbour), is_tail), chosen.rest);
 }

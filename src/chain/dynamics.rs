@@ -23,8 +23,8 @@ pub trait Dynamics: Send + Sync {
     /// Whether packed copies, end to end, are states whose counters agree with their sites.
     fn are_valid(&self, copies: &[u32]) -> bool;
 
-    /// Adds the kernel's fragments to a shader that has the model's.
-    fn kernel_shader(&self, spec: &ChainSpec, source: &mut ShaderSource);
+    /// Adds the kernel's fragments to a shader that has the model's, if it has any.
+    fn kernel_shader(&self, spec: &ChainSpec, source: &mut ShaderSource) -> Option<()>;
 }
 
 /// What a family of models may add for speed. None of it can change a result.

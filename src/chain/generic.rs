@@ -3,7 +3,7 @@
 use super::layout::{BODY, MOVES, PAIR_DISTANCE, copies};
 use super::{ChainSpec, Copies, Dynamics, Group, Observable, Reference};
 use crate::flip_model::FlipModel;
-use crate::kernel::proposal::SiteChoice;
+use crate::kernel::proposal::{Move, SiteChoice};
 use crate::kernel::{Coupling, MAX_REDRAWS, Pair, Proposal, Stepper};
 use crate::rng::{BufferedDraws, CHUNK, ChainRng, Draws, Stream, chunks};
 use crate::simd::Simd;
@@ -41,9 +41,9 @@ impl<M: FlipModel, P: Proposal> Dynamics for Generic<M, P> {
         copies.chunks(empty.pack().len()).all(|copy| empty.unpack(copy).pack() == copy)
     }
 
-    fn kernel_shader(&self, spec: &ChainSpec, source: &mut ShaderSource) {
+    fn kernel_shader(&self, spec: &ChainSpec, source: &mut ShaderSource) -> Option<()> {
         source.include(fragment!("kernel/each_move"));
-        self.stepper.proposal.shader(source);
+        self.stepper.proposal.shader(source)?;
         match spec.copies {
             Copies::Single => source.include(fragment!("kernel/step")),
             Copies::Pair(Coupling { lag, redraws, .. }) => {
@@ -55,6 +55,7 @@ impl<M: FlipModel, P: Proposal> Dynamics for Generic<M, P> {
                 source.iterations_per_step *= 2 * (1 + redraws);
             }
         }
+        Some(())
     }
 }
 
@@ -110,12 +111,13 @@ fn advance_single<M: FlipModel, P: Proposal>(
             draws.prepare(moves.start);
             if P::SITE_CHOICE == SiteChoice::ByState {
                 for index in moves {
-                    let proposal = stepper.proposal.propose(&state, index, draws);
-                    stepper.make_move(model, &mut state, proposal);
+                    if let Some(proposal) = stepper.proposal.propose(&state, index, draws) {
+                        stepper.make_move(model, &mut state, proposal);
+                    }
                 }
             } else {
                 for proposal in proposals.of_chunk(stepper, &state, moves, draws) {
-                    stepper.make_move(model, &mut state, proposal);
+                    stepper.make_move(model, &mut state, Move::symmetric(proposal));
                 }
             }
         }
@@ -217,8 +219,12 @@ impl<S: State> Proposals<S> {
         draws: &mut impl Draws,
     ) {
         for place in 0..CHUNK {
-            (sites[place], uniforms[place]) =
-                stepper.proposal.propose(state, chunk * CHUNK as u32 + place as u32, draws);
+            if let Some(proposal) =
+                stepper.proposal.propose(state, chunk * CHUNK as u32 + place as u32, draws)
+            {
+                sites[place] = proposal.site;
+                uniforms[place] = proposal.uniform;
+            }
         }
     }
 }

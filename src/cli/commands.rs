@@ -62,6 +62,12 @@ pub enum Command {
     )]
     Burnin(graphs::BurninFlags),
 
+    /// Check a fitted graph model against independent draws, as ergm's gof does
+    #[command(
+        after_help = "Example:\n  flipmix gof --graph edges.csv --formula 'edges + triangle' --coef -1.7,0.2 --out fit"
+    )]
+    Gof(graphs::DrawFlags),
+
     /// Write a web page that plays one chain on graphs
     #[command(after_help = "Example:\n  flipmix view --vertices 20 --penalty 0,1,-1 --out movie")]
     View(graphs::ViewFlags),
@@ -107,6 +113,7 @@ impl Command {
             Self::Stats(flags) => flags.execute(),
             Self::Sample(flags) => flags.execute(),
             Self::Burnin(flags) => flags.execute(),
+            Self::Gof(flags) => flags.execute_gof(),
             Self::View(flags) => flags.execute(),
             Self::Merge(flags) => flags.execute(),
             Self::Plot(flags) => flags.execute(),

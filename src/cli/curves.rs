@@ -117,7 +117,7 @@ fn dyads(vertices: u32) -> Result<u32> {
 struct ModelFlags {
     /// The number of bits, or the sites of --regular [default: 1024, or the pairs of vertices]
     #[arg(long, value_name = "BITS", value_parser = values::count, allow_negative_numbers = true)]
-    #[arg(conflicts_with_all = ["vertices", "graph", "attributes"], help_heading = "Size")]
+    #[arg(conflicts_with_all = ["vertices", "graph", "attributes", "directed", "bipartite"], help_heading = "Size")]
     n: Option<u32>,
     /// A file of θ_0 … θ_(n−1), the ratio of each level's weight to the one below; it gives n and the target
     #[arg(long, value_name = "FILE", group = "target", help_heading = "Size")]
@@ -139,9 +139,9 @@ impl ModelFlags {
     /// The chain on the hypercube.
     fn read(&self, notes: &mut Vec<String>) -> Result<(Model, Option<Start>)> {
         let mut target = only(self.chain.targets()?, "target")?;
-        let network = self.network.has_files().then(|| self.network.read(notes)).transpose()?;
-        let vertices = network.as_ref().map(|network| network.names().len() as u32).or(self.network.vertices);
-        let mut n = vertices.map(dyads).transpose()?.or(self.n);
+        let network = self.network.is_more_than_size().then(|| self.network.read(notes)).transpose()?;
+        let of_network = network.as_ref().map(|network| Ok(network.dyads().count() as u32));
+        let mut n = of_network.or(self.network.vertices.map(dyads)).transpose()?.or(self.n);
         if let Some(path) = &self.levels {
             let ratios = read_levels(path, self.network.encoding.as_deref())?;
             notes.push(format!("Read {} levels.", ratios.len()));

@@ -80,6 +80,15 @@ pub struct NetworkFlags {
     /// Drop the graph's directions, and join each pair that has an arc either way
     #[arg(long, requires = "graph")]
     undirected: bool,
+    /// The edges are arcs, where the file does not say so
+    #[arg(long, conflicts_with_all = ["undirected", "bipartite"])]
+    directed: bool,
+    /// The first K vertices are one mode and the others a second, where the file does not say so
+    #[arg(long, value_name = "K", value_parser = values::count, allow_negative_numbers = true)]
+    bipartite: Option<u32>,
+    /// A matrix with a value for each pair of vertices, for edgecov(NAME); may be repeated
+    #[arg(long, value_name = "NAME=FILE", value_parser = values::named_file)]
+    dyadic: Vec<(String, PathBuf)>,
     /// The encoding of the input files, such as windows-1252 [default: utf-8]
     #[arg(long, value_name = "LABEL")]
     pub encoding: Option<String>,
@@ -96,6 +105,11 @@ const GRAPH_FORMATS: [(&str, GraphFormat); 7] = [
 ];
 
 impl NetworkFlags {
+    /// Whether any flag says more of the network than its size.
+    pub fn is_more_than_size(&self) -> bool {
+        self.has_files() || self.directed || self.bipartite.is_some()
+    }
+
     pub fn has_files(&self) -> bool {
         self.graph.is_some() || self.attributes.is_some()
     }
@@ -111,6 +125,9 @@ impl NetworkFlags {
             encoding: self.encoding.clone(),
             simplify: self.simplify,
             undirected: self.undirected,
+            directed: self.directed,
+            bipartite: self.bipartite.map(|size| size as usize),
+            dyadic: self.dyadic.clone(),
         }
     }
 
@@ -124,7 +141,11 @@ impl NetworkFlags {
         let (network, assumptions) = self.files().read()?;
         if self.has_files() {
             let edges = network.graph().map_or(String::new(), |graph| {
-                format!(" and {} edges of a simple undirected network", graph.edge_count())
+                let modes = network
+                    .kind()
+                    .first_mode()
+                    .map_or(String::new(), |size| format!(", with {size} vertices in its first mode"));
+                format!(" and {} edges of a simple {} network{modes}", graph.edge_count(), network.kind())
             });
             notes.push(format!("Read {} vertices{edges}.", network.names().len()));
         }
@@ -161,7 +182,7 @@ impl TimeFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Ensemble")]
 pub struct EnsembleFlags {
-    /// The number of independent chains [default: run and sweep 65536, or 32768 for a spin system; couple 16384, sample 1000, burnin 4096]
+    /// The number of independent chains [default: run and sweep 65536, or 32768 for a spin system; couple 16384, sample and gof 1000, burnin 4096]
     #[arg(long, value_name = "N", value_parser = values::count, allow_negative_numbers = true)]
     pub chains: Option<u32>,
     /// The key of all randomness [default: the one stored in --out, or else a fresh one]

@@ -8,9 +8,9 @@ use super::values::{self, Coefficients, List, StartFlag};
 use crate::ensemble::Runner;
 use crate::experiment::replay::Replay;
 use crate::experiment::sample::Steps;
-use crate::experiment::{Burnin, BurninOptions, Report, Request, Sample};
+use crate::experiment::{Burnin, BurninOptions, Gof, Report, Request, Sample};
 use crate::formats::read_coefficients;
-use crate::model::ergm::terms::TERMS;
+use crate::model::ergm::terms::{self, Networks};
 use crate::model::{Ergm, Formula, InitialState, Kernel, MarkovChain, Target};
 use crate::output::{json, viewer};
 use crate::store::{Folder, write_atomically};
@@ -23,7 +23,15 @@ const FORMULA_HELP: &str = "The terms, as ergm spells them, with + between them"
 
 /// The help of `--formula`, with every term of the registry.
 fn formula_help() -> String {
-    let terms = TERMS.iter().map(|term| format!("\n  {:28}{}", term.example, term.help));
+    let terms = terms::all().map(|term| {
+        let networks = match term.networks {
+            Networks::Any => "",
+            Networks::Undirected | Networks::OneMode => " (undirected)",
+            Networks::Directed => " (directed)",
+            Networks::Bipartite => " (bipartite)",
+        };
+        format!("\n  {:31}{}{networks}", term.example, term.help)
+    });
     format!("{FORMULA_HELP}:{}", terms.collect::<String>())
 }
 
@@ -38,6 +46,18 @@ pub struct FormulaFlags {
     /// A file with a name and a coefficient in each row, as R's write.csv(coef(fit)) saves it
     #[arg(long, value_name = "FILE", conflicts_with = "coef")]
     coef_file: Option<PathBuf>,
+    /// No vertex may have more neighbours, as under ergm's constraint bd; with arcs, it bounds both degrees
+    #[arg(long, value_name = "K", requires = "formula", value_parser = values::count, allow_negative_numbers = true)]
+    max_degree: Option<u32>,
+    /// The same for the arcs that leave a vertex: bd(maxout=K)
+    #[arg(long, value_name = "K", requires = "formula", conflicts_with = "max_degree", value_parser = values::count)]
+    max_out_degree: Option<u32>,
+    /// The same for those that enter it: bd(maxin=K)
+    #[arg(long, value_name = "K", requires = "formula", conflicts_with = "max_degree", value_parser = values::count)]
+    max_in_degree: Option<u32>,
+    // It is here only to be refused by name.
+    #[arg(long, alias = "constraint", hide = true, allow_hyphen_values = true)]
+    constraints: Option<String>,
 }
 
 impl FormulaFlags {
@@ -48,6 +68,9 @@ impl FormulaFlags {
         flags: &NetworkFlags,
         notes: &mut Vec<String>,
     ) -> Result<Option<Ergm>> {
+        if self.constraints.is_some() {
+            return invalid("of ergm's constraints, only bd can be had, as --max-degree");
+        }
         let Some(formula) = self.formula.as_deref().map(str::parse::<Formula>).transpose()? else {
             return if self.coef.is_some() || self.coef_file.is_some() {
                 invalid("--coef needs --formula")
@@ -57,16 +80,29 @@ impl FormulaFlags {
         };
         let network = flags.read(notes)?;
         let read_file = |path| read_coefficients(path, flags.encoding.as_deref()).map(Coefficients::Named);
-        match self.coef_file.as_deref().map(read_file).transpose()?.or(self.coef.clone()) {
+        let model = match self.coef_file.as_deref().map(read_file).transpose()?.or(self.coef.clone()) {
             Some(Coefficients::Named(named)) => {
-                Ergm::with_named_coefficients(&formula, &named, kernel, network).map(Some)
+                Ergm::with_named_coefficients(&formula, &named, kernel, network)
             }
-            Some(Coefficients::InOrder(values)) => Ergm::new(&formula, &values, kernel, network).map(Some),
+            Some(Coefficients::InOrder(values)) => Ergm::new(&formula, &values, kernel, network),
             None => {
                 let names = formula.statistics(&network)?.names().join(", ");
                 invalid(format!("give --coef or --coef-file, with a coefficient for each statistic: {names}"))
             }
+        }?;
+        let model = model.with_max_degrees(
+            self.max_degree.or(self.max_out_degree),
+            self.max_degree.or(self.max_in_degree),
+        )?;
+        if kernel == Kernel::Triadic && model.kernel() != kernel {
+            notes.push(
+                "note: a bipartite network has no triads, so it takes `kernel = tnt`, as it does in ergm"
+                    .into(),
+            );
+        } else if !kernel.can_be_coupled() && model.max_degrees() != [None; 2] {
+            notes.push("note: under bd, ergm has a proposal of its own, so these steps are not the same as its steps".into());
         }
+        Ok(Some(model))
     }
 }
 
@@ -180,22 +216,29 @@ impl StatsFlags {
             .zip(&values)
             .map(|(name, value)| json!({ "name": name, "observed": value }))
             .collect();
-        let fields = json!({ "formula": formula.to_string(), "vertices": graph.vertices(), "edges": graph.edge_count(), "directed": false, "statistics": rows });
+        let fields = json!({ "formula": formula.to_string(), "vertices": graph.vertices(), "edges": graph.edge_count(), "directed": graph.kind().is_directed(), "bipartite": graph.kind().first_mode(), "statistics": rows });
         self.form.print(|| json::object("stats", [fields]), || crate::output::observed_table(names, &values))
     }
 }
 
 #[derive(Args)]
 pub struct SampleFlags {
+    /// How many of the draws to write to --out [default: 10 graphs, or 1 above 500 vertices; for a spin system all, up to 2^26 spins]
+    #[arg(long, value_name = "K", value_parser = values::count, allow_negative_numbers = true, requires = "out")]
+    graphs: Option<u32>,
+    #[command(flatten)]
+    draws: DrawFlags,
+}
+
+/// How independent draws are made.
+#[derive(Args)]
+pub struct DrawFlags {
     /// The steps of each chain [default: enough; exact draws where those can be had, and otherwise measured]
     #[arg(long, value_name = "T", value_parser = values::count, allow_negative_numbers = true, conflicts_with_all = ["eps", "max_steps"])]
     steps: Option<u32>,
     /// A finished folder of `flipmix burnin`, which gives the model, the kernel and the steps
     #[arg(long, value_name = "DIR", conflicts_with_all = ["steps", "eps", "max_steps"])]
     burnin: Option<PathBuf>,
-    /// How many of the draws to write to --out [default: 10 graphs, or 1 above 500 vertices; for a spin system all, up to 2^26 spins]
-    #[arg(long, value_name = "K", value_parser = values::count, allow_negative_numbers = true, requires = "out")]
-    graphs: Option<u32>,
     #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
@@ -210,34 +253,50 @@ pub struct SampleFlags {
 
 impl SampleFlags {
     pub fn execute(self) -> Result<()> {
+        let simulation = &self.draws.simulation;
         if let Some((graphs, chains)) =
-            self.graphs.zip(self.simulation.ensemble.chains).filter(|(graphs, chains)| graphs > chains)
+            self.graphs.zip(simulation.ensemble.chains).filter(|(graphs, chains)| graphs > chains)
         {
             return invalid(format!(
                 "each chain gives one draw, so --chains {chains} cannot give --graphs {graphs}"
             ));
         }
-        let mut notes = Vec::new();
-        let sample = match &self.burnin {
-            Some(folder) => self.after_burnin(folder, &mut notes)?,
-            None => {
-                let model = only(self.model.read(&mut notes)?, "target")?;
-                let SearchFlags { eps, max_steps } = self.search;
-                let enough = Steps::Enough { eps, max_steps, any_kernel: self.model.kernel.is_none() };
-                let kept = self.kept_of(&model);
-                Sample::new(model, self.start.start()?, self.steps.map_or(enough, Steps::Given), kept)?
-            }
+        let kept = |model: &MarkovChain| {
+            let is_wanted = simulation.output.out.is_some() || model.as_ergm().is_some();
+            self.graphs.unwrap_or(if is_wanted { Sample::usual_kept(model) } else { 0 })
         };
-        self.simulation.answer(Request::Sample(sample), self.shard.shard, &notes)
+        let mut notes = Vec::new();
+        let sample = self.draws.sample(&kept, &mut notes)?;
+        simulation.answer(Request::Sample(sample), self.draws.shard.shard.clone(), &notes)
+    }
+}
+
+impl DrawFlags {
+    pub fn execute_gof(self) -> Result<()> {
+        let mut notes = Vec::new();
+        let gof = Gof::new(self.sample(&|_| 0, &mut notes)?)?;
+        self.simulation.answer(Request::Gof(gof), self.shard.shard, &notes)
     }
 
-    fn kept_of(&self, model: &MarkovChain) -> u32 {
-        let is_wanted = self.simulation.output.out.is_some() || model.as_ergm().is_some();
-        self.graphs.unwrap_or(if is_wanted { Sample::usual_kept(model) } else { 0 })
+    /// `kept` tells how many of a model's states to keep.
+    fn sample(&self, kept: &dyn Fn(&MarkovChain) -> u32, notes: &mut Vec<String>) -> Result<Sample> {
+        if let Some(folder) = &self.burnin {
+            return self.after_burnin(folder, kept, notes);
+        }
+        let model = only(self.model.read(notes)?, "target")?;
+        let SearchFlags { eps, max_steps } = self.search;
+        let enough = Steps::Enough { eps, max_steps, any_kernel: self.model.kernel.is_none() };
+        let kept = kept(&model);
+        Sample::new(model, self.start.start()?, self.steps.map_or(enough, Steps::Given), kept)
     }
 
     /// The model's flags may be left out. Any that are given must agree with the burn-in's.
-    fn after_burnin(&self, folder: &Path, notes: &mut Vec<String>) -> Result<Sample> {
+    fn after_burnin(
+        &self,
+        folder: &Path,
+        kept: &dyn Fn(&MarkovChain) -> u32,
+        notes: &mut Vec<String>,
+    ) -> Result<Sample> {
         let record = Folder::read(folder)?;
         let unfit = |cause: &str| invalid(format!("{}: {cause}", folder.display()));
         let Request::Burnin(burnin) = &record.request else {
@@ -253,7 +312,7 @@ impl SampleFlags {
             return unfit(&format!("this burn-in is for another model or kernel: {model}"));
         }
         match record.report(&mut Runner::new(&self.simulation.execution.on_host())?)? {
-            Some(Report::Burnin(report)) => Sample::after(&report, self.start.start()?, self.kept_of(model)),
+            Some(Report::Burnin(report)) => Sample::after(&report, self.start.start()?, kept(model)),
             _ => unfit("this search is not finished; run its command again"),
         }
     }

@@ -161,6 +161,11 @@ pub fn simd(text: &str) -> Parsed<Simd> {
     found.ok_or_else(|| format!("this processor has {}", names.join(", ")))
 }
 
+pub fn named_file(text: &str) -> Parsed<(String, std::path::PathBuf)> {
+    let (name, path) = text.split_once('=').ok_or("expected NAME=FILE, such as distance=distances.csv")?;
+    Ok((name.trim().into(), path.into()))
+}
+
 pub fn shard(text: &str) -> Parsed<Part> {
     let (index, shards) = text.split_once('/').ok_or("expected I/N, such as 0/8")?;
     Ok(Part::Shard { index: count(index)?, count: count(shards)? })

@@ -6,7 +6,7 @@ use crate::engine::{Cpu, Device, Engine, Gpu, Reference, Trace, advance_in_parts
 use crate::ensemble::{Ensemble, Runner, Tally};
 use crate::error::{Error, Result};
 use crate::experiment::{Run, Times};
-use crate::graph::{Interactions, Network};
+use crate::graph::{Interactions, Network, NetworkKind};
 use crate::model::hypercube::Cube;
 use crate::model::{Ergm, InitialState, Kernel, Model, SpinLaw, Spins, Start, Target};
 use crate::rng::{self, CHUNK, KNOWN_ANSWERS, fill_words};
@@ -73,6 +73,27 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
         }
         let starts = vec![start.clone(), simulator.initial(InitialState::Empty)?];
         cases.push(case(&format!("graphs, {kernel}"), simulator.single(starts, Some(start)), 501));
+    }
+    for (kind, terms, coefficients, kernel) in [
+        (
+            NetworkKind::Directed,
+            "mutual + isolates + ttriple + gwesp(0.3, TRUE, type='ISP') + idegree(2) + nodeocov('x')",
+            [0.8, 0.3, -0.1, 0.4, 0.2, -0.1],
+            Kernel::Tnt,
+        ),
+        (
+            NetworkKind::Bipartite(20),
+            "gwb1dsp(0.3, TRUE) + b2star(2) + absdiff('x') + nodemix('x', levels2=1:3)",
+            [0.1, -0.05, 0.3, 0.4, -0.2, 0.1],
+            Kernel::Scan,
+        ),
+    ] {
+        let model = Ergm::new(&terms.parse()?, &coefficients, kernel, network.clone().with_kind(kind)?)?;
+        cases.push(case(
+            &format!("{kind} graphs"),
+            model.simulator().starting_at(InitialState::Ones(100))?,
+            501,
+        ));
     }
     let glass = (0..20).flat_map(|i| (0..=i).map(move |j| (i, j, ((7 * i + 3 * j) % 5) as f64 / 8.0 - 0.25)));
     for (name, interactions, law, kernel) in [

@@ -1,6 +1,6 @@
 //! The questions that users ask, and their answers.
 //!
-//! [`Run`], [`Exact`], [`Sweep`], [`Couple`], [`Sample`] and [`Burnin`] each answer in one call, with
+//! [`Run`], [`Exact`], [`Sweep`], [`Couple`], [`Sample`], [`Burnin`] and [`Gof`] each answer in one call, with
 //! a report of their own. Spin systems have [`SpinRun`], [`SpinSweep`] and [`SpinCouple`], and any small model
 //! has [`Enumeration`]. For an answer that can be stored, resumed and sharded, make one a
 //! [`Request`] and run its [`Record`].
@@ -9,6 +9,7 @@ pub(crate) mod burnin;
 mod couple;
 mod enumeration;
 mod exact;
+mod gof;
 mod job;
 mod merge;
 pub(crate) mod pilot;
@@ -29,6 +30,7 @@ pub use burnin::{
 pub use couple::{Couple, CoupleMixingTime, CouplePoint, CoupleReport, Coupling};
 pub use enumeration::{Enumeration, EnumerationPoint, EnumerationReport};
 pub use exact::{Exact, ExactMixingTime, ExactPoint, ExactReport};
+pub use gof::{Distribution, Gof, GofReport, GofRow};
 pub(crate) use job::Job;
 pub use job::Part;
 pub use merge::Merger;

@@ -2,9 +2,9 @@
 
 use super::study::{Next, Study};
 use super::{
-    Burnin, BurninReport, Couple, CoupleReport, Enumeration, EnumerationReport, Exact, ExactReport, Job, Run,
-    RunReport, Sample, SampleReport, SpinCouple, SpinCoupleReport, SpinRun, SpinRunReport, SpinSweep, Sweep,
-    SweepReport,
+    Burnin, BurninReport, Couple, CoupleReport, Enumeration, EnumerationReport, Exact, ExactReport, Gof,
+    GofReport, Job, Run, RunReport, Sample, SampleReport, SpinCouple, SpinCoupleReport, SpinRun,
+    SpinRunReport, SpinSweep, Sweep, SweepReport,
 };
 use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
 use crate::error::Result;
@@ -83,6 +83,7 @@ studies! {
     Couple => CoupleReport,
     Sample => SampleReport,
     Burnin => BurninReport,
+    Gof => GofReport,
     Enumeration => EnumerationReport,
     SpinRun => SpinRunReport,
     SpinCouple => SpinCoupleReport,

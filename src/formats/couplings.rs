@@ -74,7 +74,11 @@ impl Couplings {
     }
 
     fn in_format(text: &str, format: Option<GraphFormat>, options: &NetworkFiles) -> Result<Self> {
-        let mut listing = graphs::parse(text, Purpose::Values, format, options.header)?;
+        let mut listing = graphs::parse(text, Purpose::Values, format, options.header, None)?;
+        require!(
+            !listing.has_modes(),
+            "a matrix of couplings must be square, with the same sites along both sides"
+        );
         if let Some(finding) = &listing.other_data {
             return Err(invalid!("{finding}; keep one column of couplings, or name it \"weight\""));
         }
@@ -89,7 +93,7 @@ impl Couplings {
         let mut notes = std::mem::take(&mut listing.notes);
         let (names, places) = own_vertices(&listing, options.vertices, options.first_index, &mut notes)?;
         let mut listing = listing.relabelled(&names, &places);
-        if matches!(listing.direction, Direction::Arcs | Direction::Directed(_)) {
+        if matches!(listing.direction, Direction::Arcs | Direction::DeclaredArcs | Direction::Directed(_)) {
             keep_one_triangle(&mut listing)?;
         }
         let entries = listing.values.iter().map(|&(i, j, value)| (i as usize, j as usize, value));

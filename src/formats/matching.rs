@@ -120,7 +120,7 @@ fn by_key(
 
 /// The row of each key in a column without repeats. A key that has no exact match may differ from one
 /// entry in letter case, in the blanks around it, or in how a whole number is written.
-fn look_up(keys: &[String], column: &[String]) -> Option<Places> {
+pub fn look_up(keys: &[String], column: &[String]) -> Option<Places> {
     let loosely = |text: &str| whole_number(text).map_or_else(|| folded(text), |number| number.to_string());
     let exact: HashMap<_, _> = column.iter().zip(0..).collect();
     let mut loose = HashMap::<_, Vec<_>>::new();

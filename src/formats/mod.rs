@@ -6,10 +6,12 @@
 mod cells;
 mod coefficients;
 mod couplings;
+mod covariates;
 mod dimod;
 mod graphs;
 mod levels;
 mod matching;
+mod modes;
 mod network_files;
 mod source;
 mod vertex_table;

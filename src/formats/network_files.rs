@@ -1,11 +1,11 @@
 //! A network from a graph file and a vertex table.
 
-use super::graphs::{self, Coverage, Direction, GraphFormat, Listing, Purpose};
+use super::graphs::{self, Coverage, Direction, Directions, GraphFormat, Listing, Purpose};
 use super::matching::{own_vertices, places_in_table};
-use super::source;
 use super::vertex_table::VertexTable;
+use super::{covariates, modes, source};
 use crate::error::{Result, invalid, require};
-use crate::graph::{Attribute, Graph, Interactions, Network};
+use crate::graph::{Attribute, Graph, Interactions, Network, NetworkKind};
 use crate::text::{counted, first_repeat};
 use std::path::PathBuf;
 
@@ -31,33 +31,87 @@ pub struct NetworkFiles {
     pub simplify: bool,
     /// Whether to drop directions, so that a pair is joined if it has an arc either way.
     pub undirected: bool,
+    /// Whether the edges are arcs, where the file does not say.
+    pub directed: bool,
+    /// The size of the first mode, where the file does not say. Its vertices come first.
+    pub bipartite: Option<usize>,
+    /// Matrices for `edgecov`, each with its name.
+    pub dyadic: Vec<(String, PathBuf)>,
 }
 
 impl NetworkFiles {
     /// Reads the network. The notes say what was assumed or dropped.
     pub fn read(&self) -> Result<(Network, Vec<String>)> {
-        let (listing, notes) = self.read_listing(Purpose::Network)?;
-        Ok((self.network_of(listing)?, notes))
+        let (mut listing, mut notes) = self.read_listing(Purpose::Network)?;
+        let is_in_order = self.attributes.is_some() || modes::are_in_order(&listing);
+        let in_graph = |error: crate::Error| match &self.graph {
+            Some(path) => error.in_file(path),
+            None => error,
+        };
+        let is_second =
+            modes::find(&mut listing, self.bipartite, is_in_order, &mut notes).map_err(in_graph)?;
+        let (mut network, places) = self.network_of(listing, is_second).map_err(in_graph)?;
+        for (name, path) in &self.dyadic {
+            let places = Some(&places[..]).filter(|_| is_in_order);
+            let add =
+                |text: &str| network.clone().with_covariate(name, covariates::parse(text, &network, places)?);
+            network = source::read(path, self.encoding.as_deref(), add)?;
+        }
+        Ok((network, notes))
     }
 
     /// Reads the graph of a spin system, with J = 1 on each edge. It may have up to 2²⁰ vertices.
     pub fn read_interactions(&self) -> Result<(Interactions, Vec<String>)> {
+        require!(
+            self.dyadic.is_empty() && self.bipartite.is_none(),
+            "`dyadic` and `bipartite` are for graph models"
+        );
         let (listing, notes) = self.read_listing(Purpose::Sites)?;
         Ok((Interactions::named(listing.labels.clone(), listing.edges().map(|(i, j)| (i, j, 1.0)))?, notes))
     }
 
-    fn network_of(&self, mut listing: Listing) -> Result<Network> {
-        let network = Network::named(listing.labels.clone())?
-            .with_attributes(std::mem::take(&mut listing.attributes))?;
-        if self.graph.is_none() {
-            return Ok(network);
+    fn directions(&self) -> Directions {
+        match (self.directed, self.undirected) {
+            (true, _) => Directions::Kept,
+            (_, true) => Directions::Dropped,
+            _ => Directions::AsInFile,
         }
-        network.with_graph(Graph::from_edges(listing.labels.len(), listing.edges()))
+    }
+
+    /// The network, with its first mode first, and the place in it of each of the listing's vertices.
+    fn network_of(&self, listing: Listing, is_second: Option<Vec<bool>>) -> Result<(Network, Vec<usize>)> {
+        let vertices = listing.labels.len();
+        let mut order: Vec<_> = (0..vertices).collect();
+        order.sort_by_key(|&vertex| is_second.as_ref().map(|is_second| is_second[vertex]));
+        let mut places = vec![0; vertices];
+        order.iter().enumerate().for_each(|(place, &vertex)| places[vertex] = place);
+        let kind = match (is_second, listing.is_directed(self.directions()) == Ok(true)) {
+            (None, false) => NetworkKind::Undirected,
+            (None, true) => NetworkKind::Directed,
+            (Some(is_second), false) => {
+                NetworkKind::Bipartite(is_second.iter().filter(|&&is_second| !is_second).count())
+            }
+            (Some(_), true) => {
+                return Err(invalid!(
+                    "a two-mode network cannot be directed; give `undirected` to join each pair that has an arc"
+                ));
+            }
+        };
+        let in_order = |values: &[String]| order.iter().map(|&vertex| values[vertex].clone()).collect();
+        let attributes = listing
+            .attributes
+            .iter()
+            .map(|attribute| Attribute { values: in_order(&attribute.values), ..attribute.clone() });
+        let network =
+            Network::named(in_order(&listing.labels))?.with_kind(kind)?.with_attributes(attributes)?;
+        let graph = Graph::of_kind(kind, vertices, listing.arcs().map(|(i, j)| (places[i], places[j])));
+        Ok((if self.graph.is_some() { network.with_graph(graph)? } else { network }, places))
     }
 
     /// All vertices with their attributes, and any edges among them.
     fn read_listing(&self, purpose: Purpose) -> Result<(Listing, Vec<String>)> {
         self.vertices.map_or(Ok(()), |vertices| purpose.check_size(vertices))?;
+        require!(!self.directed || !self.undirected, "give only one of `directed` and `undirected`");
         let paths = [&self.graph, &self.attributes].map(Option::as_deref);
         require!(
             !paths.iter().all(|path| path.is_some_and(source::is_standard_input)),
@@ -65,7 +119,9 @@ impl NetworkFiles {
         );
         let encoding = self.encoding.as_deref();
         let read_graph = |path| {
-            source::read(path, encoding, |text| graphs::parse(text, purpose, self.format, self.header))
+            source::read(path, encoding, |text| {
+                graphs::parse(text, purpose, self.format, self.header, self.bipartite)
+            })
         };
         let listing = self.graph.as_deref().map(read_graph).transpose()?;
         let known = listing.as_ref().map_or(&[][..], |listing| &listing.labels);
@@ -81,7 +137,7 @@ impl NetworkFiles {
                 listing.attributes = table.attributes;
                 listing
             }
-            (None, None, Some(vertices)) => Listing::numbered(purpose, vertices, Direction::Undirected, 0)?,
+            (None, None, Some(vertices)) => Listing::numbered(purpose, vertices, Direction::Unstated, 0)?,
             (None, None, None) => {
                 return Err(invalid!("give the vertices with `vertices`, `graph` or `attributes`"));
             }
@@ -102,7 +158,7 @@ impl NetworkFiles {
     ) -> Result<Listing> {
         notes.append(&mut listing.notes);
         // What is wrong with the edges themselves comes first, since a flag for the vertices cannot mend it.
-        listing.check_simple(self.simplify, self.undirected)?;
+        listing.check_simple(self.simplify, self.directions())?;
         let (names, places, mut attributes) = match table {
             Some(table) => {
                 let places = places_in_table(&listing, &table, self.first_index, notes)?;
@@ -138,7 +194,7 @@ impl NetworkFiles {
         }
         let mut listing = listing.relabelled(&names, &places);
         listing.attributes = attributes;
-        notes.extend(listing.check_simple(self.simplify, self.undirected)?);
+        notes.extend(listing.check_simple(self.simplify, self.directions())?);
         Ok(listing)
     }
 }

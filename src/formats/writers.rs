@@ -1,21 +1,27 @@
 //! Sampled graphs, in forms that flipmix, networkx, igraph and R read back with their isolated vertices.
 
 use super::cells::as_text;
+use super::graphs::MODE_ATTRIBUTE;
 use crate::graph::{Attribute, AttributeKind, Graph, Network};
 use std::fmt::Write;
 
-/// The attributes beside the names, which have their own column.
-fn attributes(network: &Network) -> impl Iterator<Item = &Attribute> {
-    network
-        .attributes()
-        .iter()
-        .filter(|attribute| attribute.name != "name" || attribute.values != network.names())
+/// The attributes beside the names, which have their own column, and one for the modes if there are two.
+fn attributes(network: &Network) -> Vec<Attribute> {
+    let is_names = |attribute: &&Attribute| attribute.name == "name" && attribute.values == network.names();
+    let modes = network.kind().first_mode().map(|first_mode| {
+        let values = (0..network.names().len()).map(|vertex| u8::from(vertex >= first_mode).to_string());
+        Attribute::inferred(MODE_ATTRIBUTE, values.collect())
+    });
+    let is_replaced = |attribute: &&Attribute| modes.is_some() && attribute.name == MODE_ATTRIBUTE;
+    let others =
+        network.attributes().iter().filter(|attribute| !is_names(attribute) && !is_replaced(attribute));
+    modes.iter().chain(others).cloned().collect()
 }
 
 /// A header that no attribute has.
 fn free_header(network: &Network, wanted: &str) -> String {
     let mut header = wanted.to_owned();
-    while attributes(network).any(|attribute| attribute.name == header) {
+    while attributes(network).iter().any(|attribute| attribute.name == header) {
         header.insert(0, '.');
     }
     header
@@ -25,11 +31,12 @@ fn free_header(network: &Network, wanted: &str) -> String {
 /// `"01"` and `"NA"` stay text.
 pub fn vertex_table(network: &Network) -> String {
     let quoted = |text: &str| format!("\"{}\"", as_text(text).replace('"', "\"\""));
+    let attributes = attributes(network);
     let mut header = ["id", "name"].map(|wanted| free_header(network, wanted)).to_vec();
-    header.extend(attributes(network).map(|attribute| quoted(&attribute.name)));
+    header.extend(attributes.iter().map(|attribute| quoted(&attribute.name)));
     let row = |(index, name): (usize, &String)| {
         let mut cells = vec![(index + 1).to_string(), quoted(name)];
-        cells.extend(attributes(network).map(|attribute| match &attribute.values[index] {
+        cells.extend(attributes.iter().map(|attribute| match &attribute.values[index] {
             value if attribute.kind == AttributeKind::Text && !value.is_empty() => quoted(value),
             value => value.clone(),
         }));
@@ -41,8 +48,10 @@ pub fn vertex_table(network: &Network) -> String {
 
 /// The edges, by the numbers of the vertex table.
 pub fn edge_list(graph: &Graph) -> String {
-    graph.edges().fold("from,to\n".into(), |mut text, (i, j)| {
-        let _ = writeln!(text, "{},{}", i + 1, j + 1);
+    let [header, ending] =
+        if graph.kind().is_directed() { ["from,to,directed\n", ",TRUE"] } else { ["from,to\n", ""] };
+    graph.edges().fold(header.into(), |mut text, (i, j)| {
+        let _ = writeln!(text, "{},{}{ending}", i + 1, j + 1);
         text
     })
 }
@@ -50,7 +59,7 @@ pub fn edge_list(graph: &Graph) -> String {
 /// The whole network in one file. igraph takes names from an attribute, and networkx from the ids.
 pub fn graphml(network: &Network, graph: &Graph) -> String {
     let names = Attribute::text(&free_header(network, "name"), network.names().to_vec());
-    let columns: Vec<_> = [&names].into_iter().chain(attributes(network)).collect();
+    let columns: Vec<_> = [names].into_iter().chain(attributes(network)).collect();
     let ids: Vec<_> = network.names().iter().map(|name| escape(name)).collect();
 
     let mut xml = String::from(
@@ -61,7 +70,10 @@ pub fn graphml(network: &Network, graph: &Graph) -> String {
         let kind = graphml_type(column);
         xml += &format!("  <key id=\"v{key}\" for=\"node\" attr.name=\"{name}\" attr.type=\"{kind}\"/>\n");
     }
-    xml += "  <graph edgedefault=\"undirected\">\n";
+    xml += &format!(
+        "  <graph edgedefault=\"{}directed\">\n",
+        if graph.kind().is_directed() { "" } else { "un" }
+    );
     for (vertex, id) in ids.iter().enumerate() {
         xml += &format!("    <node id=\"{id}\">");
         for (key, column) in

@@ -1,5 +1,6 @@
 //! A graph as a bit matrix.
 
+use super::{Dyads, NetworkKind};
 use crate::bits;
 use crate::error::{Result, require};
 use crate::simd::Simd;
@@ -15,15 +16,19 @@ pub fn dyads(vertices: usize) -> usize {
     vertices * vertices.saturating_sub(1) / 2
 }
 
-/// A simple undirected graph on the vertices `0..vertices`.
+/// A graph on the vertices `0..vertices`, without loops or repeated edges.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Graph {
-    vertices: usize,
+    dyads: Dyads,
+    /// Row i holds the heads of the edges that leave i, and row `in_rows` + j the tails of those that enter j.
+    /// Unless the graph is directed, these are the same rows, and this is 0.
+    in_rows: usize,
     row_words: usize,
     rows: Vec<u64>,
     /// For each row, which of its words are not zero. With it, the cost of a step in a large sparse
     /// graph follows the degrees. It is kept only for rows longer than [`SHORT_ROW`].
     occupied: Vec<u32>,
+    /// The ones of each row.
     degrees: Vec<u32>,
     edge_count: u32,
 }
@@ -37,37 +42,61 @@ impl Graph {
         Ok(())
     }
 
-    /// The graph without edges.
+    /// The undirected graph without edges.
     ///
     /// # Panics
     /// If there are more than 2,048 vertices.
     pub fn empty(vertices: usize) -> Self {
+        Self::on(Dyads { kind: NetworkKind::Undirected, vertices })
+    }
+
+    /// The graph that joins none of some pairs.
+    pub(crate) fn on(dyads: Dyads) -> Self {
+        let Dyads { kind, vertices } = dyads;
         assert!(vertices <= MAX_VERTICES, "a graph may have up to {MAX_VERTICES} vertices");
+        assert!(
+            kind.first_mode().is_none_or(|size| (1..vertices).contains(&size)),
+            "each mode needs a vertex"
+        );
+        let in_rows = if kind.is_directed() { vertices } else { 0 };
+        let row_count = in_rows + vertices;
         let row_words = vertices.div_ceil(64);
-        let occupied = vec![0; if row_words > SHORT_ROW { vertices } else { 0 }];
         Self {
-            vertices,
+            dyads,
+            in_rows,
             row_words,
-            rows: vec![0; vertices * row_words],
-            occupied,
-            degrees: vec![0; vertices],
+            rows: vec![0; row_count * row_words],
+            occupied: vec![0; if row_words > SHORT_ROW { row_count } else { 0 }],
+            degrees: vec![0; row_count],
             edge_count: 0,
         }
     }
 
-    /// The graph with every edge.
+    /// The undirected graph with every edge.
     pub fn complete(vertices: usize) -> Self {
-        Self::from_pairs(vertices, |_, _| true)
+        Self::from_pairs(Self::empty(vertices).dyads, |_, _| true)
     }
 
-    /// The graph with these edges, each given in either or both directions.
+    /// The undirected graph with these edges, each given in either or both directions.
     ///
     /// # Panics
     /// If an edge is a loop or has an end that is no vertex.
     pub fn from_edges(vertices: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Self {
-        let mut graph = Self::empty(vertices);
+        Self::of_kind(NetworkKind::Undirected, vertices, edges)
+    }
+
+    /// The graph of any kind with these edges.
+    ///
+    /// # Panics
+    /// If the kind does not [allow](NetworkKind::allows) an edge, an end is no vertex, or a mode is empty.
+    pub fn of_kind(
+        kind: NetworkKind,
+        vertices: usize,
+        edges: impl IntoIterator<Item = (usize, usize)>,
+    ) -> Self {
+        let mut graph = Self::on(Dyads { kind, vertices });
         for (i, j) in edges {
-            assert!(i != j && i.max(j) < vertices, "({i}, {j}) is no pair of {vertices} vertices");
+            assert!(kind.allows(i, j) && i.max(j) < vertices, "({i}, {j}) is no pair of this {kind} graph");
             if !graph.has(i, j) {
                 graph.toggle(i, j);
             }
@@ -75,19 +104,46 @@ impl Graph {
         graph
     }
 
-    /// The graph that joins the pairs for which a symmetric rule holds.
-    pub(crate) fn from_pairs(vertices: usize, is_joined: impl Fn(usize, usize) -> bool) -> Self {
-        let pairs = (0..vertices).flat_map(|i| (0..i).map(move |j| (i, j)));
-        Self::from_edges(vertices, pairs.filter(|&(i, j)| is_joined(i, j)))
+    /// The graph that joins the pairs for which a rule holds.
+    pub(crate) fn from_pairs(dyads: Dyads, is_joined: impl Fn(usize, usize) -> bool) -> Self {
+        Self::of_kind(dyads.kind, dyads.vertices, dyads.all().filter(|&(i, j)| is_joined(i, j)))
+    }
+
+    /// Its kind.
+    pub fn kind(&self) -> NetworkKind {
+        self.dyads.kind
+    }
+
+    #[inline(always)]
+    pub(crate) fn dyads(&self) -> Dyads {
+        self.dyads
+    }
+
+    /// The row of the edges that enter a vertex. That of the edges that leave it has the vertex's own number.
+    #[inline(always)]
+    pub(crate) fn in_row(&self, vertex: usize) -> usize {
+        self.in_rows + vertex
+    }
+
+    /// The number of rows. Each edge has two ends, which are ones in two of them.
+    pub(crate) fn row_count(&self) -> usize {
+        self.degrees.len()
+    }
+
+    /// The tail and the head of the edge that has an end in a row.
+    #[inline(always)]
+    pub(crate) fn edge_of_end(&self, row: usize, neighbour: usize) -> (usize, usize) {
+        let first_head_row = self.kind().first_mode().unwrap_or(self.vertices());
+        if row < first_head_row { (row, neighbour) } else { (neighbour, row - self.in_rows) }
     }
 
     /// The number of vertices.
     #[inline(always)]
     pub fn vertices(&self) -> usize {
-        self.vertices
+        self.dyads.vertices
     }
 
-    /// The neighbours of `i`, as bits.
+    /// A row, as bits.
     #[inline(always)]
     pub(crate) fn row(&self, i: usize) -> &[u64] {
         self.row_of_width::<0>(i)
@@ -120,7 +176,7 @@ impl Graph {
         &self.rows
     }
 
-    /// Whether `i` and `j` are joined.
+    /// Whether there is an edge from `i` to `j`.
     #[inline(always)]
     pub fn has(&self, i: usize, j: usize) -> bool {
         self.rows[i * self.row_words + j / 64] >> (j % 64) & 1 == 1
@@ -130,36 +186,44 @@ impl Graph {
     #[inline(always)]
     pub(crate) fn toggle(&mut self, i: usize, j: usize) {
         let change = 1 - 2 * i32::from(self.has(i, j));
-        // This comes first, so that a loop or a missing vertex panics before the graph is changed.
-        let degrees = self.degrees.get_disjoint_mut([i, j]).expect("an edge joins two vertices of its graph");
+        // This comes first, so that a missing vertex panics before the graph is changed.
+        let head = self.in_row(j);
+        let degrees =
+            self.degrees.get_disjoint_mut([i, head]).expect("an edge joins two vertices of its graph");
         for degree in degrees {
             *degree = degree.wrapping_add_signed(change);
         }
         self.rows[i * self.row_words + j / 64] ^= 1 << (j % 64);
-        self.rows[j * self.row_words + i / 64] ^= 1 << (i % 64);
+        self.rows[head * self.row_words + i / 64] ^= 1 << (i % 64);
         self.edge_count = self.edge_count.wrapping_add_signed(change);
         if self.row_words > SHORT_ROW {
-            for (end, word) in [(i, j / 64), (j, i / 64)] {
+            for (end, word) in [(i, j / 64), (head, i / 64)] {
                 let is_occupied = self.rows[end * self.row_words + word] != 0;
                 self.occupied[end] = self.occupied[end] & !(1 << word) | u32::from(is_occupied) << word;
             }
         }
     }
 
-    /// The number of neighbours of `i`.
+    /// The number of edges that leave `i`.
     #[inline(always)]
     pub fn degree(&self, i: usize) -> usize {
         self.degrees[i] as usize
     }
 
-    /// The number of vertices joined to both `i` and `j`.
-    #[inline(always)]
-    pub fn shared_partners(&self, i: usize, j: usize) -> usize {
-        self.shared_partners_of_width::<0>(i, j)
+    /// The number of edges that enter `j`.
+    pub fn in_degree(&self, j: usize) -> usize {
+        self.degree(self.in_row(j))
     }
 
+    /// The number of paths of two edges from `i` to `j`.
     #[inline(always)]
-    pub(crate) fn shared_partners_of_width<const WORDS: usize>(&self, i: usize, j: usize) -> usize {
+    pub fn shared_partners(&self, i: usize, j: usize) -> usize {
+        self.overlap::<0>(i, self.in_row(j))
+    }
+
+    /// The number of vertices that two rows share.
+    #[inline(always)]
+    pub(crate) fn overlap<const WORDS: usize>(&self, i: usize, j: usize) -> usize {
         let mut count = 0;
         self.for_shared_words::<WORDS>(
             i,
@@ -170,7 +234,30 @@ impl Graph {
         count
     }
 
-    /// Visits the words of the vertices joined to both `i` and `j`, with their places. It may pass
+    /// Whether two rows share exactly one vertex.
+    #[inline(always)]
+    pub(crate) fn share_just_one<const WORDS: usize>(&self, i: usize, j: usize) -> bool {
+        // In a dense graph, the first word of two long rows tells.
+        let is_plain = self.has_long_rows::<WORDS>() && (self.row(i)[0] & self.row(j)[0]).count_ones() > 1;
+        !is_plain && self.overlap::<WORDS>(i, j) == 1
+    }
+
+    /// Visits the vertices that two rows share.
+    #[inline(always)]
+    pub(crate) fn for_shared<const WORDS: usize>(&self, i: usize, j: usize, mut visit: impl FnMut(usize)) {
+        self.for_shared_words::<WORDS>(
+            i,
+            j,
+            #[inline(always)]
+            |index, word| {
+                for bit in bits::ones(word) {
+                    visit(64 * index + bit);
+                }
+            },
+        );
+    }
+
+    /// Visits the words of the vertices that two rows share, with their places. It may pass
     /// over words that are zero.
     #[inline(always)]
     pub(crate) fn for_shared_words<const WORDS: usize>(
@@ -236,28 +323,35 @@ impl Graph {
         64 * index + simd.select(row[index], rank - before)
     }
 
-    /// The neighbours of `i`, in order.
+    /// The heads of the edges that leave `i`, in order.
     #[inline(always)]
     pub fn neighbours(&self, i: usize) -> impl Iterator<Item = usize> {
         let words = self.row(i).iter().enumerate();
         words.flat_map(|(index, &word)| bits::ones(word).map(move |bit| 64 * index + bit))
     }
 
-    /// The edges as (i, j) with i < j, in order.
+    /// The edges as (tail, head), in order. Unless the graph is directed, the tail is the lower vertex.
     pub fn edges(&self) -> impl Iterator<Item = (usize, usize)> {
-        (0..self.vertices).flat_map(|i| self.neighbours(i).filter(move |&j| i < j).map(move |j| (i, j)))
+        (0..self.vertices()).flat_map(move |i| {
+            self.neighbours(i).filter(move |&j| i < j || self.kind().is_directed()).map(move |j| (i, j))
+        })
     }
 
-    /// Visits each edge once. Unlike [`Self::edges`], this compiles to a tight loop.
+    /// Visits the same edges. Unlike [`Self::edges`], this compiles to a tight loop.
     #[inline(always)]
     pub(crate) fn for_each_edge(&self, mut visit: impl FnMut(usize, usize)) {
-        for i in 0..self.vertices {
-            for (index, &word) in self.row(i)[..=i / 64].iter().enumerate() {
-                let earlier = if index == i / 64 { word & ((1 << (i % 64)) - 1) } else { word };
-                for bit in bits::ones(earlier) {
-                    visit(i, 64 * index + bit);
-                }
-            }
+        let is_directed = self.kind().is_directed();
+        for i in (0..self.vertices()).filter(|&i| self.degrees[i] > 0) {
+            self.for_shared::<0>(
+                i,
+                i,
+                #[inline(always)]
+                |j| {
+                    if is_directed || i < j {
+                        visit(i, j)
+                    }
+                },
+            );
         }
     }
 

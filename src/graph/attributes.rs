@@ -116,6 +116,11 @@ impl Attribute {
         Self::declared(name, kind, values)
     }
 
+    /// The same attribute for some of the vertices.
+    pub(crate) fn of(&self, vertices: std::ops::Range<usize>) -> Self {
+        Self { name: self.name.clone(), kind: self.kind, values: self.values[vertices].to_vec() }
+    }
+
     fn check_complete(&self, vertices: &[String]) -> Result<()> {
         match self.values.iter().position(String::is_empty) {
             Some(vertex) => Err(invalid!("vertex {:?} has no value for {:?}", vertices[vertex], self.name)),
@@ -170,7 +175,7 @@ fn logical_label(truth: bool) -> String {
 }
 
 /// One spelling for each number. Integers keep all their digits.
-fn number_label(value: &str) -> String {
+pub(crate) fn number_label(value: &str) -> String {
     match (value.parse::<i64>(), parse_number(value)) {
         (Ok(integer), _) => integer.to_string(),
         (_, Some(number)) if number.abs() >= 1e15 => format!("{number:e}"),

@@ -3,13 +3,16 @@
 mod adjacency;
 mod attributes;
 mod interactions;
+mod kind;
 mod network;
 mod regular;
 
 pub use adjacency::Graph;
 pub(crate) use adjacency::{MAX_VERTICES, dyads};
-pub(crate) use attributes::Levels;
 pub use attributes::{Attribute, AttributeKind};
+pub(crate) use attributes::{Levels, number_label};
 pub use interactions::Interactions;
 pub(crate) use interactions::{MAX_PAIRS, MAX_SITES, Origin};
+pub(crate) use kind::Dyads;
+pub use kind::NetworkKind;
 pub use network::Network;

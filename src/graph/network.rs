@@ -1,15 +1,20 @@
 //! A set of named vertices with their attributes, and perhaps an observed graph on them.
 
-use super::{Attribute, Graph};
+use super::{Attribute, Dyads, Graph, Levels, NetworkKind};
 use crate::error::{Result, invalid, require};
 use crate::text::folded;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// The vertices that a graph model lives on.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Network {
     names: Vec<String>,
     attributes: Vec<Attribute>,
+    kind: NetworkKind,
     graph: Option<Graph>,
+    /// Square matrices, row by row.
+    covariates: BTreeMap<String, Arc<[f64]>>,
 }
 
 impl Network {
@@ -22,7 +27,13 @@ impl Network {
     /// Vertices with these names, with no attributes and no observed graph.
     pub fn named(names: Vec<String>) -> Result<Self> {
         Graph::check_size(names.len())?;
-        Ok(Self { names, attributes: Vec::new(), graph: None })
+        Ok(Self {
+            names,
+            attributes: Vec::new(),
+            kind: NetworkKind::Undirected,
+            graph: None,
+            covariates: BTreeMap::new(),
+        })
     }
 
     /// Adds an attribute, in place of any other of that name. Its values show its kind, as in a CSV
@@ -59,11 +70,72 @@ impl Network {
             (attribute.name.clone(), Attribute::inferred("", attribute.values.clone()).values)
         };
         self.names == other.names
+            && self.kind == other.kind
             && self.graph == other.graph
             && self.attributes.iter().map(values).eq(other.attributes.iter().map(values))
     }
 
-    /// Sets the observed graph.
+    /// Sets the kind, which is undirected at first. It must come before any graph or covariate.
+    pub fn with_kind(self, kind: NetworkKind) -> Result<Self> {
+        let vertices = self.names.len();
+        require!(
+            kind.first_mode().is_none_or(|size| (1..vertices).contains(&size)),
+            "each mode needs a vertex, so `bipartite` must be from 1 to {}",
+            vertices - 1
+        );
+        require!(
+            kind == self.kind || self.graph.is_none() && self.covariates.is_empty(),
+            "the network is already {}",
+            self.kind
+        );
+        Ok(Self { kind, ..self })
+    }
+
+    /// Adds the values that `edgecov` sums over the edges: a square matrix, row by row. It must be symmetric
+    /// for an undirected network. For a bipartite one, only the rows of the first mode count.
+    pub fn with_covariate(mut self, name: &str, values: Vec<f64>) -> Result<Self> {
+        let vertices = self.names.len();
+        require!(
+            values.len() == vertices * vertices,
+            "the covariate {name:?} needs {vertices} rows of {vertices} values"
+        );
+        let mut kept = vec![0.0; values.len()];
+        for (i, j) in self.dyads().all() {
+            let [value, mirrored] = [values[i * vertices + j], values[j * vertices + i]];
+            let pair = || format!("{:?} and {:?}", self.names[i], self.names[j]);
+            require!(
+                value.is_finite(),
+                "the covariate {name:?} must be finite, but is {value} for {}",
+                pair()
+            );
+            require!(
+                self.kind != NetworkKind::Undirected || (value - mirrored).abs() <= 1e-9 * value.abs(),
+                "the network is undirected, but the covariate {name:?} is not symmetric: {} have {value} and {mirrored}",
+                pair()
+            );
+            kept[i * vertices + j] = value;
+        }
+        self.covariates.insert(name.into(), kept.into());
+        Ok(self)
+    }
+
+    /// A covariate's value for each [pair](Dyads::all), in a square matrix.
+    pub(crate) fn covariate(&self, name: &str) -> Result<&Arc<[f64]>> {
+        self.covariates
+            .get(name)
+            .ok_or_else(|| invalid!("no covariate {name:?}; give its matrix with `dyadic`, as NAME=FILE"))
+    }
+
+    /// Its kind.
+    pub fn kind(&self) -> NetworkKind {
+        self.kind
+    }
+
+    pub(crate) fn dyads(&self) -> Dyads {
+        Dyads { kind: self.kind, vertices: self.names.len() }
+    }
+
+    /// Sets the observed graph, and with it the kind.
     pub fn with_graph(self, graph: Graph) -> Result<Self> {
         require!(
             graph.vertices() == self.names.len(),
@@ -71,7 +143,8 @@ impl Network {
             graph.vertices(),
             self.names.len()
         );
-        Ok(Self { graph: Some(graph), ..self })
+        let network = self.with_kind(graph.kind())?;
+        Ok(Self { graph: Some(graph), ..network })
     }
 
     /// The names of the vertices.
@@ -87,6 +160,11 @@ impl Network {
     /// All attributes.
     pub fn attributes(&self) -> &[Attribute] {
         &self.attributes
+    }
+
+    /// The levels that an attribute has among some of the vertices.
+    pub(crate) fn levels(&self, name: &str, vertices: std::ops::Range<usize>) -> Result<Levels> {
+        self.attribute(name)?.of(vertices.clone()).levels(&self.names[vertices])
     }
 
     /// The attribute of this name or, failing that, the only one that differs from it in letter case.

@@ -111,7 +111,7 @@ impl<P: Proposal> Stepper<P> {
             let threshold = match (model.threshold(state, is_one), range) {
                 (Some(threshold), _) => threshold,
                 (None, Some(range)) => self.threshold(range[copy].0, is_one),
-                (None, None) => self.threshold(self.corrected_log_odds(model, state, site, is_one), is_one),
+                (None, None) => self.threshold(model.log_odds(state, site).0, is_one),
             };
             outcome.is_one[copy] = is_one;
             outcome.flips[copy] = is_proposed & (uniform <= threshold);

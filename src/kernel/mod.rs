@@ -65,6 +65,8 @@ kernels! {
     Tnt = "tnt": proposal::TieNoTie, Metropolis, lazy: false;
     /// A move at each site in turn, accepted with probability r/(1+r).
     Scan = "scan": proposal::Scan, HeatBath, lazy: false;
+    /// ergm's default, for graphs: `Tnt`, but one step in four picks among the pairs that have a shared partner.
+    Triadic = "triadic": proposal::Triadic, Metropolis, lazy: false;
 }
 
 struct Parts {
@@ -132,7 +134,7 @@ impl Kernel {
 
     /// Whether every step flips a site, if all states of these many sites are equally likely.
     pub(crate) fn is_periodic_when_flat(self, sites: u64) -> bool {
-        self.can_flip_surely() && (self.can_be_coupled() || sites == 1)
+        self.can_flip_surely() && (self.can_be_coupled() || self == Self::Tnt && sites == 1)
     }
 }
 

@@ -1,6 +1,7 @@
 //! One step of one chain. `shaders/kernel/step.wgsl` is the twin.
 
 use super::acceptance::{AcceptanceTables, surely_rejects};
+use super::proposal::Move;
 use super::{Acceptance, Kernel, Proposal};
 use crate::error::Result;
 use crate::flip_model::FlipModel;
@@ -22,7 +23,7 @@ pub struct Stepper<P> {
 /// What happened in one step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step<Site> {
-    /// A lazy chain held.
+    /// The chain held.
     Held,
     /// A flip of this site was proposed and rejected.
     Rejected(Site),
@@ -48,13 +49,13 @@ impl<P: Proposal> Stepper<P> {
         &self,
         model: &M,
         state: &mut M::State,
-        (site, uniform): (Site<M>, u64),
+        Move { site, uniform, log_correction }: Move<Site<M>>,
     ) -> Step<Site<M>> {
         let is_one = state.get(site);
         let is_accepted = match model.threshold(state, is_one) {
             Some(threshold) => uniform <= threshold,
             None => {
-                let log_odds = self.corrected_log_odds(model, state, site, is_one);
+                let log_odds = model.log_odds(state, site).0 + log_correction;
                 // In a sparse graph most proposals end at the first test, which needs no table.
                 !surely_rejects(log_ratio(log_odds, is_one), uniform)
                     && uniform <= self.threshold(log_odds, is_one)
@@ -84,22 +85,10 @@ impl<P: Proposal> Stepper<P> {
             }
             let proposal = self.proposal.propose(state, moves, &mut rng);
             moves += 1;
-            Ok(self.make_move(model, state, proposal))
+            Ok(proposal.map_or(Step::Held, |proposal| self.make_move(model, state, proposal)))
         };
         meter.expect(steps.into());
         (0..steps).map(step).collect()
-    }
-
-    /// The log odds of a site, with Hastings's correction for the proposal.
-    #[inline(always)]
-    pub(super) fn corrected_log_odds<M: FlipModel>(
-        &self,
-        model: &M,
-        state: &M::State,
-        site: Site<M>,
-        is_one: bool,
-    ) -> i64 {
-        model.log_odds(state, site).0 + self.proposal.log_correction(state, site, is_one)
     }
 
     /// The greatest uniform that accepts the flip of a site with these corrected log odds.

@@ -43,6 +43,8 @@ pub enum Mark {
     Dots(Vec<f64>),
     /// The area up to these values.
     Band(Vec<f64>),
+    /// At each point, a box plot of five quantiles.
+    Boxes(Vec<[f64; 5]>),
 }
 
 #[derive(Clone, Debug)]
@@ -67,6 +69,8 @@ pub struct Axis {
     pub label: String,
     pub range: Option<[f64; 2]>,
     pub is_logarithmic: bool,
+    /// The names of the places 0, 1, 2 …, if it has no scale.
+    pub categories: Vec<String>,
 }
 
 /// One pair of axes, and what is drawn on them.
@@ -129,10 +133,11 @@ impl Chart {
     /// The ranges of x and of y: as set, or else those of the data with some room.
     pub(super) fn ranges(&self) -> [[f64; 2]; 2] {
         let points = || self.series.iter().flat_map(|series| &series.points);
-        let tops = self
-            .series
-            .iter()
-            .flat_map(|series| if let Mark::Band(tops) = &series.mark { &tops[..] } else { &[] });
+        let tops = self.series.iter().flat_map(|series| match &series.mark {
+            Mark::Band(tops) => &tops[..],
+            Mark::Boxes(boxes) => boxes.as_flattened(),
+            _ => &[],
+        });
         [
             self.x.span(points().map(|point| point.0)),
             self.y.span(points().map(|point| point.1).chain(tops.copied())),
@@ -146,6 +151,7 @@ impl Axis {
             Some(bounds.map_or([value; 2], |[low, high]| [low.min(value), high.max(value)]))
         });
         match (self.range, bounds.unwrap_or([1.0; 2])) {
+            _ if !self.categories.is_empty() => [-0.6, self.categories.len() as f64 - 0.4],
             (Some([low, high]), _) => [low, if high > low { high } else { low + 1.0 }],
             (None, [low, high]) if self.is_logarithmic => [low / 1.3, high * 1.3],
             (None, [low, high]) => {

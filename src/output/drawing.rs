@@ -58,7 +58,7 @@ impl Series {
         };
         match &self.mark {
             Mark::Line => Plot::Line(line().with_stroke_width(2.0)),
-            Mark::Thin => Plot::Line(line().with_stroke_width(0.5)),
+            Mark::Thin | Mark::Boxes(_) => Plot::Line(line().with_stroke_width(0.5)),
             Mark::Dashed => {
                 Plot::Line(line().with_stroke_width(1.4).with_line_style(LineStyle::Custom("10 6".into())))
             }

@@ -56,12 +56,14 @@ pub fn devices(devices: &[Device]) -> Value {
 /// A graph model and its kernel.
 pub fn graph_model(model: &Ergm) -> Value {
     let vertices = model.vertices();
+    let kind = model.network().kind();
     let coefficient = |&value: &f64| if value.is_finite() { json!(value) } else { json!("-Inf") };
     let coefficients: Vec<_> = model.coefficients().iter().map(coefficient).collect();
     json!({
         "model": {
             "formula": model.formula(), "statistics": model.statistics().names(), "coef": coefficients,
-            "vertices": vertices, "directed": false,
+            "vertices": vertices, "directed": kind.is_directed(), "bipartite": kind.first_mode(),
+            "max_out_degree": model.max_degrees()[0], "max_in_degree": model.max_degrees()[1],
         },
         "kernel": model.kernel(),
         "vertices": vertices,

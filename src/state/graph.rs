@@ -1,10 +1,10 @@
 //! A graph as a state: each pair of vertices is a site.
 
 use super::State;
-use crate::graph::{self, Graph};
+use crate::graph::Graph;
 use crate::rng;
 
-/// Where the parts of a packed graph begin. It is `[edges, degree sums of groups of vertices…,
+/// Where the parts of a packed graph begin. It is `[edges, degree sums of groups of rows…,
 /// degrees…, rows…]`. The sums let a shader find the k-th edge in a few steps.
 #[derive(Clone, Copy, Debug)]
 pub struct GraphLayout {
@@ -15,21 +15,13 @@ pub struct GraphLayout {
 }
 
 impl GraphLayout {
-    /// The vertices whose degrees share a sum.
+    /// The rows whose degrees share a sum.
     pub const GROUP: usize = 16;
 
-    pub fn new(vertices: usize) -> Self {
-        let degrees = 1 + vertices.div_ceil(Self::GROUP);
-        Self { degrees, rows: degrees + vertices, row_words: vertices.div_ceil(32) }
+    pub fn new(graph: &Graph) -> Self {
+        let degrees = 1 + graph.row_count().div_ceil(Self::GROUP);
+        Self { degrees, rows: degrees + graph.row_count(), row_words: graph.vertices().div_ceil(32) }
     }
-}
-
-/// A uniformly chosen pair of vertices, and the uniform that is left over.
-#[inline(always)]
-pub fn pick_dyad(vertices: u32, uniform: u64) -> ([u32; 2], u64) {
-    let (i, rest) = rng::split_in_halves(uniform, vertices);
-    let (j, rest) = rng::split_in_halves(rest, vertices - 1);
-    ([i, j + u32::from(j >= i)], rest)
 }
 
 impl State for Graph {
@@ -37,7 +29,7 @@ impl State for Graph {
 
     #[inline(always)]
     fn sites(&self) -> u64 {
-        graph::dyads(self.vertices()) as u64
+        self.dyads().count() as u64
     }
 
     #[inline(always)]
@@ -61,22 +53,17 @@ impl State for Graph {
         differences.map(u64::from).sum::<u64>() / 2
     }
 
-    /// With the vertices on a circle, neighbours come first, then vertices two apart, and so on.
     #[inline(always)]
     fn site(&self, index: u64) -> Self::Site {
-        let vertices = self.vertices() as u64;
-        let i = index % vertices;
-        let j = i + 1 + index / vertices;
-        (i as usize, (if j < vertices { j } else { j - vertices }) as usize)
+        self.dyads().nth(index as u32)
     }
 
     #[inline(always)]
     fn pick_site(&self, uniform: u64) -> (Self::Site, u64) {
-        let ([i, j], rest) = pick_dyad(self.vertices() as u32, uniform);
-        ((i as usize, j as usize), rest)
+        self.dyads().pick(uniform)
     }
 
-    /// Picks an edge by one of its two ends, which are numbered vertex by vertex.
+    /// Picks an edge by one of its two ends, which are numbered row by row.
     fn pick_one(&self, uniform: u64) -> (Self::Site, u64) {
         let (end, rest) = rng::split(uniform, 2 * self.edge_count() as u32);
         let mut rank = end as usize;
@@ -85,20 +72,33 @@ impl State for Graph {
             rank -= self.degree(i);
             i += 1;
         }
-        ((i, self.neighbours(i).nth(rank).expect("the rank is below the degree")), rest)
+        (self.edge_of_end(i, self.neighbours(i).nth(rank).expect("the rank is below the degree")), rest)
     }
 
-    /// Takes the pairs in the order (0, 1), (0, 2), (1, 2), (0, 3) …
     fn with_ones(&self, ones: u64) -> Self {
-        let pairs = (0..self.vertices()).flat_map(|j| (0..j).map(move |i| (i, j)));
-        Self::from_edges(self.vertices(), pairs.take(ones as usize))
+        Self::of_kind(self.kind(), self.vertices(), self.dyads().all().take(ones as usize))
+    }
+
+    fn with_shared_partner(&self) -> Self {
+        let mut joined = Self::on(self.dyads());
+        for i in (0..self.vertices()).filter(|_| self.kind().first_mode().is_none()) {
+            let mut reached = vec![0; self.row(i).len()];
+            for partner in self.neighbours(i) {
+                reached.iter_mut().zip(self.row(partner)).for_each(|(reached, word)| *reached |= word);
+            }
+            let heads = (0..)
+                .zip(reached)
+                .flat_map(|(index, word)| crate::bits::ones(word).map(move |bit| 64 * index + bit));
+            heads.filter(|&j| i < j || i != j && self.kind().is_directed()).for_each(|j| joined.toggle(i, j));
+        }
+        joined
     }
 
     fn pack(&self) -> Vec<u32> {
-        let layout = GraphLayout::new(self.vertices());
-        let mut words = vec![0; layout.rows + self.vertices() * layout.row_words];
+        let layout = GraphLayout::new(self);
+        let mut words = vec![0; layout.rows + self.row_count() * layout.row_words];
         words[0] = self.edge_count() as u32;
-        for i in 0..self.vertices() {
+        for i in 0..self.row_count() {
             words[1 + i / GraphLayout::GROUP] += self.degree(i) as u32;
             words[layout.degrees + i] = self.degree(i) as u32;
             let row = &mut words[layout.rows + i * layout.row_words..][..layout.row_words];
@@ -109,14 +109,16 @@ impl State for Graph {
         words
     }
 
-    /// Reads the lower triangle alone, so the result is a simple graph whatever the words hold.
+    /// Reads each pair from one place, so the result is a graph of this kind whatever the words hold.
     fn unpack(&self, words: &[u32]) -> Self {
-        let layout = GraphLayout::new(self.vertices());
-        let mut graph = Self::empty(self.vertices());
-        for (i, row) in words[layout.rows..].chunks(layout.row_words).enumerate() {
-            for (index, &word) in row[..=i / 32].iter().enumerate() {
+        let layout = GraphLayout::new(self);
+        let kind = self.kind();
+        let mut graph = Self::on(self.dyads());
+        for (i, row) in words[layout.rows..].chunks(layout.row_words).take(self.vertices()).enumerate() {
+            let end = if kind.is_directed() { self.vertices() } else { i };
+            for (index, &word) in row[..end.div_ceil(32)].iter().enumerate() {
                 let neighbours = crate::bits::ones(word.into()).map(|bit| 32 * index + bit);
-                neighbours.take_while(|&j| j < i).for_each(|j| graph.toggle(i, j));
+                neighbours.filter(|&j| j < end && kind.allows(i, j)).for_each(|j| graph.toggle(i, j));
             }
         }
         graph
@@ -126,13 +128,19 @@ impl State for Graph {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::graph::NetworkKind;
 
     #[test]
     fn the_indices_number_each_pair_once() {
         for vertices in 2..12 {
-            let empty = Graph::empty(vertices);
-            let pairs = (0..empty.sites()).map(|index| empty.site(index));
-            assert_eq!(Graph::from_edges(vertices, pairs), Graph::complete(vertices));
+            for kind in [NetworkKind::Undirected, NetworkKind::Directed, NetworkKind::Bipartite(vertices / 2)]
+            {
+                let empty = Graph::of_kind(kind, vertices, []);
+                let complete =
+                    Graph::of_kind(kind, vertices, (0..empty.sites()).map(|index| empty.site(index)));
+                assert_eq!((complete.ones(), &complete), (empty.sites(), &empty.with_ones(u64::MAX)));
+                assert_eq!(empty.unpack(&vec![u32::MAX; empty.pack().len()]), complete);
+            }
         }
     }
 }

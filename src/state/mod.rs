@@ -6,7 +6,7 @@ mod graph;
 
 pub use bit_vector::Bits;
 pub(crate) use counted::CountedBits;
-pub(crate) use graph::{GraphLayout, pick_dyad};
+pub(crate) use graph::GraphLayout;
 
 use std::fmt::Debug;
 
@@ -45,6 +45,12 @@ pub trait State: Clone + Debug + PartialEq + Send + Sync + 'static {
 
     /// A state of the same size with this many ones, packed together.
     fn with_ones(&self, ones: u64) -> Self;
+
+    /// The state whose ones are the sites with a shared partner, which `triadic` proposes. Only graphs have any.
+    #[doc(hidden)]
+    fn with_shared_partner(&self) -> Self {
+        self.with_ones(0)
+    }
 
     /// The state as words, in which it is stored and sent to a device. States of one size give
     /// equally many.

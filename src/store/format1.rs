@@ -1,7 +1,7 @@
 //! Turns the `job` of a format 1 file into that of format 2. The counts are the same in both.
 
 use crate::graph::MAX_VERTICES;
-use crate::model::ergm::terms::{geometric_increments, star_increments};
+use crate::model::ergm::shape::Function;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -74,14 +74,14 @@ enum Term {
 
 /// Format 1 stored terms by name, and format 2 stores their tables.
 fn as_shapes(Statistics { vertices, names, terms }: Statistics) -> Option<Value> {
-    let table = |increments: Vec<f64>| json!({ "at_zero": 0.0, "increments": increments });
+    let table = |Function { at_zero, increments }| json!({ "at_zero": at_zero, "increments": increments });
     let statistic = |(name, term)| {
         let shape = match term {
             Term::Stars(k) => {
-                json!({ "by_degree": table(star_increments(k.min(MAX_VERTICES as u32), vertices)) })
+                json!({ "by_degree": table(Function::choices(k.min(MAX_VERTICES as u32), vertices)) })
             }
-            Term::Gwdegree(decay) => json!({ "by_degree": table(geometric_increments(decay, vertices)) }),
-            Term::Gwesp(decay) => json!({ "by_partners": table(geometric_increments(decay, vertices)) }),
+            Term::Gwdegree(decay) => json!({ "by_degree": table(Function::geometric(decay, vertices)) }),
+            Term::Gwesp(decay) => json!({ "by_partners": table(Function::geometric(decay, vertices)) }),
             Term::Shape(shape) => shape,
         };
         json!({ "name": name, "shape": shape })

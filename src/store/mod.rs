@@ -10,6 +10,7 @@ mod progress;
 mod record;
 mod requests;
 mod searches;
+mod shapes;
 mod spins;
 mod words;
 

@@ -1,10 +1,10 @@
 //! The stored form of each family of models.
 
 use super::requests::named;
+use super::shapes::StoredStatistic;
 use super::spins::StoredSpins;
 use crate::error::{Result, invalid, require};
-use crate::graph::{Attribute, AttributeKind, Graph, Network};
-use crate::model::ergm::{Shape, Statistic};
+use crate::graph::{Attribute, AttributeKind, Graph, Network, NetworkKind};
 use crate::model::{Ergm, Family, InitialState, Kernel, MarkovChain, Model, Statistics, Target};
 use serde::{Deserialize, Serialize};
 
@@ -102,49 +102,9 @@ pub struct StoredErgm {
     coefficients: Vec<Option<f64>>,
     kernel: String,
     network: StoredNetwork,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredStatistic {
-    name: String,
-    shape: StoredShape,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum StoredShape {
-    Edges,
-    SameClass(Vec<u32>),
-    EndValues(Vec<f64>),
-    Triangles,
-    ByDegree { at_zero: f64, increments: Vec<f64> },
-    ByPartners { at_zero: f64, increments: Vec<f64> },
-}
-
-impl StoredStatistic {
-    fn new((name, shape): (&String, &Shape)) -> Self {
-        let shape = match shape.clone() {
-            Shape::Edges => StoredShape::Edges,
-            Shape::SameClass(classes) => StoredShape::SameClass(classes),
-            Shape::EndValues(values) => StoredShape::EndValues(values),
-            Shape::Triangles => StoredShape::Triangles,
-            Shape::ByDegree { at_zero, increments } => StoredShape::ByDegree { at_zero, increments },
-            Shape::ByPartners { at_zero, increments } => StoredShape::ByPartners { at_zero, increments },
-        };
-        Self { name: name.clone(), shape }
-    }
-
-    fn load(self) -> Statistic {
-        let shape = match self.shape {
-            StoredShape::Edges => Shape::Edges,
-            StoredShape::SameClass(classes) => Shape::SameClass(classes),
-            StoredShape::EndValues(values) => Shape::EndValues(values),
-            StoredShape::Triangles => Shape::Triangles,
-            StoredShape::ByDegree { at_zero, increments } => Shape::ByDegree { at_zero, increments },
-            StoredShape::ByPartners { at_zero, increments } => Shape::ByPartners { at_zero, increments },
-        };
-        Statistic::new(self.name, shape)
-    }
+    /// The most edges that may leave a vertex, and enter it.
+    #[serde(default)]
+    max_degrees: [Option<u32>; 2],
 }
 
 impl StoredErgm {
@@ -165,19 +125,22 @@ impl StoredErgm {
                 .collect(),
             kernel: ergm.kernel().name().into(),
             network: StoredNetwork::new(ergm.network()),
+            max_degrees: ergm.max_degrees(),
         }
     }
 
     pub fn load(self) -> Result<Ergm> {
         let network = self.network.load()?;
         let statistics = Statistics::new(
-            network.names().len(),
-            self.statistics.into_iter().map(StoredStatistic::load).collect(),
+            network.dyads(),
+            self.statistics.into_iter().map(StoredStatistic::load).collect::<Result<_>>()?,
         )?;
         let kernel = named(Kernel::ALL, Kernel::name, &self.kernel)?;
         let coefficients: Vec<_> =
             self.coefficients.iter().map(|value| value.unwrap_or(f64::NEG_INFINITY)).collect();
-        Ergm::of_statistics(self.formula, statistics, &coefficients, kernel, network)
+        let [leaving, entering] = self.max_degrees;
+        Ergm::of_statistics(self.formula, statistics, &coefficients, kernel, network)?
+            .with_max_degrees(leaving, entering)
     }
 }
 
@@ -185,7 +148,18 @@ impl StoredErgm {
 struct StoredNetwork {
     names: Vec<String>,
     attributes: Vec<StoredAttribute>,
+    #[serde(default)]
+    kind: StoredNetworkKind,
     graph: Option<StoredGraph>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum StoredNetworkKind {
+    #[default]
+    Undirected,
+    Directed,
+    Bipartite(usize),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -237,6 +211,11 @@ impl StoredNetwork {
         Self {
             names: network.names().to_vec(),
             attributes: attributes.map(StoredAttribute::new).collect(),
+            kind: match network.kind() {
+                NetworkKind::Undirected => StoredNetworkKind::Undirected,
+                NetworkKind::Directed => StoredNetworkKind::Directed,
+                NetworkKind::Bipartite(first_mode) => StoredNetworkKind::Bipartite(first_mode),
+            },
             graph: network
                 .graph()
                 .map(|graph| StoredGraph { vertices: graph.vertices(), edges: graph.edges().collect() }),
@@ -244,11 +223,20 @@ impl StoredNetwork {
     }
 
     fn load(self) -> Result<Network> {
+        let kind = match self.kind {
+            StoredNetworkKind::Undirected => NetworkKind::Undirected,
+            StoredNetworkKind::Directed => NetworkKind::Directed,
+            StoredNetworkKind::Bipartite(first_mode) => NetworkKind::Bipartite(first_mode),
+        };
         let network = Network::named(self.names)?
+            .with_kind(kind)?
             .with_attributes(self.attributes.into_iter().map(StoredAttribute::load))?;
         let Some(StoredGraph { vertices, edges }) = self.graph else { return Ok(network) };
         require!(vertices == network.names().len(), "its graph does not fit its vertices");
-        require!(edges.iter().all(|&(i, j)| i < j && j < vertices), "an edge is no pair of vertices");
-        network.with_graph(Graph::from_edges(vertices, edges))
+        require!(
+            edges.iter().all(|&(i, j)| kind.allows(i, j) && i.max(j) < vertices),
+            "an edge is no pair of vertices"
+        );
+        network.with_graph(Graph::of_kind(kind, vertices, edges))
     }
 }

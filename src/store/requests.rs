@@ -6,7 +6,7 @@ use crate::error::{Result, invalid, require};
 
 use super::searches::{StoredBurnin, StoredSample};
 use crate::experiment::{
-    Couple, Coupling, Enumeration, Exact, Request, Run, SpinCouple, SpinSweep, Sweep, Times,
+    Couple, Coupling, Enumeration, Exact, Gof, Request, Run, SpinCouple, SpinSweep, Sweep, Times,
 };
 use crate::model::Start;
 use serde::{Deserialize, Serialize};
@@ -32,6 +32,7 @@ pub enum StoredRequest {
     },
     Sample(StoredSample),
     Burnin(StoredBurnin),
+    Gof(StoredSample),
     Enumeration {
         model: StoredChain,
         start: Option<StoredStart>,
@@ -65,6 +66,7 @@ impl StoredRequest {
                 times: StoredTimes::new(times),
                 eps: eps.clone(),
             },
+            Request::Gof(gof) => Self::Gof(StoredSample::new(&gof.sample)?),
             Request::SpinRun(run) => Self::SpinRun(StoredSpinRun::new(run)),
             Request::SpinSweep(sweep) => {
                 Self::SpinSweep { runs: sweep.runs.iter().map(StoredSpinRun::new).collect() }
@@ -99,6 +101,7 @@ impl StoredRequest {
                 let start = start.map(StoredStart::load).transpose()?;
                 Request::Enumeration(Enumeration::new(model.load()?, start, &times.load(), &eps)?)
             }
+            Self::Gof(sample) => Request::Gof(Gof::new(sample.load()?)?),
             Self::SpinRun(run) => Request::SpinRun(run.load()?),
             Self::SpinSweep { runs } => Request::SpinSweep(SpinSweep::of_runs(
                 runs.into_iter().map(StoredSpinRun::load).collect::<Result<_>>()?,

@@ -33,10 +33,11 @@ enum StoredInteractions {
         sites: u32,
         seed: u64,
     },
-    /// An entry is i, j, and the low and the high word of a double.
+    /// Each value has two sites, which are the same for a field.
     Given {
         names: Vec<String>,
-        entries: StoredWords,
+        sites: StoredWords,
+        values: StoredWords,
     },
 }
 
@@ -48,9 +49,7 @@ impl StoredSpins {
             }
             SpinLaw::HardCore { fugacity } => StoredLaw::HardCore { fugacity },
         };
-        let words = |(i, j, value): (usize, usize, f64)| {
-            [i as u32, j as u32, value.to_bits() as u32, (value.to_bits() >> 32) as u32]
-        };
+        let entries = || spins.interactions().entries();
         let interactions = match spins.interactions().origin().clone() {
             Origin::Lattice { sides } => StoredInteractions::Lattice(sides),
             Origin::Regular { degree, seed } => {
@@ -58,9 +57,10 @@ impl StoredSpins {
             }
             Origin::Given => StoredInteractions::Given {
                 names: spins.interactions().names(),
-                entries: StoredWords::new(
-                    &spins.interactions().entries().flat_map(words).collect::<Vec<_>>(),
+                sites: StoredWords::new(
+                    &entries().flat_map(|(i, j, _)| [i as u32, j as u32]).collect::<Vec<_>>(),
                 ),
+                values: StoredWords::of_doubles(&entries().map(|(_, _, value)| value).collect::<Vec<_>>()),
             },
         };
         Self { law, interactions, kernel: spins.kernel().name().into() }
@@ -78,14 +78,12 @@ impl StoredSpins {
             StoredInteractions::Regular { degree, sites, seed } => {
                 Interactions::random_regular(degree, sites, seed)?
             }
-            StoredInteractions::Given { names, entries } => {
-                let words = entries.load()?;
-                let (entries, rest) = words.as_chunks();
-                require!(rest.is_empty(), "its couplings end within an entry");
-                let entry = |&[i, j, low, high]: &[u32; 4]| {
-                    (i as usize, j as usize, f64::from_bits(crate::rng::join(high, low)))
-                };
-                Interactions::named(names, entries.iter().map(entry))?
+            StoredInteractions::Given { names, sites, values } => {
+                let sites = sites.load()?;
+                let values = values.load_doubles()?;
+                require!(sites.len() == 2 * values.len(), "its couplings do not fit their sites");
+                let entry = |(&[i, j], value): (&[u32; 2], f64)| (i as usize, j as usize, value);
+                Interactions::named(names, sites.as_chunks().0.iter().zip(values).map(entry))?
             }
         };
         Spins::new(interactions, law, named(Kernel::ALL, Kernel::name, &self.kernel)?)

@@ -5,7 +5,7 @@ use crate::chain::{ChainIds, ChainSpec, Segment};
 use crate::diagnostics::verify::{self, parity_cases, variants_to_check};
 use crate::engine::gpu::{Layout, Multiply, SPREAD_SOURCE, SUMMARY_SOURCE, Shader, Variant};
 use crate::engine::{Cpu, Engine, Gpu, Reference, Trace};
-use crate::graph::Graph;
+use crate::graph::{Graph, NetworkKind};
 use crate::model::hypercube::Cube;
 use crate::model::{InitialState, Kernel, Model};
 use crate::state::State;
@@ -13,6 +13,11 @@ use crate::{Simd, testing};
 
 fn cube(model: &Model, start: u32) -> ChainSpec {
     Cube::new(model, start).unwrap().single()
+}
+
+fn has_shader(spec: &ChainSpec) -> bool {
+    let variant = Variant { multiply: Multiply::Split, layout: Layout::Storage, workgroup_size: 64 };
+    Shader::new(spec, variant).is_some()
 }
 
 /// Compares every instruction set, and the GPU if there is one, with the reference engine.
@@ -24,7 +29,7 @@ pub fn assert_all_agree(gpu: &mut Option<Gpu>, segment: &Segment, label: &str) {
             "{label} on {simd}"
         );
     }
-    if let Some(gpu) = gpu {
+    if let Some(gpu) = gpu.as_mut().filter(|_| has_shader(segment.spec)) {
         assert!(Trace::of(gpu, segment).unwrap() == expected, "{label} on the GPU");
     }
 }
@@ -150,6 +155,33 @@ fn engines_agree_at_every_row_width_for_single_and_coupled_graphs() {
 }
 
 #[test]
+fn engines_agree_on_directed_and_bipartite_graphs() {
+    let mut gpu = testing::gpu();
+    let directed = "edges + mutual + gwesp(0.5, TRUE) + gwdsp(0.2, TRUE, type='ISP') + gwidegree(0.3, TRUE)";
+    let bipartite = "edges + b1star(2) + gwb1dsp(0.5, TRUE) + gwb2dsp(0.2, TRUE) + gwb2degree(0.3, TRUE)";
+    for (index, vertices) in [9, 65, 150, 270].into_iter().enumerate() {
+        for (kind, formula) in
+            [(NetworkKind::Directed, directed), (NetworkKind::Bipartite(vertices / 3), bipartite)]
+        {
+            let network = unnamed(vertices).with_kind(kind).unwrap();
+            let start =
+                Graph::from_pairs(network.dyads(), |i, j| (7 * i + 3 * j) % (vertices / 3) == 1).pack();
+            for (turn, kernel) in Kernel::ALL.into_iter().enumerate() {
+                let model = ergm(&network, formula, &[-2.5, 0.2, 0.3, -0.05, 0.5], kernel);
+                let model = model.with_max_degrees(Some(12), Some(20)).unwrap();
+                let simulator = model.simulator();
+                let mut specs = vec![simulator.single(vec![start.clone()], Some(start.clone()))];
+                specs.extend(kernel.can_be_coupled().then(|| simulator.pair([&start, &start], 200)));
+                let gpu = if turn == index + 1 { &mut gpu } else { &mut None };
+                for spec in &specs {
+                    assert_all_agree(gpu, &Segment::whole(spec, 9, 3, &[0, 199, 900]), &model.to_string());
+                }
+            }
+        }
+    }
+}
+
+#[test]
 fn a_segment_can_be_cut_anywhere_and_go_on_with_another_engine() {
     let mut engines: Vec<Box<dyn Engine>> =
         vec![Box::new(Cpu::new(Simd::best(), 2).unwrap()), Box::new(Reference)];
@@ -161,7 +193,7 @@ fn a_segment_can_be_cut_anywhere_and_go_on_with_another_engine() {
         let mut from = 0;
         for (index, to) in [1, 130, 257, 1000].into_iter().enumerate() {
             let segment = Segment { states: states.as_deref(), from, to, times: &[], ..whole };
-            let turn = index % engines.len();
+            let turn = index % if has_shader(&case.spec) { engines.len() } else { 2 };
             states = Some(Trace::of(engines[turn].as_mut(), &segment).unwrap().states);
             from = to;
         }
@@ -181,7 +213,7 @@ fn verification_passes_on_every_path_and_variant() {
 fn shaders_give_the_same_with_bounds_checks_on() {
     let Some(mut gpu) = testing::gpu() else { return };
     gpu.set_checked(true);
-    for case in parity_cases().unwrap() {
+    for case in parity_cases().unwrap().iter().filter(|case| has_shader(&case.spec)) {
         let segment = Segment::whole(&case.spec, 5, 9, &[0, 300]);
         let variants = variants_to_check(&gpu, &case.spec, false);
         gpu.set_variant(

@@ -1,6 +1,6 @@
 //! Small chains as full transition matrices, written from the definitions alone.
 
-use crate::graph::Graph;
+use crate::graph::{Graph, NetworkKind};
 use crate::model::{Ergm, Kernel, Model};
 
 /// A chain on the states 0..2^bits.
@@ -20,39 +20,62 @@ impl Enumerated {
     }
 
     pub fn of_graphs(model: &Ergm) -> Self {
-        let vertices = model.vertices();
-        let log_weight = |state| {
-            let edges =
-                pairs(vertices).enumerate().filter(|(bit, _)| state >> bit & 1 == 1).map(|(_, pair)| pair);
-            model
-                .statistics()
-                .count(&Graph::from_edges(vertices, edges))
-                .iter()
-                .zip(model.coefficients())
-                .map(|(s, c)| s * c)
-                .sum()
+        let (kind, vertices) = (model.network().kind(), model.vertices());
+        let pairs: Vec<_> = model.network().dyads().all().collect();
+        let graph = |state: usize| {
+            let edges = pairs.iter().enumerate().filter(|(bit, _)| state >> bit & 1 == 1);
+            Graph::of_kind(kind, vertices, edges.map(|(_, &pair)| pair))
         };
-        let mut chain = Self::new(model.dyads() as usize, model.kernel(), log_weight);
+        let log_weight = |state| {
+            let statistics = model.statistics().count(&graph(state));
+            statistics.iter().zip(model.coefficients()).map(|(statistic, weight)| statistic * weight).sum()
+        };
+        // The pairs that a path of two edges joins, as bits.
+        let closable = |state| {
+            let graph = graph(state);
+            let has_path =
+                |&(i, j): &(usize, usize)| (0..vertices).any(|k| graph.has(i, k) && graph.has(k, j));
+            pairs.iter().enumerate().map(|(bit, pair)| usize::from(has_path(pair)) << bit).sum()
+        };
+        let closable: Vec<_> = (0..1 << pairs.len()).map(closable).collect();
+        let mut chain = Self::with_triads(pairs.len(), model.kernel(), log_weight, &closable);
         // Neighbours on a circle come first, then vertices two apart, and so on.
-        let scanned = (1..vertices).flat_map(|gap| (0..vertices).map(move |i| (i, (i + gap) % vertices)));
+        let scanned: Vec<_> = match kind {
+            NetworkKind::Bipartite(size) => {
+                (size..vertices).flat_map(|j| (0..size).map(move |i| (i, j))).collect()
+            }
+            _ => {
+                (1..vertices).flat_map(|gap| (0..vertices).map(move |i| (i, (i + gap) % vertices))).collect()
+            }
+        };
         for (turn, (i, j)) in chain.turns.iter_mut().zip(scanned) {
-            *turn = pairs(vertices).position(|pair| pair == (i.min(j), i.max(j))).unwrap();
+            let scanned = if kind.is_directed() { (i, j) } else { (i.min(j), i.max(j)) };
+            *turn = pairs.iter().position(|&pair| pair == scanned).unwrap();
         }
         chain
     }
 
     pub fn new(bits: usize, kernel: Kernel, log_weight: impl Fn(usize) -> f64) -> Self {
+        Self::with_triads(bits, kernel, log_weight, &[])
+    }
+
+    /// `closable` holds, for each state, the bits among which a triadic step picks.
+    fn with_triads(
+        bits: usize,
+        kernel: Kernel,
+        log_weight: impl Fn(usize) -> f64,
+        closable: &[usize],
+    ) -> Self {
         let log_weights: Vec<_> = (0..1 << bits).map(log_weight).collect();
         let greatest = log_weights.iter().copied().fold(f64::MIN, f64::max);
         let weights: Vec<_> = log_weights.iter().map(|log_weight| (log_weight - greatest).exp()).collect();
-        let proposal = |state: usize, bit: usize| match (kernel, state.count_ones()) {
-            (Kernel::Tnt, edges @ 1..) => {
-                0.5 / bits as f64 + 0.5 * (state >> bit & 1) as f64 / f64::from(edges)
-            }
-            (Kernel::Scan, _) => 1.0,
+        let among = |set: usize, bit: usize| (set >> bit & 1) as f64 / f64::from(set.count_ones().max(1));
+        let usual = |state: usize, bit: usize| match kernel {
+            Kernel::Tnt | Kernel::Triadic if state > 0 => 0.5 / bits as f64 + 0.5 * among(state, bit),
+            Kernel::Scan => 1.0,
             _ => 1.0 / bits as f64,
         };
-        let flip = |state: usize, bit: usize| {
+        let flip_under = |proposal: &dyn Fn(usize, usize) -> f64, state: usize, bit: usize| {
             let other = state ^ 1 << bit;
             let forth = proposal(state, bit);
             let ratio = (log_weights[other] - log_weights[state]).exp() * proposal(other, bit) / forth;
@@ -60,8 +83,15 @@ impl Enumerated {
                 * match kernel {
                     Kernel::Lazy => ratio.min(1.0) / 2.0,
                     Kernel::Glauber | Kernel::Scan => 1.0 / (1.0 + ratio.recip()),
-                    Kernel::Metropolis | Kernel::Tnt => ratio.min(1.0),
+                    Kernel::Metropolis | Kernel::Tnt | Kernel::Triadic => ratio.min(1.0),
                 }
+        };
+        let triadic = |state: usize, bit: usize| among(closable[state], bit);
+        let flip = |state, bit| match kernel {
+            Kernel::Triadic => {
+                0.75 * flip_under(&usual, state, bit) + 0.25 * flip_under(&triadic, state, bit)
+            }
+            _ => flip_under(&usual, state, bit),
         };
         let flips = (0..bits << bits).map(|index| flip(index / bits, index % bits)).collect();
         let total = weights.iter().sum::<f64>();
@@ -100,10 +130,6 @@ impl Enumerated {
     }
 }
 
-fn pairs(vertices: usize) -> impl Iterator<Item = (usize, usize)> {
-    (0..vertices).flat_map(|j| (0..j).map(move |i| (i, j)))
-}
-
 pub fn state_of(graph: &Graph) -> usize {
-    pairs(graph.vertices()).enumerate().map(|(bit, (i, j))| usize::from(graph.has(i, j)) << bit).sum()
+    graph.dyads().all().enumerate().map(|(bit, (i, j))| usize::from(graph.has(i, j)) << bit).sum()
 }

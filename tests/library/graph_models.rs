@@ -5,9 +5,10 @@ use super::ergm_values::{FLORENTINE_FORMULA, FLORENTINE_STATISTICS, TNT_TRANSIEN
 use super::support::{ergm, florentine, misfit, sample, unnamed};
 use crate::experiment::SampleReport;
 use crate::experiment::replay::Replay;
-
+use crate::graph::{Graph, Network, NetworkKind};
 use crate::kernel::Step;
-use crate::model::{Formula, InitialState, Kernel};
+use crate::model::{Ergm, Formula, InitialState, Kernel};
+use crate::progress::Meter;
 
 #[test]
 fn observed_statistics_match_ergm() {
@@ -22,7 +23,7 @@ fn observed_statistics_match_ergm() {
 }
 
 /// The greatest gap from the expected means, in combined standard errors.
-fn worst_gap(report: &SampleReport, means: &[f64], errors: &[f64]) -> f64 {
+pub fn worst_gap(report: &SampleReport, means: &[f64], errors: &[f64]) -> f64 {
     let gaps = report
         .statistics
         .iter()
@@ -38,7 +39,7 @@ fn stationary_means_match_ergm_under_every_kernel() {
         let gap = |coefficients: &[f64], kernel| {
             let model = ergm(&reference.network, reference.formula, coefficients, kernel);
             assert_eq!(model.statistics().names(), reference.names);
-            let sweeps = if kernel == Kernel::Tnt { 12 } else { 40 };
+            let sweeps = if kernel.can_be_coupled() { 40 } else { 12 };
             worst_gap(
                 &sample(&model, InitialState::Empty, sweeps * model.dyads(), 1500, 0),
                 reference.mean,
@@ -64,29 +65,77 @@ fn the_tnt_transient_matches_ergm_and_that_of_metropolis_does_not() {
     }
 }
 
+/// For each kind of network, a model with few enough graphs to enumerate.
+fn small_models() -> [(Network, &'static str, Vec<f64>); 3] {
+    let network = |kind, vertices| {
+        unnamed(vertices)
+            .with_kind(kind)
+            .unwrap()
+            .with_attribute("x", &[1, 2, 2, 3, 1, 2][..vertices])
+            .unwrap()
+    };
+    [
+        (
+            network(NetworkKind::Undirected, 5),
+            "edges + triangle + kstar(2) + gwesp(0.7, fixed=TRUE) + gwdegree(0, fixed=TRUE) + nodematch('x') + nodecov('x')",
+            vec![-0.6, 0.5, -0.2, 0.3, 0.4, 0.5, -0.1],
+        ),
+        (
+            network(NetworkKind::Directed, 4),
+            "edges + ttriple + mutual + nodeocov('x')",
+            vec![-1.0, 0.3, 0.8, -0.2],
+        ),
+        (network(NetworkKind::Bipartite(2), 6), "edges + b1star(2) + b2cov('x')", vec![-1.0, 0.5, -0.3]),
+    ]
+}
+
 #[test]
-fn on_five_vertices_every_kernel_has_the_enumerated_law() {
+fn on_a_few_vertices_every_kernel_has_the_enumerated_law() {
     const CHAINS: u32 = 100_000;
-    let network = unnamed(5).with_attribute("x", [1, 2, 2, 3, 1]).unwrap();
-    let formula = "edges + triangle + kstar(2) + gwesp(0.7, fixed=TRUE) + gwdegree(0, fixed=TRUE) + nodematch('x') + nodecov('x')";
-    let coefficients = [-0.6, 0.5, -0.2, 0.3, 0.4, 0.5, -0.1];
-    for kernel in Kernel::ALL {
-        let model = ergm(&network, formula, &coefficients, kernel);
-        let counts = |steps| {
-            let mut counts = vec![0.0; 1024];
-            sample(&model, InitialState::Empty, steps, CHAINS, CHAINS)
-                .graphs
-                .iter()
-                .for_each(|(_, graph)| counts[state_of(graph)] += 1.0);
-            counts
-        };
+    for (network, formula, coefficients) in small_models() {
+        let skewed: Vec<_> = coefficients.iter().map(|value| 1.1 * value).collect();
+        for kernel in Kernel::ALL {
+            let model = ergm(&network, formula, &coefficients, kernel);
+            let counts = |steps| {
+                let mut counts = vec![0.0; 1 << model.dyads()];
+                let report = sample(&model, InitialState::Empty, steps, CHAINS, CHAINS);
+                report.graphs.iter().for_each(|(_, graph)| counts[state_of(graph)] += 1.0);
+                counts
+            };
+            let chain = Enumerated::of_graphs(&model);
+            let settled = counts(300);
+            assert!(misfit(&counts(14), &chain.laws(0).nth(14).unwrap()) < 4.0, "{model}");
+            assert!(misfit(&settled, &chain.stationary) < 4.0, "{model}");
+            let wrong = Enumerated::of_graphs(&ergm(&network, formula, &skewed, kernel));
+            assert!(misfit(&settled, &wrong.stationary) > 4.0, "a wrong law must fail for {model}");
+        }
+    }
+}
+
+/// ergm's own chain gave shares of 0.6400 and 0.6685.
+#[test]
+fn triadic_moves_as_often_as_ergm_does_and_tnt_does_not() {
+    const STEPS: u32 = 400_000;
+    let directed = unnamed(4).with_kind(NetworkKind::Directed).unwrap();
+    for (model, share) in [
+        (ergm(&unnamed(5), "edges + triangle", &[-1.0, 0.5], Kernel::Triadic), 0.6393),
+        (ergm(&directed, "edges + ttriple + mutual", &[-1.5, 0.3, 0.8], Kernel::Triadic), 0.6681),
+    ] {
         let chain = Enumerated::of_graphs(&model);
-        let settled = counts(300);
-        assert!(misfit(&counts(12), &chain.laws(0).nth(12).unwrap()) < 4.0, "{kernel}");
-        assert!(misfit(&settled, &chain.stationary) < 4.0, "{kernel}");
-        let wrong =
-            Enumerated::of_graphs(&ergm(&network, formula, &coefficients.map(|value| 1.1 * value), kernel));
-        assert!(misfit(&settled, &wrong.stationary) > 4.0, "a wrong law must fail under {kernel}");
+        let moving = |(state, mass): (usize, &f64)| mass * chain.flip_chances(state).iter().sum::<f64>();
+        assert!((chain.stationary.iter().enumerate().map(moving).sum::<f64>() - share).abs() < 5e-5);
+        let gap = |model: Ergm| {
+            let steps =
+                model.trace(&mut Graph::on(model.network().dyads()), STEPS, 1, &Meter::default()).unwrap();
+            let flips =
+                |steps: &[Step<_>]| steps.iter().filter(|step| matches!(step, Step::Flipped(_))).count();
+            // Batches of 1,000 steps are as good as independent.
+            let shares: Vec<_> = steps.chunks(1000).map(|batch| flips(batch) as f64 / 1000.0).collect();
+            let mean = shares.iter().sum::<f64>() / shares.len() as f64;
+            let spread = shares.iter().map(|batch| (batch - mean).powi(2)).sum::<f64>().sqrt();
+            (mean - share).abs() / (spread / shares.len() as f64)
+        };
+        assert!(gap(model.with_kernel(Kernel::Tnt)) > 4.0 && gap(model) < 4.0);
     }
 }
 

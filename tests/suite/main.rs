@@ -3,6 +3,8 @@
 mod coefficients;
 mod command_line;
 mod durability;
+mod formulas;
+mod gof;
 mod graph_files;
 mod outputs;
 mod samples;

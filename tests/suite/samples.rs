@@ -6,7 +6,7 @@ use flipmix::model::Kernel;
 #[test]
 fn sample_finds_its_own_burnin_or_says_why_not() {
     let sandbox = Sandbox::new();
-    let report = sandbox.json("sample --vertices 8 --formula edges+triangle --coef -1,0.2 --seed 1");
+    let report = sandbox.json("sample --vertices 8 --formula edges+triangle --coef -1,-0.2 --seed 1");
     assert_eq!(report["steps"], 2 * report["measured"]["burnin"].as_u64().unwrap());
     sandbox.refuses(
         "sample --vertices 16 --formula edges+triangle --coef -4,0.8 --seed 1 --max-steps 1e5",
@@ -61,7 +61,7 @@ fn independent_edges_are_drawn_exactly_unless_a_kernel_is_asked_for() {
             )
     );
     let lazy = sandbox.json(&format!("sample {model} --seed 1 --kernel lazy"));
-    assert_eq!((&lazy["kernel"], &lazy["measured"]["basis"]), (&"lazy".into(), &"monotone".into()));
+    assert_eq!((&lazy["kernel"], &lazy["measured"]["basis"]), (&"lazy".into(), &"perfect".into()));
 }
 
 #[test]

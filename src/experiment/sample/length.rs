@@ -86,7 +86,8 @@ impl Length {
             if ergm.kernel() == Kernel::Scan && ergm.is_dyad_independent() {
                 return Ok(Self::OneSweep);
             }
-            if let Some(theta) = ergm.constant_theta() {
+            // The triadic proposal sees more than the number of edges, so no curve on the hypercube is its own.
+            if let Some(theta) = ergm.constant_theta().filter(|_| ergm.kernel() != Kernel::Triadic) {
                 let edges = ergm.unpack(&model.start(start)?).edge_count() as u32;
                 return proved_steps(&Model::new(ergm.dyads(), Target::theta(theta), ergm.kernel())?, edges)
                     .map(Self::Proved);

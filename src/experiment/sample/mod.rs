@@ -20,7 +20,7 @@ use crate::progress::Meter;
 
 /// The most values of statistics that a sample holds.
 const MAX_VALUES: usize = 1 << 27;
-const MAX_KEPT_WORDS: usize = 64 << 20;
+pub(super) const MAX_KEPT_WORDS: usize = 64 << 20;
 
 /// A request for graphs, or for states of a spin system.
 ///

@@ -169,9 +169,9 @@ impl EdgeColumns {
                         "line {line}: the tie is marked as missing, and models here need every pair to be known"
                     );
                 }
-                _ if text.eq_ignore_ascii_case("undirected") => {}
+                _ if text.eq_ignore_ascii_case("undirected") => listing.note_direction(false, line),
                 _ if text.eq_ignore_ascii_case("directed") => listing.set_directed(line),
-                Role::Direction if parse_weight(text) == Some(0.0) => {}
+                Role::Direction if parse_weight(text) == Some(0.0) => listing.note_direction(false, line),
                 Role::Direction => listing.set_directed(line),
                 _ if text.starts_with('{') => {
                     let weight = ["'weight':", "\"weight\":"].iter().find_map(|key| text.split_once(key));

@@ -2,20 +2,22 @@
 
 use super::edge_columns::{EdgeColumns, clear_ends, doubtful_ends};
 use super::listing::{Coverage, Direction, Listing, Purpose};
-use super::two_mode;
 use crate::error::{Error, Result, invalid, require};
 use crate::formats::cells::{Cell, MAX_TITLES, Row, Rows, are_numbered, usual_width};
 use crate::text::{counted, parse_number};
 
+/// They go before the numbers of vertices, where each mode has its own.
+const MODE_NAMES: [&str; 2] = ["left", "right"];
+
 /// Whether a table says that it is an edge list, in a comment or by a header that names the two ends.
-pub fn is_declared(text: &str, sample: &[Row]) -> Result<bool> {
+pub fn is_declared(text: &str, sample: &[Row]) -> bool {
     let names_ends = sample.iter().take(MAX_TITLES).any(|row| clear_ends(row).is_some());
-    Ok(declared_direction(text)? != Direction::Unstated || names_ends)
+    declared_direction(text) != Direction::Unstated || names_ends
 }
 
 /// `has_header` is the user's word on the first row.
 pub fn parse(text: &str, purpose: Purpose, has_header: Option<bool>) -> Result<Listing> {
-    let mut listing = Listing::new(purpose, Coverage::EndsOnly, declared_direction(text)?);
+    let mut listing = Listing::new(purpose, Coverage::EndsOnly, declared_direction(text));
     let mut rows = Body::new(Rows::new(text)?)?;
     let sample = rows.sample()?;
     let (titles, table) = sample.split_at(count_titles(&sample));
@@ -34,18 +36,30 @@ pub fn parse(text: &str, purpose: Purpose, has_header: Option<bool>) -> Result<L
         EdgeColumns::unnamed(usual_width(table))
     };
 
+    // KONECT numbers each of two modes from 1.
+    let has_modes = text.split_whitespace().take(2).eq(["%", "bip"]);
     let mut row_count = 0;
     for row in rows.by_ref().skip(titles.len() + usize::from(is_header)) {
         let row = row?;
         require!(!is_header || !row.texts().eq(first.texts()), "line {}: this repeats the header", row.line);
-        let [from, to] = columns
-            .ends
-            .map(|column| end(row.cell(column), row.line).and_then(|label| listing.vertex(label, row.line)));
-        let (from, to) = (from?, to?);
+        let mut vertex = |side: usize| {
+            let label = end(row.cell(columns.ends[side]), row.line)?;
+            if has_modes {
+                listing.vertex(&format!("{} {label}", MODE_NAMES[side]), row.line)
+            } else {
+                listing.vertex(label, row.line)
+            }
+        };
+        let from = vertex(0)?;
+        let to = vertex(1)?;
         if columns.is_tied(&row, &mut listing)? {
             listing.add_edge(from, to, row.line)?;
         }
         row_count += 1;
+    }
+
+    if has_modes {
+        listing.set_modes(listing.labels.iter().map(|label| label.starts_with(MODE_NAMES[1])).collect());
     }
 
     let names_vertex =
@@ -57,7 +71,7 @@ pub fn parse(text: &str, purpose: Purpose, has_header: Option<bool>) -> Result<L
         ));
     }
     let is_in_doubt = if is_header { names_vertex(first) } else { may_be_header(table, row_count, &listing) };
-    if is_in_doubt && has_header.is_none() {
+    if is_in_doubt && has_header.is_none() && !has_modes {
         return Err(header_or_edge(first));
     }
     let is_plain_header = !is_header || clear_ends(first).or_else(|| doubtful_ends(first)).is_some();
@@ -72,13 +86,12 @@ pub fn parse(text: &str, purpose: Purpose, has_header: Option<bool>) -> Result<L
 }
 
 /// What the comments of KONECT and of SNAP say.
-fn declared_direction(text: &str) -> Result<Direction> {
+fn declared_direction(text: &str) -> Direction {
     let words: Vec<_> = text.split_whitespace().take(3).collect();
     match words[..] {
-        ["%", "bip", ..] => Err(two_mode()),
-        ["%", "asym", ..] | ["#", "Directed", "graph" | "graph:"] => Ok(Direction::Arcs),
-        ["%", "sym", ..] => Ok(Direction::Undirected),
-        _ => Ok(Direction::Unstated),
+        ["%", "asym", ..] | ["#", "Directed", "graph" | "graph:"] => Direction::DeclaredArcs,
+        ["%", "sym" | "bip", ..] => Direction::Undirected,
+        _ => Direction::Unstated,
     }
 }
 

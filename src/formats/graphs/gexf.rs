@@ -51,6 +51,9 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
                     "line {line}: the graph changes over time; export one moment of it"
                 );
                 is_directed = Some(element.attribute("defaultedgetype") == Some("directed"));
+                if is_directed == Some(true) {
+                    declared.listing.set_directed(line);
+                }
             }
             "attributes" => {
                 for attribute in element.children("attribute") {
@@ -81,9 +84,8 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
                 }
             }
             "edge" => {
-                if element.attribute("type").map_or(is_directed == Some(true), |kind| kind == "directed") {
-                    declared.listing.set_directed(line);
-                }
+                let own_direction = element.attribute("type").map(|kind| kind == "directed");
+                declared.listing.note_direction(own_direction.or(is_directed) == Some(true), line);
                 let own = element.attribute("weight").map(|weight| ("weight", weight));
                 let others =
                     weights.iter().filter_map(|column| Some((column.title.as_str(), column.value(element)?)));

@@ -60,6 +60,9 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
             "graph" => {
                 require!(is_directed.is_none(), "line {line}: expected one <graph>, but this is a second");
                 is_directed = Some(element.attribute("edgedefault") == Some("directed"));
+                if is_directed == Some(true) {
+                    declared.listing.set_directed(line);
+                }
             }
             "node" => {
                 require!(
@@ -76,12 +79,8 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
                 }
             }
             "edge" => {
-                if element
-                    .attribute("directed")
-                    .map_or(is_directed == Some(true), |flag| flag == "true" || flag == "1")
-                {
-                    declared.listing.set_directed(line);
-                }
+                let own_direction = element.attribute("directed").map(|flag| flag == "true" || flag == "1");
+                declared.listing.note_direction(own_direction.or(is_directed) == Some(true), line);
                 let keys = || weight_keys.iter().map(|&index| &keys[index]);
                 let own = keys().filter_map(|key| Some((key.name.as_str(), key.own_value(element)?)));
                 let default = keys().find_map(|key| Some((key.name.as_str(), key.default.as_deref()?)));

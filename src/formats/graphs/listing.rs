@@ -6,6 +6,17 @@ use crate::graph::{Attribute, MAX_PAIRS, MAX_SITES, MAX_VERTICES};
 use crate::text::{counted, normalised, parse_local_number};
 use std::collections::HashMap;
 
+/// The attribute that is 0 in the first mode and 1 in the second.
+pub const MODE_ATTRIBUTE: &str = "bipartite";
+
+/// What the user has said of the edges' directions.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Directions {
+    AsInFile,
+    Kept,
+    Dropped,
+}
+
 /// What a file is read for.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Purpose {
@@ -55,6 +66,9 @@ pub enum Direction {
     Undirected,
     /// They are arcs, as in a matrix. The graph is undirected if every arc is returned.
     Arcs,
+    /// The file says that they are arcs, but public collections say so of undirected graphs too. The graph is
+    /// undirected if every arc is returned, and otherwise directed.
+    DeclaredArcs,
     /// Some are directed, from this line on.
     Directed(usize),
 }
@@ -81,6 +95,8 @@ pub struct Listing {
     pub lines: Vec<usize>,
     pub coverage: Coverage,
     pub direction: Direction,
+    /// The line of the first edge that is said to have no direction, in a format that says so for each edge.
+    pub first_undirected: Option<usize>,
     pub attributes: Vec<Attribute>,
     /// What was passed over or assumed, for the user to see.
     pub notes: Vec<String>,
@@ -139,6 +155,27 @@ impl Listing {
             self.coverage = Coverage::Named;
         }
         are_names
+    }
+
+    /// Takes note of what a file says of one edge.
+    pub fn note_direction(&mut self, is_directed: bool, line: usize) {
+        if is_directed { self.set_directed(line) } else { _ = self.first_undirected.get_or_insert(line) }
+    }
+
+    /// Whether the file gives each vertex a mode.
+    pub fn has_modes(&self) -> bool {
+        self.attributes.iter().any(|attribute| attribute.name == MODE_ATTRIBUTE)
+    }
+
+    /// Puts the first so many vertices in one mode, and the others in a second.
+    pub fn set_first_mode(&mut self, size: usize) {
+        self.set_modes((0..self.labels.len()).map(|vertex| vertex >= size).collect());
+    }
+
+    /// Takes note of which vertices are in the second mode. They get the attribute that networkx has for that.
+    pub fn set_modes(&mut self, is_second: Vec<bool>) {
+        let values = is_second.into_iter().map(|is_second| u8::from(is_second).to_string());
+        self.attributes.push(Attribute::inferred(MODE_ATTRIBUTE, values.collect()));
     }
 
     pub fn set_directed(&mut self, line: usize) {
@@ -226,22 +263,53 @@ impl Listing {
         self
     }
 
-    /// Refuses what a simple undirected graph cannot have, unless it may be dropped. Says what that drops.
-    pub fn check_simple(&self, simplify: bool, undirected: bool) -> Result<Vec<String>> {
-        let pair = |(from, to): (usize, usize)| {
-            format!("the edge from {:?} to {:?}", self.labels[from], self.labels[to])
-        };
-        let is_returned = |&(from, to): &(usize, usize)| self.arcs.contains(to, from);
-        let returned = self.arcs.iter().filter(is_returned).count() / 2;
-        let one_way = self.arcs.iter().find(|arc| !is_returned(arc));
-        let directed = match self.direction {
-            Direction::Directed(line) => Some(format!("line {line}: the edges are directed")),
-            Direction::Undirected => None,
-            Direction::Unstated if returned == 0 => None,
-            Direction::Unstated | Direction::Arcs => {
-                one_way.map(|arc| format!("{} is not returned, so the graph is directed", pair(arc)))
+    /// Whether the network is directed, or else why the file does not settle that.
+    pub fn is_directed(&self, directions: Directions) -> Result<bool, String> {
+        let one_way = self.one_way_arc();
+        let is_declared = matches!(self.direction, Direction::Directed(_))
+            || self.direction == Direction::DeclaredArcs && one_way.is_some();
+        let or_undirected = "`undirected` to join each pair that has an arc";
+        match (directions, self.direction, self.first_undirected, one_way) {
+            (Directions::Dropped, ..) => Ok(false),
+            (_, Direction::Directed(_), Some(line), _) => {
+                Err(format!("line {line}: this edge has no direction, but others have; give {or_undirected}"))
             }
-        };
+            (Directions::Kept, Direction::Undirected, ..) | (Directions::Kept, _, Some(_), _) => {
+                Err("the file says that its edges have no direction; leave out `directed`".into())
+            }
+            _ if self.purpose == Purpose::Sites && (is_declared || directions == Directions::Kept) => Err(
+                format!("the edges are directed, and those of a spin system are not; give {or_undirected}"),
+            ),
+            _ if is_declared || directions == Directions::Kept => Ok(true),
+            (_, Direction::Arcs, _, Some(arc)) | (_, Direction::Unstated, _, Some(arc))
+                if self.direction == Direction::Arcs || self.mutual_pairs() > 0 =>
+            {
+                Err(format!(
+                    "{} is not returned, so the graph may be directed; give `directed` if it is, or {or_undirected}",
+                    self.describe(arc)
+                ))
+            }
+            _ => Ok(false),
+        }
+    }
+
+    fn one_way_arc(&self) -> Option<(usize, usize)> {
+        self.arcs.iter().find(|&(from, to)| !self.arcs.contains(to, from))
+    }
+
+    fn mutual_pairs(&self) -> usize {
+        self.arcs.iter().filter(|&(from, to)| from < to && self.arcs.contains(to, from)).count()
+    }
+
+    pub fn describe(&self, (from, to): (usize, usize)) -> String {
+        format!("the edge from {:?} to {:?}", self.labels[from], self.labels[to])
+    }
+
+    /// Refuses what a simple graph cannot have, unless it may be dropped. Says what that drops.
+    pub fn check_simple(&self, simplify: bool, directions: Directions) -> Result<Vec<String>> {
+        let is_returned = |&(from, to): &(usize, usize)| self.arcs.contains(to, from);
+        let returned = self.mutual_pairs();
+        let one_way = self.one_way_arc();
         let reversed = self
             .arcs
             .iter()
@@ -249,7 +317,7 @@ impl Listing {
             .filter(|_| self.direction == Direction::Undirected && one_way.is_some());
         let reversed = Finding {
             count: reversed.map_or(0, |_| returned),
-            first: reversed.map(|arc| format!("{} is repeated", pair(arc))),
+            first: reversed.map(|arc| format!("{} is repeated", self.describe(arc))),
         };
         let findings = [
             (&self.weights, "weight"),
@@ -262,7 +330,7 @@ impl Listing {
             findings.iter().find_map(|(finding, _)| finding.first.as_ref()).filter(|_| !simplify);
         let refusals = [
             not_simple.map(|first| format!("{first}; give `simplify` to drop weights, loops and repeats, where a weight of 0 is no edge")),
-            directed.as_ref().filter(|_| !undirected).map(|why| format!("{why}; give `undirected` to join each pair that has an arc")),
+            self.is_directed(directions).err(),
         ];
         let refusals: Vec<_> = refusals.into_iter().flatten().collect();
         require!(refusals.is_empty(), "{}", refusals.join(". Also, "));
@@ -271,15 +339,21 @@ impl Listing {
         let dropped: Vec<_> = dropped.map(|(finding, noun)| counted(finding.count, noun)).collect();
         let notes = [
             (!dropped.is_empty()).then(|| format!("`simplify` dropped {}", dropped.join(", "))),
-            directed.map(|_| {
-                let arcs = counted(self.arcs.len(), "arc");
-                format!(
-                    "`undirected` dropped the directions of {arcs}, and merged {}",
-                    counted(returned, "mutual pair")
-                )
-            }),
+            (directions == Directions::Dropped && self.is_directed(Directions::AsInFile) != Ok(false)).then(
+                || {
+                    let arcs = counted(self.arcs.len(), "arc");
+                    format!(
+                        "`undirected` dropped the directions of {arcs}, and merged {}",
+                        counted(returned, "mutual pair")
+                    )
+                },
+            ),
         ];
         Ok(notes.into_iter().flatten().collect())
+    }
+
+    pub fn arcs(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.arcs.iter()
     }
 
     /// The edges, each once and in either direction.

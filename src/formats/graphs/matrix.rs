@@ -105,15 +105,50 @@ impl<'a> Layout<'a> {
         self.labels > 0 && self.sample.iter().all(|row| row.cell(0).is_word() && is_on_top(row))
     }
 
-    pub fn parse(self, purpose: Purpose) -> Result<Listing> {
+    /// Whether its rows are the first mode that the user has given, and its entries all 0 or 1.
+    pub fn is_of_modes(&self, first_mode: Option<usize>) -> bool {
+        let mut entries = self.sample.iter().flat_map(|row| row.cells.iter().skip(self.labels));
+        first_mode == Some(self.size) && entries.all(|cell| matches!(entry(&cell.text), Some(0.0 | 1.0)))
+    }
+
+    /// The labels along the top.
+    fn top(&self) -> Vec<String> {
+        self.header
+            .iter()
+            .flat_map(|row| row.texts().skip(row.len().saturating_sub(self.columns)))
+            .map(str::to_owned)
+            .collect()
+    }
+
+    /// Whether the rows are one mode and the columns another: if the user says so, or if a matrix that is not
+    /// square has other names along its top than along its side.
+    fn has_two_modes(&self, first_mode: Option<usize>) -> bool {
+        let top = self.top();
+        let side: Vec<_> =
+            self.sample.iter().filter(|_| self.labels > 0).map(|row| row.text(0).to_owned()).collect();
+        let are_others = are_names(&top)
+            && are_names(&side)
+            && side.iter().all(|row| top.iter().all(|column| !are_alike(column, row)));
+        first_mode == Some(self.size) || first_mode.is_none() && are_others && self.size != self.columns
+    }
+
+    pub fn parse(self, purpose: Purpose, first_mode: Option<usize>) -> Result<Listing> {
         let Self { size, columns, .. } = self;
+        let top = self.top();
+        // The number of the first column's vertex.
+        let offset = if self.has_two_modes(first_mode) { size } else { 0 };
         require!(
-            size == columns || size > MAX_VERTICES && columns > MAX_VERTICES,
-            "a matrix must be square, and this one has {columns} columns and {}{size} rows; two-mode (bipartite) networks are not supported, and `format = edges` reads an edge list",
+            size == columns || offset > 0 || size > MAX_VERTICES && columns > MAX_VERTICES,
+            "a matrix must be square, and this one has {columns} columns and {}{size} rows; give `bipartite = {size}` if they are the two modes of a two-mode network, or `format = edges` for an edge list",
             if size > MAX_VERTICES { "at least " } else { "" }
         );
-        Purpose::Network.check_size(columns)?;
-        let mut listing = Listing::numbered(purpose, columns, Direction::Arcs, 0)?;
+        Purpose::Network.check_size(offset + columns)?;
+        let mut listing = Listing::numbered(
+            purpose,
+            offset + columns,
+            if offset > 0 { Direction::Undirected } else { Direction::Arcs },
+            0,
+        )?;
         listing
             .notes
             .extend(self.titles.iter().map(|row| format!("line {} was read as a heading", row.line)));
@@ -124,12 +159,12 @@ impl<'a> Layout<'a> {
             listing.lines[i] = line;
             side.extend((self.labels > 0).then(|| row.text(0).to_owned()));
             require!(
-                row.len() <= self.labels + size,
-                "line {line}: a matrix of {size} rows needs {size} entries in each, not {}",
+                row.len() <= self.labels + columns,
+                "line {line}: each row of this matrix needs {columns} entries, not {}",
                 row.len() - self.labels
             );
-            for j in 0..size {
-                let cell = row.cell(self.labels + j);
+            for (column, j) in (0..columns).zip(offset..) {
+                let cell = row.cell(self.labels + column);
                 match entry(&cell.text) {
                     Some(0.0) => {}
                     Some(1.0) => listing.add_edge(i, j, line)?,
@@ -141,18 +176,21 @@ impl<'a> Layout<'a> {
                         } else {
                             format!("{:?}", cell.text)
                         };
-                        return Err(invalid!("line {line}, entry {}: expected 0 or 1, not {found}", j + 1));
+                        return Err(invalid!(
+                            "line {line}, entry {}: expected 0 or 1, not {found}",
+                            column + 1
+                        ));
                     }
                 }
             }
         }
-        let top = self
-            .header
-            .iter()
-            .flat_map(|row| row.texts().skip(row.len().saturating_sub(size)))
-            .map(str::to_owned)
-            .collect();
-        if let Some(names) = names(top, side, &listing.lines)? {
+        let names = if offset > 0 {
+            listing.set_first_mode(offset);
+            (are_names(&side) || are_names(&top)).then(|| both_modes(side, top, &listing.labels, offset))
+        } else {
+            names(top, side, &listing.lines)?
+        };
+        if let Some(names) = names {
             let repeat = first_repeat(&names.iter().map(|name| normalised(name)).collect::<Vec<_>>());
             require!(
                 listing.try_names(&names),
@@ -164,23 +202,39 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// The vertices' names, unless the labels only number them.
-fn names(top: Vec<String>, side: Vec<String>, lines: &[usize]) -> Result<Option<Vec<String>>> {
-    let are_names =
-        |labels: &Vec<String>| !count_up(labels.iter().map(|label| label.trim_start_matches(['V', 'X'])));
-    let [top, side] = [top, side].map(|labels| Some(labels).filter(are_names));
-    // R turns the blanks and signs of column names into dots, and may put an X in front.
+/// Whether some labels do more than number their rows or columns.
+fn are_names(labels: &[String]) -> bool {
+    !count_up(labels.iter().map(|label| label.trim_start_matches(['V', 'X'])))
+}
+
+/// R turns the blanks and signs of column names into dots, and may put an X in front.
+fn are_alike(column: &str, row: &str) -> bool {
     let letters = |name: &str| {
         normalised(name)
             .trim_start_matches('X')
             .to_lowercase()
             .replace(|letter: char| !letter.is_alphanumeric(), "")
     };
+    column.eq_ignore_ascii_case(row) || letters(column) == letters(row)
+}
+
+/// The vertices' names, unless the labels only number them.
+fn names(top: Vec<String>, side: Vec<String>, lines: &[usize]) -> Result<Option<Vec<String>>> {
+    let [top, side] = [top, side].map(|labels| Some(labels).filter(|labels| are_names(labels)));
     for ((column, row), line) in top.iter().flatten().zip(side.iter().flatten()).zip(lines) {
         require!(
-            column.eq_ignore_ascii_case(row) || letters(column) == letters(row),
-            "line {line}: the row is {row:?} but its column is {column:?}; give both in one order, since two-mode (bipartite) networks are not supported"
+            are_alike(column, row),
+            "line {line}: the row is {row:?} but its column is {column:?}; give both in one order, or `bipartite = {}` if they are the two modes of a two-mode network",
+            lines.len()
         );
     }
     Ok(side.or(top))
+}
+
+/// The names of the rows and then of the columns. A mode without names keeps its numbers.
+fn both_modes(side: Vec<String>, top: Vec<String>, numbers: &[String], first_mode: usize) -> Vec<String> {
+    let or_numbers = |labels: Vec<String>, numbers: &[String]| {
+        if are_names(&labels) && labels.len() == numbers.len() { labels } else { numbers.to_vec() }
+    };
+    [or_numbers(side, &numbers[..first_mode]), or_numbers(top, &numbers[first_mode..])].concat()
 }

@@ -2,11 +2,11 @@
 
 use super::Purpose;
 use super::listing::{Direction, Listing};
-use super::{position, two_mode};
+use super::position;
 use crate::error::{Result, invalid, require};
 use crate::formats::cells::{Row, Rows};
 
-pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
+pub fn parse(text: &str, purpose: Purpose, first_mode: Option<usize>) -> Result<Listing> {
     let banner: Vec<_> = text.split_whitespace().take(5).map(str::to_lowercase).collect();
     let banner: Vec<_> = banner.iter().map(String::as_str).collect();
     let [
@@ -31,19 +31,23 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
             .map_err(|_| invalid!("line {}: expected the sizes of the matrix", sizes.line))
     };
     let size = count(0)?;
-    if count(1)? != size {
-        return Err(two_mode());
+    let columns = count(1)?;
+    require!(columns == size || !is_symmetric, "line {}: a symmetric matrix must be square", sizes.line);
+    // The rows of a matrix that is not square are one mode, and its columns another.
+    let offset = if columns != size || first_mode == Some(size) { size } else { 0 };
+    let direction = if is_symmetric || offset > 0 { Direction::Undirected } else { Direction::Arcs };
+    let mut listing = Listing::numbered(purpose, offset.saturating_add(columns), direction, sizes.line)?;
+    if offset > 0 {
+        listing.set_first_mode(offset);
     }
-    let mut listing = Listing::numbered(
-        purpose,
-        size,
-        if is_symmetric { Direction::Undirected } else { Direction::Arcs },
-        sizes.line,
-    )?;
     // An array goes down each column, and leaves out the upper half of a symmetric matrix.
-    let mut places = (0..size).flat_map(|j| (if is_symmetric { j } else { 0 }..size).map(move |i| (i, j)));
+    let mut places = (0..columns).flat_map(|j| (if is_symmetric { j } else { 0 }..size).map(move |i| (i, j)));
     let is_array = storage == "array";
-    let expected = if is_array { places.clone().count() } else { count(2)? };
+    let expected = match (is_array, is_symmetric) {
+        (true, true) => size * (size + 1) / 2,
+        (true, false) => size * columns,
+        (false, _) => count(2)?,
+    };
     let width = if is_array { 1 } else { 2 + usize::from(field != "pattern") };
     let mut found = 0;
     for row in rows {
@@ -54,9 +58,9 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
         require!(row.len() == width, "line {line}: expected {width} numbers, not {}", row.len());
         let (i, j) = match places.next().filter(|_| is_array) {
             Some(place) => place,
-            None => (position(row.text(0), size, line)?, position(row.text(1), size, line)?),
+            None => (position(row.text(0), size, line)?, position(row.text(1), columns, line)?),
         };
-        listing.add_entry(i, j, if width == 2 { "1" } else { row.text(width - 1) }, line)?;
+        listing.add_entry(i, offset + j, if width == 2 { "1" } else { row.text(width - 1) }, line)?;
     }
     require!(found == expected, "the file declares {expected} entries, but ends after {found}");
     Ok(listing)

@@ -13,7 +13,7 @@ mod matrix_market;
 mod pajek;
 mod xml;
 
-pub use listing::{Coverage, Direction, Listing, Purpose};
+pub use listing::{Coverage, Direction, Directions, Listing, MODE_ATTRIBUTE, Purpose};
 
 use super::cells::{Rows, usual_width};
 use crate::error::{Error, Result, invalid};
@@ -38,23 +38,24 @@ pub enum GraphFormat {
     MatrixMarket,
 }
 
-/// `has_header` is the user's word on the first row of an edge list.
+/// `has_header` is the user's word on the first row of an edge list, and `first_mode` on the rows of a matrix.
 pub fn parse(
     text: &str,
     purpose: Purpose,
     format: Option<GraphFormat>,
     has_header: Option<bool>,
+    first_mode: Option<usize>,
 ) -> Result<Listing> {
     let format = if format.is_some() { format } else { declared_format(text)? };
     match format {
         Some(GraphFormat::Edges) => edge_list::parse(text, purpose, has_header),
-        Some(GraphFormat::Matrix) => matrix::Layout::of(&Rows::new(text)?)?.parse(purpose),
+        Some(GraphFormat::Matrix) => matrix::Layout::of(&Rows::new(text)?)?.parse(purpose, first_mode),
         Some(GraphFormat::Graphml) => graphml::parse(text, purpose),
         Some(GraphFormat::Gexf) => gexf::parse(text, purpose),
         Some(GraphFormat::Gml) => gml::parse(text, purpose),
         Some(GraphFormat::Pajek) => pajek::parse(text, purpose),
-        Some(GraphFormat::MatrixMarket) => matrix_market::parse(text, purpose),
-        None => parse_table(text, purpose, has_header),
+        Some(GraphFormat::MatrixMarket) => matrix_market::parse(text, purpose, first_mode),
+        None => parse_table(text, purpose, has_header, first_mode),
     }
 }
 
@@ -100,12 +101,17 @@ fn declared_format(text: &str) -> Result<Option<GraphFormat>> {
     }))
 }
 
-fn parse_table(text: &str, purpose: Purpose, has_header: Option<bool>) -> Result<Listing> {
+fn parse_table(
+    text: &str,
+    purpose: Purpose,
+    has_header: Option<bool>,
+    first_mode: Option<usize>,
+) -> Result<Listing> {
     let rows = Rows::new(text)?;
     let sample = rows.sample()?;
     let layout = matrix::Layout::of(&rows)?;
-    if layout.is_matrix() && !edge_list::is_declared(text, &sample)? {
-        return layout.parse(purpose);
+    if (layout.is_matrix() || layout.is_of_modes(first_mode)) && !edge_list::is_declared(text, &sample) {
+        return layout.parse(purpose, first_mode);
     }
     let width = usual_width(&sample);
     let is_table = width > 1 && 2 * sample.iter().filter(|row| row.len() == width).count() >= sample.len();
@@ -122,13 +128,6 @@ fn parse_table(text: &str, purpose: Purpose, has_header: Option<bool>) -> Result
 fn unknown_kind(likeness: &str) -> Error {
     invalid!(
         "this is an unknown kind of file, which looks like {likeness}; flipmix reads edge lists, matrices, GraphML, GEXF, GML, Pajek and Matrix Market, and `format` names one"
-    )
-}
-
-/// The refusal of a network that has two kinds of vertices.
-fn two_mode() -> Error {
-    invalid!(
-        "this is a two-mode (bipartite) network, and the models here would join vertices of the same mode too"
     )
 }
 

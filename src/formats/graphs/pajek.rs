@@ -2,7 +2,7 @@
 
 use super::Purpose;
 use super::listing::{Direction, Listing};
-use super::{position, two_mode};
+use super::position;
 use crate::error::{Result, invalid, require};
 use crate::formats::cells::{Row, Rows};
 use crate::graph::Attribute;
@@ -32,10 +32,18 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
     let first = rows.next().transpose()?.unwrap_or_default();
     let size = first.text(1).parse().ok().filter(|_| first.text(0).eq_ignore_ascii_case("*vertices"));
     let size = size.ok_or_else(|| invalid!("line {}: expected *Vertices and their number", first.line))?;
-    if first.cell(2).is_number() {
-        return Err(two_mode());
-    }
     let mut listing = Listing::numbered(purpose, size, Direction::Undirected, first.line)?;
+    let first_mode = first
+        .cell(2)
+        .is_number()
+        .then(|| position(first.text(2), size - 1, first.line))
+        .transpose()?
+        .map(|last| last + 1);
+    first_mode.into_iter().for_each(|first_mode| listing.set_first_mode(first_mode));
+    // The matrix of a two-mode network has a row for each vertex of one mode, and a column for each of the other.
+    let offset = first_mode.unwrap_or(0);
+    let columns = size - offset;
+    let entries = first_mode.unwrap_or(size) * columns;
     let mut labels = vec![String::new(); size];
     let mut relation = None;
     let mut section = Section::Vertices;
@@ -43,7 +51,7 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
         let row = row?;
         let line = row.line;
         if row.text(0).starts_with('*') {
-            check_complete(section, size)?;
+            check_complete(section, entries)?;
             section = next_section(&row, section, &mut listing)?;
             let is_new = |name: &String| name != row.text(1);
             if row.text(1).starts_with(':') && is_new(relation.get_or_insert_with(|| row.text(1).to_owned()))
@@ -56,24 +64,21 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
         match &mut section {
             _ if row.is_marked() => {}
             Section::Vertices => labels[vertex(0)?] = row.text(1).to_owned(),
-            Section::Pairs { are_arcs } | Section::Lists { are_arcs }
-                if *are_arcs && listing.direction == Direction::Undirected =>
-            {
-                listing.set_directed(line);
+            Section::Pairs { are_arcs } | Section::Lists { are_arcs } => {
+                listing.note_direction(*are_arcs, line);
                 add_edges(&row, section, &mut listing)?;
             }
-            Section::Pairs { .. } | Section::Lists { .. } => add_edges(&row, section, &mut listing)?,
             Section::Matrix(read) => {
                 for entry in row.texts() {
-                    require!(*read < size * size, "line {line}: the matrix has too many entries");
-                    listing.add_entry(*read / size, *read % size, entry, line)?;
+                    require!(*read < entries, "line {line}: the matrix has too many entries");
+                    listing.add_entry(*read / columns, offset + *read % columns, entry, line)?;
                     *read += 1;
                 }
             }
             Section::Other => {}
         }
     }
-    check_complete(section, size)?;
+    check_complete(section, entries)?;
     if labels.iter().any(|label| !label.is_empty()) {
         // A vertex without a label goes by its number.
         labels
@@ -93,8 +98,8 @@ fn next_section(row: &Row, section: Section, listing: &mut Listing) -> Result<Se
         ("*edges" | "*arcs", _) => Section::Pairs { are_arcs: name == "*arcs" },
         ("*edgeslist" | "*arcslist", _) => Section::Lists { are_arcs: name == "*arcslist" },
         ("*matrix", _) => {
-            if listing.direction == Direction::Undirected {
-                listing.direction = Direction::Arcs;
+            if listing.direction == Direction::Undirected && !listing.has_modes() {
+                listing.direction = Direction::DeclaredArcs;
             }
             Section::Matrix(0)
         }
@@ -131,10 +136,7 @@ fn add_edges(row: &Row, section: Section, listing: &mut Listing) -> Result<()> {
     Ok(())
 }
 
-fn check_complete(section: Section, size: usize) -> Result<()> {
-    require!(
-        !matches!(section, Section::Matrix(read) if read < size * size),
-        "the matrix has too few entries"
-    );
+fn check_complete(section: Section, entries: usize) -> Result<()> {
+    require!(!matches!(section, Section::Matrix(read) if read < entries), "the matrix has too few entries");
     Ok(())
 }

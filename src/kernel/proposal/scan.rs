@@ -1,6 +1,6 @@
 //! The sites take turns, in a fixed order.
 
-use super::{Proposal, SiteChoice};
+use super::{Move, Proposal, SiteChoice};
 use crate::rng::Draws;
 use crate::state::State;
 use crate::wgsl::{ShaderSource, fragment};
@@ -18,16 +18,17 @@ impl Proposal for Scan {
     }
 
     #[inline(always)]
-    fn propose<S: State>(&self, state: &S, index: u32, draws: &mut impl Draws) -> (S::Site, u64) {
-        (state.site((index % self.sites).into()), draws.uniform(index))
+    fn propose<S: State>(&self, state: &S, index: u32, draws: &mut impl Draws) -> Option<Move<S::Site>> {
+        Some(Move::symmetric((state.site((index % self.sites).into()), draws.uniform(index))))
     }
 
     fn flip_chance<S: State>(&self, _state: &S, _site: S::Site, accept: impl Fn(f64) -> f64) -> f64 {
         accept(0.0)
     }
 
-    fn shader(&self, source: &mut ShaderSource) {
+    fn shader(&self, source: &mut ShaderSource) -> Option<()> {
         source.include(fragment!("kernel/scan"));
         source.number("SITES", self.sites as usize);
+        Some(())
     }
 }

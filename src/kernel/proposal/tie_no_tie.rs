@@ -1,6 +1,6 @@
 //! ergm's tie/no-tie proposal: a coin chooses between the present edges and all pairs.
 
-use super::{Proposal, SiteChoice};
+use super::{Move, Proposal, SiteChoice};
 use crate::fixed::Fixed;
 use crate::rng::Draws;
 use crate::state::State;
@@ -19,7 +19,15 @@ impl TieNoTie {
         (sites / ones + 1.0) / if ones == 1.0 { 2.0 } else { 1.0 }
     }
 
-    /// Its logarithm in fixed point, for a site of a state with this many ones.
+    /// The move for a coin and a uniform.
+    #[inline(always)]
+    pub(super) fn pick<S: State>(&self, state: &S, coin: bool, uniform: u64) -> Move<S::Site> {
+        let (site, uniform) =
+            if coin && state.ones() > 0 { state.pick_one(uniform) } else { state.pick_site(uniform) };
+        Move { site, uniform, log_correction: self.log_removal_odds(state.ones() as u32, state.get(site)) }
+    }
+
+    /// The logarithm of the removal odds in fixed point, for a site of a state with this many ones.
     #[inline(always)]
     pub fn log_removal_odds(&self, ones: u32, is_one: bool) -> i64 {
         self.log_removal_odds[ones as usize + usize::from(!is_one)]
@@ -35,17 +43,8 @@ impl Proposal for TieNoTie {
     }
 
     #[inline(always)]
-    fn propose<S: State>(&self, state: &S, index: u32, draws: &mut impl Draws) -> (S::Site, u64) {
-        if draws.coin(index) && state.ones() > 0 {
-            state.pick_one(draws.uniform(index))
-        } else {
-            state.pick_site(draws.uniform(index))
-        }
-    }
-
-    #[inline(always)]
-    fn log_correction<S: State>(&self, state: &S, _site: S::Site, is_one: bool) -> i64 {
-        self.log_removal_odds(state.ones() as u32, is_one)
+    fn propose<S: State>(&self, state: &S, index: u32, draws: &mut impl Draws) -> Option<Move<S::Site>> {
+        Some(self.pick(state, draws.coin(index), draws.uniform(index)))
     }
 
     fn flip_chance<S: State>(&self, state: &S, site: S::Site, accept: impl Fn(f64) -> f64) -> f64 {
@@ -55,11 +54,12 @@ impl Proposal for TieNoTie {
             0 => as_any,
             ones => as_any.midpoint(f64::from(is_one) / ones as f64),
         };
-        proposed * accept(Fixed(self.log_correction(state, site, is_one)).to_nats())
+        proposed * accept(Fixed(self.log_removal_odds(state.ones() as u32, is_one)).to_nats())
     }
 
-    fn shader(&self, source: &mut ShaderSource) {
+    fn shader(&self, source: &mut ShaderSource) -> Option<()> {
         source.include(fragment!("kernel/tie_no_tie"));
         source.table("REMOVAL_ODDS", self.log_removal_odds.iter().map(|&odds| odds as u64));
+        Some(())
     }
 }

@@ -1,6 +1,6 @@
 //! Every site is equally likely.
 
-use super::{Proposal, SiteChoice};
+use super::{Move, Proposal, SiteChoice};
 use crate::rng::Draws;
 use crate::state::State;
 use crate::wgsl::{ShaderSource, fragment};
@@ -15,15 +15,16 @@ impl Proposal for Uniform {
     }
 
     #[inline(always)]
-    fn propose<S: State>(&self, state: &S, index: u32, draws: &mut impl Draws) -> (S::Site, u64) {
-        state.pick_site(draws.uniform(index))
+    fn propose<S: State>(&self, state: &S, index: u32, draws: &mut impl Draws) -> Option<Move<S::Site>> {
+        Some(Move::symmetric(state.pick_site(draws.uniform(index))))
     }
 
     fn flip_chance<S: State>(&self, state: &S, _site: S::Site, accept: impl Fn(f64) -> f64) -> f64 {
         accept(0.0) / state.sites() as f64
     }
 
-    fn shader(&self, source: &mut ShaderSource) {
+    fn shader(&self, source: &mut ShaderSource) -> Option<()> {
         source.include(fragment!("kernel/uniform"));
+        Some(())
     }
 }

@@ -52,14 +52,16 @@ pub fn choose(
 
 /// The statistic of this name or, failing that, the only one that differs from it in letter case.
 fn find(all: &[&Statistic], name: &str) -> Result<usize> {
-    // ergm names a coefficient that was held fixed in this way.
-    let name =
-        normalised(name.strip_prefix("offset(").and_then(|name| name.strip_suffix(')')).unwrap_or(name));
+    let name = normalised(name);
     let matching = |is_match: &dyn Fn(&str) -> bool| -> Vec<_> {
         (0..all.len()).filter(|&index| is_match(&all[index].name)).collect()
     };
     let exact = matching(&|other| other == name);
-    let found = if exact.is_empty() { matching(&|other| folded(other) == folded(&name)) } else { exact };
+    // A fit names a coefficient that was held fixed as an offset, whether or not this formula does.
+    let loosely = |name: &str| {
+        folded(name.strip_prefix("offset(").and_then(|name| name.strip_suffix(')')).unwrap_or(name))
+    };
+    let found = if exact.is_empty() { matching(&|other| loosely(other) == loosely(&name)) } else { exact };
     match found[..] {
         [index] => Ok(index),
         [] => Err(invalid!("the formula has no statistic {name:?}; it has {}", listed(all.iter().copied()))),

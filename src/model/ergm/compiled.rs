@@ -1,11 +1,13 @@
 //! An ERGM compiled to integer tables: its [`FlipModel`], and its shader.
 
+use super::MaxDegrees;
 use super::change_tables::ChangeTables;
 use super::statistics::Statistics;
 use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
-use crate::graph::Graph;
+use crate::graph::{Dyads, Graph};
 use crate::state::GraphLayout;
+use crate::state::State;
 use crate::wgsl::{ShaderSource, fragment};
 use std::sync::Arc;
 
@@ -13,6 +15,7 @@ use std::sync::Arc;
 pub struct CompiledErgm {
     pub statistics: Statistics,
     pub coefficients: Vec<f64>,
+    pub max_degrees: MaxDegrees,
     pub tables: ChangeTables,
     pub observed: Option<Graph>,
 }
@@ -24,7 +27,7 @@ impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
     type State = Graph;
 
     fn empty(&self) -> Graph {
-        Graph::empty(self.0.vertices())
+        Graph::on(self.0.dyads())
     }
 
     #[inline(always)]
@@ -55,7 +58,14 @@ impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
     }
 
     fn violation(&self, graph: &Graph) -> Option<String> {
-        let CompiledErgm { statistics, coefficients, .. } = &*self.0;
+        let CompiledErgm { statistics, coefficients, max_degrees, .. } = &*self.0;
+        for (most, first_row) in max_degrees.iter().zip([0, graph.in_row(0)]) {
+            let greatest =
+                (0..graph.vertices()).map(|vertex| graph.degree(first_row + vertex)).max().unwrap_or(0);
+            if let Some(most) = most.filter(|&most| greatest > most as usize) {
+                return Some(format!("has a degree of {greatest}, where the most that is allowed is {most}"));
+            }
+        }
         let mut forbidding =
             (0..coefficients.len()).filter(|&index| coefficients[index].is_infinite()).peekable();
         let counts = forbidding.peek().map(|_| statistics.count(graph))?;
@@ -64,21 +74,29 @@ impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
     }
 
     fn extremes(&self) -> Option<[Graph; 2]> {
-        self.0.tables.is_monotone().then(|| [self.empty(), Graph::complete(self.0.vertices())])
+        self.0.tables.is_monotone().then(|| [self.empty(), self.empty().with_ones(u64::MAX)])
     }
 }
 
 impl CompiledErgm {
     pub fn vertices(&self) -> usize {
-        self.statistics.vertices()
+        self.dyads().vertices
+    }
+
+    #[inline(always)]
+    pub fn dyads(&self) -> Dyads {
+        self.statistics.dyads()
     }
 
     /// The model's part of a shader.
     pub fn shader(&self) -> ShaderSource {
-        let layout = GraphLayout::new(self.vertices());
+        let empty = Graph::on(self.dyads());
+        let layout = GraphLayout::new(&empty);
         let mut source = ShaderSource::new();
         source.include(fragment!("model/graph"));
         source.number("VERTICES", self.vertices());
+        source.number("IN_ROWS", empty.in_row(0));
+        source.number("FIRST_MODE", empty.kind().first_mode().unwrap_or(0));
         source.number("GROUP", GraphLayout::GROUP);
         source.number("DEGREES", layout.degrees);
         source.number("ROWS", layout.rows);

@@ -6,27 +6,33 @@ mod compiled;
 mod fast;
 mod formula;
 mod probes;
+pub(crate) mod shape;
 mod statistics;
 mod syntax;
 pub(crate) mod terms;
+mod values;
 
 use crate::progress::Meter;
 pub use formula::Formula;
 pub use statistics::Statistics;
-pub(crate) use statistics::{Shape, Statistic};
+pub(crate) use statistics::{Statistic, pairs_by_partners};
 
 use crate::chain::{InitialState, Simulator};
 use crate::error::{Result, require};
 use crate::fixed::Fixed;
-use crate::graph::{self, Graph, Network};
+use crate::graph::{Graph, Network, NetworkKind};
 use crate::kernel::{Acceptance, Kernel, Proposal, Step, Stepper, WithProposal};
 use crate::rng::ChainRng;
 use crate::state::State;
 use change_tables::ChangeTables;
 use compiled::{CompiledErgm, OfWidth};
 use fast::ErgmOverrides;
+use shape::Shape;
 use std::fmt;
 use std::sync::Arc;
+
+/// The most edges that may leave a vertex, and the most that may enter it.
+pub(crate) type MaxDegrees = [Option<u32>; 2];
 
 /// A Markov chain on graphs whose stationary weight is exp(Σ coefficient × statistic).
 #[derive(Clone)]
@@ -54,7 +60,7 @@ impl Ergm {
         network: Network,
     ) -> Result<Self> {
         let (statistics, coefficients) = coefficients::choose(formula.expand(&network)?, coefficients)?;
-        let statistics = Statistics::new(network.names().len(), statistics)?;
+        let statistics = Statistics::new(network.dyads(), statistics)?;
         Self::of_statistics(formula.to_string(), statistics, &coefficients, kernel, network)
     }
 
@@ -86,12 +92,37 @@ impl Ergm {
             );
         }
         let compiled = Arc::new(CompiledErgm {
-            tables: ChangeTables::new(&statistics, coefficients)?,
+            tables: ChangeTables::new(&statistics, coefficients, [None; 2])?,
+            max_degrees: [None; 2],
             statistics,
             coefficients: coefficients.to_vec(),
             observed: network.graph().cloned(),
         });
-        Ok(Self { formula, kernel, network, compiled })
+        Ok(Self { formula, kernel, network, compiled }.with_kernel(kernel))
+    }
+
+    /// The model that also forbids more than so many edges leaving a vertex, or entering it: ergm's
+    /// `bd(maxout, maxin)`. Unless the network is directed, the lesser of the two bounds each degree.
+    pub fn with_max_degrees(self, leaving: Option<u32>, entering: Option<u32>) -> Result<Self> {
+        let least = leaving.into_iter().chain(entering).min();
+        require!(least != Some(0), "`max_degree` must be at least 1");
+        let max_degrees = if self.network.kind().is_directed() { [leaving, entering] } else { [least; 2] };
+        if max_degrees == self.max_degrees() {
+            return Ok(self);
+        }
+        let CompiledErgm { statistics, coefficients, observed, .. } = &*self.compiled;
+        let compiled = Arc::new(CompiledErgm {
+            tables: ChangeTables::new(statistics, coefficients, max_degrees)?,
+            statistics: statistics.clone(),
+            coefficients: coefficients.clone(),
+            max_degrees,
+            observed: observed.clone(),
+        });
+        Ok(Self { compiled, ..self })
+    }
+
+    pub(crate) fn max_degrees(&self) -> MaxDegrees {
+        self.compiled.max_degrees
     }
 
     /// The Erdős–Rényi graph whose edges have odds θ.
@@ -120,9 +151,13 @@ impl Ergm {
         self.kernel
     }
 
-    /// The same law under another kernel.
+    /// The same law under another kernel. As in ergm, a bipartite network takes `tnt` for `triadic`.
     pub fn with_kernel(&self, kernel: Kernel) -> Self {
-        Self { kernel, ..self.clone() }
+        let has_no_triads = self.network.kind().first_mode().is_some();
+        Self {
+            kernel: if kernel == Kernel::Triadic && has_no_triads { Kernel::Tnt } else { kernel },
+            ..self.clone()
+        }
     }
 
     /// The vertices, and the observed graph if there is one.
@@ -131,7 +166,7 @@ impl Ergm {
     }
 
     pub(crate) fn vertices(&self) -> usize {
-        self.statistics().vertices()
+        self.compiled.vertices()
     }
 
     /// Whether each edge is present independently of the others.
@@ -141,23 +176,25 @@ impl Ergm {
             .iter()
             .zip(self.coefficients())
             .all(|(shape, &coefficient)| shape.is_dyad_independent() || coefficient == 0.0)
+            && self.max_degrees() == [None; 2]
     }
 
-    /// The number of pairs of vertices.
+    /// The number of pairs of vertices that may be joined.
     pub(crate) fn dyads(&self) -> u32 {
-        graph::dyads(self.vertices()) as u32
+        self.network.dyads().count() as u32
     }
 
     /// θ, if this is an Erdős–Rényi model.
     pub(crate) fn constant_theta(&self) -> Option<f64> {
-        (self.statistics().shapes() == [Shape::Edges]).then(|| libm::exp(self.coefficients()[0]))
+        (self.statistics().shapes() == [Shape::Edges] && self.is_dyad_independent())
+            .then(|| libm::exp(self.coefficients()[0]))
     }
 
     /// Each statistic beside its coefficient.
     pub(crate) fn named_coefficients(&self) -> String {
         let pair = |(name, &value): (&String, &f64)| {
             if value.is_finite() {
-                format!("{name} = {}", value as f32 + 0.0)
+                format!("{name} = {}", crate::text::brief(value))
             } else {
                 format!("{name} = -Inf")
             }
@@ -177,7 +214,7 @@ impl Ergm {
 
     /// The mean number of edges, if each had the odds that it has in the empty graph.
     fn mean_edges_alone(&self) -> f64 {
-        let empty = Graph::empty(self.vertices());
+        let empty = Graph::on(self.network.dyads());
         let log_odds = |(i, j)| Fixed(self.compiled.tables.log_odds::<0>(&empty, i, j)).to_nats();
         (0..empty.sites()).map(|index| Acceptance::HeatBath.chance(log_odds(empty.site(index)))).sum()
     }
@@ -201,12 +238,13 @@ impl Ergm {
 
     /// The graph that some packed words stand for.
     pub(crate) fn unpack(&self, copy: &[u32]) -> Graph {
-        Graph::empty(self.vertices()).unpack(copy)
+        Graph::on(self.network.dyads()).unpack(copy)
     }
 
     /// Whether every step toggles an edge, so that the chain never mixes.
     pub(crate) fn is_periodic(&self) -> bool {
-        self.kernel.is_periodic_when_flat(self.dyads().into()) && self.compiled.tables.is_flat()
+        self.kernel.is_periodic_when_flat(self.dyads().into())
+            && self.compiled.tables.is_flat(self.network.dyads())
     }
 
     /// Takes chain 0 of a seed through some steps, and tells what happened in each.
@@ -247,13 +285,17 @@ impl Ergm {
 
 impl fmt::Display for Ergm {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            formatter,
-            "{} vertices, undirected, {}: {}",
-            self.vertices(),
-            self.kernel,
-            self.named_coefficients()
-        )
+        match self.network.kind() {
+            NetworkKind::Bipartite(first_mode) => {
+                write!(formatter, "{first_mode} + {} vertices", self.vertices() - first_mode)?
+            }
+            _ => write!(formatter, "{} vertices", self.vertices())?,
+        }
+        write!(formatter, ", {}, {}: {}", self.network.kind(), self.kernel, self.named_coefficients())?;
+        let names =
+            if self.network.kind().is_directed() { &["out-degrees", "in-degrees"][..] } else { &["degrees"] };
+        let mut bounds = names.iter().zip(self.max_degrees()).filter_map(|(name, most)| Some((name, most?)));
+        bounds.try_for_each(|(name, most)| write!(formatter, "; {name} up to {most}"))
     }
 }
 
@@ -267,6 +309,7 @@ impl PartialEq for Ergm {
     fn eq(&self, other: &Self) -> bool {
         self.statistics() == other.statistics()
             && self.coefficients() == other.coefficients()
+            && self.max_degrees() == other.max_degrees()
             && self.kernel == other.kernel
             && self.network.has_same_values(&other.network)
     }

@@ -1,71 +1,8 @@
 //! The statistics of a graph model, and their count from scratch.
 
+use super::shape::{Ends, Pairs, Path, Shape};
 use crate::error::{Result, require};
-use crate::graph::Graph;
-
-/// What one statistic counts. Every term is one of these.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Shape {
-    Edges,
-    /// The edges whose ends are in the same class.
-    SameClass(Vec<u32>),
-    /// Σ over edge ends of their vertex's value.
-    EndValues(Vec<f64>),
-    Triangles,
-    /// Σ over vertices of a function of their degree.
-    ByDegree {
-        at_zero: f64,
-        /// How much the function rises from each degree to the next.
-        increments: Vec<f64>,
-    },
-    /// Σ over edges of a function of their shared partners, given in the same way.
-    ByPartners {
-        at_zero: f64,
-        increments: Vec<f64>,
-    },
-}
-
-impl Shape {
-    /// Whether an edge adds the same to it whatever the other edges are.
-    pub fn is_dyad_independent(&self) -> bool {
-        matches!(self, Self::Edges | Self::SameClass(_) | Self::EndValues(_))
-    }
-
-    /// Whether a coefficient of −∞ has a meaning: the statistic is 0 in the empty graph, no edge lowers
-    /// it, and some edges may leave it at 0.
-    pub fn can_forbid(&self) -> bool {
-        let none_is_negative = |values: &[f64]| values.iter().all(|&value| value >= 0.0);
-        match self {
-            Self::Edges => false,
-            Self::SameClass(_) | Self::Triangles => true,
-            Self::EndValues(values) => none_is_negative(values),
-            Self::ByDegree { at_zero, increments } | Self::ByPartners { at_zero, increments } => {
-                *at_zero == 0.0 && none_is_negative(increments)
-            }
-        }
-    }
-
-    /// The values of its function of degrees or of shared partners. Other shapes have none.
-    pub fn function(&self) -> Vec<f64> {
-        let (Self::ByDegree { at_zero, increments } | Self::ByPartners { at_zero, increments }) = self else {
-            return Vec::new();
-        };
-        increments
-            .iter()
-            .scan(*at_zero, |sum, increment| Some(std::mem::replace(sum, *sum + increment)))
-            .collect()
-    }
-
-    fn fits(&self, vertices: usize) -> bool {
-        match self {
-            Self::Edges | Self::Triangles => true,
-            Self::SameClass(classes) => classes.len() == vertices,
-            Self::EndValues(entries)
-            | Self::ByDegree { increments: entries, .. }
-            | Self::ByPartners { increments: entries, .. } => entries.len() == vertices,
-        }
-    }
-}
+use crate::graph::{Dyads, Graph};
 
 /// One statistic, with its name in ergm.
 #[derive(Clone, Debug, PartialEq)]
@@ -102,10 +39,10 @@ impl Statistic {
 /// The named statistics of a formula on a given set of vertices.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Statistics {
-    vertices: usize,
+    dyads: Dyads,
     names: Vec<String>,
     shapes: Vec<Shape>,
-    /// The [function](Shape::function) of each shape.
+    /// The values of each shape's function, if it has one.
     functions: Vec<Vec<f64>>,
 }
 
@@ -113,7 +50,7 @@ impl Statistics {
     /// The most statistics of one model.
     pub(crate) const MOST: usize = 256;
 
-    pub(crate) fn new(vertices: usize, statistics: Vec<Statistic>) -> Result<Self> {
+    pub(crate) fn new(dyads: Dyads, statistics: Vec<Statistic>) -> Result<Self> {
         require!(
             (1..=Self::MOST).contains(&statistics.len()),
             "a formula may have from 1 to {} statistics",
@@ -121,8 +58,12 @@ impl Statistics {
         );
         let (names, shapes): (Vec<_>, Vec<_>) =
             statistics.into_iter().map(|Statistic { name, shape, .. }| (name, shape)).unzip();
-        require!(shapes.iter().all(|shape| shape.fits(vertices)), "the statistics do not fit the network");
-        Ok(Self { vertices, names, functions: shapes.iter().map(Shape::function).collect(), shapes })
+        require!(shapes.iter().all(|shape| shape.fits(dyads)), "the statistics do not fit the network");
+        let values = |shape: &Shape| match shape {
+            Shape::ByDegree(_, function) | Shape::ByPartners(_, _, function) => function.values(),
+            _ => Vec::new(),
+        };
+        Ok(Self { dyads, names, functions: shapes.iter().map(values).collect(), shapes })
     }
 
     /// The names that ergm gives the statistics, in its order.
@@ -133,15 +74,15 @@ impl Statistics {
     /// The statistics of a graph.
     ///
     /// # Panics
-    /// If the graph has another number of vertices.
+    /// If the graph is of another kind or size.
     pub fn count(&self, graph: &Graph) -> Vec<f64> {
         let mut counts = vec![0.0; self.shapes.len()];
         self.count_into(graph, &mut counts);
         counts
     }
 
-    pub(crate) fn vertices(&self) -> usize {
-        self.vertices
+    pub(crate) fn dyads(&self) -> Dyads {
+        self.dyads
     }
 
     pub(crate) fn shapes(&self) -> &[Shape] {
@@ -150,40 +91,127 @@ impl Statistics {
 
     #[inline(always)]
     pub(crate) fn count_into(&self, graph: &Graph, counts: &mut [f64]) {
-        assert_eq!(graph.vertices(), self.vertices, "the statistics are for another number of vertices");
-        let degrees = || (0..self.vertices).map(|i| graph.degree(i));
-        let mut edges_by_partners = vec![0_u32; self.vertices];
-        if self.shapes.iter().any(|shape| matches!(shape, Shape::Triangles | Shape::ByPartners { .. })) {
-            graph.for_each_edge(
-                #[inline(always)]
-                |i, j| edges_by_partners[graph.shared_partners(i, j)] += 1,
-            );
-        }
+        assert_eq!(graph.dyads(), self.dyads, "the statistics are for another kind or size of graph");
+        let vertices = graph.vertices();
+        let degrees = |ends: Ends| ends.rows(self.dyads).map(|row| graph.degree(row));
+        let mut censuses = Censuses { graph, taken: Vec::new() };
         for ((shape, function), count) in self.shapes.iter().zip(&self.functions).zip(counts) {
             let value: f64 = match shape {
                 Shape::Edges => graph.edge_count() as f64,
                 Shape::SameClass(classes) => {
-                    let mut alike = 0;
-                    graph.for_each_edge(|i, j| alike += u32::from(classes[i] == classes[j]));
-                    alike.into()
+                    sum_over_edges(graph, |i, j| f64::from(classes[i] == classes[j]))
                 }
-                Shape::EndValues(values) => {
-                    values.iter().zip(degrees()).map(|(value, degree)| value * degree as f64).sum()
+                Shape::EndValues(ends, values) => {
+                    ends.rows(self.dyads).map(|row| values[row % vertices] * graph.degree(row) as f64).sum()
                 }
-                Shape::Triangles => {
-                    let corners =
-                        (0..).zip(&edges_by_partners).map(|(partners, &edges)| partners * u64::from(edges));
-                    corners.sum::<u64>() as f64 / 3.0
-                }
-                Shape::ByDegree { .. } => degrees().map(|degree| function[degree]).sum(),
-                Shape::ByPartners { .. } => function
+                Shape::PairValues(values) => sum_over_edges(graph, |i, j| values.of(vertices, i, j)),
+                &Shape::ByDegree(ends, _) => degrees(ends).map(|degree| function[degree]).sum(),
+                &Shape::ByPartners(pairs, path, _) => function
                     .iter()
-                    .zip(&edges_by_partners)
-                    .map(|(value, &edges)| value * f64::from(edges))
+                    .zip(censuses.of(pairs, path))
+                    .map(|(value, &pairs)| value * f64::from(pairs))
                     .sum(),
+                Shape::Triangles => censuses.partners_of_edges(Path::Otp) / 3.0,
+                &Shape::Triples { transitive, cyclic } => {
+                    let transitive = if transitive { censuses.partners_of_edges(Path::Otp) } else { 0.0 };
+                    transitive + if cyclic { censuses.partners_of_edges(Path::Itp) / 3.0 } else { 0.0 }
+                }
+                Shape::Mutual => returned_arcs(graph) / 2.0,
+                Shape::TwoPaths => {
+                    let walks = degrees(Ends::Tails)
+                        .zip(degrees(Ends::Heads))
+                        .map(|(leaving, entering)| leaving * entering);
+                    walks.sum::<usize>() as f64 - returned_arcs(graph)
+                }
+                Shape::Isolates => {
+                    degrees(Ends::Tails).zip(degrees(Ends::Heads)).filter(|&both| both == (0, 0)).count()
+                        as f64
+                }
             };
             // Adding zero turns −0 into 0.
             *count = value + 0.0;
         }
     }
+}
+
+#[inline(always)]
+fn sum_over_edges(graph: &Graph, value: impl Fn(usize, usize) -> f64) -> f64 {
+    let mut sum = 0.0;
+    graph.for_each_edge(|i, j| sum += value(i, j));
+    sum
+}
+
+#[inline(always)]
+fn returned_arcs(graph: &Graph) -> f64 {
+    sum_over_edges(graph, |i, j| f64::from(graph.has(j, i)))
+}
+
+/// The censuses of a graph that have been taken, since many statistics share one.
+struct Censuses<'a> {
+    graph: &'a Graph,
+    taken: Vec<((Pairs, Path), Vec<u32>)>,
+}
+
+impl Censuses<'_> {
+    #[inline(always)]
+    fn of(&mut self, pairs: Pairs, path: Path) -> &[u32] {
+        let place = self.taken.iter().position(|(key, _)| *key == (pairs, path)).unwrap_or(self.taken.len());
+        if place == self.taken.len() {
+            self.taken.push(((pairs, path), pairs_by_partners(self.graph, pairs, path)));
+        }
+        &self.taken[place].1
+    }
+
+    #[inline(always)]
+    fn partners_of_edges(&mut self, path: Path) -> f64 {
+        (0..)
+            .zip(self.of(Pairs::Tied, path))
+            .map(|(partners, &edges)| partners * u64::from(edges))
+            .sum::<u64>() as f64
+    }
+}
+
+/// How many of some pairs have 0, 1, 2 … shared partners.
+#[inline(always)]
+pub fn pairs_by_partners(graph: &Graph, pairs: Pairs, path: Path) -> Vec<u32> {
+    let mut census = vec![0; graph.vertices()];
+    if pairs == Pairs::Tied {
+        graph.for_each_edge(
+            #[inline(always)]
+            |i, j| {
+                let [ours, theirs] = path.rows(graph, [i, j]);
+                census[graph.overlap::<0>(ours, theirs)] += 1;
+            },
+        );
+        return census;
+    }
+    let among = match pairs {
+        Pairs::OfTails => Ends::Tails,
+        Pairs::OfHeads => Ends::Heads,
+        _ => Ends::Both,
+    }
+    .vertices(graph.dyads());
+    let is_directed = graph.kind().is_directed();
+    // Most pairs of a sparse graph have no partner, so only those that a path of two edges reaches are visited.
+    let mut reached = vec![0; graph.row(0).len()];
+    for i in among.clone() {
+        let ours = path.rows(graph, [i, i])[0];
+        reached.fill(0);
+        graph.for_shared::<0>(ours, ours, |partner| {
+            let onward = if path.enters()[1] { partner } else { graph.in_row(partner) };
+            reached.iter_mut().zip(graph.row(onward)).for_each(|(reached, word)| *reached |= word);
+        });
+        let others = (0..)
+            .zip(&reached)
+            .flat_map(|(index, &word)| crate::bits::ones(word).map(move |bit| 64 * index + bit));
+        for j in others
+            .filter(|&j| (i < j || is_directed && i != j) && !(pairs == Pairs::Untied && graph.has(i, j)))
+        {
+            census[graph.overlap::<0>(ours, path.rows(graph, [i, j])[1])] += 1;
+        }
+    }
+    let in_all = crate::graph::dyads(among.len()) * (1 + usize::from(is_directed));
+    let left_out = if pairs == Pairs::Untied { graph.edge_count() } else { 0 };
+    census[0] = (in_all - left_out) as u32 - census.iter().sum::<u32>();
+    census
 }

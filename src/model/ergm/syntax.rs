@@ -1,138 +1,110 @@
-//! The small part of R's syntax that formulas use.
+//! A formula as calls of terms. Their arguments stay text until a term asks for their [values](super::values).
 
-use crate::error::{Result, invalid, require};
+use crate::error::{Error, Result, invalid, require};
 
-/// A value given to a term.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Value {
-    Numbers(Vec<f64>),
-    Text(String),
-    Flag(bool),
-}
+/// Far deeper than any real formula. It bounds the recursion that reads a value.
+const MAX_DEPTH: usize = 16;
 
-/// A term as written: its name, and its arguments with their names if they have any.
+/// A term as written.
 pub struct Call {
     pub name: String,
-    pub arguments: Vec<(Option<String>, Value)>,
+    /// Each with its name, if it has one.
+    pub arguments: Vec<(Option<String>, String)>,
+    /// Whether it stands inside `offset(…)`.
+    pub is_offset: bool,
 }
 
 /// Splits `net ~ a + b(…)` into its terms.
 pub fn parse(formula: &str) -> Result<Vec<Call>> {
-    // Word processors and web pages curl quotes.
-    let formula = formula.replace(['“', '”'], "\"").replace(['‘', '’'], "'");
-    let mut depth = 0;
-    let tilde = formula.find(|letter| {
-        depth += i32::from(letter == '(') - i32::from(letter == ')');
-        letter == '~' && depth == 0
-    });
-    let mut cursor = Cursor(&formula[tilde.map_or(0, |at| at + 1)..]);
-    let mut calls = vec![cursor.call()?];
-    while cursor.take("+") {
-        calls.push(cursor.call()?);
-    }
-    if cursor.0.trim().is_empty() { Ok(calls) } else { Err(cursor.expected("+ between terms")) }
+    // Word processors and web pages curl quotes and lengthen minus signs.
+    let formula = formula.replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace('−', "-");
+    require!(
+        split(&formula, ',')?.len() == 1,
+        "the formula has a comma between terms; put + there, and leave out ergm's other arguments: of its constraints, only `max_degree` can be had"
+    );
+    let sides = split(&formula, '~')?;
+    require!(sides.len() <= 2, "the formula has more than one ~");
+    split(sides[sides.len() - 1], '+')?.into_iter().map(call).collect()
 }
 
-struct Cursor<'a>(&'a str);
-
-impl Cursor<'_> {
-    fn take(&mut self, token: &str) -> bool {
-        self.0 = self.0.trim_start();
-        self.0.strip_prefix(token).map(|rest| self.0 = rest).is_some()
+fn call(text: &str) -> Result<Call> {
+    let (name, rest) = split_word(text);
+    if name.is_empty() {
+        return Err(expected("a term", text));
     }
-
-    fn close(&mut self) -> Result<()> {
-        if self.take(")") { Ok(()) } else { Err(self.expected("a closing bracket")) }
+    let inner = match rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
+        Some(inner) if split(inner, ',').is_ok() => inner.trim(),
+        _ if rest.is_empty() => "",
+        _ => return Err(expected("+ between terms", rest)),
+    };
+    let pieces = if inner.is_empty() { Vec::new() } else { split(inner, ',')? };
+    if name == "offset" {
+        require!(pieces.len() == 1, "offset takes one term, and its argument which is not implemented");
+        return Ok(Call { is_offset: true, ..call(pieces[0])? });
     }
-
-    fn expected(&self, what: &str) -> crate::Error {
-        match self.0.trim() {
-            "" => invalid!("the formula ends where it needs {what}"),
-            rest => invalid!("the formula needs {what} at {:?}", rest.chars().take(24).collect::<String>()),
+    let argument = |piece: &str| {
+        let (name, rest) = split_word(piece);
+        match rest.strip_prefix('=').filter(|value| !name.is_empty() && !value.starts_with('=')) {
+            Some(value) => (Some(name.to_owned()), value.trim().to_owned()),
+            None => (None, piece.to_owned()),
         }
-    }
+    };
+    Ok(Call { name: name.into(), arguments: pieces.into_iter().map(argument).collect(), is_offset: false })
+}
 
-    fn word(&mut self, extra_letters: &str) -> String {
-        let text = self.0.trim_start();
-        let is_letter = |letter: char| {
-            letter.is_alphanumeric() || "._".contains(letter) || extra_letters.contains(letter)
+/// The name or number that a text begins with, and what follows it.
+pub fn split_word(text: &str) -> (&str, &str) {
+    let is_letter = |letter: char| letter.is_alphanumeric() || "._".contains(letter);
+    let (word, rest) = text.split_at(text.find(|letter| !is_letter(letter)).unwrap_or(text.len()));
+    (word, rest.trim_start())
+}
+
+/// The pieces between a separator, where that stands outside quotes and brackets.
+fn split(text: &str, separator: char) -> Result<Vec<&str>> {
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    let mut depth = 0;
+    let mut rest = text;
+    while let Some(letter) = rest.chars().next() {
+        let at = text.len() - rest.len();
+        rest = match split_quoted(rest)? {
+            Some((_, after)) => after,
+            None => &rest[letter.len_utf8()..],
         };
-        let (word, rest) = text.split_at(text.find(|letter| !is_letter(letter)).unwrap_or(text.len()));
-        self.0 = rest;
-        word.to_owned()
-    }
-
-    fn call(&mut self) -> Result<Call> {
-        let name = self.word("");
-        if name.is_empty() {
-            return Err(self.expected("a term"));
-        }
-        require!(
-            name != "offset",
-            "offset() is not known: write the term inside it, and give its coefficient"
-        );
-        let mut arguments = Vec::new();
-        if self.take("(") && !self.take(")") {
-            arguments.push(self.argument()?);
-            while self.take(",") {
-                arguments.push(self.argument()?);
+        match letter {
+            '(' | '[' => depth += 1,
+            ')' | ']' if depth == 0 => return Err(expected("+ between terms", &text[at..])),
+            ')' | ']' => depth -= 1,
+            _ if letter == separator && depth == 0 => {
+                pieces.push(text[std::mem::replace(&mut start, at + 1)..at].trim())
             }
-            self.close()?;
+            _ => {}
         }
-        Ok(Call { name, arguments })
+        require!(depth <= MAX_DEPTH, "the formula's brackets are nested too deeply");
     }
+    require!(depth == 0, "the formula ends where it needs a closing bracket");
+    pieces.push(text[start..].trim());
+    Ok(pieces)
+}
 
-    fn argument(&mut self) -> Result<(Option<String>, Value)> {
-        let mut ahead = Cursor(self.0);
-        let name = Some(ahead.word("")).filter(|_| ahead.take("="));
-        if name.is_some() {
-            self.0 = ahead.0;
+/// If a text begins with a quote: what that encloses, and what follows.
+pub fn split_quoted(text: &str) -> Result<Option<(String, &str)>> {
+    let mut letters = text.chars();
+    let Some(quote) = letters.next().filter(|letter| "\"'`".contains(*letter)) else { return Ok(None) };
+    let mut inner = String::new();
+    loop {
+        match letters.next() {
+            None => return Err(expected("a closing quote", text)),
+            Some(letter) if letter == quote => return Ok(Some((inner, letters.as_str()))),
+            Some('\\') => inner.extend(letters.next()),
+            Some(letter) => inner.push(letter),
         }
-        Ok((name, self.value()?))
     }
+}
 
-    fn value(&mut self) -> Result<Value> {
-        for quote in ["\"", "'"] {
-            if self.take(quote) {
-                let (text, rest) =
-                    self.0.split_once(quote).ok_or_else(|| self.expected("a closing quote"))?;
-                self.0 = rest;
-                return Ok(Value::Text(text.to_owned()));
-            }
-        }
-        if self.take("c(") {
-            let mut numbers = self.numbers()?;
-            while self.take(",") {
-                numbers.extend(self.numbers()?);
-            }
-            return self.close().map(|()| Value::Numbers(numbers));
-        }
-        self.take("~");
-        if !self.0.starts_with(char::is_alphabetic) || self.0.starts_with("log(") {
-            return self.numbers().map(Value::Numbers);
-        }
-        // A shell may have eaten the quotes around an attribute's name.
-        Ok(match self.word("").as_str() {
-            "TRUE" | "True" | "true" | "T" => Value::Flag(true),
-            "FALSE" | "False" | "false" | "F" => Value::Flag(false),
-            word => Value::Text(word.to_owned()),
-        })
-    }
-
-    /// A number, its logarithm, or a range `2:4`.
-    fn numbers(&mut self) -> Result<Vec<f64>> {
-        if self.take("log(") {
-            let number = self.number()?;
-            return self.close().map(|()| vec![libm::log(number)]);
-        }
-        let first = self.number()?;
-        let last = if self.take(":") { self.number()? } else { first };
-        require!((0.0..=2048.0).contains(&(last - first)), "the range {first}:{last} is empty or too long");
-        Ok((0..=(last - first) as u32).map(|step| first + f64::from(step)).collect())
-    }
-
-    fn number(&mut self) -> Result<f64> {
-        let complaint = self.expected("a number");
-        crate::text::parse_number(self.word("-").trim_end_matches('L')).ok_or(complaint)
+pub fn expected(what: &str, rest: &str) -> Error {
+    match rest.trim() {
+        "" => invalid!("the formula needs {what} where it has nothing"),
+        rest => invalid!("the formula needs {what} at {:?}", rest.chars().take(24).collect::<String>()),
     }
 }

@@ -209,7 +209,7 @@ impl Overrides for Cube {
         source.include(fragment!("model/bits"));
         source.include(fragment!("model/hypercube"));
         source.table("BY_LEVEL", by_level.iter().copied());
-        spec.dynamics.kernel_shader(spec, &mut source);
+        spec.dynamics.kernel_shader(spec, &mut source)?;
         Some(source)
     }
 

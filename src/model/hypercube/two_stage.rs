@@ -83,16 +83,17 @@ impl Dynamics for TwoStage {
             .all(|counts| counts[0] <= cube.start && counts[1] <= cube.n - cube.start)
     }
 
-    fn kernel_shader(&self, _spec: &ChainSpec, source: &mut ShaderSource) {
+    fn kernel_shader(&self, _spec: &ChainSpec, source: &mut ShaderSource) -> Option<()> {
         source.include(fragment!("kernel/each_move"));
         source.include(fragment!("model/two_stage"));
+        Some(())
     }
 }
 
 impl Overrides for TwoStage {
     fn shader(&self, spec: &ChainSpec) -> Option<ShaderSource> {
         let mut source = self.0.shader_inputs();
-        self.kernel_shader(spec, &mut source);
+        self.kernel_shader(spec, &mut source)?;
         Some(source)
     }
 

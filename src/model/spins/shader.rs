@@ -28,7 +28,7 @@ pub fn source(model: &CompiledSpins, spec: &ChainSpec) -> Option<ShaderSource> {
             spec.kernel.acceptance().shader(&mut source);
         }
     }
-    spec.dynamics.kernel_shader(spec, &mut source);
+    spec.dynamics.kernel_shader(spec, &mut source)?;
     Some(source)
 }
 

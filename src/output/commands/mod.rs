@@ -4,6 +4,7 @@ mod burnin;
 mod couple;
 mod enumeration;
 mod exact;
+mod gof;
 mod hypercube;
 mod run;
 pub mod sample;

@@ -81,6 +81,13 @@ fn findings(report: &SampleReport) -> Vec<String> {
             observed,
         ]
     };
+    let statistics =
+        table(&["statistic", "mean", "sd", "se", "observed"], 1, report.statistics.iter().map(row));
+    [statistics].into_iter().chain(how_drawn(report)).collect()
+}
+
+/// Where the draws come from, and how far they can be trusted.
+pub fn how_drawn(report: &SampleReport) -> Vec<String> {
     let kernel = report.request.model.kernel();
     let distance = optional(report.distance, |distance| significant(distance, 2));
     let why = match report.request.length {
@@ -121,14 +128,11 @@ fn findings(report: &SampleReport) -> Vec<String> {
     });
     let degenerate =
         (report.is_degenerate == Some(true) && report.distance.is_some()).then(|| DEGENERATE.into());
-    [
-        table(&["statistic", "mean", "sd", "se", "observed"], 1, report.statistics.iter().map(row)),
-        format!("Each chain took {} {kernel} steps from {origin}{why}", count(report.steps)),
-    ]
-    .into_iter()
-    .chain(degenerate)
-    .chain(left_out)
-    .collect()
+    [format!("Each chain took {} {kernel} steps from {origin}{why}", count(report.steps))]
+        .into_iter()
+        .chain(degenerate)
+        .chain(left_out)
+        .collect()
 }
 
 fn draw_table(report: &SampleReport) -> Vec<u8> {

@@ -1,5 +1,6 @@
 //! Users' files: one network as many tools save it, files that must be refused, and random files.
 
+mod kinds;
 mod properties;
 mod refusals;
 mod spellings;

@@ -2,7 +2,7 @@
 
 use super::{PEOPLE, read, read_with, spellings_of_one_graph};
 use crate::formats::{NetworkFiles, read_coefficients, read_levels, writers};
-use crate::graph::{Attribute, AttributeKind, Graph, Network};
+use crate::graph::{Attribute, AttributeKind, Dyads, Graph, Network, NetworkKind};
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 
@@ -69,11 +69,16 @@ fn attribute(name: &'static str, vertices: usize) -> impl Strategy<Value = Attri
 fn network() -> impl Strategy<Value = Network> {
     let names =
         prop_oneof![3 => subsequence(AWKWARD.to_vec(), 2..8), 1 => subsequence(AWKWARD[..4].to_vec(), 2..=4)];
-    (names.prop_shuffle(), subsequence(HEADERS.to_vec(), 0..4), any::<u64>()).prop_flat_map(
-        |(names, headers, bits)| {
+    (names.prop_shuffle(), subsequence(HEADERS.to_vec(), 0..4), any::<u64>(), 0..3usize).prop_flat_map(
+        |(names, headers, bits, kind)| {
             let attributes: Vec<_> = headers.iter().map(|header| attribute(header, names.len())).collect();
             attributes.prop_map(move |attributes| {
-                let graph = Graph::from_pairs(names.len(), |i, j| bits >> (8 * i + j) & 1 == 1);
+                let kind =
+                    [NetworkKind::Undirected, NetworkKind::Directed, NetworkKind::Bipartite(names.len() / 2)]
+                        [kind];
+                let graph = Graph::from_pairs(Dyads { kind, vertices: names.len() }, |i, j| {
+                    bits >> (8 * i + j) & 1 == 1
+                });
                 let network = Network::named(names.iter().map(|&name| name.into()).collect()).unwrap();
                 network.with_attributes(attributes).unwrap().with_graph(graph).unwrap()
             })

@@ -11,7 +11,6 @@ fn check(graph: &str, table: Option<&str>, cause: &str) {
 
 #[test]
 fn an_open_question_names_the_parameter_that_settles_it() {
-    let directed = graphml("", "<node id='a'/><node id='b'/><edge source='a' target='b' directed='true'/>");
     for (graph, cause) in [
         ("boss,worker\nAnna,Cid\nCid,Eve\n", "`header = yes`"),
         ("n1,n2\nn3,n4\nn4,n5\n", "`header = yes`"),
@@ -31,10 +30,6 @@ fn an_open_question_names_the_parameter_that_settles_it() {
         ("0 2 0 0\n2 0 0 0\n0 0 0 0\n0 0 0 0\n", "`simplify`"),
         ("a b\nb a\nb c\n", "`undirected`"),
         ("0 1 0 0\n0 0 0 0\n0 0 0 0\n0 0 0 0\n", "`undirected`"),
-        ("% asym unweighted\n1 2\n2 3\n", "`undirected`"),
-        ("Source,Target,Type\na,b,Directed\n", "`undirected`"),
-        ("graph [ directed 1 node [ id 1 ] node [ id 2 ] edge [ source 1 target 2 ] ]", "`undirected`"),
-        (&directed, "`undirected`"),
         ("a b 2\nb a 1\nb c 1\n", "no edge. Also, the edge from \"b\" to \"c\" is not returned"),
     ] {
         check(graph, None, cause);
@@ -64,9 +59,6 @@ fn what_cannot_be_read_is_named_with_its_place() {
         ("1: 2 3\n2: 1\n3: 1\n", "adjacency list"),
         ("year,boss,worker\n1999,a,b\n1999,b,c\n", "which two columns"),
         (",a,b,c\na,,1,\nb,1,,1\nc,,1,\n", "line 2, entry 3: expected 0 or 1, not an empty cell"),
-        (",x,y,z\na,1,0,1\nb,0,1,1\nc,1,1,0\nd,0,0,1\n", "two-mode"),
-        ("% bip unweighted\n1 1\n", "two-mode"),
-        ("*Vertices 4 2\n*Edges\n1 3\n", "two-mode"),
         ("%%MatrixMarket matrix coordinate pattern symmetric\n3 3 2\n2 1\n", "ends after 1"),
         (
             &graphml("", "<node id='a'/><edge source='a' target='b'/>"),

@@ -6,8 +6,8 @@ use super::{KERNELS, enumerated, glass, hard_core, on_lattice};
 use crate::estimate::Obstacle;
 use crate::exact::distance_of_counts;
 use crate::experiment::{
-    Basis, Burnin, BurninOptions, Comparison, Enumeration, EnumerationReport, NotMixedReason, SpinRun,
-    SpinRunReport, SpinSweep, Times, Verdict,
+    Basis, Burnin, BurninOptions, Comparison, Enumeration, EnumerationReport, SpinRun, SpinRunReport,
+    SpinSweep, Times, Verdict,
 };
 use crate::graph::Interactions;
 use crate::model::{Coding, InitialState, Kernel, MarkovChain, SpinLaw, Spins, Start};
@@ -120,10 +120,7 @@ fn a_search_proves_what_it_can_and_finds_mirror_phases() {
     // The two checkerboards have the same S and the same energy.
     for law in [SpinLaw::ising(0.8), SpinLaw::ising(-0.8), hard_core(30.0)] {
         let report = search(on_lattice(&[8, 8], law, Kernel::Glauber));
-        assert!(
-            matches!(report.reason, Some(NotMixedReason::TwoPhases | NotMixedReason::Plateau)),
-            "{law}: {report}"
-        );
+        assert_eq!(report.verdict, Verdict::NotMixed, "{law}: {report}");
     }
 }
 

@@ -12,10 +12,10 @@ pub trait Adjacency {
 
     fn edge_count(&self) -> u32;
 
-    /// The edge that has this end, when the ends are numbered vertex by vertex.
+    /// The edge that has this end, when the ends are numbered row by row.
     fn nth_end(&self, simd: Simd, end: u32) -> (usize, usize);
 
-    /// Whether a pair is joined, its shared partners, and [its own part](ChangeTables::own_log_odds) of its log odds.
+    /// As [`ChangeTables::log_odds_but_sides`].
     fn own_log_odds(&self, simd: Simd, tables: &ChangeTables, pair: (usize, usize)) -> (bool, usize, i64);
 
     /// As [`ChangeTables::side_log_odds`].
@@ -28,7 +28,7 @@ pub trait Adjacency {
 
 /// A bit matrix whose rows have `WORDS` words, or any number if that is 0.
 pub struct DenseGraph<const WORDS: usize> {
-    graph: Graph,
+    pub graph: Graph,
     index: DegreeIndex,
 }
 
@@ -50,25 +50,12 @@ impl<const WORDS: usize> Adjacency for DenseGraph<WORDS> {
     #[inline(always)]
     fn nth_end(&self, simd: Simd, end: u32) -> (usize, usize) {
         let (i, rank) = self.index.find(simd, end);
-        (i, self.graph.nth_neighbour::<WORDS>(simd, i, rank))
+        self.graph.edge_of_end(i, self.graph.nth_neighbour::<WORDS>(simd, i, rank))
     }
 
     #[inline(always)]
     fn own_log_odds(&self, _simd: Simd, tables: &ChangeTables, (i, j): (usize, usize)) -> (bool, usize, i64) {
-        let graph = &self.graph;
-        let partners = graph.shared_partners_of_width::<WORDS>(i, j);
-        let is_present = graph.has_of_width::<WORDS>(i, j);
-        (
-            is_present,
-            partners,
-            tables.own_log_odds(
-                [i, j],
-                #[inline(always)]
-                || [graph.degree(i), graph.degree(j)],
-                is_present,
-                partners,
-            ),
-        )
+        tables.log_odds_but_sides::<WORDS>(&self.graph, i, j)
     }
 
     #[inline(always)]
@@ -85,7 +72,7 @@ impl<const WORDS: usize> Adjacency for DenseGraph<WORDS> {
     #[inline(always)]
     fn toggle(&mut self, _simd: Simd, (i, j): (usize, usize), is_present: bool) -> bool {
         self.graph.toggle(i, j);
-        self.index.add([i, j], 1 - 2 * i32::from(is_present));
+        self.index.add([i, self.graph.in_row(j)], 1 - 2 * i32::from(is_present));
         false
     }
 }

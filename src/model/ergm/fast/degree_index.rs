@@ -3,7 +3,7 @@
 use crate::graph::Graph;
 use crate::simd::Simd;
 
-/// The edge ends of a graph, numbered vertex by vertex. The running sums of degrees are kept in
+/// The edge ends of a graph, numbered row by row. The running sums of degrees are kept in
 /// groups of one vector, so that a search or an update takes a few vector instructions.
 pub struct DegreeIndex {
     /// For each group, the ends before it.
@@ -37,8 +37,8 @@ impl DegreeIndex {
     pub fn new(graph: &Graph) -> Self {
         let sums = |entries: usize| vec![Sums([0; GROUP]); entries.div_ceil(GROUP)];
         let mut ends =
-            Self { groups: sums(graph.vertices().div_ceil(GROUP)), vertices: sums(graph.vertices()) };
-        for i in 0..graph.vertices() {
+            Self { groups: sums(graph.row_count().div_ceil(GROUP)), vertices: sums(graph.row_count()) };
+        for i in 0..graph.row_count() {
             ends.add([i], graph.degree(i) as i32);
         }
         ends

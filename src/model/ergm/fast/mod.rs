@@ -6,10 +6,11 @@ mod dyads;
 mod sparse;
 mod tabulated;
 mod tnt;
+mod triadic;
 
 use super::compiled::{CompiledErgm, OfWidth};
 use crate::chain::{ChainSpec, Copies, Group, Overrides, generic};
-use crate::graph::dyads;
+use crate::graph::Graph;
 use crate::kernel::proposal::{TieNoTie, Uniform};
 use crate::kernel::{Kernel, Stepper};
 use crate::simd::Simd;
@@ -31,12 +32,17 @@ impl ErgmOverrides {
     fn advance_of_width<const WORDS: usize>(&self, simd: Simd, group: &mut Group) {
         let spec = group.segment.spec;
         let model = OfWidth::<WORDS>(Arc::clone(&self.model));
-        let sites = dyads(self.model.vertices()) as u64;
+        let sites = self.model.dyads().count() as u64;
+        let tie_no_tie = || self.tnt.get_or_init(|| Stepper::new(Kernel::Tnt, sites));
+        let is_tabulated =
+            WORDS == 1 && !self.model.dyads().kind.is_directed() && self.model.tables.is_by_partners_alone();
         if spec.kernel == Kernel::Tnt {
-            tnt::advance(&model, self.tnt.get_or_init(|| Stepper::new(spec.kernel, sites)), simd, group);
+            tnt::advance(&model, tie_no_tie(), simd, group);
+        } else if spec.kernel == Kernel::Triadic {
+            triadic::advance(&model, tie_no_tie(), simd, group);
         } else if !spec.kernel.is_uniform() {
             spec.dynamics.advance_buffered(simd, group);
-        } else if WORDS == 1 && spec.copies == Copies::Single && self.model.tables.is_by_partners_alone() {
+        } else if is_tabulated && spec.copies == Copies::Single {
             tabulated::advance(&OfWidth(model.0), &Stepper::new(spec.kernel, sites), simd, group);
         } else {
             generic::advance_buffered(&model, &Stepper::<Uniform>::new(spec.kernel, sites), simd, group);
@@ -63,7 +69,7 @@ impl Overrides for ErgmOverrides {
         let mut source = self.model.shader();
         if !spec.kernel.can_be_coupled() {
             // Picking an edge passes the groups, the vertices of one group, a row, and the bits of a word.
-            let layout = GraphLayout::new(self.model.vertices());
+            let layout = GraphLayout::new(&Graph::on(self.model.dyads()));
             source.iterations_per_step += layout.degrees + GraphLayout::GROUP + layout.row_words + 36;
         }
         // The mean degree rises by at most 8 in the first number of steps, and the second is short at any density.
@@ -71,7 +77,7 @@ impl Overrides for ErgmOverrides {
         source.steady_steps =
             (4 * self.model.vertices() as u32).max((SHORT_WORK / self.worst_step_cost()) as u32);
         spec.kernel.acceptance().shader(&mut source);
-        spec.dynamics.kernel_shader(spec, &mut source);
+        spec.dynamics.kernel_shader(spec, &mut source)?;
         Some(source)
     }
 
@@ -80,7 +86,7 @@ impl Overrides for ErgmOverrides {
         /// Drawing a pair and finding its threshold.
         const FIXED_COST: u64 = 8;
         let vertices = self.model.vertices();
-        let rows = if self.model.tables.has_side_partners() { vertices } else { 1 };
+        let rows = (self.model.tables.loops_over_neighbours() * vertices).max(1);
         FIXED_COST + (rows * vertices.div_ceil(64)) as u64
     }
 }

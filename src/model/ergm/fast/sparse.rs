@@ -1,9 +1,9 @@
-//! A graph whose degrees are all small. A vertex's neighbours fill one vector, so a step costs the
+//! A graph without directions, whose degrees are all small. A vertex's neighbours fill one vector, so a step costs the
 //! same whatever the number of vertices, and takes next to no branches.
 
 use super::adjacency::Adjacency;
 use crate::bits;
-use crate::graph::{Graph, MAX_VERTICES};
+use crate::graph::{Dyads, Graph, MAX_VERTICES};
 use crate::model::ergm::change_tables::ChangeTables;
 use crate::simd::Simd;
 
@@ -68,6 +68,7 @@ impl<const N: usize> Sums<N> {
 }
 
 pub struct SparseGraph {
+    dyads: Dyads,
     rows: Vec<Row>,
     /// For each group, the edge ends before it.
     groups: Sums<{ MAX_VERTICES / GROUP }>,
@@ -77,9 +78,11 @@ pub struct SparseGraph {
 }
 
 impl SparseGraph {
-    /// Whether a graph leaves every row some room to grow.
-    pub fn suits(graph: &Graph) -> bool {
-        (0..graph.vertices()).all(|i| graph.degree(i) < SLOTS - 1)
+    /// Whether this form has all that a model needs, and leaves every row of a graph some room to grow.
+    pub fn suits(graph: &Graph, tables: &ChangeTables) -> bool {
+        !graph.kind().is_directed()
+            && tables.further.is_empty()
+            && (0..graph.vertices()).all(|i| graph.degree(i) < SLOTS - 1)
     }
 
     /// Tells whether the row of `i` is now full.
@@ -98,6 +101,7 @@ impl SparseGraph {
 impl Adjacency for SparseGraph {
     fn new(simd: Simd, graph: Graph) -> Self {
         let mut sparse = Self {
+            dyads: graph.dyads(),
             rows: vec![Row([NONE; SLOTS]); graph.vertices()],
             groups: Sums([0; _]),
             vertices: vec![Sums([0; GROUP]); graph.vertices().div_ceil(GROUP)],
@@ -108,7 +112,7 @@ impl Adjacency for SparseGraph {
     }
 
     fn with_graph<T>(&self, read: impl FnOnce(&Graph) -> T) -> T {
-        let mut graph = Graph::empty(self.rows.len());
+        let mut graph = Graph::on(self.dyads);
         for (i, row) in self.rows.iter().enumerate() {
             row.0.iter().map(|&j| usize::from(j)).take_while(|&j| j < i).for_each(|j| graph.toggle(i, j));
         }
@@ -125,7 +129,8 @@ impl Adjacency for SparseGraph {
         let (group, end) = self.groups.find(simd, end as u16);
         let (place, rank) = self.vertices[group].find(simd, end);
         let i = GROUP * group + place;
-        (i, self.rows[i].0[usize::from(rank) % SLOTS].into())
+        let j = self.rows[i].0[usize::from(rank) % SLOTS].into();
+        if self.dyads.kind.first_mode().is_some() { (i.min(j), i.max(j)) } else { (i, j) }
     }
 
     #[inline(always)]
@@ -139,6 +144,7 @@ impl Adjacency for SparseGraph {
             partners,
             tables.own_log_odds(
                 [i, j],
+                j,
                 #[inline(always)]
                 || [ours.degree(simd), theirs.degree(simd)],
                 is_present,

@@ -1,7 +1,7 @@
 //! Edges and triangles on up to 64 vertices. A row is one word, and every threshold that can occur
 //! fits a small table.
 
-use super::dyads::Dyads;
+use super::dyads::Proposals;
 use crate::chain::Group;
 use crate::chain::generic::Observer;
 use crate::chain::layout::{BODY, MOVES};
@@ -28,7 +28,7 @@ pub fn advance(model: &OfWidth<1>, stepper: &Stepper<Uniform>, simd: Simd, group
         || {
             for (chain, state) in group.states.iter_mut().enumerate() {
                 let mut coins = Coins::new(simd, segment.rng(state));
-                let mut dyads = Dyads::new(simd, segment.rng(state), vertices);
+                let mut dyads = Proposals::new(simd, segment.rng(state), model.0.dyads());
                 let mut graph = model.empty().unpack(&state[BODY..]);
                 let mut rows = [0; 64];
                 rows[..vertices].copy_from_slice(graph.rows());

@@ -16,7 +16,7 @@ use crate::model::ergm::change_tables::ChangeTables;
 use crate::model::ergm::compiled::OfWidth;
 use crate::rng::{self, CHUNK, Coins, Uniforms, pieces};
 use crate::simd::Simd;
-use crate::state::{State, pick_dyad};
+use crate::state::State;
 use std::ops::Range;
 
 /// How many chains step together.
@@ -46,7 +46,7 @@ pub fn advance<const WORDS: usize>(
         group,
     };
     loop {
-        graphs = if graphs.iter().all(SparseGraph::suits) {
+        graphs = if graphs.iter().all(|graph| SparseGraph::suits(graph, &model.0.tables)) {
             run.advance::<SparseGraph>(graphs, segment.to)
         } else {
             run.advance::<DenseGraph<WORDS>>(graphs, segment.to.min(run.now.saturating_add(DENSE_STEPS)))
@@ -150,7 +150,7 @@ impl<const WORDS: usize> Run<'_, '_, WORDS> {
     /// Gives each lane its pair: an edge if its coin is true and it has any, and otherwise any pair.
     #[inline(always)]
     fn propose<G: Adjacency>(&self, lanes: &mut [Lane<G>], place: usize) {
-        let vertices = self.model.0.vertices() as u32;
+        let dyads = self.model.0.dyads();
         let mut picks_edge = 0;
         for (lane, (_, uniforms)) in lanes.iter_mut().zip(&self.draws).rev() {
             lane.uniform = uniforms.get(place);
@@ -165,9 +165,7 @@ impl<const WORDS: usize> Run<'_, '_, WORDS> {
         }
         for index in bits::ones(picks_edge ^ ((1 << lanes.len()) - 1)) {
             let lane = &mut lanes[index];
-            let ([i, j], uniform) = pick_dyad(vertices, lane.uniform);
-            lane.pair = (i as usize, j as usize);
-            lane.uniform = uniform;
+            (lane.pair, lane.uniform) = dyads.pick(lane.uniform);
         }
     }
 }

@@ -1,69 +1,166 @@
 //! Terms of the vertices' degrees.
 
-use super::{Shape, Statistic, Term, TermSpec, as_in_r, geometric_increments};
+use super::{Arguments, Expand, Networks, Term, as_in_r, expanding};
+use crate::error::Result;
+use crate::model::ergm::shape::{Ends, Function, Shape};
+use crate::model::ergm::statistics::Statistic;
 
-pub const KSTAR: Term = Term {
-    names: &["kstar"],
-    parameters: &["k"],
-    example: "kstar(2:3)",
-    help: "The number of stars with k edges",
-    read: |arguments| {
-        let sizes = arguments.counts("k", 1)?;
-        let calls: Vec<_> = sizes.iter().map(|k| format!("kstar({k})")).collect();
-        Ok(TermSpec::new(calls.join(" + "), move |network| {
-            let shape =
-                |k| Shape::ByDegree { at_zero: 0.0, increments: star_increments(k, network.names().len()) };
-            Ok(sizes.iter().map(|&k| Statistic::new(format!("kstar{k}"), shape(k))).collect())
-        }))
+const DEGREE: &[&str] = &["d", "by", "homophily", "levels"];
+const STAR: &[&str] = &["k", "attr", "levels"];
+const WEIGHTED: &[&str] = &["decay", "fixed", "attr", "cutoff", "levels"];
+
+pub const TERMS: &[Term] = &[
+    Term {
+        names: &["degree"],
+        networks: Networks::Undirected,
+        parameters: DEGREE,
+        example: "degree(0:2)",
+        help: "The vertices with exactly d neighbours",
+        read: |arguments| degrees(arguments, Ends::Both),
     },
-};
+    Term {
+        names: &["idegree"],
+        networks: Networks::Directed,
+        parameters: DEGREE,
+        example: "idegree(0:2)",
+        help: "The same, for entering arcs",
+        read: |arguments| degrees(arguments, Ends::Heads),
+    },
+    Term {
+        names: &["odegree"],
+        networks: Networks::Directed,
+        parameters: DEGREE,
+        example: "odegree(0:2)",
+        help: "The same, for leaving arcs",
+        read: |arguments| degrees(arguments, Ends::Tails),
+    },
+    Term {
+        names: &["b1degree"],
+        networks: Networks::Bipartite,
+        parameters: &["d", "by", "levels"],
+        example: "b1degree(0:2)",
+        help: "The same in the first mode",
+        read: |arguments| degrees(arguments, Ends::Tails),
+    },
+    Term {
+        names: &["b2degree"],
+        networks: Networks::Bipartite,
+        parameters: &["d", "by", "levels"],
+        example: "b2degree(0:2)",
+        help: "The same in the second mode",
+        read: |arguments| degrees(arguments, Ends::Heads),
+    },
+    Term {
+        names: &["kstar"],
+        networks: Networks::Undirected,
+        parameters: STAR,
+        example: "kstar(2:3)",
+        help: "The stars with k edges",
+        read: |arguments| stars(arguments, Ends::Both),
+    },
+    Term {
+        names: &["istar"],
+        networks: Networks::Directed,
+        parameters: STAR,
+        example: "istar(2:3)",
+        help: "The same, for entering arcs",
+        read: |arguments| stars(arguments, Ends::Heads),
+    },
+    Term {
+        names: &["ostar"],
+        networks: Networks::Directed,
+        parameters: STAR,
+        example: "ostar(2:3)",
+        help: "The same, for leaving arcs",
+        read: |arguments| stars(arguments, Ends::Tails),
+    },
+    Term {
+        names: &["b1star"],
+        networks: Networks::Bipartite,
+        parameters: STAR,
+        example: "b1star(2:3)",
+        help: "The same, centred in the first mode",
+        read: |arguments| stars(arguments, Ends::Tails),
+    },
+    Term {
+        names: &["b2star"],
+        networks: Networks::Bipartite,
+        parameters: STAR,
+        example: "b2star(2:3)",
+        help: "The same, centred in the second mode",
+        read: |arguments| stars(arguments, Ends::Heads),
+    },
+    Term {
+        names: &["gwdegree"],
+        networks: Networks::OneMode,
+        parameters: WEIGHTED,
+        example: "gwdegree(0.25, fixed=TRUE)",
+        help: "The vertices' neighbours, each further one weighted less",
+        read: |arguments| weighted(arguments, Ends::Both),
+    },
+    Term {
+        names: &["gwidegree"],
+        networks: Networks::Directed,
+        parameters: WEIGHTED,
+        example: "gwidegree(0.25, fixed=TRUE)",
+        help: "The same, for entering arcs",
+        read: |arguments| weighted(arguments, Ends::Heads),
+    },
+    Term {
+        names: &["gwodegree"],
+        networks: Networks::Directed,
+        parameters: WEIGHTED,
+        example: "gwodegree(0.25, fixed=TRUE)",
+        help: "The same, for leaving arcs",
+        read: |arguments| weighted(arguments, Ends::Tails),
+    },
+    Term {
+        names: &["gwb1degree"],
+        networks: Networks::Bipartite,
+        parameters: WEIGHTED,
+        example: "gwb1degree(0.25, fixed=TRUE)",
+        help: "The same in the first mode",
+        read: |arguments| weighted(arguments, Ends::Tails),
+    },
+    Term {
+        names: &["gwb2degree"],
+        networks: Networks::Bipartite,
+        parameters: WEIGHTED,
+        example: "gwb2degree(0.25, fixed=TRUE)",
+        help: "The same in the second mode",
+        read: |arguments| weighted(arguments, Ends::Heads),
+    },
+];
 
-/// The rises of C(degree, k) from each degree to the next, which are C(degree, k − 1).
-pub fn star_increments(k: u32, vertices: usize) -> Vec<f64> {
-    let choose = |degree: f64| {
-        (1..k).fold(1.0, |ways, i| ways * (degree + 1.0 - f64::from(i)).max(0.0) / f64::from(i))
-    };
-    (0..vertices).map(|degree| choose(degree as f64)).collect()
+fn degrees(arguments: &Arguments, ends: Ends) -> Result<Expand> {
+    for_each_count(arguments, ends, 0, Function::indicator)
 }
 
-pub const DEGREE: Term = Term {
-    names: &["degree"],
-    parameters: &["d"],
-    example: "degree(0:2)",
-    help: "The number of vertices with exactly d neighbours",
-    read: |arguments| {
-        let degrees = arguments.counts("d", 0)?;
-        let calls: Vec<_> = degrees.iter().map(|d| format!("degree({d})")).collect();
-        Ok(TermSpec::new(calls.join(" + "), move |network| {
-            let statistic = |&d: &u32| {
-                let rise = |degree: u32| f64::from(degree + 1 == d) - f64::from(degree == d);
-                let increments = (0..network.names().len() as u32).map(rise).collect();
-                Statistic::new(
-                    format!("degree{d}"),
-                    Shape::ByDegree { at_zero: f64::from(d == 0), increments },
-                )
-            };
-            Ok(degrees.iter().map(statistic).collect())
-        }))
-    },
-};
+fn stars(arguments: &Arguments, ends: Ends) -> Result<Expand> {
+    for_each_count(arguments, ends, 1, Function::choices)
+}
 
-pub const GWDEGREE: Term = Term {
-    names: &["gwdegree"],
-    parameters: &["decay", "fixed", "attr", "cutoff"],
-    example: "gwdegree(0.25, fixed=TRUE)",
-    help: "The vertices' neighbours, each further one weighted less",
-    read: |arguments| {
-        arguments.refuse("attr")?;
-        let decay = arguments.fixed_decay()?;
-        let shape = move |vertices| Shape::ByDegree {
-            at_zero: 0.0,
-            increments: geometric_increments(decay, vertices),
-        };
-        Ok(TermSpec::single(
-            format!("gwdegree({decay}, fixed=TRUE)"),
-            format!("gwdeg.fixed.{}", as_in_r(decay)),
-            shape,
-        ))
-    },
-};
+fn for_each_count(
+    arguments: &Arguments,
+    ends: Ends,
+    least: u32,
+    function: fn(u32, usize) -> Function,
+) -> Result<Expand> {
+    let name = arguments.name();
+    let counts = arguments.counts(least)?;
+    expanding(move |network| {
+        let shape = |count| Shape::ByDegree(ends, function(count, network.names().len()));
+        Ok(counts.iter().map(|&count| Statistic::new(format!("{name}{count}"), shape(count))).collect())
+    })
+}
+
+fn weighted(arguments: &Arguments, ends: Ends) -> Result<Expand> {
+    let decay = arguments.fixed_decay()?;
+    let name = format!("{}.fixed.{}", arguments.name().replace("degree", "deg"), as_in_r(decay));
+    expanding(move |network| {
+        Ok(vec![Statistic::new(
+            name.clone(),
+            Shape::ByDegree(ends, Function::geometric(decay, network.names().len())),
+        )])
+    })
+}

@@ -1,0 +1,216 @@
+//! Goodness of fit: the observed graph beside independent draws from the model.
+
+mod distributions;
+
+pub use distributions::Distribution;
+
+use super::sample::MAX_KEPT_WORDS;
+use super::study::{self, Next, Study};
+use super::{Job, Measured, Sample, SampleReport};
+use crate::ensemble::{Ensemble, EnsembleProgress, Runner, Stage};
+use crate::error::{Result, invalid, require};
+use crate::graph::Graph;
+use crate::progress::Meter;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::Value;
+
+/// The draws by default: the most, unless those would take more than `USUAL_WORDS` to store.
+const USUAL_DRAWS: [usize; 2] = [100, 1000];
+const USUAL_WORDS: usize = 1 << 22;
+
+/// A request for ergm's check of a fitted model.
+///
+/// ```
+/// use flipmix::ensemble::{Execution, Runner};
+/// use flipmix::experiment::{Distribution, Gof, Sample, Steps};
+/// use flipmix::graph::{Graph, Network};
+/// use flipmix::model::{Ergm, Kernel};
+///
+/// let ring = Network::unnamed(20)?.with_graph(Graph::from_edges(20, (0..20).map(|i| (i, (i + 1) % 20))))?;
+/// let model = Ergm::new(&"edges".parse()?, &[-2.14], Kernel::Tnt, ring)?;
+/// let steps = Steps::Enough { eps: 0.05, max_steps: None, any_kernel: true };
+/// let gof = Gof::new(Sample::new(model, None, steps, 0)?)?;
+/// let report = gof.measure(&mut Runner::new(&Execution::default())?, 200, 1)?;
+/// let degree_two = &report.rows[2];
+/// assert!(degree_two.distribution == Distribution::Degree && degree_two.p < 0.01);
+/// # Ok::<(), flipmix::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Gof {
+    /// It keeps every graph.
+    pub(crate) sample: Sample,
+    observed: Graph,
+}
+
+/// The answer to a [`Gof`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct GofReport {
+    /// The draws.
+    #[serde(skip)]
+    pub sample: SampleReport,
+    /// The steps that each chain took.
+    pub steps: u32,
+    /// As in [`SampleReport`].
+    pub measured: Option<Measured>,
+    /// As in [`SampleReport`].
+    pub distance: Option<f64>,
+    /// As in [`SampleReport`].
+    pub is_degenerate: Option<bool>,
+    /// Each distribution up to its last value that any graph has, and then the model's statistics.
+    pub rows: Vec<GofRow>,
+}
+
+/// One count in the observed graph, and over the draws.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct GofRow {
+    /// What is counted.
+    pub distribution: Distribution,
+    /// The degree, the number of partners or the distance, with `"Inf"` for no path; or a statistic's name.
+    pub value: Value,
+    /// In the observed graph.
+    pub observed: f64,
+    /// The mean of the draws.
+    pub mean: f64,
+    /// The least of them.
+    pub lo: f64,
+    /// The greatest.
+    pub hi: f64,
+    /// ergm's Monte Carlo p-value: twice the share of the draws at or beyond the observed count, on its nearer side.
+    pub p: f64,
+    /// The quantiles at 2.5%, 25%, 50%, 75% and 97.5%.
+    #[serde(skip)]
+    pub quantiles: [f64; 5],
+}
+
+impl Gof {
+    /// Takes the model and the steps of a sample. Its network must have an observed graph.
+    pub fn new(mut sample: Sample) -> Result<Self> {
+        let observed = sample.model.as_ergm().and_then(|ergm| ergm.network().graph()).cloned();
+        let observed = observed
+            .ok_or_else(|| invalid!("goodness of fit needs a graph model, and the observed `graph`"))?;
+        sample.kept = (MAX_KEPT_WORDS / sample.model.simulator.copy_words) as u32;
+        Ok(Self { sample, observed })
+    }
+
+    /// Draws one graph from each of `chains` chains.
+    pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<GofReport> {
+        study::measure(self, runner, chains, seed)
+    }
+
+    fn rows_of(
+        &self,
+        distribution: Distribution,
+        sample: &SampleReport,
+        meter: &Meter,
+    ) -> Result<Vec<GofRow>> {
+        let counted =
+            sample.graphs.par_iter().map(|(_, graph)| meter.advance(1).map(|()| distribution.counts(graph)));
+        let drawn = counted.collect::<Result<Vec<_>>>()?;
+        let observed = distribution.counts(&self.observed);
+        let row = |place: usize, value: Value| {
+            GofRow::new(
+                distribution,
+                value,
+                observed[place].into(),
+                drawn.iter().map(|counts| counts[place].into()).collect(),
+            )
+        };
+        let last = drawn
+            .iter()
+            .chain([&observed])
+            .filter_map(|counts| counts.iter().rposition(|&count| count > 0))
+            .max();
+        let first = usize::from(distribution == Distribution::Distance);
+        let finite = (first..=last.unwrap_or(0)).map(|place| row(place, place.into()));
+        Ok(finite.chain((first == 1).then(|| row(0, "Inf".into()))).collect())
+    }
+}
+
+impl GofRow {
+    fn new(distribution: Distribution, value: Value, observed: f64, mut drawn: Vec<f64>) -> Self {
+        drawn.sort_by(f64::total_cmp);
+        let draws = drawn.len() as f64;
+        // The same terms in another order can give a sum that differs in its last digits.
+        let tolerance = 1e-12 * observed.abs();
+        let at_most = drawn.partition_point(|&value| value <= observed + tolerance);
+        let at_least = drawn.len() - drawn.partition_point(|&value| value < observed - tolerance);
+        Self {
+            distribution,
+            value,
+            observed,
+            mean: drawn.iter().sum::<f64>() / draws,
+            lo: drawn[0],
+            hi: drawn[drawn.len() - 1],
+            p: (2.0 * at_most.min(at_least) as f64 / draws).min(1.0),
+            quantiles: [0.025, 0.25, 0.5, 0.75, 0.975].map(|share| drawn[(share * draws) as usize]),
+        }
+    }
+}
+
+impl Study for Gof {
+    type Report = GofReport;
+
+    fn command(&self) -> &'static str {
+        "gof"
+    }
+
+    fn default_chains(&self) -> u32 {
+        (USUAL_WORDS / self.sample.model.simulator.copy_words).clamp(USUAL_DRAWS[0], USUAL_DRAWS[1]) as u32
+    }
+
+    fn begin(&mut self, chains: u32) -> Result<()> {
+        let most = self.sample.kept;
+        require!(
+            chains <= most,
+            "up to {most} graphs of this size can be compared, not {chains}; lower `chains`"
+        );
+        self.sample.begin(chains)
+    }
+
+    fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
+        self.sample.ensembles(job)
+    }
+
+    fn is_searching(&self) -> bool {
+        self.sample.is_searching()
+    }
+
+    fn stage(&self, job: &Job) -> Stage {
+        self.sample.stage(job)
+    }
+
+    fn next(&mut self, job: &Job, finished: &[EnsembleProgress], meter: &Meter) -> Result<Next> {
+        self.sample.next(job, finished, meter)
+    }
+
+    fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<GofReport>> {
+        let Some(sample) = self.sample.report(progress, meter)? else { return Ok(None) };
+        let distributions = Distribution::usual(self.observed.kind());
+        meter.expect((distributions.len() * sample.graphs.len()) as u64);
+        let mut rows = Vec::new();
+        for &distribution in distributions {
+            rows.extend(self.rows_of(distribution, &sample, meter)?);
+        }
+        rows.extend(sample.statistics.iter().filter_map(|statistic| {
+            Some(GofRow::new(
+                Distribution::Model,
+                statistic.name.clone().into(),
+                statistic.observed?,
+                statistic.values.clone(),
+            ))
+        }));
+        let SampleReport { steps, measured, distance, is_degenerate, .. } = sample;
+        Ok(Some(GofReport { sample, steps, measured, distance, is_degenerate, rows }))
+    }
+
+    fn difference(&self, stored: &Self) -> Option<&'static str> {
+        self.sample.difference(&stored.sample)
+    }
+
+    fn resume(&mut self, stored: Self) -> bool {
+        self.sample.resume(stored.sample)
+    }
+}

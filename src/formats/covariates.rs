@@ -1,0 +1,62 @@
+//! A value for each pair of a network's vertices, for `edgecov`: a matrix, or any graph file with weights.
+
+use super::graphs::{self, Coverage, Direction, GraphFormat, Listing, Purpose};
+use super::matching::look_up;
+use crate::error::{Result, invalid, require};
+use crate::graph::Network;
+
+/// The values as a square matrix, row by row. `places` holds the vertex for each position in the graph's own
+/// files, if those give the vertices an order.
+pub fn parse(text: &str, network: &Network, places: Option<&[usize]>) -> Result<Vec<f64>> {
+    let vertices = network.names().len();
+    let read = |format| graphs::parse(text, Purpose::Values, format, None, network.kind().first_mode());
+    // A small matrix of numbers could pass for a list of weighted edges.
+    let listing = match read(Some(GraphFormat::Matrix)) {
+        Ok(matrix) if matrix.labels.len() == vertices => matrix,
+        _ => read(None)?,
+    };
+    if let Some(finding) = &listing.other_data {
+        return Err(invalid!("{finding}; keep one column of values, or name it \"weight\""));
+    }
+    let vertex_of = vertices_of(&listing, network, places)?;
+    let is_one_way = network.kind().is_directed() && listing.direction != Direction::Undirected
+        || listing.direction == Direction::Arcs;
+    let mut values = vec![None; vertices * vertices];
+    for &(from, to, value) in &listing.values {
+        let [i, j] = [from, to].map(|end| vertex_of[end as usize]);
+        for place in [i * vertices + j, j * vertices + i].into_iter().take(if is_one_way { 1 } else { 2 }) {
+            let [first, second] = [i, j].map(|vertex| &network.names()[vertex]);
+            require!(
+                values[place].replace(value).is_none_or(|earlier| earlier == value),
+                "the pair {first:?} and {second:?} has two values"
+            );
+        }
+    }
+    Ok(values.into_iter().map(|value| value.unwrap_or(0.0)).collect())
+}
+
+/// The vertex that each of a file's labels stands for.
+fn vertices_of(listing: &Listing, network: &Network, places: Option<&[usize]>) -> Result<Vec<usize>> {
+    let vertices = network.names().len();
+    let size = listing.labels.len();
+    require!(
+        listing.coverage == Coverage::EndsOnly || size == vertices,
+        "the matrix is for {size} vertices, and the network has {vertices}; give a row and a column for each, isolated ones included"
+    );
+    if listing.coverage != Coverage::Positions {
+        return look_up(&listing.labels, network.names()).ok_or_else(|| {
+            let stray = listing
+                .labels
+                .iter()
+                .find(|label| look_up(std::slice::from_ref(label), network.names()).is_none());
+            invalid!(
+                "{:?} is no vertex of the network; label the rows and columns with the vertices' names",
+                stray.unwrap_or(&listing.labels[0])
+            )
+        });
+    }
+    let places = places.ok_or_else(|| {
+        invalid!("the matrix has no names, and the edge list gives its vertices no order; label the matrix, or give `attributes` in its order")
+    })?;
+    Ok(if listing.has_modes() { (0..vertices).collect() } else { places.to_vec() })
+}

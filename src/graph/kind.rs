@@ -1,0 +1,93 @@
+//! The three kinds of network, and the pairs of vertices that each may join.
+
+use crate::rng::split_in_halves;
+use std::fmt;
+
+/// Which pairs of vertices a network may join. No kind has loops or repeated edges.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum NetworkKind {
+    /// Any two.
+    #[default]
+    Undirected,
+    /// Any two, by an arc in either direction or in both.
+    Directed,
+    /// One of the first so many vertices, with one of the others.
+    Bipartite(usize),
+}
+
+impl NetworkKind {
+    /// Whether its edges are arcs.
+    pub fn is_directed(self) -> bool {
+        self == Self::Directed
+    }
+
+    /// The size of the first mode, if it has two.
+    pub fn first_mode(self) -> Option<usize> {
+        if let Self::Bipartite(first_mode) = self { Some(first_mode) } else { None }
+    }
+
+    /// Whether it may have an edge from `i` to `j`.
+    pub fn allows(self, i: usize, j: usize) -> bool {
+        i != j && self.first_mode().is_none_or(|first_mode| (i < first_mode) != (j < first_mode))
+    }
+}
+
+impl fmt::Display for NetworkKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Undirected => "undirected",
+            Self::Directed => "directed",
+            Self::Bipartite(_) => "bipartite",
+        })
+    }
+}
+
+/// The pairs that a network may join, each as a tail and a head. In a bipartite network the tail is in the
+/// first mode. An undirected pair may come either way round. `shaders/model/graph.wgsl` is the twin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dyads {
+    pub kind: NetworkKind,
+    pub vertices: usize,
+}
+
+impl Dyads {
+    #[inline(always)]
+    pub fn count(self) -> usize {
+        match self.kind {
+            NetworkKind::Undirected => super::dyads(self.vertices),
+            NetworkKind::Directed => 2 * super::dyads(self.vertices),
+            NetworkKind::Bipartite(first_mode) => first_mode * (self.vertices - first_mode),
+        }
+    }
+
+    /// With the vertices of one mode on a circle, neighbours come first, then vertices two apart, and so on.
+    /// With two modes, the tail runs fastest.
+    #[inline(always)]
+    pub fn nth(self, index: u32) -> (usize, usize) {
+        if let NetworkKind::Bipartite(first_mode) = self.kind {
+            return ((index % first_mode as u32) as usize, first_mode + (index / first_mode as u32) as usize);
+        }
+        let i = (index % self.vertices as u32) as usize;
+        let j = i + 1 + (index / self.vertices as u32) as usize;
+        (i, if j < self.vertices { j } else { j - self.vertices })
+    }
+
+    /// A uniformly chosen pair, and the uniform that is left over.
+    #[inline(always)]
+    pub fn pick(self, uniform: u64) -> ((usize, usize), u64) {
+        let vertices = self.vertices as u32;
+        let first_mode = self.kind.first_mode().map(|first_mode| first_mode as u32);
+        let (i, rest) = split_in_halves(uniform, first_mode.unwrap_or(vertices));
+        let (j, rest) = split_in_halves(rest, vertices - first_mode.unwrap_or(1));
+        ((i as usize, (j + first_mode.unwrap_or(u32::from(j >= i))) as usize), rest)
+    }
+
+    /// Each pair once, in the order (0, 1), (0, 2), (1, 2), (0, 3) …, and each arc beside its reverse.
+    pub fn all(self) -> impl Iterator<Item = (usize, usize)> {
+        let pairs = (0..self.vertices).flat_map(|j| (0..j).map(move |i| (i, j)));
+        let ways = 1 + usize::from(self.kind.is_directed());
+        pairs
+            .filter(move |&(i, j)| self.kind.allows(i, j))
+            .flat_map(move |(i, j)| [(i, j), (j, i)].into_iter().take(ways))
+    }
+}

@@ -1,0 +1,277 @@
+//! From statistics and their coefficients to the tables. They are summed as doubles, and rounded once.
+
+use super::{ChangeTables, FurtherTables, OtherPairs, PairTable, Row, Side};
+use crate::error::{Result, require};
+use crate::fixed::{Fixed, MAX_LOG_RATIO};
+use crate::graph::Dyads;
+use crate::model::ergm::MaxDegrees;
+use crate::model::ergm::shape::{Ends, Function, PairValues, Pairs, Path, Shape};
+use crate::model::ergm::statistics::Statistics;
+use std::collections::{BTreeMap, HashMap};
+
+/// An edge whose log odds are below minus this has less than the least chance of a 64-bit uniform.
+const PROHIBITION: f64 = 100.0;
+
+const LEAVING_TAIL: Row = Row { of_head: false, enters: false };
+const ENTERING_TAIL: Row = Row { of_head: false, enters: true };
+const LEAVING_HEAD: Row = Row { of_head: true, enters: false };
+const ENTERING_HEAD: Row = Row { of_head: true, enters: true };
+
+/// A table that is being summed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Table {
+    Rows,
+    /// Of the tail, or of the head.
+    Degree(usize),
+    Pairs,
+    SidePartners,
+    IfReturned,
+    IfIsolated,
+    Overlap([Row; 2]),
+    OtherPairs(Side),
+}
+
+const PARTNERS: Table = Table::Overlap([LEAVING_TAIL, ENTERING_HEAD]);
+
+struct Sums {
+    dyads: Dyads,
+    tables: BTreeMap<Table, Vec<f64>>,
+    by_class: Vec<(Vec<u32>, i64)>,
+    /// For the table of pairs: each vertex's class, and one vertex of each class.
+    classes: Vec<u32>,
+    representatives: Vec<usize>,
+    /// A bound on the log odds of any edge.
+    greatest: f64,
+    /// Of the statistic that is being added.
+    coefficient: f64,
+    /// Whether it forbids every edge that raises that statistic, by however little.
+    forbids: bool,
+}
+
+impl ChangeTables {
+    pub fn new(statistics: &Statistics, coefficients: &[f64], max_degrees: MaxDegrees) -> Result<Self> {
+        let mut sums = Sums::new(statistics);
+        let terms = statistics.shapes().iter().zip(statistics.names()).zip(coefficients);
+        let (finite, forbidding): (Vec<_>, Vec<_>) =
+            terms.partition(|(_, coefficient)| coefficient.is_finite());
+        for ((shape, name), &coefficient) in finite {
+            sums.coefficient = coefficient;
+            sums.add_shape(shape);
+            sums.check(name)?;
+        }
+        // −∞ becomes a weight that outweighs all finite terms.
+        sums.coefficient = -sums.greatest - PROHIBITION;
+        sums.forbids = true;
+        for ((shape, name), _) in forbidding {
+            sums.add_shape(shape);
+            sums.check(name)?;
+        }
+        for (end, most) in max_degrees.into_iter().enumerate() {
+            let is_full = |degree| most.is_some_and(|most| degree >= most as usize);
+            sums.add(
+                Table::Degree(end),
+                (0..sums.dyads.vertices).map(|degree| f64::from(is_full(degree))),
+                1,
+            );
+        }
+        sums.check("`max_degree`")?;
+        Ok(sums.rounded())
+    }
+}
+
+impl Sums {
+    fn new(statistics: &Statistics) -> Self {
+        let dyads = statistics.dyads();
+        let of_pairs = || {
+            statistics
+                .shapes()
+                .iter()
+                .filter_map(|shape| if let Shape::PairValues(values) = shape { Some(values) } else { None })
+        };
+        let mut known = HashMap::new();
+        let mut representatives = Vec::new();
+        let class_of = |vertex| {
+            *known.entry(of_pairs().map(|values| values.key(vertex)).collect::<Vec<_>>()).or_insert_with(
+                || {
+                    representatives.push(vertex);
+                    representatives.len() as u32 - 1
+                },
+            )
+        };
+        let classes = (0..dyads.vertices).map(class_of).collect();
+        Self {
+            dyads,
+            tables: BTreeMap::new(),
+            by_class: Vec::new(),
+            classes,
+            representatives,
+            greatest: 0.0,
+            coefficient: 0.0,
+            forbids: false,
+        }
+    }
+
+    fn check(&self, cause: &str) -> Result<()> {
+        require!(
+            self.greatest <= MAX_LOG_RATIO,
+            "the model would overflow: with {cause}, one edge could change the log weight by more than {MAX_LOG_RATIO:e}"
+        );
+        Ok(())
+    }
+
+    /// Adds some changes of the present statistic to a table, of which one edge reads up to `uses` entries.
+    fn add(&mut self, table: Table, changes: impl IntoIterator<Item = f64>, uses: usize) {
+        let sums = self.tables.entry(table).or_default();
+        let mut size = 0.0;
+        for (place, change) in changes.into_iter().enumerate() {
+            let change = if self.forbids { f64::from(change > 0.0) } else { change };
+            sums.resize(sums.len().max(place + 1), 0.0);
+            sums[place] += self.coefficient * change;
+            size = change.abs().max(size);
+        }
+        self.greatest += self.coefficient.abs() * size * uses as f64;
+    }
+
+    /// Adds one for each vertex that two rows share.
+    fn add_overlap(&mut self, rows: [Row; 2]) {
+        self.add(Table::Overlap(rows), (0..self.dyads.vertices).map(|count| count as f64), 1);
+    }
+
+    fn add_shape(&mut self, shape: &Shape) {
+        let Dyads { vertices, .. } = self.dyads;
+        match shape {
+            Shape::Edges => self.add(PARTNERS, vec![1.0; vertices], 1),
+            Shape::SameClass(classes) => {
+                self.greatest += self.coefficient.abs();
+                self.by_class.push((classes.clone(), Fixed::from_nats(self.coefficient).0));
+            }
+            Shape::EndValues(ends, values) => {
+                let rows = ends.rows(self.dyads);
+                let of_row = |row| if rows.contains(&row) { values[row % vertices] } else { 0.0 };
+                self.add(Table::Rows, Ends::Both.rows(self.dyads).map(of_row), 2);
+            }
+            Shape::PairValues(values) => self.add_pair_values(values),
+            Shape::ByDegree(ends, function) => {
+                for (end, _) in [Ends::Tails, Ends::Heads]
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, own)| [Ends::Both, **own].contains(ends))
+                {
+                    self.add(Table::Degree(end), function.increments.iter().copied(), 1);
+                }
+            }
+            Shape::ByPartners(Pairs::Untied, path, function) => {
+                self.add_partners(Pairs::All, *path, function);
+                self.coefficient = -self.coefficient;
+                self.add_partners(Pairs::Tied, *path, function);
+            }
+            Shape::ByPartners(pairs, path, function) => self.add_partners(*pairs, *path, function),
+            Shape::Triangles => self.add_overlap([LEAVING_TAIL, ENTERING_HEAD]),
+            &Shape::Triples { transitive, cyclic } => {
+                // An arc can be any of the three of a transitive triple.
+                let of_transitive = [
+                    [LEAVING_TAIL, ENTERING_HEAD],
+                    [LEAVING_TAIL, LEAVING_HEAD],
+                    [ENTERING_TAIL, ENTERING_HEAD],
+                ];
+                let overlaps = of_transitive
+                    .into_iter()
+                    .filter(|_| transitive)
+                    .chain(cyclic.then_some([ENTERING_TAIL, LEAVING_HEAD]));
+                overlaps.for_each(|rows| self.add_overlap(rows));
+            }
+            Shape::Mutual => self.add(Table::IfReturned, [1.0], 1),
+            Shape::TwoPaths if self.forbids => {
+                self.add_partners(Pairs::All, Path::Otp, &Function::choices(1, vertices))
+            }
+            Shape::TwoPaths => {
+                self.add_overlap([ENTERING_TAIL; 2]);
+                self.add_overlap([LEAVING_HEAD; 2]);
+                self.add(Table::IfReturned, [-2.0], 1);
+            }
+            Shape::Isolates => self.add(Table::IfIsolated, [-1.0], 2),
+        }
+    }
+
+    fn add_pair_values(&mut self, values: &PairValues) {
+        let vertices = self.dyads.vertices;
+        let representatives = self.representatives.clone();
+        let pairs = representatives
+            .iter()
+            .flat_map(|&i| representatives.iter().map(move |&j| values.of(vertices, i, j)));
+        self.add(Table::Pairs, pairs, 1);
+    }
+
+    fn add_partners(&mut self, pairs: Pairs, path: Path, function: &Function) {
+        let Dyads { kind, vertices } = self.dyads;
+        let enters = path.enters();
+        let increments = || function.increments.iter().copied();
+        if pairs == Pairs::Tied {
+            let rows = [false, true].map(|of_head| Row { of_head, enters: enters[usize::from(of_head)] });
+            self.add(Table::Overlap(rows), function.values(), 1);
+            if !kind.is_directed() {
+                return self.add(Table::SidePartners, increments(), 2 * vertices);
+            }
+        }
+        // The edge joins a new partner to the first vertex of some pairs, and to the second of others.
+        for (place, own_enters) in enters.into_iter().enumerate() {
+            let gaining = if own_enters { ENTERING_HEAD } else { LEAVING_TAIL };
+            let others_enter = enters[1 - place];
+            let from_partner = Row { of_head: !gaining.of_head, enters: !others_enter };
+            let tied = Row { of_head: gaining.of_head, enters: place == 1 };
+            let among = [from_partner, if pairs == Pairs::Tied { tied } else { from_partner }];
+            if pairs != if gaining.of_head { Pairs::OfTails } else { Pairs::OfHeads } {
+                self.add(Table::OtherPairs(Side { gaining, among, others_enter }), increments(), vertices);
+            }
+        }
+    }
+
+    fn rounded(mut self) -> ChangeTables {
+        let vertices = self.dyads.vertices;
+        let round =
+            |sums: Vec<f64>| sums.into_iter().map(|nats| Fixed::from_nats(nats).0).collect::<Vec<_>>();
+        let mut tables: BTreeMap<_, _> =
+            self.tables.into_iter().map(|(table, sums)| (table, round(sums))).collect();
+        tables.retain(|_, entries| entries.iter().any(|&entry| entry != 0));
+        let mut take = |table| tables.remove(&table);
+        let by_side_partners = take(Table::SidePartners).unwrap_or_default();
+        let sides = || by_side_partners.iter().map(|entry| 2 * entry);
+        let by_degree = match [0, 1].map(|end| take(Table::Degree(end))) {
+            [None, None] => Vec::new(),
+            ends => (0..vertices)
+                .map(|degree| ends.each_ref().map(|table| table.as_ref().map_or(0, |table| table[degree])))
+                .collect(),
+        };
+        self.by_class.retain(|&(_, weight)| weight != 0);
+        ChangeTables {
+            by_partners: take(PARTNERS).unwrap_or_else(|| vec![0; vertices]),
+            by_row: take(Table::Rows).unwrap_or_default(),
+            by_degree,
+            by_class: self.by_class,
+            by_pair: take(Table::Pairs).map(|weights| PairTable {
+                classes: self.classes,
+                class_count: self.representatives.len(),
+                weights,
+            }),
+            side_range: [sides().min().unwrap_or(0), sides().max().unwrap_or(0)],
+            by_side_partners,
+            further: further(tables),
+        }
+    }
+}
+
+fn further(tables: BTreeMap<Table, Vec<i64>>) -> FurtherTables {
+    let mut further = FurtherTables::default();
+    for (table, entries) in tables {
+        match table {
+            Table::IfReturned => further.if_returned = entries[0],
+            Table::IfIsolated => further.if_isolated = entries[0],
+            Table::Overlap(rows) => further.by_overlap.push((rows, entries)),
+            Table::OtherPairs(side) => further.by_other_pairs.push(OtherPairs { side, increments: entries }),
+            Table::Rows | Table::Degree(_) | Table::Pairs | Table::SidePartners => {
+                unreachable!("these were taken out")
+            }
+        }
+    }
+    further
+}
