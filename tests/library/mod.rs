@@ -5,6 +5,7 @@ mod burnin;
 mod couplings;
 mod engines;
 mod enumeration;
+mod ergm_reference;
 mod ergm_values;
 mod estimates;
 mod exact;
