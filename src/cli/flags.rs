@@ -68,7 +68,7 @@ pub struct NetworkFlags {
     /// The kind of the graph file, if flipmix cannot tell
     #[arg(long, ignore_case = true, value_parser = choice(GRAPH_FORMATS))]
     format: Option<GraphFormat>,
-    /// Whether an edge list begins with a header, if flipmix cannot tell
+    /// Whether an edge list or a matrix begins with a header, if flipmix cannot tell
     #[arg(long, ignore_case = true, value_parser = choice([("yes", true), ("no", false)]))]
     header: Option<bool>,
     /// The number of the first vertex in an edge list of numbers, if flipmix cannot tell

@@ -177,6 +177,8 @@ mod tests {
             ("0 1 1\n1 2 1\n0 2 1\n", 3),
             ("0 1 1\n1 0 1\n1 1 0\n", 3),
             ("0 0.5\n0.5 0\n", 1),
+            ("0 0.1 0.2 0.3\n0.1 0 0.4 0.5\n0.2 0.4 0 0.6\n0.3 0.5 0.6 0\n", 6),
+            ("0 1 -1 2\n1 0 3 1\n-1 3 0 2\n2 1 2 0\n", 6),
             ("1 2 0.5\n", 1),
         ] {
             assert_eq!(parse(text).unwrap().interactions.pairs(), pairs, "{text}");
@@ -187,6 +189,7 @@ mod tests {
     fn mistakes_are_named() {
         for (text, complaint) in [
             ("1 2 1\n2 3 1\n1 1 0.5\n", "may be a matrix or rows"),
+            ("0 1 2 3\n1 0 4 5\n2 4 0 6\n3 5 6 0\n", "`header = no`"),
             ("1 2 0.5\n2 3 1\n3 4 1\n2 1 0.5\n", "given twice"),
             ("0 0.5 0 0\n0.4 0 1 0\n0 1 0 2\n0 0 2 0\n", "not symmetric"),
             ("0 0.5 0.1\n0.4 0 1\n0.1 1 0\n", "not symmetric"),

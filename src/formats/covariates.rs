@@ -9,12 +9,13 @@ use crate::graph::Network;
 /// files, if those give the vertices an order.
 pub fn parse(text: &str, network: &Network, places: Option<&[usize]>) -> Result<Vec<f64>> {
     let vertices = network.names().len();
-    let read = |format| graphs::parse(text, Purpose::Values, format, None, network.kind().first_mode());
-    // A small matrix of numbers could pass for a list of weighted edges.
-    let listing = match read(Some(GraphFormat::Matrix)) {
-        Ok(matrix) if matrix.labels.len() == vertices => matrix,
-        _ => read(None)?,
-    };
+    let first_mode = network.kind().first_mode();
+    let read = |format, has_header| graphs::parse(text, Purpose::Values, format, has_header, first_mode);
+    // A small matrix could pass for a list of weighted edges, and a row of entries for labels. The size tells.
+    let mut matrices =
+        [false, true].into_iter().flat_map(|has_header| read(Some(GraphFormat::Matrix), Some(has_header)));
+    let listing =
+        matrices.find(|matrix| matrix.labels.len() == vertices).map_or_else(|| read(None, None), Ok)?;
     if let Some(finding) = &listing.other_data {
         return Err(invalid!("{finding}; keep one column of values, or name it \"weight\""));
     }

@@ -21,7 +21,7 @@ pub struct NetworkFiles {
     pub vertices: Option<usize>,
     /// The kind of the graph file.
     pub format: Option<GraphFormat>,
-    /// Whether the first row of an edge list is a header.
+    /// Whether the first row of an edge list or a matrix is a header.
     pub header: Option<bool>,
     /// The number of the first vertex, in an edge list of positions.
     pub first_index: Option<usize>,

@@ -58,6 +58,10 @@ pub fn parse(text: &str, purpose: Purpose, has_header: Option<bool>) -> Result<L
         row_count += 1;
     }
 
+    // Our own list of a directed graph without arcs has only its header to say so.
+    if row_count == 0 && first.texts().eq(["from", "to", "directed"]) {
+        listing.set_directed(first.line);
+    }
     if has_modes {
         listing.set_modes(listing.labels.iter().map(|label| label.starts_with(MODE_NAMES[1])).collect());
     }

@@ -34,8 +34,26 @@ fn entry(text: &str) -> Option<f64> {
     }
 }
 
+/// Whether a row of distinct cells that the first column repeats holds labels. The first row of any
+/// symmetric matrix of weights looks the same.
+fn labels_both_sides(top: &Row, below: &[Row]) -> Result<bool> {
+    let is_label = |text: &str| entry(text).is_none_or(|value| value >= 0.0 && value.fract() == 0.0);
+    let mut entries = below.iter().flat_map(|row| row.texts().skip(1));
+    if !top.texts().skip(1).all(is_label) {
+        return Ok(false);
+    }
+    require!(
+        !is_entry(top.cell(0))
+            || entries.all(|text| entry(text).is_none_or(|value| value == 0.0 || value == 1.0)),
+        "line {}: this may number the columns or be a row of the matrix; say which with `header = yes` or `header = no`",
+        top.line
+    );
+    Ok(true)
+}
+
 impl<'a> Layout<'a> {
-    pub fn of(rows: &Rows<'a>) -> Result<Self> {
+    /// `has_header` is the user's word on a first row that could also be entries.
+    pub fn of(rows: &Rows<'a>, has_header: Option<bool>) -> Result<Self> {
         let mut sample = rows.sample()?;
         let total = rows.clone().take(MAX_VERTICES + MAX_TITLES + 2).count();
         let width = usual_width(&sample);
@@ -51,7 +69,8 @@ impl<'a> Layout<'a> {
             let heads_side =
                 total - first == width && top.texts().skip(1).zip(side()).all(|(top, side)| top == side);
             let are_distinct = first_repeat(&top.texts().collect::<Vec<_>>()).is_none();
-            first += usize::from(are_distinct && (heads_side || total - first == width + 1));
+            let is_header = || has_header.map_or_else(|| labels_both_sides(top, &sample[first + 1..]), Ok);
+            first += usize::from(are_distinct && (total - first == width + 1 || heads_side && is_header()?));
         }
         let size = total - first;
         let body = sample.split_off(first);

@@ -49,7 +49,9 @@ pub fn parse(
     let format = if format.is_some() { format } else { declared_format(text)? };
     match format {
         Some(GraphFormat::Edges) => edge_list::parse(text, purpose, has_header),
-        Some(GraphFormat::Matrix) => matrix::Layout::of(&Rows::new(text)?)?.parse(purpose, first_mode),
+        Some(GraphFormat::Matrix) => {
+            matrix::Layout::of(&Rows::new(text)?, has_header)?.parse(purpose, first_mode)
+        }
         Some(GraphFormat::Graphml) => graphml::parse(text, purpose),
         Some(GraphFormat::Gexf) => gexf::parse(text, purpose),
         Some(GraphFormat::Gml) => gml::parse(text, purpose),
@@ -109,7 +111,7 @@ fn parse_table(
 ) -> Result<Listing> {
     let rows = Rows::new(text)?;
     let sample = rows.sample()?;
-    let layout = matrix::Layout::of(&rows)?;
+    let layout = matrix::Layout::of(&rows, has_header)?;
     if (layout.is_matrix() || layout.is_of_modes(first_mode)) && !edge_list::is_declared(text, &sample) {
         return layout.parse(purpose, first_mode);
     }

@@ -41,17 +41,18 @@ fn the_first_mode_comes_first_however_the_file_gives_it() {
         &([("x", 1), ("a", 0), ("y", 1), ("b", 0), ("z", 1)].map(|(id, mode)| node(id, mode)).concat()
             + "<edge source='x' target='a'/><edge source='a' target='y'/><edge source='b' target='z'/>"),
     );
-    let declared = [
-        ",x,y,z\na,1,1,0\nb,0,0,1\n",
-        "*Vertices 5 2\n1 a\n2 b\n3 x\n4 y\n5 z\n*Edges\n1 3\n4 1\n2 5\n",
-        &networkx,
-    ];
+    let declared = ["*Vertices 5 2\n1 a\n2 b\n3 x\n4 y\n5 z\n*Edges\n1 3\n4 1\n2 5\n", &networkx];
     let two = || NetworkFiles { bipartite: Some(2), ..NetworkFiles::default() };
-    let flagged = [("a x\na y\nb z\n", None), ("x a\na y\nz b\n", Some("name\na\nb\nx\ny\nz\n"))]
-        .map(|(graph, table)| read_with(two(), graph, table).unwrap().0);
+    let flagged = [
+        (",x,y,z\na,1,1,0\nb,0,0,1\n", None),
+        ("a x\na y\nb z\n", None),
+        ("x a\na y\nz b\n", Some("name\na\nb\nx\ny\nz\n")),
+    ]
+    .map(|(graph, table)| read_with(two(), graph, table).unwrap().0);
     for network in declared.iter().map(|graph| read(graph, None)).chain(flagged) {
         assert_eq!((network.kind(), arcs(&network).as_str()), (NetworkKind::Bipartite(2), "a>x a>y b>z"));
     }
+    assert_eq!(read(",x,y,z\na,1,0,1\nb,0,1,1\nc,1,1,0\nd,0,0,1\n", None).kind(), NetworkKind::Bipartite(4));
     let refusal = read_with(two(), "1 3\n1 2\n2 4\n", None).unwrap_err().to_string();
     assert!(refusal.contains("inside one mode") && refusal.contains("`bipartite`"), "{refusal}");
 }
