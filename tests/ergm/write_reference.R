@@ -66,7 +66,7 @@ long_run <- function(net, terms, coefficients, max_degree = NULL) {
 
 observed_distributions <- function(net) {
   fit <- gof(on(net, "edges"), coef = -1, control = control.gof.formula(nsim = 2))
-  lapply(fit[startsWith(names(fit), "obs.")], unname)
+  lapply(fit[startsWith(names(fit), "obs.")], function(counts) I(unname(counts)))
 }
 
 describe <- function(net, terms, models) {

@@ -86,7 +86,7 @@ impl Enumerated {
                     Kernel::Metropolis | Kernel::Tnt | Kernel::Triadic => ratio.min(1.0),
                 }
         };
-        let triadic = |state: usize, bit: usize| among(closable[state], bit);
+        let triadic = |state: usize, bit: usize| closable.get(state).map_or(0.0, |&set| among(set, bit));
         let flip = |state, bit| match kernel {
             Kernel::Triadic => {
                 0.75 * flip_under(&usual, state, bit) + 0.25 * flip_under(&triadic, state, bit)

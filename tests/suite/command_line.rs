@@ -45,7 +45,7 @@ fn bad_input_gets_one_line_and_leaves_nothing_behind() {
         ("sample --vertices 2049 --p 0.5", "2 to 2048 vertices"),
         ("sample --vertices 9", "give a model"),
         ("sample --vertices 200 --p 0.5 --kernel tnt --start 5000", "--start empty"),
-        ("sample --vertices 9 --formula edges+mutual --coef 1,2", "known terms are"),
+        ("sample --vertices 9 --formula edges+mutual --coef 1,2", "give --directed"),
         ("sample --vertices 9 --formula gwesp(0.5) --coef 1", "fixed=TRUE"),
         ("sample --vertices 9 --formula edges+kstar(2) --coef 1", "edges, kstar2"),
         ("sample --vertices 900 --formula kstar(9) --coef 1", "overflow"),
@@ -166,7 +166,7 @@ fn every_command_has_an_example_in_its_help() {
         .filter_map(|line| line.split_whitespace().next())
         .filter(|&command| command != "help")
         .collect();
-    assert_eq!(commands.len(), 14);
+    assert_eq!(commands.len(), 15);
     for command in commands {
         let help = sandbox.text(&format!("{command} --help"));
         let examples: Vec<_> = help.lines().skip_while(|line| !line.starts_with("Example")).skip(1).collect();

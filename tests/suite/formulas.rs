@@ -30,7 +30,7 @@ fn a_bound_on_the_degrees_holds_in_every_draw() {
     sandbox.refuses(
         &format!("{model} --graph examples/florentine/edges.csv --max-degree 3"),
         2,
-        "--max-degree",
+        "--start empty",
     );
     sandbox.refuses(&format!("{model} --vertices 8 --constraints ~edges"), 2, "constraints");
 }
