@@ -52,7 +52,7 @@ impl MisplacedFlags {
     fn refuse(&self) -> Result<()> {
         if self.formula.is_some() || self.coef.is_some() {
             return invalid(
-                "a graph model has no known stationary law to measure against; `burnin()` takes the same --formula and --coef, and finds how many steps it needs",
+                "a graph model has no known stationary law to measure against; `burnin()` takes the same `formula` and `coef`, and finds how many steps it needs",
             );
         }
         Ok(())
@@ -93,7 +93,7 @@ impl ChainFlags {
             (InitialState::Empty, _) => Start::Zeros,
             (InitialState::Ones(ones), _) | (InitialState::Observed, Some(ones)) => Start::Weight(ones),
             (InitialState::Observed, None) => {
-                return invalid("the observed start needs the --graph of a graph model");
+                return invalid("the observed start needs the `graph` of a graph model");
             }
         }))
     }
@@ -109,7 +109,7 @@ fn one_start(start: Option<Start>) -> Result<Start> {
 fn dyads(vertices: u32) -> Result<u32> {
     match u32::try_from(crate::graph::dyads(vertices as usize)) {
         Ok(n @ 1..=MAX_BITS) => Ok(n),
-        _ => invalid(format!("--vertices {vertices} does not give an n from 1 to {MAX_BITS}")),
+        _ => invalid(format!("`vertices = {vertices}` does not give an n from 1 to {MAX_BITS}")),
     }
 }
 
@@ -210,7 +210,7 @@ impl ExactFlags {
         let mut notes = Vec::new();
         let times = self.times.times();
         let request = match self.small_chain(&mut notes)? {
-            Some(_) if self.bounds => return invalid("--bounds are proved only for constant θ"),
+            Some(_) if self.bounds => return invalid("`bounds` are proved only for constant θ"),
             Some(chain) => {
                 let start = match self.model.chain.start {
                     None => Some(chain.default_start()),
@@ -255,11 +255,11 @@ impl CoupleFlags {
         if let Some(spins) = model.spins(&mut notes)? {
             if self.coupling != Coupling::Sites {
                 return invalid(
-                    "the two-stage coupling needs constant θ; a spin system takes --coupling sites",
+                    "the two-stage coupling needs constant θ; a spin system takes `coupling = sites`",
                 );
             }
             notes.extend(model.chain.start.map(|_| {
-                "note: the pairs of a spin system cover every start, so --start changes nothing".into()
+                "note: the pairs of a spin system cover every start, so `start` changes nothing".into()
             }));
             let couple = SpinCouple::new(spins, &times.times(), &times.eps.0)?;
             return simulation.answer(Request::SpinCouple(couple), shard.shard, &notes);
@@ -298,14 +298,14 @@ impl SweepFlags {
     pub fn execute(self) -> Result<()> {
         self.misplaced.refuse()?;
         let start = self.chain.given_start()?;
-        let eps = only(self.times.eps.0.clone(), "--eps")?;
+        let eps = only(self.times.eps.0.clone(), "`eps`")?;
         let n = self.n.map(|sizes| sizes.0);
         if let Some(systems) =
             self.chain.spins.read(n.as_deref(), &NetworkFlags::default(), &mut Vec::new())?
         {
             if self.exact || self.vertices.is_some() {
                 return invalid(
-                    "a sweep of a spin system takes neither --exact nor --vertices; `exact()` solves one of up to 20 sites",
+                    "a sweep of a spin system takes neither `exact` nor `vertices`; `exact()` solves one of up to 20 sites",
                 );
             }
             let kernel = self.chain.kernel.unwrap_or(spins::DEFAULT_KERNEL);

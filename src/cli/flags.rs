@@ -136,7 +136,7 @@ impl NetworkFlags {
         if self.graph.is_none()
             && (self.format.is_some() || self.header.is_some() || self.first_index.is_some())
         {
-            return invalid("--format, --header and --first-index need --graph");
+            return invalid("`format`, `header` and `first_index` need `graph`");
         }
         let (network, assumptions) = self.files().read()?;
         if self.has_files() {

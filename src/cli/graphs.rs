@@ -69,11 +69,11 @@ impl FormulaFlags {
         notes: &mut Vec<String>,
     ) -> Result<Option<Ergm>> {
         if self.constraints.is_some() {
-            return invalid("of ergm's constraints, only bd can be had, as --max-degree");
+            return invalid("of ergm's constraints, only bd can be had, as `max_degree`");
         }
         let Some(formula) = self.formula.as_deref().map(str::parse::<Formula>).transpose()? else {
             return if self.coef.is_some() || self.coef_file.is_some() {
-                invalid("--coef needs --formula")
+                invalid("`coef` needs `formula`")
             } else {
                 Ok(None)
             };
@@ -87,7 +87,7 @@ impl FormulaFlags {
             Some(Coefficients::InOrder(values)) => Ergm::new(&formula, &values, kernel, network),
             None => {
                 let names = formula.statistics(&network)?.names().join(", ");
-                invalid(format!("give --coef or --coef-file, with a coefficient for each statistic: {names}"))
+                invalid(format!("give `coef` or `coef_file`, with a coefficient for each statistic: {names}"))
             }
         }?;
         let model = model.with_max_degrees(
@@ -148,7 +148,7 @@ impl ModelFlags {
         let models = self.read_any(notes)?;
         if models.is_empty() {
             return invalid(
-                "give a model: --formula with --coef; --theta, --p or --penalty; --ising or --hardcore",
+                "give a model: `formula` with `coef`; `theta`, `p` or `penalty`; `ising` or `hardcore`",
             );
         }
         Ok(models)
@@ -205,7 +205,7 @@ impl StatsFlags {
         let network = self.network.graph.as_ref().map(|_| self.network.read(&mut notes)).transpose()?;
         let Some((network, graph)) = network.as_ref().and_then(|network| Some((network, network.graph()?)))
         else {
-            return invalid("give the observed graph with --graph");
+            return invalid("give the observed graph with `graph`");
         };
         let statistics = formula.statistics(network)?;
         let names = statistics.names();
@@ -258,7 +258,7 @@ impl SampleFlags {
             self.graphs.zip(simulation.ensemble.chains).filter(|(graphs, chains)| graphs > chains)
         {
             return invalid(format!(
-                "each chain gives one draw, so --chains {chains} cannot give --graphs {graphs}"
+                "each chain gives one draw, so `chains = {chains}` cannot give `graphs = {graphs}`"
             ));
         }
         let kept = |model: &MarkovChain| {

@@ -58,13 +58,13 @@ impl SpinFlags {
     /// For a target of another family, which has no use for these flags.
     pub fn refuse_without_target(&self) -> Result<()> {
         self.refuse_sites()?;
-        self.field.map_or(Ok(()), |_| invalid("--field needs --ising or --curie-weiss"))
+        self.field.map_or(Ok(()), |_| invalid("`field` needs `ising` or `curie_weiss`"))
     }
 
     pub fn refuse_sites(&self) -> Result<()> {
         let has_sites = self.lattice.is_some() || self.regular.is_some() || self.couplings.is_some();
         if has_sites {
-            invalid("--lattice, --regular and --couplings need --ising or --hardcore")
+            invalid("`lattice`, `regular` and `couplings` need `ising` or `hardcore`")
         } else {
             Ok(())
         }
@@ -81,7 +81,7 @@ impl SpinFlags {
             return Ok(None);
         }
         if self.hardcore.is_some() && self.field.is_some() {
-            return invalid("--hardcore takes no --field; its fugacity plays that part");
+            return invalid("`hardcore` takes no `field`; its fugacity plays that part");
         }
         let mut coding = self.spins;
         let graphs = match (&self.lattice, self.regular, &self.couplings, &network.graph, sizes) {
@@ -103,7 +103,7 @@ impl SpinFlags {
             (None, None, None, Some(_), None) => vec![noted(network.files().read_interactions()?, notes)],
             _ => {
                 return invalid(
-                    "give the sites in one way: --lattice, --regular with --n, --graph or --couplings",
+                    "give the sites in one way: `lattice`, `regular` with `n`, `graph` or `couplings`",
                 );
             }
         };

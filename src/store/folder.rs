@@ -82,6 +82,12 @@ impl Folder {
 
     /// Reads the record in a folder. That needs no lock, since the file is always whole.
     pub fn read(folder: &Path) -> Result<Record> {
+        if folder.is_file() {
+            return Err(crate::error::invalid!(
+                "{} is a file; give the folder that holds it",
+                folder.display()
+            ));
+        }
         let path = &folder.join(RESULT_FILE);
         let bytes = fs::read(path).map_err(Error::io(path))?;
         let damaged = |cause: &dyn std::fmt::Display| {

@@ -45,6 +45,12 @@ fn bad_input_gets_one_line_and_leaves_nothing_behind() {
         ("sample --vertices 2049 --p 0.5", "2 to 2048 vertices"),
         ("sample --vertices 9", "give a model"),
         ("sample --vertices 200 --p 0.5 --kernel tnt --start 5000", "--start empty"),
+        (
+            "sample --vertices 9 --formula edges+triangle --coef -1,-1 --eps 0.001 --chains 4",
+            "--eps 0.001 is too small",
+        ),
+        ("burnin --vertices 9 --p 0.5 --eps 1e-300", "--eps 1e-300 is too small"),
+        ("run --p 1e300", "not 1e300"),
         ("sample --vertices 9 --formula edges+mutual --coef 1,2", "give --directed"),
         ("sample --vertices 9 --formula gwesp(0.5) --coef 1", "fixed=TRUE"),
         ("sample --vertices 9 --formula edges+kstar(2) --coef 1", "edges, kstar2"),

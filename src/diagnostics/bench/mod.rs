@@ -18,6 +18,7 @@ use crate::experiment::{Burnin, BurninOptions};
 use crate::graph::Network;
 use crate::model::{Ergm, Kernel};
 use crate::simd::Simd;
+use crate::text::brief;
 use contender::Contender;
 use report::{Search, compare};
 use workload::Workload;
@@ -34,7 +35,11 @@ pub struct Bench {
 impl Bench {
     /// Plans to time these numbers of bits on the CPU and these adapters, in runs of about `seconds`.
     pub fn new(sizes: &[u32], seconds: f64, adapters: Vec<Adapter>) -> Result<Self> {
-        require!(seconds > 0.0 && seconds <= 10.0, "`seconds` must be above 0 and at most 10, not {seconds}");
+        require!(
+            seconds > 0.0 && seconds <= 10.0,
+            "`seconds` must be above 0 and at most 10, not {}",
+            brief(seconds)
+        );
         Ok(Self {
             sizes: sizes.iter().map(|&n| Workload::flat(n)).collect::<Result<_>>()?,
             seconds,

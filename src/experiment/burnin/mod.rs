@@ -23,8 +23,13 @@ use crate::ensemble::{Ensemble, EnsembleProgress, Runner, Stage};
 use crate::error::{Result, require};
 use crate::model::{MAX_STEPS, MarkovChain, step_cap};
 use crate::progress::Meter;
+use crate::text::{brief, count, significant};
 use evidence::Evidence;
 use objections::Objections;
+
+/// With (3.2/ε)² chains, which is 4,096 at the default ε, the standard error of a distance between
+/// two starts is under ε/4.
+const CHAINS_SCALE: f64 = 3.2;
 
 /// The first of two lagged copies takes twice the steps of its round.
 const MAX_BUDGET: u32 = MAX_STEPS / 2;
@@ -98,7 +103,8 @@ impl Burnin {
         let max_steps = options.max_steps.unwrap_or_else(|| step_cap(chain.sites()).min(MAX_BUDGET));
         require!(
             eps > 0.0 && eps < 0.5,
-            "for a burn-in, `eps` must lie strictly between 0 and 0.5, not {eps:?}"
+            "for a burn-in, `eps` must lie strictly between 0 and 0.5, not {}",
+            brief(eps)
         );
         require!(
             (1..=MAX_BUDGET).contains(&max_steps),
@@ -188,10 +194,8 @@ impl Study for Burnin {
         "burnin"
     }
 
-    /// With (3.2/ε)² chains, which is 4,096 at the default ε, the standard error of a distance between
-    /// two starts is under ε/4.
     fn default_chains(&self) -> u32 {
-        (((3.2 / self.eps).powi(2) - 1e-6).ceil() as u32).max(4096)
+        (((CHAINS_SCALE / self.eps).powi(2) - 1e-6).ceil() as u32).max(4096)
     }
 
     fn is_divisible(&self) -> bool {
@@ -203,9 +207,18 @@ impl Study for Burnin {
         let per_chain =
             self.starts.len() * (self.chain.simulator.statistic_names.len() + 1) * longest.times().len();
         let most = MAX_VALUES / per_chain as u64;
+        // Unless the user chose the chains, it is ε that asks for so many.
+        require!(
+            u64::from(chains) <= most || chains != self.default_chains(),
+            "`eps = {}` is too small for a burn-in of this model to resolve; give at least {}",
+            brief(self.eps),
+            significant(1.05 * CHAINS_SCALE / (most as f64).sqrt(), 2)
+        );
         require!(
             u64::from(chains) <= most,
-            "this burn-in can take up to {most} chains, not {chains}; a larger `eps` needs fewer"
+            "this burn-in can take up to {} `chains`, not {}",
+            count(most),
+            count(chains)
         );
         self.search = Search { round: Round::first(self, chains), ..Search::default() };
         Ok(())

@@ -50,7 +50,7 @@ fn against_long_runs(evidence: &Evidence, objections: &Objections) -> Option<(No
 
 fn against_round(burnin: &Burnin, evidence: &Evidence) -> (NotMixedReason, String) {
     use NotMixedReason::*;
-    let eps = burnin.eps;
+    let eps = crate::text::brief(burnin.eps);
     let steps = count(burnin.search.round.steps);
     let too_few_chains = || {
         let chains = burnin.search.round.chains;

@@ -24,6 +24,7 @@ use crate::graph::{Graph, Network, NetworkKind};
 use crate::kernel::{Acceptance, Kernel, Proposal, Step, Stepper, WithProposal};
 use crate::rng::ChainRng;
 use crate::state::State;
+use crate::text::brief;
 use change_tables::ChangeTables;
 use compiled::{CompiledErgm, OfWidth};
 use fast::ErgmOverrides;
@@ -127,7 +128,11 @@ impl Ergm {
 
     /// The Erdős–Rényi graph whose edges have odds θ.
     pub fn erdos_renyi(theta: f64, kernel: Kernel, network: Network) -> Result<Self> {
-        require!(theta > 0.0 && theta.is_finite(), "theta must be a finite number above 0, not {theta}");
+        require!(
+            theta > 0.0 && theta.is_finite(),
+            "theta must be a finite number above 0, not {}",
+            brief(theta)
+        );
         Self::new(&"edges".parse()?, &[libm::log(theta)], kernel, network)
     }
 
@@ -193,11 +198,7 @@ impl Ergm {
     /// Each statistic beside its coefficient.
     pub(crate) fn named_coefficients(&self) -> String {
         let pair = |(name, &value): (&String, &f64)| {
-            if value.is_finite() {
-                format!("{name} = {}", crate::text::brief(value))
-            } else {
-                format!("{name} = -Inf")
-            }
+            if value.is_finite() { format!("{name} = {}", brief(value)) } else { format!("{name} = -Inf") }
         };
         self.statistics().names().iter().zip(self.coefficients()).map(pair).collect::<Vec<_>>().join(", ")
     }

@@ -1,6 +1,7 @@
 //! The stationary laws of the hypercube.
 
 use crate::error::{Result, require};
+use crate::text::brief;
 use serde::Serialize;
 use std::fmt;
 
@@ -38,13 +39,13 @@ impl Target {
 
     /// Independent bits, each one with probability p.
     pub fn probability(p: f64) -> Result<Self> {
-        require!(p > 0.0 && p < 1.0, "p must lie strictly between 0 and 1, not {p}");
+        require!(p > 0.0 && p < 1.0, "p must lie strictly between 0 and 1, not {}", brief(p));
         Ok(Self::theta(p / (1.0 - p)))
     }
 
     /// Independent bits with θ = e^−penalty.
     pub fn penalty(penalty: f64) -> Result<Self> {
-        require!(penalty.abs() <= 700.0, "the penalty must lie between -700 and 700, not {penalty}");
+        require!(penalty.abs() <= 700.0, "the penalty must lie between -700 and 700, not {}", brief(penalty));
         Ok(Self::theta(libm::exp(-penalty)))
     }
 
@@ -60,7 +61,7 @@ impl Target {
         let is_ratio = |theta: f64| theta > 0.0 && theta.is_finite();
         match *self {
             Self::Constant { theta } => {
-                require!(is_ratio(theta), "theta must be a finite number above 0, not {theta}");
+                require!(is_ratio(theta), "theta must be a finite number above 0, not {}", brief(theta));
                 return Ok(());
             }
             Self::Levels { ref ratios } => {
@@ -68,8 +69,12 @@ impl Target {
                 require!(ratios.iter().all(|&ratio| is_ratio(ratio)), "levels must be finite and above 0");
             }
             Self::CurieWeiss { beta, field } => {
-                require!(beta.abs() <= 100.0, "beta must lie between -100 and 100, not {beta}");
-                require!(field.abs() <= 100.0, "the field must lie between -100 and 100, not {field}");
+                require!(beta.abs() <= 100.0, "beta must lie between -100 and 100, not {}", brief(beta));
+                require!(
+                    field.abs() <= 100.0,
+                    "the field must lie between -100 and 100, not {}",
+                    brief(field)
+                );
             }
         }
         require!(n <= MAX_LEVELS, "a level-dependent target allows n up to {MAX_LEVELS}, not {n}");
@@ -80,13 +85,12 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Constant { theta } if (1e-3..1e6).contains(&theta) => {
-                write!(formatter, "θ = {}", (theta * 1e6).round() / 1e6)
-            }
-            Self::Constant { theta } => write!(formatter, "θ = {theta:.3e}"),
+            Self::Constant { theta } => write!(formatter, "θ = {}", brief(theta)),
             Self::Levels { .. } => write!(formatter, "level-dependent θ"),
-            Self::CurieWeiss { beta, field: 0.0 } => write!(formatter, "Curie–Weiss β = {beta}"),
-            Self::CurieWeiss { beta, field } => write!(formatter, "Curie–Weiss β = {beta}, h = {field}"),
+            Self::CurieWeiss { beta, field: 0.0 } => write!(formatter, "Curie–Weiss β = {}", brief(beta)),
+            Self::CurieWeiss { beta, field } => {
+                write!(formatter, "Curie–Weiss β = {}, h = {}", brief(beta), brief(field))
+            }
         }
     }
 }
