@@ -6,5 +6,5 @@ fn main() {
         // SAFETY: no other thread exists yet to read the environment.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
-    flipmix::cli::main()
+    flipmix::cli::main(std::env::args_os())
 }

@@ -1,6 +1,7 @@
 //! The commands, each with its examples.
 
-use super::{console, curves, graphs, machine, stored};
+use super::frontend::Console;
+use super::{Reply, curves, graphs, machine, stored, view};
 use crate::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -70,7 +71,7 @@ pub enum Command {
 
     /// Write a web page that plays one chain on graphs
     #[command(after_help = "Example:\n  flipmix view --vertices 20 --penalty 0,1,-1 --out movie")]
-    View(graphs::ViewFlags),
+    View(view::ViewFlags),
 
     /// Join the results of --shard
     #[command(after_help = "Example:
@@ -78,6 +79,10 @@ pub enum Command {
   flipmix run --seed 1 --shard 1/2 --out part-1
   flipmix merge part-0 part-1 --out whole")]
     Merge(stored::MergeFlags),
+
+    /// Report a stored result, and write nothing
+    #[command(after_help = "Example:\n  flipmix run --n 256 --out kept\n  flipmix show kept --json")]
+    Show(stored::ShowFlags),
 
     /// Report and draw a stored result again
     #[command(after_help = "Example:\n  flipmix run --n 256 --out kept\n  flipmix plot kept")]
@@ -104,26 +109,30 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, console: &Console) -> Result<()> {
         match self {
-            Self::Run(flags) => flags.execute(),
-            Self::Exact(flags) => flags.execute(),
-            Self::Sweep(flags) => flags.execute(),
-            Self::Couple(flags) => flags.execute(),
-            Self::Stats(flags) => flags.execute(),
-            Self::Sample(flags) => flags.execute(),
-            Self::Burnin(flags) => flags.execute(),
-            Self::Gof(flags) => flags.execute_gof(),
-            Self::View(flags) => flags.execute(),
-            Self::Merge(flags) => flags.execute(),
-            Self::Plot(flags) => flags.execute(),
-            Self::Devices(flags) => flags.execute(),
-            Self::Verify(flags) => flags.execute(),
-            Self::Bench(flags) => flags.execute(),
+            Self::Run(flags) => flags.execute(console),
+            Self::Exact(flags) => flags.execute(console),
+            Self::Sweep(flags) => flags.execute(console),
+            Self::Couple(flags) => flags.execute(console),
+            Self::Stats(flags) => flags.execute(console),
+            Self::Sample(flags) => flags.execute(console),
+            Self::Burnin(flags) => flags.execute(console),
+            Self::Gof(flags) => flags.execute_gof(console),
+            Self::View(flags) => flags.execute(console),
+            Self::Merge(flags) => flags.execute(console),
+            Self::Show(flags) => flags.execute(console),
+            Self::Plot(flags) => flags.execute(console),
+            Self::Devices(flags) => flags.execute(console),
+            Self::Verify(flags) => flags.execute(console),
+            Self::Bench(flags) => flags.execute(console),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "flipmix", &mut script);
-                console::print(String::from_utf8_lossy(&script))
+                console.reply(
+                    Reply::plain(serde_json::Value::Null, String::from_utf8_lossy(&script).into()),
+                    false,
+                )
             }
         }
     }

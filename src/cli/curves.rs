@@ -3,7 +3,8 @@
 use super::flags::{
     NetworkFlags, OutputFlags, ShardFlags, ThetaFlags, ThreadFlags, TimeFlags, invalid, only,
 };
-use super::graphs::FormulaFlags;
+use super::frontend::Console;
+use super::models::FormulaFlags;
 use super::session::{self, SimulationFlags};
 use super::spins::{self, SpinFlags};
 use super::values::{self, List, StartFlag, choice};
@@ -168,7 +169,7 @@ pub struct RunFlags {
 }
 
 impl RunFlags {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, console: &Console) -> Result<()> {
         let mut notes = Vec::new();
         self.misplaced.refuse()?;
         let times = self.times.times();
@@ -184,7 +185,7 @@ impl RunFlags {
                 Request::Run(Run::new(model, one_start(start)?, &times, &self.times.eps.0)?)
             }
         };
-        self.simulation.answer(request, self.shard.shard, &notes)
+        self.simulation.answer(console, request, self.shard.shard, &notes)
     }
 }
 
@@ -206,7 +207,7 @@ pub struct ExactFlags {
 }
 
 impl ExactFlags {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, console: &Console) -> Result<()> {
         let mut notes = Vec::new();
         let times = self.times.times();
         let request = match self.small_chain(&mut notes)? {
@@ -224,7 +225,7 @@ impl ExactFlags {
                 Request::Exact(Exact::new(model, start, &times, &self.times.eps.0, self.bounds)?)
             }
         };
-        session::solve(request, &self.threads.execution(), &self.output, &notes)
+        session::solve(console, request, &self.threads.execution(), &self.output, &notes)
     }
 
     /// The chain, if it is of a family that is solved by enumeration.
@@ -248,7 +249,7 @@ pub struct CoupleFlags {
 }
 
 impl CoupleFlags {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, console: &Console) -> Result<()> {
         let RunFlags { model, times, simulation, shard, misplaced } = self.run;
         misplaced.refuse()?;
         let mut notes = Vec::new();
@@ -262,11 +263,11 @@ impl CoupleFlags {
                 "note: the pairs of a spin system cover every start, so `start` changes nothing".into()
             }));
             let couple = SpinCouple::new(spins, &times.times(), &times.eps.0)?;
-            return simulation.answer(Request::SpinCouple(couple), shard.shard, &notes);
+            return simulation.answer(console, Request::SpinCouple(couple), shard.shard, &notes);
         }
         let (model, start) = model.read(&mut notes)?;
         let couple = Couple::new(model, one_start(start)?, self.coupling, &times.times(), &times.eps.0)?;
-        simulation.answer(Request::Couple(couple), shard.shard, &notes)
+        simulation.answer(console, Request::Couple(couple), shard.shard, &notes)
     }
 }
 
@@ -295,7 +296,7 @@ pub struct SweepFlags {
 }
 
 impl SweepFlags {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, console: &Console) -> Result<()> {
         self.misplaced.refuse()?;
         let start = self.chain.given_start()?;
         let eps = only(self.times.eps.0.clone(), "`eps`")?;
@@ -311,7 +312,7 @@ impl SweepFlags {
             let kernel = self.chain.kernel.unwrap_or(spins::DEFAULT_KERNEL);
             let sweep =
                 SpinSweep::new(systems.graphs, &systems.laws, kernel, start, &self.times.times(), eps)?;
-            return self.simulation.answer(Request::SpinSweep(sweep), self.shard.shard, &[]);
+            return self.simulation.answer(console, Request::SpinSweep(sweep), self.shard.shard, &[]);
         }
         let sizes = n.unwrap_or(DEFAULT_SIZES.into());
         let sizes =
@@ -320,12 +321,13 @@ impl SweepFlags {
             Sweep::new(&sizes, &self.chain.targets()?, self.chain.kernel(), start, &self.times.times(), eps)?;
         if self.exact {
             return session::solve(
+                console,
                 Request::Sweep(sweep.exactly()?),
                 &self.simulation.execution.on_host(),
                 &self.simulation.output,
                 &[],
             );
         }
-        self.simulation.answer(Request::Sweep(sweep), self.shard.shard, &[])
+        self.simulation.answer(console, Request::Sweep(sweep), self.shard.shard, &[])
     }
 }

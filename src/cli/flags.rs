@@ -1,6 +1,5 @@
 //! Flags that several commands share.
 
-use super::console;
 use super::values::{self, List, choice};
 use crate::engine::gpu::Adapter;
 use crate::ensemble::{Backend, Execution};
@@ -274,18 +273,7 @@ impl ExecutionFlags {
 pub struct JsonFlags {
     /// Print one JSON object and nothing else
     #[arg(long, help_heading = "Output")]
-    json: bool,
-}
-
-impl JsonFlags {
-    /// Prints an answer in the form that was asked for.
-    pub fn print(
-        &self,
-        object: impl FnOnce() -> serde_json::Value,
-        text: impl FnOnce() -> String,
-    ) -> Result<()> {
-        if self.json { console::print(format_args!("{:#}", object())) } else { console::print(text()) }
-    }
+    pub json: bool,
 }
 
 #[derive(Args)]

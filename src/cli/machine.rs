@@ -1,7 +1,8 @@
 //! The commands about this machine.
 
+use super::Reply;
 use super::flags::{DeviceFlags, JsonFlags};
-use super::progress::Progress;
+use super::frontend::Console;
 use super::values::{self, List};
 use crate::diagnostics::bench::Bench;
 use crate::diagnostics::verify;
@@ -22,13 +23,11 @@ pub struct DevicesFlags {
 }
 
 impl DevicesFlags {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, console: &Console) -> Result<()> {
         let adapters = Adapter::all();
         let host = Execution::default().host()?;
-        self.form.print(
-            || json::object("devices", [machine::devices_json(&adapters, &host)]),
-            || machine::devices(&adapters, &host),
-        )
+        let object = json::object("devices", [machine::devices_json(&adapters, &host)]);
+        console.reply(Reply::plain(object, machine::devices(&adapters, &host)), self.form.json)
     }
 }
 
@@ -41,30 +40,20 @@ pub struct VerifyFlags {
 }
 
 impl VerifyFlags {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, console: &Console) -> Result<()> {
         let host = self.devices.execution().host()?;
         let adapters = self.devices.adapters()?;
-        let progress = Progress::new();
         let checks = verify::verify(&adapters, &host, &mut |check| {
-            progress.show(Event::Stage(Stage::named(format!("{}: {}", check.device, check.check))))
+            console.show(Event::Stage(Stage::named(format!("{}: {}", check.device, check.check))))
         });
-        progress.clear();
+        console.clear_progress();
         let checks = checks?;
         let all = Adapter::all();
         let failures = checks.iter().filter(|check| check.failure.is_some()).count();
-        self.form.print(
-            || {
-                json::object(
-                    "verify",
-                    [
-                        json!({ "ok": failures == 0 }),
-                        machine::devices_json(&all, &host),
-                        json!({ "checks": checks }),
-                    ],
-                )
-            },
-            || format!("{}\n\n{}", machine::devices(&all, &host), machine::checks(&checks)),
-        )?;
+        let fields =
+            [json!({ "ok": failures == 0 }), machine::devices_json(&all, &host), json!({ "checks": checks })];
+        let text = format!("{}\n\n{}", machine::devices(&all, &host), machine::checks(&checks));
+        console.reply(Reply::plain(json::object("verify", fields), text), self.form.json)?;
         if failures == 0 {
             Ok(())
         } else {
@@ -91,19 +80,18 @@ pub struct BenchFlags {
 }
 
 impl BenchFlags {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, console: &Console) -> Result<()> {
         let host = self.devices.execution().host()?;
         let bench = Bench::new(&self.n.0, self.seconds, self.devices.adapters()?)?;
         let folder = self.out.as_deref().map(Folder::open).transpose()?;
         folder.iter().try_for_each(machine::check_vacant)?;
-        let progress = Progress::new();
         let report = bench.run(&host, &mut |row| {
-            progress.show(Event::Stage(Stage::named(format!(
+            console.show(Event::Stage(Stage::named(format!(
                 "{}: n = {}, {} chains",
                 row.device, row.n, row.chains
             ))))
         });
-        progress.clear();
+        console.clear_progress();
         let report = report?;
         let object = json::object(
             "bench",
@@ -114,6 +102,6 @@ impl BenchFlags {
             ],
         );
         folder.iter().try_for_each(|folder| machine::write_bench(folder, &report, &object))?;
-        self.form.print(|| object, || machine::bench(&report))
+        console.reply(Reply::plain(object, machine::bench(&report)), self.form.json)
     }
 }

@@ -1,29 +1,41 @@
-//! The command line: the only layer that prints or knows clap.
+//! The commands: the only layer that prints or knows clap.
 
 mod commands;
-mod console;
 mod curves;
+mod embedded;
 mod flags;
+mod frontend;
 mod graphs;
 mod machine;
+mod models;
 mod progress;
+mod reply;
 mod session;
 mod signals;
 mod spins;
 mod stored;
+mod terminal;
 mod values;
+mod view;
+
+pub use embedded::{Flag, Update, call, flags};
+pub use reply::Reply;
 
 use crate::Error;
 use clap::Parser;
 use clap::error::ErrorKind;
 use commands::Cli;
+use frontend::Console;
+use std::ffi::OsString;
+use std::sync::Arc;
+use terminal::Terminal;
 
 /// The exit status for bad arguments. Every other failure gives 1.
 const BAD_ARGUMENTS: i32 = 2;
 
-/// Runs the command that the process was started with, and returns its exit status.
-pub fn main() -> ! {
-    let status = run();
+/// Runs a command in the terminal, and ends the process. The first argument is the program's name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ! {
+    let status = run(arguments);
     // The exit handlers of a GPU driver may crash while a thread is still inside it. Output is flushed by line.
     if crate::ensemble::has_left_a_thread() {
         signal_hook::low_level::exit(status)
@@ -32,8 +44,9 @@ pub fn main() -> ! {
     }
 }
 
-fn run() -> i32 {
-    let cli = match Cli::try_parse() {
+fn run(arguments: impl IntoIterator<Item = OsString>) -> i32 {
+    let console: Console = Arc::new(Terminal::new());
+    let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(error)
             if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand =>
@@ -41,18 +54,22 @@ fn run() -> i32 {
             error.exit()
         }
         Err(error) => {
-            let text = error.render().to_string();
-            let complaint =
-                text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-            console::note(complaint.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" "));
+            console.note(&complaint(&error));
             return BAD_ARGUMENTS;
         }
     };
-    match cli.command.execute() {
+    match cli.command.execute(&console) {
         Ok(()) => 0,
         Err(error) => {
-            console::note(format_args!("error: {error}"));
+            console.note(&format!("error: {error}"));
             if matches!(error, Error::Invalid(_)) { BAD_ARGUMENTS } else { 1 }
         }
     }
+}
+
+/// Clap's error in one line, without its usage.
+fn complaint(error: &clap::Error) -> String {
+    let text = error.render().to_string();
+    let lines = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
 }

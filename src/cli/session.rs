@@ -1,8 +1,8 @@
 //! From a request to its printed and stored answer, with resuming and interruption.
 
 use super::flags::{EnsembleFlags, ExecutionFlags, JsonFlags, OutputFlags, invalid};
-use super::progress::Progress;
-use super::{console, signals};
+use super::frontend::Console;
+use super::reply::{Content, Reply};
 use crate::ensemble::{Execution, Runner};
 use crate::experiment::{Part, Record, Request, Study};
 use crate::output::{self, text};
@@ -24,7 +24,13 @@ pub struct SimulationFlags {
 
 impl SimulationFlags {
     /// Runs a request, or what `--out` lacks of it. `notes` are printed once all input has proved good.
-    pub fn answer(&self, request: Request, shard: Option<Part>, notes: &[String]) -> Result<()> {
+    pub fn answer(
+        &self,
+        console: &Console,
+        request: Request,
+        shard: Option<Part>,
+        notes: &[String],
+    ) -> Result<()> {
         let EnsembleFlags { chains, seed } = self.ensemble;
         if shard.is_some() && seed.is_none() {
             return invalid("`shard` needs an explicit `seed`, the same for all shards");
@@ -34,7 +40,7 @@ impl SimulationFlags {
             Record::new(request.clone(), seed, chains.unwrap_or(default_chains), part.clone())
         };
         let mut record = begin(seed.unwrap_or_else(rng::fresh_seed), request.default_chains())?;
-        let mut session = Session::new(&self.execution.execution())?;
+        let mut session = Session::new(console, &self.execution.execution())?;
         let mut resumed = String::new();
         if let Some(stored) = session.open(self.output.out.as_deref(), &request)? {
             record = begin(seed.unwrap_or(stored.job.seed), stored.job.chains)?;
@@ -42,18 +48,14 @@ impl SimulationFlags {
             resumed = format!("; resuming with {} chains done", text::count(record.finished()));
         }
 
-        notes.iter().for_each(console::note);
+        console.notes(notes);
         let devices: Vec<_> = session.runner.devices().iter().map(ToString::to_string).collect();
-        console::note(format_args!(
-            "Running on {}; seed {}{resumed}.",
-            devices.join(" and "),
-            record.job.seed
-        ));
+        console.note(&format!("Running on {}; seed {}{resumed}.", devices.join(" and "), record.job.seed));
         let outcome = match &session.folder {
             Some(folder) => folder.complete(&mut record, &mut session.runner),
             None => record.complete(&mut session.runner),
         };
-        session.progress.clear();
+        console.clear_progress();
         if !matches!(outcome, Ok(()) | Err(Error::Interrupted)) {
             return outcome;
         }
@@ -66,47 +68,49 @@ impl SimulationFlags {
         if part != Part::WHOLE {
             session.folder = None;
         }
-        match session.present(&record, &self.output.form).and(outcome) {
-            Err(Error::Interrupted) => Err(Error::NoAnswer(format!(
-                "interrupted with {} of {} chains complete; {sequel}",
-                record.finished(),
-                record.job.share().count
-            ))),
+        let done = format!("{} of {} chains", record.finished(), record.job.share().count);
+        match session.present(record, &self.output.form).and(outcome) {
+            Err(Error::Interrupted) => {
+                Err(Error::NoAnswer(format!("interrupted with {done} complete; {sequel}")))
+            }
             outcome => outcome,
         }
     }
 }
 
 /// Answers a request that needs no chains.
-pub fn solve(request: Request, execution: &Execution, output: &OutputFlags, notes: &[String]) -> Result<()> {
-    let mut session = Session::new(execution)?;
+pub fn solve(
+    console: &Console,
+    request: Request,
+    execution: &Execution,
+    output: &OutputFlags,
+    notes: &[String],
+) -> Result<()> {
+    let mut session = Session::new(console, execution)?;
     let stored = session.open(output.out.as_deref(), &request)?;
     let mut record = Record::new(request, 0, 1, Part::WHOLE)?;
     if let Some(stored) = stored {
         record.resume(stored).map_err(|difference| session.another_result(difference))?;
     }
     session.save(&record)?;
-    notes.iter().for_each(console::note);
-    session.present(&record, &output.form)
+    console.notes(notes);
+    session.present(record, &output.form)
 }
 
-/// What a command works with: its engines, its progress bar and its output folder.
+/// What a command works with: its engines, its console and its output folder.
 pub struct Session {
     pub runner: Runner,
-    pub progress: Progress,
+    console: Console,
     pub folder: Option<Folder>,
 }
 
 impl Session {
-    /// Opens the engines. From here on, Ctrl-C and SIGTERM ask the work to stop.
-    pub fn new(execution: &Execution) -> Result<Self> {
-        let progress = Progress::new();
-        let listener = progress.clone();
+    /// Opens the engines. From here on, the user can ask the work to stop.
+    pub fn new(console: &Console, execution: &Execution) -> Result<Self> {
+        let listener = console.clone();
         let runner = Runner::with_listener(execution, move |event| listener.show(event))?;
-        if let Err(error) = signals::stop_on_signals(runner.stop_flag()) {
-            console::note(format_args!("warning: a signal will end the run without saving: {error}"));
-        }
-        Ok(Self { runner, progress, folder: None })
+        console.allow_stopping(runner.stop_flag());
+        Ok(Self { runner, console: console.clone(), folder: None })
     }
 
     /// Locks the output folder, if there is one, and returns its record. Without a record, the
@@ -134,34 +138,25 @@ impl Session {
 
     /// Writes a record's tables and figures to the folder, and prints its answer. After an
     /// interruption it only prints.
-    pub fn present(&mut self, record: &Record, form: &JsonFlags) -> Result<()> {
+    pub fn present(&mut self, record: Record, form: &JsonFlags) -> Result<()> {
         let report = record.report(&mut self.runner);
         let written = match (&self.folder, &report) {
             (Some(folder), Ok(Some(report))) => {
-                output::write_files(folder, record, report, &mut self.runner).map(|()| Some(folder))
+                output::write_files(folder, &record, report, &mut self.runner).map(|()| Some(folder))
             }
             _ => Ok(None),
         };
-        self.progress.clear();
+        self.console.clear_progress();
         let report = report?;
         let is_interrupted = matches!(written, Err(Error::Interrupted));
         if !is_interrupted && let Some(folder) = written? {
-            console::note(format_args!(
+            self.console.note(&format!(
                 "Wrote the result, its tables and its figures to {}.",
                 folder.path().display()
             ));
         }
-        let object = || {
-            let mut object = output::to_json(record, report.as_ref());
-            if is_interrupted {
-                object["complete"] = false.into();
-            }
-            object
-        };
-        let nothing = || "There is no answer yet, as too few chains are complete.".into();
-        form.print(object, || {
-            report.as_ref().map_or_else(nothing, |report| output::summary(record, report))
-        })?;
+        let content = Content::Experiment { record: Box::new(record), report, is_cut_short: is_interrupted };
+        self.console.reply(Reply(content), form.json)?;
         if is_interrupted { Err(Error::Interrupted) } else { Ok(()) }
     }
 }

@@ -1,7 +1,7 @@
 //! The commands that work on stored results.
 
-use super::console;
 use super::flags::{JsonFlags, OutputFlags, ThreadFlags};
+use super::frontend::Console;
 use super::session::Session;
 use crate::Result;
 use crate::experiment::Merger;
@@ -24,8 +24,8 @@ pub struct MergeFlags {
 }
 
 impl MergeFlags {
-    pub fn execute(self) -> Result<()> {
-        let mut session = Session::new(&self.threads.execution())?;
+    pub fn execute(self, console: &Console) -> Result<()> {
+        let mut session = Session::new(console, &self.threads.execution())?;
         let mut merger = Merger::default();
         session.runner.supervise(|meter| {
             meter.expect(self.shards.len() as u64);
@@ -42,9 +42,26 @@ impl MergeFlags {
         }
         session.save(&record)?;
         if let Some(shortfall) = shortfall {
-            console::note(format_args!("warning: merged in spite of {shortfall}"));
+            console.note(&format!("warning: merged in spite of {shortfall}"));
         }
-        session.present(&record, &self.output.form)
+        session.present(record, &self.output.form)
+    }
+}
+
+#[derive(Args)]
+pub struct ShowFlags {
+    /// A folder that --out wrote
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    #[command(flatten)]
+    threads: ThreadFlags,
+    #[command(flatten)]
+    form: JsonFlags,
+}
+
+impl ShowFlags {
+    pub fn execute(self, console: &Console) -> Result<()> {
+        Session::new(console, &self.threads.execution())?.present(Folder::read(&self.folder)?, &self.form)
     }
 }
 
@@ -63,13 +80,13 @@ pub struct PlotFlags {
 }
 
 impl PlotFlags {
-    pub fn execute(self) -> Result<()> {
-        let mut session = Session::new(&self.threads.execution())?;
+    pub fn execute(self, console: &Console) -> Result<()> {
+        let mut session = Session::new(console, &self.threads.execution())?;
         let Some(out) = &self.out else {
             // The lock comes first, so that no run changes the result while it is drawn.
             session.folder =
                 self.folder.join(RESULT_FILE).exists().then(|| Folder::open(&self.folder)).transpose()?;
-            return session.present(&Folder::read(&self.folder)?, &self.form);
+            return session.present(Folder::read(&self.folder)?, &self.form);
         };
         let record = Folder::read(&self.folder)?;
         match session.open(Some(out), &record.request)? {
@@ -80,6 +97,6 @@ impl PlotFlags {
                     && stored.digest() == record.digest() => {}
             Some(_) => return Err(session.another_result("it is not the one to plot")),
         }
-        session.present(&record, &self.form)
+        session.present(record, &self.form)
     }
 }
