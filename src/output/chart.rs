@@ -1,8 +1,10 @@
 //! Charts as plain data.
 
 use super::text::significant;
+use serde::Serialize;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
 pub enum Colour {
     Named(&'static str),
     /// A place on the viridis scale, from 0 to 1.
@@ -32,7 +34,8 @@ pub fn shade(index: usize, count: usize) -> Colour {
 pub type Points = Vec<(f64, f64)>;
 
 /// How a series is drawn.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "kind", content = "values", rename_all = "lowercase")]
 pub enum Mark {
     Line,
     /// A line in the background.
@@ -47,7 +50,7 @@ pub enum Mark {
     Boxes(Vec<[f64; 5]>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Series {
     pub mark: Mark,
     pub points: Points,
@@ -57,30 +60,33 @@ pub struct Series {
 }
 
 /// Values from 0 to 1 on a grid, the bottom row first.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Heat {
     pub rows: Vec<Vec<f64>>,
     pub label: &'static str,
 }
 
 /// One axis.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Axis {
     pub label: String,
     pub range: Option<[f64; 2]>,
     pub is_logarithmic: bool,
-    /// The names of the places 0, 1, 2 …, if it has no scale.
+    /// The names of the places 1, 2, 3 …, if it has no scale.
     pub categories: Vec<String>,
 }
 
 /// One pair of axes, and what is drawn on them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Chart {
     pub(super) title: String,
     pub(super) x: Axis,
     pub(super) y: Axis,
     pub(super) series: Vec<Series>,
     pub(super) heat: Option<Heat>,
+    /// A lower chart with the same x, such as its residuals.
+    #[serde(skip)]
+    pub(super) below: Option<Box<Chart>>,
 }
 
 impl Chart {
@@ -130,6 +136,27 @@ impl Chart {
         }
     }
 
+    /// A chart of distances, and beside it the same on a logarithmic scale.
+    pub(super) fn with_tail(self) -> Vec<Self> {
+        /// Below this, a solved distance is mostly rounding.
+        const LEAST: f64 = 1e-12;
+        let lines = self.series.iter().filter(|series| matches!(series.mark, Mark::Line));
+        let values = lines.flat_map(|series| &series.points).map(|point| point.1);
+        let floor = values.filter(|&value| value > LEAST).fold(0.1, f64::min) / 2.0;
+        let mut tail = Self { title: "The tail, on a logarithmic scale".into(), ..self.clone() };
+        tail.y.is_logarithmic = true;
+        tail.y.range = Some([floor, 1.2]);
+        for series in &mut tail.series {
+            // A zero has no place on this scale, so it goes just out of sight.
+            let lift = |value: &mut f64| *value = value.max(0.7 * floor);
+            series.points.iter_mut().for_each(|point| lift(&mut point.1));
+            if let Mark::Band(tops) = &mut series.mark {
+                tops.iter_mut().for_each(lift);
+            }
+        }
+        vec![self, tail]
+    }
+
     /// The ranges of x and of y: as set, or else those of the data with some room.
     pub(super) fn ranges(&self) -> [[f64; 2]; 2] {
         let points = || self.series.iter().flat_map(|series| &series.points);
@@ -151,7 +178,7 @@ impl Axis {
             Some(bounds.map_or([value; 2], |[low, high]| [low.min(value), high.max(value)]))
         });
         match (self.range, bounds.unwrap_or([1.0; 2])) {
-            _ if !self.categories.is_empty() => [-0.6, self.categories.len() as f64 - 0.4],
+            _ if !self.categories.is_empty() => [0.4, self.categories.len() as f64 + 0.6],
             (Some([low, high]), _) => [low, if high > low { high } else { low + 1.0 }],
             (None, [low, high]) if self.is_logarithmic => [low / 1.3, high * 1.3],
             (None, [low, high]) => {
@@ -173,17 +200,6 @@ pub(super) fn tick(value: f64) -> String {
         1e7.. => format!("{:e}", value as f32),
         _ => significant(value, 6).parse().map_or(value, |rounded: f64| rounded).to_string(),
     }
-}
-
-/// Charts that make one picture.
-#[derive(Clone, Debug)]
-pub struct Figure {
-    /// The name of its files.
-    pub name: &'static str,
-    /// What was run.
-    pub title: String,
-    /// At least one.
-    pub charts: Vec<Chart>,
 }
 
 /// Counts in bins of equal width: the outline of their shares, per unit of x.

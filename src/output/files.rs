@@ -1,12 +1,11 @@
 //! The files that stand beside a stored result. All of them can be made again from it.
 
-use super::chart::Figure;
-use super::commands::{Answer, Question};
+use super::Figure;
+use super::commands::{Question, answer};
 use super::json::to_json;
 use crate::ensemble::{Event, Runner, Stage};
 use crate::error::{Error, Result, invalid};
-use crate::experiment::{Record, Report, Request, with_report, with_study};
-use crate::progress::Meter;
+use crate::experiment::{Record, Report, Request, with_study};
 use crate::store::{Folder, write_atomically};
 use serde_json::Value;
 use std::path::Path;
@@ -42,23 +41,27 @@ pub fn in_the_way(path: &Path) -> Error {
 pub fn write_files(folder: &Folder, record: &Record, report: &Report, runner: &mut Runner) -> Result<()> {
     runner.tell(Event::Stage(Stage::named("writing the files")));
     runner.supervise(|meter| {
-        let answer: &dyn Answer = with_report!(report, report => &**report);
-        write_answer(folder.path(), answer, meter)?;
+        for (name, table) in tables(report) {
+            meter.check()?;
+            write_atomically(&folder.path().join(name), &table)?;
+        }
+        answer(report).write_other_files(folder.path(), meter)?;
+        for figure in figures(report) {
+            meter.check()?;
+            write_figure(folder.path(), &figure)?;
+        }
         write_json(&folder.path().join(SUMMARY).with_extension("json"), &to_json(record, Some(report)))
     })
 }
 
-fn write_answer(folder: &Path, answer: &dyn Answer, meter: &Meter) -> Result<()> {
-    for (name, table) in answer.tables() {
-        meter.check()?;
-        write_atomically(&folder.join(name), &table)?;
-    }
-    answer.write_other_files(folder, meter)?;
-    for figure in [answer.main_figure()].into_iter().chain(answer.other_figures()) {
-        meter.check()?;
-        write_figure(folder, &figure)?;
-    }
-    Ok(())
+/// A report's CSV files, by their names. The main one comes first.
+pub fn tables(report: &Report) -> Vec<(&'static str, Vec<u8>)> {
+    answer(report).tables()
+}
+
+/// A report's figures. The main one comes first.
+pub fn figures(report: &Report) -> Vec<Figure> {
+    [answer(report).main_figure()].into_iter().chain(answer(report).other_figures()).collect()
 }
 
 pub fn write_json(path: &Path, object: &Value) -> Result<()> {
@@ -68,9 +71,8 @@ pub fn write_json(path: &Path, object: &Value) -> Result<()> {
 #[cfg(feature = "plots")]
 pub fn write_figure(folder: &Path, figure: &Figure) -> Result<()> {
     let path = folder.join(figure.name).with_extension("png");
-    let (svg, png) = figure.render();
-    write_atomically(&path.with_extension("svg"), svg.as_bytes())?;
-    write_atomically(&path, &png.map_err(Error::io(&path))?)
+    write_atomically(&path.with_extension("svg"), figure.to_svg().as_bytes())?;
+    write_atomically(&path, &figure.to_png().map_err(Error::io(&path))?)
 }
 
 #[cfg(not(feature = "plots"))]

@@ -1,6 +1,7 @@
 //! What `devices`, `verify` and `bench` show.
 
-use super::chart::{COLOURS, Chart, Figure, Mark};
+use super::Figure;
+use super::chart::{COLOURS, Chart, Mark};
 use super::files::{check_stems, write_figure, write_json};
 use super::tables;
 use crate::diagnostics::bench::Row;

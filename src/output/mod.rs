@@ -4,6 +4,7 @@ mod chart;
 mod commands;
 #[cfg(feature = "plots")]
 mod drawing;
+mod figure;
 mod files;
 pub(crate) mod json;
 #[cfg(feature = "cli")]
@@ -15,7 +16,8 @@ pub(crate) mod text;
 pub(crate) mod viewer;
 
 pub(crate) use commands::sample::observed_table;
-pub use files::write_files;
+pub use figure::Figure;
 pub(crate) use files::{check_vacant, in_the_way};
+pub use files::{figures, tables, write_files};
 pub use json::to_json;
 pub use summary::summary;

@@ -1,12 +1,12 @@
 //! An answer as a few paragraphs for the terminal.
 
-use super::commands::Answer;
+use super::commands::answer;
 use super::text::{count, printable};
-use crate::experiment::{Part, Record, Report, Study, with_report};
+use crate::experiment::{Part, Record, Report, Study};
 
 /// What was asked, a chart, the findings, and how to repeat them. Parameters are spelled as flags.
 pub fn summary(record: &Record, report: &Report) -> String {
-    let answer: &dyn Answer = with_report!(report, report => &**report);
+    let answer = answer(report);
     let figure = answer.main_figure();
     let opening = [printable(&answer.heading(&figure)), figure.charts[0].to_text()];
     let paragraphs = opening.into_iter().chain(answer.findings()).chain(provenance(record));

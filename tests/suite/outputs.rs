@@ -127,3 +127,15 @@ fn written_graphs_read_back_whole_and_names_stay_text() {
     sandbox.text(&format!("view {model} --out page"));
     assert_eq!(sandbox.read("page/index.html").matches("</script>").count(), 2);
 }
+
+#[test]
+fn a_figure_has_one_legend_and_its_whole_title() {
+    let sandbox = Sandbox::new();
+    sandbox.text("sweep --n 16,32 --theta 0.5,1 --exact --out sweep");
+    let profile = sandbox.read("sweep/profile.svg");
+    assert_eq!([">n = 32<", ">Residuals<"].map(|text| profile.matches(text).count()), [1, 2]);
+    let model = "--formula edges+degree(1:8) --coef -1.23456789,0.1,0.1,0.1,0.1,0.1,0.1,0.1,0.777";
+    sandbox.text(&format!("sample --vertices 30 {model} --steps 0 --out sample"));
+    let statistics = sandbox.read("sample/statistics.svg");
+    assert!(["-1.2346,", "0.777<", ">0 in every draw<"].iter().all(|text| statistics.contains(text)));
+}

@@ -4,8 +4,8 @@ use super::{Measured, Sample};
 use crate::chain::layout::BODY;
 use crate::ensemble::Rows;
 use crate::estimate::{Moments, is_far_outside};
-use crate::graph::Graph;
-use crate::model::Family;
+use crate::graph::{Graph, Network};
+use crate::model::{Ergm, Family, Spins};
 use crate::state::Bits;
 use serde::Serialize;
 
@@ -54,6 +54,16 @@ pub struct SampleStatistic {
 }
 
 impl SampleReport {
+    /// The vertices of its graphs.
+    pub fn network(&self) -> Option<&Network> {
+        self.request.model.as_ergm().map(Ergm::network)
+    }
+
+    /// The spin system of its states.
+    pub fn spins(&self) -> Option<&Spins> {
+        if let Family::Spins(spins) = &self.request.model.family { Some(spins) } else { None }
+    }
+
     pub(super) fn new(request: &Sample, rows: &Rows) -> Self {
         let Sample { model, length, .. } = request;
         let observed = model.simulator.observed_statistics();

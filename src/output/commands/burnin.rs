@@ -4,7 +4,8 @@ use super::{Answer, MOST_CHARTS, Question, Table};
 use crate::experiment::burnin::ProbeTraces;
 use crate::experiment::{Basis, Burnin, BurninReport, Track};
 use crate::model::Kernel;
-use crate::output::chart::{COLOURS, Chart, FAINT, Figure, INK, Mark};
+use crate::output::Figure;
+use crate::output::chart::{COLOURS, Chart, FAINT, INK, Mark};
 use crate::output::json::{self, fields};
 use crate::output::tables::{Joined, from_objects};
 use crate::output::text::{self, count, optional, printable, significant, table, with_flags};
@@ -60,9 +61,11 @@ pub fn basis(basis: Basis, kernel: Kernel) -> &'static str {
         Basis::Bounding => "a bounding chain, which shows when no site depends on the start any more",
         Basis::Lagged => "the meeting of each chain with a copy that ran ahead, and the statistics",
         Basis::Statistics if kernel.can_be_coupled() => {
-            "the statistics alone, since coupled copies were too slow to meet"
+            "when the histograms of the model's statistics stopped changing; coupled copies were too slow to meet"
         }
-        Basis::Statistics => "the statistics alone, since this kernel has no coupling",
+        Basis::Statistics => {
+            "when the histograms of the model's statistics stopped changing; this kernel has no coupling"
+        }
         Basis::Perfect => "exact draws",
     }
 }
@@ -98,6 +101,7 @@ fn findings(report: &BurninReport) -> Vec<String> {
             None => "Thinning: no lag that was tried brought the autocorrelations below 0.1.".into(),
         });
         verdict.push(format!("These numbers hold for the {kernel} kernel only."));
+        verdict.extend(for_ergm(report));
     } else if let Some(settles) = report.settles {
         verdict.push(format!(
             "The starts settle after {} steps, but perhaps only within one phase. That is no burn-in.",
@@ -115,6 +119,16 @@ fn findings(report: &BurninReport) -> Vec<String> {
         ),
         verdict.join("\n"),
     ]
+}
+
+/// The settings to paste into R, if this is the chain that ergm runs by default.
+fn for_ergm(report: &BurninReport) -> Option<String> {
+    let model = report.request.chain.as_ergm()?;
+    let is_default =
+        model.kernel() == model.with_kernel(Kernel::Triadic).kernel() && model.max_degrees() == [None; 2];
+    let burnin = report.burnin.filter(|_| is_default)?;
+    let interval = report.thinning.map_or(String::new(), |lag| format!(", MCMC.interval = {lag}"));
+    Some(format!("In R: control.simulate.ergm(MCMC.burnin = {burnin}{interval})"))
 }
 
 fn bracket(report: &BurninReport) -> Figure {
@@ -141,7 +155,7 @@ fn bracket(report: &BurninReport) -> Figure {
         estimate,
         points().map(|(t, point)| (t, point.tv_statistics)),
         COLOURS[2],
-        "statistics, from their last law",
+        "estimate from the model's statistics",
     );
     let eps = report.request.eps;
     chart.add(Mark::Dotted, [(0.0, eps), (report.steps.into(), eps)], COLOURS[6], format!("ε = {eps}"));
@@ -156,7 +170,7 @@ fn bracket(report: &BurninReport) -> Figure {
         chart.title = "Not mixed: the starts have only settled".into();
         chart.y.label = "distance from where the starts settle".into();
     }
-    Figure { name: "curve", title: report.request.chain.to_string(), charts: vec![chart] }
+    Figure { name: "curve", title: report.request.chain.to_string(), charts: chart.with_tail() }
 }
 
 fn tracks(report: &BurninReport) -> Figure {

@@ -3,7 +3,8 @@
 use super::hypercube::{self, caption, curve_figure, prediction, with_notes};
 use super::{Answer, Question, Table};
 use crate::experiment::{Couple, CoupleMixingTime, CouplePoint, CoupleReport};
-use crate::output::chart::{COLOURS, Chart, Figure, INK, Mark};
+use crate::output::Figure;
+use crate::output::chart::{COLOURS, Chart, INK, Mark};
 use crate::output::tables::from_objects;
 use crate::output::text::{count, optional, table};
 use serde_json::Value;

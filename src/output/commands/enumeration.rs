@@ -4,7 +4,8 @@ use super::hypercube::{PERIODIC, with_notes};
 use super::{Answer, Question, Table};
 use crate::experiment::{Enumeration, EnumerationReport};
 use crate::model::InitialState;
-use crate::output::chart::{COLOURS, Chart, Figure, INK, Mark};
+use crate::output::Figure;
+use crate::output::chart::{COLOURS, Chart, INK, Mark};
 use crate::output::json::{self, fields};
 use crate::output::tables::from_objects;
 use crate::output::text::{count, optional, significant, table};
@@ -66,7 +67,7 @@ impl Answer for EnumerationReport {
         let of_counts = self.curve.iter().filter_map(|point| Some((point.t.into(), point.tv_counts?)));
         chart.add(Mark::Dashed, of_counts, COLOURS[0], "(S, d) alone");
         let start = start.map_or("worst".into(), |start| chain.start_name(start));
-        Figure { name: "curve", title: format!("{chain}, from the {start} start"), charts: vec![chart] }
+        Figure { name: "curve", title: format!("{chain}, from the {start} start"), charts: chart.with_tail() }
     }
 
     fn tables(&self) -> Vec<Table> {

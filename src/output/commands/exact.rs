@@ -5,7 +5,8 @@ use super::hypercube::{
 };
 use super::{Answer, Question, Table};
 use crate::experiment::{Exact, ExactPoint, ExactReport};
-use crate::output::chart::{COLOURS, Chart, Figure, Heat, INK, Mark};
+use crate::output::Figure;
+use crate::output::chart::{COLOURS, Chart, Heat, INK, Mark};
 use crate::output::tables::{from_objects, from_rows, number};
 use crate::output::text::{count, optional, significant, table};
 use serde_json::Value;

@@ -3,7 +3,8 @@
 use super::sample::how_drawn;
 use super::{Answer, Question, Table};
 use crate::experiment::{Distribution, Gof, GofReport, GofRow};
-use crate::output::chart::{COLOURS, Chart, FAINT, Figure, INK, Mark};
+use crate::output::Figure;
+use crate::output::chart::{COLOURS, Chart, FAINT, INK, Mark};
 use crate::output::json::fields;
 use crate::output::tables::from_objects;
 use crate::output::text::{count, significant, statistic, table};
@@ -95,7 +96,7 @@ fn box_plots(rows: &[GofRow]) -> Chart {
     };
     let mut chart = Chart::new(title, x_label, y_label);
     chart.x.categories = rows.iter().map(|row| text(&row.value)).collect();
-    let places = || (0..).map(f64::from).zip(rows);
+    let places = || (1..).map(f64::from).zip(rows);
     let boxes = places().map(|(_, row)| row.quantiles.map(|quantile| scaled(row, quantile))).collect();
     let medians = places().map(|(x, row)| (x, scaled(row, row.quantiles[2])));
     chart.add(Mark::Boxes(boxes), medians, FAINT, "draws: middle half, and 95%");

@@ -2,7 +2,8 @@
 
 use crate::experiment::Run;
 use crate::model::{Model, step_cap};
-use crate::output::chart::{Chart, Figure};
+use crate::output::Figure;
+use crate::output::chart::Chart;
 use crate::output::text::{self, count, significant};
 use serde_json::{Value, json};
 
@@ -66,5 +67,5 @@ pub fn caption(run: &Run) -> String {
 
 pub fn curve_figure(mut chart: Chart, run: &Run, title: String) -> Figure {
     chart.mark_cutoff(run.model.cutoff_time());
-    Figure { name: "curve", title, charts: vec![chart] }
+    Figure { name: "curve", title, charts: chart.with_tail() }
 }

@@ -12,8 +12,9 @@ mod snapshots;
 mod spins;
 mod sweep;
 
-use super::chart::Figure;
+use super::Figure;
 use crate::error::Result;
+use crate::experiment::{Report, with_report};
 use crate::progress::Meter;
 use serde_json::Value;
 use std::path::Path;
@@ -56,4 +57,8 @@ pub trait Answer {
     fn write_other_files(&self, _folder: &Path, _meter: &Meter) -> Result<()> {
         Ok(())
     }
+}
+
+pub fn answer(report: &Report) -> &dyn Answer {
+    with_report!(report, report => &**report)
 }

@@ -9,7 +9,8 @@ use crate::estimate::{Obstacle, chains_to_resolve};
 use crate::experiment::{Run, RunMixingTime, RunReport};
 use crate::histogram::Histogram;
 use crate::model::LevelLaw;
-use crate::output::chart::{COLOURS, Chart, Figure, INK, Mark};
+use crate::output::Figure;
+use crate::output::chart::{COLOURS, Chart, INK, Mark};
 use crate::output::tables::{from_objects, from_rows};
 use crate::output::text::{self, count, optional, table};
 use serde_json::Value;
@@ -96,7 +97,12 @@ fn curve(report: &RunReport) -> Figure {
     let estimates = || report.curve.iter().map(|point| (f64::from(point.estimate.t), point.estimate));
     chart.add_band(estimates().map(|(t, point)| [t, point.tv_lo, point.tv_hi]), COLOURS[0]);
     chart.add(Mark::Line, estimates().map(|(t, point)| (t, point.tv)), COLOURS[0], "estimate, 95% band");
-    chart.add(Mark::Dotted, estimates().map(|(t, point)| (t, point.tv_plugin)), COLOURS[1], "plug-in");
+    chart.add(
+        Mark::Dotted,
+        estimates().map(|(t, point)| (t, point.tv_plugin)),
+        COLOURS[1],
+        "raw histogram, biased upward",
+    );
     chart.add(
         Mark::Dashed,
         report.curve.iter().filter_map(|point| Some((point.estimate.t.into(), point.tv_exact?))),

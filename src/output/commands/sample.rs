@@ -9,14 +9,15 @@ use crate::experiment::{Sample, SampleReport, SampleStatistic};
 use crate::formats::{as_text, writers};
 use crate::graph::Network;
 use crate::model::{Bits, Family, Spins, State};
-use crate::output::chart::{COLOURS, Chart, Figure, Mark, outline};
-use crate::output::commands::{Meter, Path};
-
+use crate::output::Figure;
+use crate::output::chart::{COLOURS, Chart, Mark, outline};
 use crate::output::json::{self, fields};
 use crate::output::tables::{from_rows, number};
 use crate::output::text::{self, count, optional, significant, table};
+use crate::progress::Meter;
 use crate::store::write_atomically;
 use serde_json::Value;
+use std::path::Path;
 
 impl Question for Sample {
     fn asked(&self) -> Value {
@@ -177,14 +178,17 @@ fn write_graphs(folder: &Path, network: &Network, report: &SampleReport, meter: 
 
 fn distributions(report: &SampleReport) -> Figure {
     let chart = |statistic: &SampleStatistic| {
-        let mut chart = Chart::new(&statistic.name, &statistic.name, "density");
+        let mut chart = Chart::new(&statistic.name, "value", "density");
         let (low, high) = statistic
             .values
             .iter()
             .fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
+        if low == high {
+            return constant(statistic, low);
+        }
         let bins = (2.0 * (statistic.values.len() as f64).cbrt()).min(60.0);
         // Bins of whole numbers must hold equally many of them.
-        let is_whole = low == high || statistic.values.iter().all(|value| value.fract() == 0.0);
+        let is_whole = statistic.values.iter().all(|value| value.fract() == 0.0);
         let (first, width) = if is_whole {
             (low - 0.5, ((high - low) / bins).round().max(1.0))
         } else {
@@ -210,4 +214,21 @@ fn distributions(report: &SampleReport) -> Figure {
         title,
         charts: report.statistics.iter().take(MOST_CHARTS).map(chart).collect(),
     }
+}
+
+/// A statistic with one value has no density, so it is drawn as a spike.
+fn constant(statistic: &SampleStatistic, value: f64) -> Chart {
+    let x_label = format!("{} in every draw", text::statistic(value, 5));
+    let mut chart = Chart::new(&statistic.name, x_label, "share of draws");
+    chart.add(Mark::Line, [(value, 0.0), (value, 1.0)], COLOURS[0], "sample");
+    chart.add(Mark::Dots(Vec::new()), [(value, 1.0)], COLOURS[0], "");
+    chart.add(
+        Mark::Dashed,
+        statistic.observed.into_iter().flat_map(|x| [(x, 0.0), (x, 1.0)]),
+        COLOURS[1],
+        "observed",
+    );
+    let [left, right] = chart.ranges()[0];
+    chart.x.range = Some([left.min(value - 1.0), right.max(value + 1.0)]);
+    chart
 }

@@ -1,7 +1,8 @@
 //! Where the chains of a curve are, at a few of its times.
 
 use crate::histogram::{Cell, Histogram};
-use crate::output::chart::{Chart, Colour, Figure, Mark, outline, shade};
+use crate::output::Figure;
+use crate::output::chart::{Chart, Colour, Mark, outline, shade};
 use crate::output::text::count;
 use std::collections::BTreeMap;
 

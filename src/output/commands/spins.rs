@@ -10,7 +10,8 @@ use crate::experiment::{
     Comparison, RunMixingTime, SpinCouple, SpinCoupleReport, SpinPoint, SpinRun, SpinRunReport,
 };
 use crate::model::Spins;
-use crate::output::chart::{COLOURS, Chart, Figure, INK, Mark};
+use crate::output::Figure;
+use crate::output::chart::{COLOURS, Chart, INK, Mark};
 use crate::output::json::spin_system;
 use crate::output::tables::from_objects;
 use crate::output::text::{self, count, printable, significant, with_flags};
@@ -63,7 +64,7 @@ impl Answer for SpinRunReport {
         chart.add(Mark::Dashed, series(|point| point.tv_exact), INK, "exact, whole state");
         chart.mark_cutoff(self.predicted_cutoff);
         let title = format!("{}; {} chains", caption(&self.request), count(self.histograms[0].total()));
-        Figure { name: "curve", title, charts: vec![chart] }
+        Figure { name: "curve", title, charts: chart.with_tail() }
     }
 
     fn other_figures(&self) -> Vec<Figure> {
@@ -180,7 +181,7 @@ impl Answer for SpinCoupleReport {
     fn main_figure(&self) -> Figure {
         let model = &self.request.run.model;
         let chart = unmet_chart(&format!("The bound from {}", coupling(model)), &self.curve);
-        Figure { name: "curve", title: model.to_string(), charts: vec![chart] }
+        Figure { name: "curve", title: model.to_string(), charts: chart.with_tail() }
     }
 
     fn tables(&self) -> Vec<Table> {

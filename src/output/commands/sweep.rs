@@ -4,7 +4,8 @@ use super::hypercube::with_notes;
 use super::{Answer, MOST_CHARTS, Question, Table};
 use crate::estimate::Obstacle;
 use crate::experiment::{SpinSweep, Sweep, SweepFit, SweepPoint, SweepReport};
-use crate::output::chart::{COLOURS, Chart, Figure, INK, Mark, shade};
+use crate::output::Figure;
+use crate::output::chart::{COLOURS, Chart, INK, Mark, shade};
 use crate::output::json::spin_system;
 use crate::output::tables::{Joined, from_objects};
 use crate::output::text::{self, count, optional, significant, table};
@@ -206,18 +207,25 @@ fn profile(family: &Family) -> Chart {
         });
     };
     let x_label = format!("(t − {} n ln n) / n", text::significant(constant, 3));
-    let mut chart =
-        family_chart(family, &x_label, |point, t| Some((t - constant * n_log_n(point)) / f64::from(point.n)));
-    let Some(model) = &family.1[0].hypercube else { return chart };
-    let [left, right] = chart.ranges()[0];
-    let is_from_the_far_end = family
-        .1
+    let offset = |point: &SweepPoint, t: f64| (t - constant * n_log_n(point)) / f64::from(point.n);
+    let mut chart = family_chart(family, &x_label, |point, t| Some(offset(point, t)));
+    let points = family.1;
+    let is_from_the_far_end = points
         .iter()
         .all(|point| point.hypercube.as_ref().is_some_and(|model| model.is_slow_start(point.start)));
-    let limit = (0..=200)
-        .map(|index| left + (right - left) * f64::from(index) / 200.0)
-        .filter(|_| is_from_the_far_end);
-    chart.add(Mark::Dashed, limit.filter_map(|c| Some((c, model.limit_profile(c)?))), INK, "limit profile");
+    let Some(model) = points[0].hypercube.as_ref().filter(|_| is_from_the_far_end) else { return chart };
+    let [left, right] = chart.ranges()[0];
+    let offsets = (0..=200).map(|index| left + (right - left) * f64::from(index) / 200.0);
+    chart.add(Mark::Dashed, offsets.filter_map(|c| Some((c, model.limit_profile(c)?))), INK, "limit profile");
+
+    let mut residuals = Chart::new("Residuals", x_label, "curve − limit");
+    residuals.x.range = Some([left, right]);
+    for (index, point) in points.iter().enumerate() {
+        let curve = point.curve.iter().map(|&(t, tv)| (offset(point, t.into()), tv));
+        let gaps = curve.filter_map(|(c, tv)| Some((c, tv - model.limit_profile(c)?)));
+        residuals.add(Mark::Line, gaps, shade(index, points.len()), "");
+    }
+    chart.below = (!residuals.series.is_empty()).then(|| Box::new(residuals));
     chart
 }
 
