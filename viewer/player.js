@@ -1,8 +1,12 @@
-// The controls and the clock. A step has two halves: its pair is proposed, and then decided.
+// The controls and the clock. A step has two halves: something is proposed, and then decided.
 
-import { Chain } from "./chain.js";
-import { GraphView, TraceView } from "./draw.js";
-import { Layout } from "./layout.js";
+import { COLOURS } from "./canvas.js";
+import { GraphMovie } from "./graph-movie.js";
+import { counted } from "./recording.js";
+import { SpinMovie } from "./spin-movie.js";
+import { TracePicture } from "./trace-picture.js";
+
+/** @import { GraphRecording, Moment, Movie, SpinRecording } from "./recording.js" */
 
 /**
  * @template {HTMLElement} T
@@ -16,32 +20,29 @@ function element(id, kind) {
   return found;
 }
 
-/** @type {import("./chain.js").Recording} */
+/** @type {GraphRecording | SpinRecording} */
 const recording = JSON.parse(element("data", HTMLElement).textContent ?? "");
-const chain = new Chain(recording);
-const layout = new Layout(chain.names.length);
-const graphView = new GraphView(element("graph", HTMLCanvasElement));
-const traceView = new TraceView(element("trace", HTMLCanvasElement), chain);
+/** @type {Movie} */
+const movie = recording.family === "graph" ? new GraphMovie(recording) : new SpinMovie(recording);
+const picture = element("graph", HTMLCanvasElement);
+const trace = new TracePicture(element("trace", HTMLCanvasElement), movie);
 const [seek, speed] = ["seek", "speed"].map((id) => element(id, HTMLInputElement));
+const [message, tooltip] = ["event", "name"].map((id) => element(id, HTMLElement));
 
-/** In steps. In the second half of each, the next pair is proposed. */
+/** In halves of a step: 2k − 1 is the proposal of step k, and 2k is its verdict. */
 let position = 0;
+/** The lazy steps that the last press passed over. */
+let skipped = 0;
 let isPlaying = !matchMedia("(prefers-reduced-motion: reduce)").matches;
 let isStale = true;
 let lastFrame = 0;
 
-const stepsPerSecond = () => Math.round(10 ** Number(speed.value));
+const stepsPerSecond = () => Number((10 ** Number(speed.value)).toPrecision(2));
 
-/** @returns {{text: string, highlight: import("./draw.js").Highlight | null}} */
-function presentEvent() {
-  const isProposing = position % 1 >= 0.5;
-  if (!isProposing && chain.time === 0) return { text: "The start.", highlight: null };
-  const { outcome, i, j } = chain.step(isProposing ? chain.time : chain.time - 1);
-  if (outcome === "held") return { text: "Held: a lazy step proposes nothing.", highlight: null };
-  const state = isProposing ? "proposed" : outcome;
-  const action = chain.has(i, j) === (state === "accepted") ? "add" : "remove";
-  const verdict = { proposed: "Proposed", accepted: "Accepted", rejected: "Rejected" }[state];
-  return { text: `${verdict}: ${action} the edge ${chain.names[i]} – ${chain.names[j]}`, highlight: { i, j, state } };
+/** @returns {Moment} */
+function moment() {
+  const halves = Math.floor(position);
+  return { number: Math.ceil(halves / 2), isDecided: halves % 2 === 0 };
 }
 
 /**
@@ -53,32 +54,51 @@ function show(id, text) {
   if (target.textContent !== text) target.textContent = text;
 }
 
-/** @param {number} target */
-function moveTo(target) {
-  position = Math.max(0, Math.min(chain.length, target));
-  chain.seek(Math.floor(position));
-  isPlaying &&= position < chain.length;
-  isStale = true;
-  const { text, highlight } = presentEvent();
-  const [time, length, edges] = [chain.time, chain.length, chain.edgeCounts[chain.time]].map((count) => count.toLocaleString("en"));
-  show("event", text);
-  element("event", HTMLElement).dataset.outcome = highlight?.state ?? "none";
-  show("phase", chain.phase().label);
-  show("status", `step ${time} of ${length}; ${edges} edges`);
+function refresh() {
+  const { number } = moment();
+  const { text, outcome } = number > 0 ? movie.describe(moment()) : { text: "The start", outcome: "held" };
+  const phase = movie.phases.find(({ end }) => number <= end) ?? movie.phases[0];
+  // A screen reader could not keep up with a fast chain, so it waits for the pause.
+  message.ariaBusy = String(isPlaying && stepsPerSecond() > 1);
+  message.dataset.outcome = outcome;
+  show("event", skipped > 0 ? `${text} (after ${counted(skipped, "step")} that held)` : text);
+  show("phase", phase.heading);
+  show("status", `step ${number.toLocaleString("en")} of ${movie.length.toLocaleString("en")}; ${movie.status()}`);
   show("play", isPlaying ? "Pause" : "Play");
   show("rate", `${stepsPerSecond().toLocaleString("en")} steps/s`);
-  seek.value = String(chain.time);
+  if (phase.level) show("level", phase.level.label);
+  for (const [index, button] of phaseButtons.entries()) button.ariaCurrent = String(movie.phases[index] === phase);
+  seek.value = String(number);
+  isStale = true;
+}
+
+/**
+ * @param {number} halves
+ * @param {number} holds that were passed over on the way
+ */
+function moveTo(halves, holds = 0) {
+  position = Math.max(0, Math.min(2 * movie.length, halves));
+  skipped = holds;
+  movie.seek(Math.floor(position / 2));
+  isPlaying &&= position < 2 * movie.length;
+  refresh();
 }
 
 function togglePlaying() {
   isPlaying = !isPlaying;
-  moveTo(position < chain.length ? position : 0);
+  moveTo(isPlaying && position === 2 * movie.length ? 0 : position);
 }
 
-/** @param {number} halves */
-function stepBy(halves) {
+/**
+ * Goes to the nearest proposal or verdict. A step that holds has neither.
+ * @param {1 | -1} direction
+ */
+function stepBy(direction) {
+  const first = Math.floor(position) + direction;
+  let target = first;
+  while (target > 0 && target < 2 * movie.length && movie.isHeld(Math.ceil(target / 2))) target += direction;
   isPlaying = false;
-  moveTo((Math.floor(2 * position) + halves) / 2);
+  moveTo(target, Math.ceil((target - first) / 2));
 }
 
 /** @param {number} now */
@@ -86,35 +106,72 @@ function frame(now) {
   // A tab that was hidden goes on from where it stood.
   const seconds = Math.min(0.1, (now - lastFrame) / 1000);
   lastFrame = now;
-  if (isPlaying) moveTo(position + seconds * stepsPerSecond());
+  if (isPlaying) moveTo(position + 2 * seconds * stepsPerSecond());
   if (isStale) {
-    isStale = layout.relax(chain);
-    graphView.draw(chain, layout, presentEvent().highlight);
-    traceView.draw();
+    movie.draw(picture, moment());
+    trace.draw();
+    isStale = false;
   }
   requestAnimationFrame(frame);
 }
 
+/** @param {PointerEvent} pointer */
+function showName({ offsetX, offsetY }) {
+  const name = movie.nameAt(offsetX, offsetY);
+  tooltip.hidden = name === undefined;
+  tooltip.textContent = name ?? "";
+  tooltip.style.left = `${Math.max(0, Math.min(offsetX + 10, picture.clientWidth - tooltip.offsetWidth))}px`;
+  tooltip.style.top = `${Math.max(0, offsetY - 32)}px`;
+}
+
+/** @param {KeyboardEvent} press */
+function handleKey(press) {
+  if (press.key === " ") {
+    // Space neither scrolls nor presses the button that has the focus, as Enter still does.
+    press.preventDefault();
+    if (press.type === "keydown" && !press.repeat) togglePlaying();
+  } else if (press.type === "keydown" && press.target !== speed && ["ArrowLeft", "ArrowRight"].includes(press.key)) {
+    press.preventDefault();
+    stepBy(press.key === "ArrowLeft" ? -1 : 1);
+  }
+}
+
+/** @param {Movie["key"][number]} entry */
+function addToKey([symbol, colour, meaning]) {
+  const [entry, mark, words] = ["span", "i", "span"].map((tag) => document.createElement(tag));
+  mark.textContent = symbol;
+  mark.style.color = colour;
+  words.textContent = meaning;
+  entry.append(mark, words);
+  element("key", HTMLElement).append(entry);
+  return words;
+}
+
+const phaseButtons = (movie.phases.length > 1 ? movie.phases : []).map(({ heading, start }) => {
+  const button = document.createElement("button");
+  button.textContent = heading.split(" (")[0];
+  button.onclick = () => moveTo(2 * start + 1);
+  return button;
+});
+element("phases", HTMLElement).append(...phaseButtons);
+movie.key.forEach(addToKey);
+if (movie.phases[0].level) addToKey(["╌", COLOURS.ink, ""]).id = "level";
+
 element("play", HTMLElement).onclick = togglePlaying;
 element("step", HTMLElement).onclick = () => stepBy(1);
 element("back", HTMLElement).onclick = () => stepBy(-1);
-seek.oninput = () => moveTo(Number(seek.value));
-speed.oninput = () => moveTo(position);
-traceView.canvas.addEventListener("click", ({ offsetX }) => {
-  moveTo(Math.round((chain.length * offsetX) / traceView.canvas.clientWidth));
-});
-addEventListener("resize", () => moveTo(position));
-addEventListener("keydown", (press) => {
-  // A focused control keeps the keys that it has a use for.
-  if (press.target instanceof HTMLInputElement) return;
-  if (press.key === " " && !(press.target instanceof HTMLButtonElement)) togglePlaying();
-  if (press.key === "ArrowRight") stepBy(1);
-  if (press.key === "ArrowLeft") stepBy(-1);
-});
+seek.oninput = () => moveTo(2 * Number(seek.value));
+speed.oninput = refresh;
+trace.canvas.addEventListener("click", ({ offsetX }) => moveTo(2 * trace.timeAt(offsetX)));
+picture.onpointermove = showName;
+picture.onpointerdown = showName;
+picture.onmouseleave = () => (tooltip.hidden = true);
+addEventListener("keydown", handleKey);
+addEventListener("keyup", handleKey);
+new ResizeObserver(() => (isStale = true)).observe(picture);
 
 show("title", recording.title);
-seek.max = String(chain.length);
-// At first, a phase lasts about five minutes.
-speed.value = String(Math.log10(Math.max(2, chain.phases[0].steps / 300)));
-moveTo(0);
+seek.max = String(movie.length);
+speed.value = String(Math.log10(Math.max(0.1, movie.openingSpeed)));
+refresh();
 requestAnimationFrame(frame);

@@ -7,6 +7,7 @@ use crate::experiment::{Part, Times};
 use crate::formats::{GraphFormat, NetworkFiles};
 use crate::graph::Network;
 use crate::model::Target;
+use crate::text::brief;
 use crate::{Error, Result, Simd};
 use clap::Args;
 use std::path::PathBuf;
@@ -28,15 +29,25 @@ pub struct ThetaFlags {
 
 impl ThetaFlags {
     pub fn targets(&self) -> Result<Vec<Target>> {
-        let each = |list: &Option<List<f64>>| {
-            list.iter().flat_map(|list| list.0.clone()).collect::<Vec<_>>().into_iter()
-        };
         let thetas = each(&self.theta).map(|theta| Ok(Target::theta(theta)));
         thetas
             .chain(each(&self.p).map(Target::probability))
             .chain(each(&self.penalty).map(Target::penalty))
             .collect()
     }
+
+    /// Each target in the terms in which it was given.
+    pub fn headings(&self) -> Vec<String> {
+        let chance = |theta: f64| format!("(p = {:.3})", theta / (1.0 + theta));
+        let thetas = each(&self.theta).map(|theta| format!("θ = {} {}", brief(theta), chance(theta)));
+        let penalties = each(&self.penalty)
+            .map(|penalty| format!("penalty {} {}", brief(penalty), chance((-penalty).exp())));
+        thetas.chain(each(&self.p).map(|p| format!("p = {}", brief(p)))).chain(penalties).collect()
+    }
+}
+
+fn each(list: &Option<List<f64>>) -> impl Iterator<Item = f64> {
+    list.iter().flat_map(|list| &list.0).copied()
 }
 
 /// Refuses some arguments.

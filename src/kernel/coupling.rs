@@ -3,8 +3,10 @@
 
 use super::step::Site;
 use super::{Proposal, Stepper};
+use crate::error::Result;
 use crate::flip_model::FlipModel;
-use crate::rng::Draws;
+use crate::progress::Meter;
+use crate::rng::{ChainRng, Draws};
 use crate::state::State;
 
 /// How often a step draws another proposal for the second copy, at most.
@@ -28,6 +30,13 @@ pub struct Pair<S> {
     pub copies: [S; 2],
     /// The number of sites on which they differ.
     pub distance: u32,
+}
+
+/// What happened in one coupled step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PairStep<Site> {
+    pub site: Site,
+    pub flips: [bool; 2],
 }
 
 /// What one proposal would do to each copy.
@@ -85,6 +94,27 @@ impl<P: Proposal> Stepper<P> {
                 pair.copies[copy].flip(site);
             }
         }
+    }
+
+    /// Takes the next step of a pair with the plain coupling, and tells what happened.
+    pub fn traced_coupled_step<M: FlipModel>(
+        &self,
+        model: &M,
+        pair: &mut Pair<M::State>,
+        t: u32,
+        rng: &mut ChainRng,
+        meter: &Meter,
+    ) -> Result<PairStep<Site<M>>> {
+        meter.advance(1)?;
+        let shared = self
+            .proposal
+            .propose(&pair.copies[0], t, rng)
+            .expect("a kernel that can be coupled always proposes");
+        let values = |pair: &Pair<M::State>| pair.copies.each_ref().map(|copy| copy.get(shared.site));
+        let before = values(pair);
+        self.coupled_step(model, pair, Coupling::default(), t, (shared.site, shared.uniform), rng);
+        let after = values(pair);
+        Ok(PairStep { site: shared.site, flips: [0, 1].map(|copy| before[copy] != after[copy]) })
     }
 
     /// What a proposal would do to the first `moving` copies.

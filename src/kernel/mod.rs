@@ -9,7 +9,7 @@ pub(crate) mod proposal;
 mod step;
 
 pub(crate) use acceptance::Acceptance;
-pub(crate) use coupling::{Coupling, MAX_REDRAWS, Pair};
+pub(crate) use coupling::{Coupling, MAX_REDRAWS, Pair, PairStep};
 pub(crate) use proposal::Proposal;
 pub(crate) use step::{Step, Stepper};
 

@@ -6,7 +6,7 @@
 pub(crate) mod ergm;
 pub(crate) mod hypercube;
 mod markov_chain;
-mod spins;
+pub(crate) mod spins;
 
 pub use crate::chain::InitialState;
 pub use crate::fixed::Fixed;

@@ -1,43 +1,102 @@
-//! One HTML file that plays a replay, offline.
+//! One HTML file that plays a replay, offline. `viewer/recording.js` describes its data.
 
-use super::chart::tick;
-use crate::experiment::replay::{COMPANIONS, Phase, Replay};
-use crate::kernel::Step;
+use crate::experiment::replay::{COMPANIONS, MAX_VERTICES, Phase, Replay, SpinReplay};
+use crate::graph::Origin;
+use crate::kernel::{PairStep, Step};
+use crate::model::SpinLaw;
+use crate::state::State;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde_json::json;
+use serde_json::{Value, json};
 
-/// The page. `viewer/chain.js` reads its data.
-pub fn page(replay: &Replay) -> String {
-    let steps =
-        replay.phases.iter().flat_map(|phase| &phase.steps).flat_map(|&step| encode(step).to_le_bytes());
-    let phase = |phase: &Phase| json!({ "label": label(phase), "steps": phase.steps.len(), "mean": phase.mean_edges, "meanLabel": mean_label(phase) });
+/// Each module comes after those that it imports.
+const MODULES: [&str; 10] = [
+    include_str!("../../viewer/recording.js"),
+    include_str!("../../viewer/canvas.js"),
+    include_str!("../../viewer/layout.js"),
+    include_str!("../../viewer/labels.js"),
+    include_str!("../../viewer/network-picture.js"),
+    include_str!("../../viewer/grid-picture.js"),
+    include_str!("../../viewer/trace-picture.js"),
+    include_str!("../../viewer/graph-movie.js"),
+    include_str!("../../viewer/spin-movie.js"),
+    include_str!("../../viewer/player.js"),
+];
+
+/// The page of a chain on graphs, with a heading for each phase.
+pub fn graph_page(replay: &Replay, headings: &[String]) -> String {
+    let phase = |(phase, heading): (&Phase, &String)| {
+        let source = if phase.is_mean_exact {
+            "stationary mean".into()
+        } else {
+            format!("mean of {COMPANIONS} other chains")
+        };
+        json!({ "heading": heading, "steps": phase.steps.len(), "mean": phase.mean_edges, "meanSource": source })
+    };
     let model = &replay.phases[0].model;
-    let data = json!({
+    page(&json!({
+        "family": "graph",
         "title": format!("{} vertices, {} kernel, seed {}", model.vertices(), model.kernel(), replay.seed),
         "names": model.network().names(),
+        "isDirected": model.network().kind().is_directed(),
+        "firstMode": model.network().kind().first_mode(),
         "edges": replay.start.edges().collect::<Vec<_>>(),
-        "phases": replay.phases.iter().map(phase).collect::<Vec<_>>(),
-        "steps": BASE64_STANDARD.encode(steps.collect::<Vec<_>>()),
-    });
+        "phases": replay.phases.iter().zip(headings).map(phase).collect::<Vec<_>>(),
+        "steps": in_base64(replay.phases.iter().flat_map(|phase| &phase.steps).map(graph_step)),
+    }))
+}
+
+/// The page of a coupled pair. A lattice is a grid of pixels, and so is a graph that is too large to lay out.
+pub fn spin_page(SpinReplay { model, seed, trace }: &SpinReplay) -> String {
+    let interactions = model.interactions();
+    let sites = interactions.sites();
+    let columns = match interactions.origin() {
+        Origin::Lattice { sides } if sides.len() == 2 => Some(sides[1] as usize),
+        Origin::Lattice { sides } if sides.len() > 2 => {
+            let row = sides[sides.len() - 1] as usize;
+            Some(row * (sites.isqrt() / row).max(1))
+        }
+        _ => (sites > MAX_VERTICES).then(|| sites.isqrt()),
+    };
+    let bonds =
+        interactions.entries().filter(|&(i, j, _)| i != j && columns.is_none()).map(|(i, j, _)| (i, j));
+    let values = match model.law() {
+        SpinLaw::HardCore { .. } => ["empty".into(), "occupied".into()],
+        law => [false, true].map(|is_one| format!("spin {:+}", law.coding().spin(is_one)).replace("+0", "0")),
+    };
+    let bits =
+        |copy: usize| (0..sites).map(|site| u8::from(trace.starts[copy].get(site))).collect::<Vec<_>>();
+    page(&json!({
+        "family": "spins",
+        "title": format!("Two copies with the same random numbers; {} kernel, seed {seed}", model.kernel()),
+        "heading": format!("{}, on {interactions}", model.law()),
+        "names": interactions.names(),
+        "columns": columns,
+        "edges": bonds.collect::<Vec<_>>(),
+        "values": values,
+        "starts": [bits(0), bits(1)],
+        "steps": in_base64(trace.steps.iter().map(spin_step)),
+    }))
+}
+
+fn page(data: &Value) -> String {
     // Without a `<`, no name can end the element that holds the data.
     let data = data.to_string().replace('<', "\\u003c");
-    let script = [
-        include_str!("../../viewer/chain.js"),
-        include_str!("../../viewer/layout.js"),
-        include_str!("../../viewer/draw.js"),
-        include_str!("../../viewer/player.js"),
-    ];
     // The modules become one, so they need no imports.
-    let lines = script.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
+    let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
     include_str!("../../viewer/index.html")
+        .replace("/*STYLE*/", include_str!("../../viewer/style.css"))
         .replace("/*SCRIPT*/", &lines.collect::<Vec<_>>().join("\n"))
         .replace("/*DATA*/", &data)
 }
 
+fn in_base64(words: impl Iterator<Item = u32>) -> String {
+    BASE64_STANDARD.encode(words.flat_map(u32::to_le_bytes).collect::<Vec<_>>())
+}
+
 /// Two vertices of 15 bits each, under two bits for held, rejected or accepted.
-fn encode(step: Step<(usize, usize)>) -> u32 {
-    let (kind, (i, j)) = match step {
+fn graph_step(step: &Step<(usize, usize)>) -> u32 {
+    let (kind, (i, j)) = match *step {
         Step::Held => (0, (0, 0)),
         Step::Rejected(pair) => (1, pair),
         Step::Flipped(pair) => (2, pair),
@@ -45,20 +104,7 @@ fn encode(step: Step<(usize, usize)>) -> u32 {
     kind << 30 | (i as u32) << 15 | j as u32
 }
 
-fn label(Phase { model, .. }: &Phase) -> String {
-    match model.constant_theta() {
-        Some(theta) => {
-            format!("penalty {} (p = {:.3})", tick(-model.coefficients()[0]), theta / (1.0 + theta))
-        }
-        None => model.named_coefficients(),
-    }
-}
-
-fn mean_label(phase: &Phase) -> String {
-    let source = if phase.is_mean_exact {
-        "stationary mean".into()
-    } else {
-        format!("mean of {COMPANIONS} longer chains")
-    };
-    format!("{source} {:.1}", phase.mean_edges)
+/// The site, under a bit for each copy that flips it.
+fn spin_step(step: &PairStep<usize>) -> u32 {
+    u32::from(step.flips[1]) << 31 | u32::from(step.flips[0]) << 30 | step.site as u32
 }

@@ -46,7 +46,7 @@ impl Coding {
     }
 
     /// The spin of a site.
-    pub(crate) fn spin(self, is_one: bool) -> i8 {
+    pub fn spin(self, is_one: bool) -> i8 {
         if is_one { 1 } else { -i8::from(self == Self::PlusMinus) }
     }
 }

@@ -8,8 +8,10 @@ mod probes;
 mod shader;
 mod tables;
 mod theory;
+mod trace;
 
 pub use law::{Coding, SpinLaw};
+pub(crate) use trace::PairTrace;
 
 use crate::chain::{ChainSpec, Copies, Observable, Simulator, Starts};
 use crate::error::{Result, require};
