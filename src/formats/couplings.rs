@@ -196,6 +196,8 @@ mod tests {
             ("1 2 0.5\n2 3 inf\n3 4 1\n4 5 1\n", "line 2"),
             ("1 2 0.5\n2 3 NaN\n3 4 1\n4 5 1\n", "line 2"),
             ("1 2 0.5\n2 3\n3 4 1\n4 5 1\n", "line 2"),
+            ("i,j,J\n1,2,0.5\n2,3,(1.25)\n3,4,1\n4,5,1\n", "line 3"),
+            ("i,j,J\n1,2,0.5\n2,3,\n3,4,1\n4,5,1\n", "line 3"),
             ("4 3\n1 2 1\n2 3 1\n", "declares 3 couplings"),
             ("i j J p\n1 2 0.5 0.1\n2 3 1 0.2\n3 4 1 0.3\n", "keep one column"),
         ] {

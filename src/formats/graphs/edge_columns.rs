@@ -1,6 +1,6 @@
 //! What the columns of an edge list hold.
 
-use super::listing::{Listing, parse_truth, parse_weight};
+use super::listing::{Listing, Purpose, parse_truth, parse_weight};
 use crate::error::{Result, invalid, require};
 use crate::formats::cells::Row;
 use crate::formats::vertex_table::is_id;
@@ -150,6 +150,7 @@ impl EdgeColumns {
         let count = |role| self.columns.iter().filter(|column| column.role == role).count();
         let has_weights = count(Role::Weight) > 0;
         let is_only_data = !has_weights && count(Role::Data) == 1;
+        let needs_value = matches!(listing.purpose, Purpose::Values);
         let mut is_tied = true;
         for (index, column) in self.columns.iter_mut().enumerate() {
             let text = row.text(index);
@@ -189,7 +190,7 @@ impl EdgeColumns {
                     ));
                 }
                 Role::Weight => is_tied &= listing.weigh(name, text, line)?,
-                Role::Data if is_only_data && parse_weight(text).is_some() => {
+                Role::Data if is_only_data && (needs_value || parse_weight(text).is_some()) => {
                     is_tied &= listing.weigh(name, text, line)?
                 }
                 Role::Data if denies_tie(text) || !has_weights && parse_weight(text) == Some(0.0) => {
