@@ -13,6 +13,8 @@ const OUTCOMES = /** @type {const} */ (["held", "rejected", "accepted"]);
 const TURNOVER = 0.04;
 /** The graph is laid out anew once this share of its edges has changed, and vertices glide in between. */
 const CHANGE_BETWEEN_LAYOUTS = 0.25;
+/** With a weaker pull toward their first places, gliding vertices would run into each other. */
+const TETHER = 3;
 
 /** @implements {Movie} */
 export class GraphMovie {
@@ -115,7 +117,7 @@ export class GraphMovie {
     const [from, to] = this.layoutTimes.slice(next - 1, next + 1);
     const layoutAt = (/** @type {number} */ time) => {
       this.seek(time);
-      const places = this.layouts.get(time) ?? settle(this.home, this.edges(), 1);
+      const places = this.layouts.get(time) ?? settle(this.home, this.edges(), TETHER);
       this.layouts.set(time, places);
       return places;
     };

@@ -31,7 +31,7 @@ export function settle(home, edges, tether) {
   const [x, y] = [home.x.slice(), home.y.slice()];
   const vertices = x.length;
   // Springs weaken as the graph fills, so that the picture keeps its size at any density.
-  const spring = (2 + vertices / 20) / Math.max(1, (2 * edges.length) / vertices);
+  const spring = (2 + vertices / 100) / Math.max(1, (2 * edges.length) / vertices);
   const [push, softening] = [1.2 / vertices, 0.02 / vertices];
   for (let round = 0; round < Math.min(ROUNDS, (2 * MOST_PAIRS) / vertices ** 2); round++) {
     const forceX = x.map((value, i) => tether * (home.x[i] - value) - value);

@@ -1,7 +1,7 @@
 //! Chains step by step, for the viewer: one on graphs, or a coupled pair of spin systems.
 
 use crate::chain::layout::BODY;
-use crate::chain::{ChainIds, ChainSpec, Copies, Observable, Starts};
+use crate::chain::{ChainIds, ChainSpec, Copies, Observable, Reference, Starts};
 use crate::ensemble::{Ensemble, Event, Runner, Stage};
 use crate::error::{Error, Result, require};
 use crate::graph::Graph;
@@ -116,7 +116,13 @@ impl SpinReplay {
         let [starts, ends] =
             [&trace.starts, &trace.ends].map(|copies| copies.each_ref().map(State::pack).concat());
         let copies = Copies::Pair(Coupling::default());
-        let spec = model.simulator().spec(copies, Starts::Listed([starts].into()), Observable::PairDistance);
+        let simulator = model.simulator();
+        // Only an ensemble that records statistics keeps its states.
+        let observable = Observable::Statistics {
+            count: simulator.statistic_names.len(),
+            reference: Some(Reference::OtherCopy),
+        };
+        let spec = simulator.spec(copies, Starts::Listed([starts].into()), observable);
         let pair = Ensemble::new(spec, seed, ChainIds::first(1), vec![trace.steps.len() as u32]);
         check_against_engine(pair, &ends, runner)?;
         Ok(Self { model, seed, trace })
