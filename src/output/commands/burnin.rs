@@ -168,7 +168,7 @@ fn bracket(report: &BurninReport) -> Figure {
     if report.burnin.is_none() && report.settles.is_some() {
         // These curves can fall to zero although the law lies elsewhere.
         chart.title = "Not mixed: the starts have only settled".into();
-        chart.y.label = "distance from where the starts settle".into();
+        chart.y.label = "distance from their last law".into();
     }
     Figure { name: "curve", title: report.request.chain.to_string(), charts: chart.with_tail() }
 }

@@ -6,7 +6,7 @@ use crate::output::chart::{Mark, Series};
 use kuva::render::render::{Primitive, Scene, TextAnchor};
 
 const SAMPLE_WIDTH: f64 = 26.0;
-const GAP: f64 = 6.0;
+const GAP: f64 = 8.0;
 /// Entries line up with the axes of the first chart.
 const LEFT: f64 = 56.0;
 

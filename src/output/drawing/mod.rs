@@ -2,6 +2,7 @@
 //!
 //! A figure is as wide as the text of a page, about 6.5 inches, at which its letters have 8 or 9 points.
 
+mod dashes;
 mod legend;
 mod panel;
 
@@ -28,7 +29,9 @@ impl Figure {
     }
 
     pub(super) fn to_png(&self) -> std::io::Result<Vec<u8>> {
-        RasterBackend::new().with_scale(PNG_SCALE).render_scene(&self.scene()).map_err(std::io::Error::other)
+        let mut scene = self.scene();
+        scene.elements = scene.elements.into_iter().flat_map(dashes::cut).collect();
+        RasterBackend::new().with_scale(PNG_SCALE).render_scene(&scene).map_err(std::io::Error::other)
     }
 
     /// The title, the charts, and the legend, one below the other.
@@ -94,7 +97,13 @@ fn text(content: &str, x: f64, y: f64, anchor: TextAnchor) -> Primitive {
 
 /// Lines of at most this width, broken between words where that is possible.
 fn wrapped(text: &str, width: f64) -> Vec<String> {
-    textwrap::wrap(text, (width / LETTER_WIDTH) as usize).into_iter().map(String::from).collect()
+    // A name stays with its value.
+    const TIE: &str = "\u{a0}=\u{a0}";
+    let tied = text.replace(" = ", TIE);
+    textwrap::wrap(&tied, (width / LETTER_WIDTH) as usize)
+        .iter()
+        .map(|line| line.replace(TIE, " = "))
+        .collect()
 }
 
 /// The library would typeset what stands between dollar signs.
