@@ -1,0 +1,152 @@
+"""The keywords of each function, with their types. A keyword that is None counts as not given."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+FilePath = str | os.PathLike[str]
+Count = int | float
+"""A whole number, which may be written as 1e6."""
+Counts = Count | Iterable[Count]
+Numbers = float | Iterable[float]
+Start = Literal["ones", "zeros", "empty", "complete", "observed", "worst"] | int
+Data = Any
+"""A path, a networkx or igraph graph, a NumPy or SciPy matrix, a pandas table, or a dimod model."""
+
+
+class HostOptions(TypedDict, total=False):
+    threads: int | None
+    progress: bool
+
+
+class DeviceOptions(HostOptions, total=False):
+    backend: Literal["auto", "gpu", "cpu", "reference"]
+    device: str | int | None
+
+
+class StoreOptions(HostOptions, total=False):
+    out: FilePath | None
+
+
+class EnsembleOptions(DeviceOptions, StoreOptions, total=False):
+    chains: Count | None
+    seed: int | None
+    batch: Count | None
+    simd: str | None
+
+
+class ShardOptions(EnsembleOptions, total=False):
+    shard: tuple[int, int] | str | None
+
+
+class NetworkOptions(TypedDict, total=False):
+    vertices: int | None
+    graph: Data
+    attributes: Data
+    dyadic: Mapping[str, Data] | None
+    directed: bool
+    undirected: bool
+    bipartite: int | None
+    simplify: bool
+    format: Literal["edges", "matrix", "graphml", "gexf", "gml", "pajek", "mtx"] | None
+    header: bool | None
+    first_index: Literal[0, 1] | None
+    encoding: str | None
+
+
+class TargetOptions(TypedDict, total=False):
+    theta: Numbers | None
+    p: Numbers | None
+    penalty: Numbers | None
+    ising: Numbers | None
+    hardcore: Numbers | None
+    field: float | None
+    spins: Literal["pm1", "01"] | None
+    lattice: str | int | Sequence[str | int | Sequence[int]] | None
+    regular: int | None
+    graph_seed: int | None
+    couplings: Data
+    n: Counts | None
+    kernel: Literal["lazy", "metropolis", "glauber", "scan", "tnt", "triadic"] | None
+
+
+class FormulaOptions(TypedDict, total=False):
+    formula: str | None
+    coef: Mapping[str, float] | Numbers | str | None
+    coef_file: FilePath | None
+    max_degree: int | None
+    max_out_degree: int | None
+    max_in_degree: int | None
+
+
+class CurveOptions(TargetOptions, total=False):
+    curie_weiss: Numbers | None
+    start: Start | None
+    steps: Count | None
+    points: int | None
+    times: Counts | None
+    eps: Numbers
+
+
+class OneCurveOptions(CurveOptions, NetworkOptions, total=False):
+    levels: FilePath | Iterable[float] | None
+
+
+class RunOptions(OneCurveOptions, ShardOptions, total=False):
+    pass
+
+
+class ExactOptions(OneCurveOptions, FormulaOptions, StoreOptions, total=False):
+    bounds: bool
+
+
+class SweepOptions(CurveOptions, ShardOptions, total=False):
+    vertices: Counts | None
+    exact: bool
+
+
+class CoupleOptions(RunOptions, total=False):
+    coupling: Literal["sites", "two-stage"]
+
+
+class StatsOptions(NetworkOptions, total=False):
+    formula: str
+
+
+class ModelOptions(TargetOptions, FormulaOptions, NetworkOptions, total=False):
+    pass
+
+
+class SearchOptions(ModelOptions, total=False):
+    eps: float
+    max_steps: Count | None
+
+
+class BurninOptions(SearchOptions, EnsembleOptions, total=False):
+    start: Start | Iterable[Start] | None
+
+
+class GofOptions(SearchOptions, ShardOptions, total=False):
+    start: Start | None
+    steps: Count | None
+    burnin: FilePath | None
+
+
+class SampleOptions(GofOptions, total=False):
+    graphs: Count | None
+
+
+class ViewOptions(ModelOptions, DeviceOptions, total=False):
+    out: FilePath
+    start: Start | None
+    steps: Count | None
+    seed: int | None
+
+
+class MergeOptions(StoreOptions, total=False):
+    allow_missing: bool
+
+
+class BenchOptions(DeviceOptions, StoreOptions, total=False):
+    n: Counts
+    seconds: float

@@ -1,0 +1,86 @@
+//! `flipmix._core`: runs commands in this process. `python/flipmix/_core.pyi` gives its types.
+
+mod reply;
+
+use flipmix::cli::{self, Update};
+use flipmix::{Error, Mention, respell};
+use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use reply::Reply;
+use std::ffi::OsString;
+use std::ops::ControlFlow;
+
+pyo3::create_exception!(
+    flipmix,
+    NoAnswer,
+    PyRuntimeError,
+    "The request is valid but has no answer, such as draws from a chain that does not mix."
+);
+
+/// Runs a command without the GIL. `listen` gets "note" or "progress", and a line.
+#[pyfunction]
+fn call(py: Python<'_>, arguments: Vec<OsString>, listen: Py<PyAny>) -> PyResult<Reply> {
+    let hear = |py: Python<'_>, update| {
+        py.check_signals()?;
+        match update {
+            Update::Note(note) => listen.call1(py, ("note", in_python(&note))).map(drop),
+            Update::Progress(line) => listen.call1(py, ("progress", line)).map(drop),
+            Update::Working => Ok(()),
+        }
+    };
+    let mut raised = None;
+    let outcome = py.detach(|| {
+        cli::call(arguments, |update| {
+            raised = Python::attach(|py| hear(py, update)).err();
+            if raised.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })
+    });
+    match raised {
+        Some(raised) => Err(raised),
+        None => outcome.map(Reply).map_err(exception),
+    }
+}
+
+/// The name and the help of each flag of a command, and whether it is a switch.
+#[pyfunction]
+fn flags(command: &str) -> Vec<(String, String, bool)> {
+    cli::flags(command).into_iter().map(|flag| (flag.name, flag.help, flag.is_switch)).collect()
+}
+
+/// Runs a command in the terminal, and ends the process.
+#[pyfunction]
+fn main(py: Python<'_>, arguments: Vec<OsString>) {
+    py.detach(|| cli::main(arguments))
+}
+
+fn exception(error: Error) -> PyErr {
+    let message = in_python(&error.to_string());
+    match error {
+        Error::Invalid(_) | Error::Stored { .. } => PyValueError::new_err(message),
+        // With a number, Python chooses the subclass, such as FileNotFoundError.
+        Error::Io { source, .. } => PyOSError::new_err((source.raw_os_error(), message)),
+        Error::NoAnswer(_) => NoAnswer::new_err(message),
+        _ => PyRuntimeError::new_err(message),
+    }
+}
+
+/// A message with its parameters as keywords, and its calls as functions.
+fn in_python(message: &str) -> String {
+    respell(message, |mention| match mention {
+        Mention::Parameter(name, None) => format!("`{name}`"),
+        Mention::Parameter(name, Some("yes")) => format!("{name}=True"),
+        Mention::Parameter(name, Some("no")) => format!("{name}=False"),
+        Mention::Parameter(name, Some(value)) if value.parse::<f64>().is_ok() => format!("{name}={value}"),
+        Mention::Parameter(name, Some(value)) => format!("{name}={value:?}"),
+        Mention::Call(name) => format!("flipmix.{name}()"),
+    })
+}
+
+#[pymodule]
+mod _core {
+    #[pymodule_export]
+    use super::{NoAnswer, Reply, call, flags, main};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,89 @@
+"""Python's objects mean what their own libraries take them to mean."""
+
+import dimod
+import igraph
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import flipmix
+
+
+def observed(formula, **keywords):
+    statistics = flipmix.stats(formula=formula, **keywords).statistics
+    return dict(zip(statistics.name, statistics.observed, strict=True))
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda graph: graph,
+        igraph.Graph.from_networkx,
+        nx.to_numpy_array,
+        lambda graph: nx.to_numpy_array(graph) > 0,
+        nx.to_scipy_sparse_array,
+        nx.to_pandas_adjacency,
+        nx.to_pandas_edgelist,
+        lambda graph: list(graph.edges),
+    ],
+)
+@pytest.mark.parametrize("graph", [nx.florentine_families_graph(), nx.wheel_graph(7)])
+def test_one_graph_in_any_form_has_the_same_statistics(graph, convert):
+    expected = {"edges": graph.number_of_edges(), "triangle": sum(nx.triangles(graph).values()) / 3}
+    assert observed("edges + triangle", graph=convert(graph)) == expected
+
+
+def test_direction_and_modes_come_with_the_graph():
+    arcs = nx.DiGraph([(0, 1), (1, 0), (1, 2)])
+    assert observed("edges + mutual", graph=arcs) == {"edges": 3, "mutual": 1}
+    assert observed("mutual", graph=nx.to_numpy_array(arcs), directed=True) == {"mutual": 1}
+    for graph in (nx.complete_bipartite_graph(2, 3), igraph.Graph.Full_Bipartite(2, 3)):
+        assert observed("b1star(3)", graph=graph) == {"b1star3": 2}
+    assert observed("b1star(3)", graph=np.ones((2, 3)), bipartite=2) == {"b1star3": 2}
+
+
+def test_weights_are_never_dropped_in_silence():
+    with pytest.raises(ValueError, match="`simplify`"):
+        flipmix.stats(graph=nx.karate_club_graph())
+    assert observed("nodematch('club')", graph=nx.karate_club_graph(), simplify=True) == {"nodematch.club": 67}
+
+
+def test_text_stays_text_in_attributes_and_coefficients():
+    codes = ["01", "1", 'a, "b" <c>=2', "NA"]
+    table = pd.DataFrame({"code": codes}, index=pd.Index(list("wxyz"), name="name"))
+    graph = nx.path_graph("wxyz")
+    expected = dict(zip([f"nodefactor.code.{code}" for code in codes], [1, 2, 2, 1], strict=True))
+    assert observed("nodefactor('code', levels=TRUE)", graph=graph, attributes=table) == expected
+    nx.set_node_attributes(graph, table.code.to_dict(), "code")
+    assert observed("nodefactor('code', levels=TRUE)", graph=graph) == expected
+    coef = pd.Series({f"nodefactor.code.{codes[2]}": -np.inf, "edges": 0})
+    sample = flipmix.sample(graph=graph, formula="edges + nodefactor('code')", coef=coef, start="empty", seed=1)
+    assert {graph.degree["y"] for graph in sample.to_networkx()} == {0}
+
+
+def test_a_covariate_is_matched_by_position_or_by_name():
+    distances = np.abs(np.subtract.outer(np.arange(4), np.arange(4)))
+    graph = nx.Graph([("a", "b"), ("a", "c"), ("a", "d")])
+    shuffled = pd.DataFrame(distances, index=list("abcd"), columns=list("abcd")).loc[list("cadb"), list("dbca")]
+    for matrix in (distances, shuffled):
+        assert observed("edgecov('d')", graph=graph, dyadic={"d": matrix}) == {"edgecov.d": 6}
+
+
+@pytest.mark.parametrize("vartype", ["SPIN", "BINARY"])
+def test_a_dimod_model_has_its_own_boltzmann_law(vartype):
+    model = dimod.BQM({"a": 0.6, ("b", 1): -0.3, 2: 0.0}, {("a", 2): -0.8, (2, ("b", 1)): 0.5}, 7.0, vartype)
+    sample = flipmix.sample(ising=1, couplings=model, chains=20_000, seed=1)
+    energies = model.energies((sample.states, sample.names))
+    assert np.allclose(energies - model.offset, sample.values[:, 1])
+    levels = dimod.ExactSolver().sample(model).record.energy
+    error = energies.std() / np.sqrt(len(energies))
+    right, turned = (abs(energies.mean() - np.average(levels, weights=np.exp(sign * levels))) for sign in (-1, 1))
+    assert right < 4 * error < turned
+
+
+def test_couplings_as_a_matrix_a_dict_or_a_graph_are_one_model():
+    entries = {(0, 0): 0.25, (0, 1): -0.5, (0, 2): 0.75, (1, 2): 1.5}
+    graph = nx.Graph((i, j, {"weight": weight}) for (i, j), weight in entries.items())
+    forms = [entries, graph, nx.to_numpy_array(graph), nx.to_pandas_adjacency(graph), nx.to_scipy_sparse_array(graph)]
+    assert len({flipmix.sample(ising=0.5, couplings=form, seed=1).digest for form in forms}) == 1

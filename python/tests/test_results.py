@@ -1,0 +1,57 @@
+"""Results as arrays, tables, graphs and figures."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib import pyplot
+
+import flipmix
+
+
+def test_a_curve_is_rows_columns_and_a_table():
+    result = flipmix.exact(levels=[1.0] * 8, times=[0, 10, 20])
+    assert result.curve.t.tolist() == [0, 10, 20]
+    assert result.curve[0].tv == result.curve["tv"][0] == pytest.approx(1 - 2**-8)
+    for table in (result.to_pandas(), result.curve.to_pandas(), pd.DataFrame(result.curve)):
+        assert np.allclose(table.tv, result.curve.tv, rtol=1e-14)
+    with pytest.raises(AttributeError, match="mixing_times"):
+        _ = result.burnin
+
+
+def test_drawn_graphs_have_the_users_vertices_and_the_counted_statistics(tmp_path):
+    grid = nx.grid_2d_graph(3, 3)
+    nx.set_node_attributes(grid, {vertex: vertex[0] for vertex in grid}, "row")
+    model = {"graph": grid, "formula": "edges + triangle", "coef": {"triangle": 0.2, "edges": -1}}
+    sample = flipmix.sample(**model, chains=20, graphs=20, seed=1, out=tmp_path)
+    for graph, matrix, values in zip(sample.to_networkx(), sample.states, sample.values, strict=True):
+        assert dict(graph.nodes(data=True)) == dict(grid.nodes(data=True))
+        assert np.array_equal(nx.to_numpy_array(graph), matrix)
+        assert values.tolist() == [graph.number_of_edges(), sum(nx.triangles(graph).values()) / 3]
+    assert np.array_equal(flipmix.load(tmp_path).states, sample.states)
+
+
+def test_plot_draws_the_curve_on_the_given_axes():
+    result = flipmix.exact(n=64)
+    _, ax = pyplot.subplots()
+    assert result.plot(ax) is ax
+    assert np.array_equal(ax.lines[0].get_ydata(), result.curve.tv)
+
+
+def test_every_kind_of_mark_is_drawn():
+    fit = flipmix.gof(graph=nx.florentine_families_graph(), p=0.2, chains=100, seed=1)
+    for ax, charts in [
+        (fit.plot(), 4),
+        (flipmix.exact(n=12, start="worst").plot(figure="starts"), 2),
+        (flipmix.sweep(n=[16, 32], exact=True).plot(figure="profile"), 2),
+        (flipmix.run(n=16, chains=500, seed=1).plot(figure="cloud"), 1),
+    ]:
+        ax.figure.canvas.draw()
+        assert len(ax.figure.axes) == charts
+
+
+def test_a_notebook_shows_the_summary_and_the_figure_with_names_as_text():
+    graph = nx.path_graph(3)
+    nx.set_node_attributes(graph, dict(enumerate([1, 2, 3])), "<b>")
+    shown = flipmix.sample(graph=graph, formula="nodecov('<b>')", coef=[0.1], seed=1)._repr_html_()
+    assert "nodecov.&lt;b&gt;" in shown and "<b>" not in shown and "<img" in shown
