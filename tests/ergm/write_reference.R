@@ -1,6 +1,7 @@
 # Writes reference.json: random networks of all three kinds, with what statnet's ergm makes of them.
 # Run it in this folder. It takes a few minutes.
-suppressMessages(library(ergm))
+library(network)
+library(ergm)
 set.seed(1)
 
 any_terms <- c(
@@ -57,7 +58,10 @@ long_run <- function(net, terms, coefficients, max_degree = NULL) {
   constraints <- if (is.null(max_degree)) ~. else bounds
   net[, ] <- 0
   control <- control.simulate.formula(MCMC.burnin = 1e5, MCMC.interval = 400)
-  draws <- simulate(on(net, terms), 30000, coef = coefficients, constraints = constraints, output = "stats", control = control)
+  draws <- simulate(
+    on(net, terms), 30000,
+    coef = coefficients, constraints = constraints, output = "stats", control = control
+  )
   list(
     formula = terms, coefficients = I(coefficients), max_degree = max_degree,
     means = I(unname(colMeans(draws))), errors = I(unname(apply(draws, 2, sd) / sqrt(coda::effectiveSize(draws))))
@@ -97,11 +101,17 @@ reference <- list(
       c(-1.8, 1, 0.15, -0.3, -0.08, 0.5, 0.4, 0.3, -0.3, 0.3)
     ),
     list(
-      "edges + idegree(1) + ostar(2) + gwidegree(0.5, fixed = TRUE) + gwodegree(0.5, fixed = TRUE) + nodemix('g', levels2 = 2)",
+      paste(
+        "edges + idegree(1) + ostar(2) + gwidegree(0.5, fixed = TRUE) + gwodegree(0.5, fixed = TRUE)",
+        "+ nodemix('g', levels2 = 2)"
+      ),
       c(-1, 0.4, -0.1, -0.5, 0.6, 0.7)
     ),
     list(
-      paste(c("edges", typed(c("gwesp(0.5, fixed = TRUE, type = '%s')", "gwdsp(0.3, fixed = TRUE, type = '%s')"))), collapse = " + "),
+      paste(
+        c("edges", typed(c("gwesp(0.5, fixed = TRUE, type = '%s')", "gwdsp(0.3, fixed = TRUE, type = '%s')"))),
+        collapse = " + "
+      ),
       c(-1.2, 0.3, -0.1, -0.2, 0.05, 0.1, -0.08, 0.15, 0.04)
     ),
     list("edges + mutual", c(-0.5, 0.8), 2)

@@ -1,0 +1,62 @@
+# The three questions. Each carries the model over, and runs one command on it.
+
+burnin <- function(object, coef = NULL, constraints = NULL, ..., quiet = !interactive()) {
+  with_model(object, coef, constraints, function(model, folder) {
+    if (!model$is_ergms_chain && is.null(list(...)$kernel)) {
+      warning("flipmix lacks this model's proposal, ", model$proposal, ", so the burn-in is for tnt", call. = FALSE)
+    }
+    answer <- ask("burnin", model, list(...), quiet)
+    answer$statistics$name <- ergm_names(answer$statistics$name, model)
+    structure(answer, class = "flipmix_burnin")
+  })
+}
+
+draw <- function(object, n = 1, coef = NULL, constraints = NULL, ..., quiet = !interactive()) {
+  if (!is.numeric(n) || length(n) != 1 || !isTRUE(n >= 1 && n %% 1 == 0)) {
+    stop("`n` must be a whole number, at least 1", call. = FALSE)
+  }
+  with_model(object, coef, constraints, function(model, folder) {
+    options <- utils::modifyList(list(out = file.path(folder, "draws"), chains = n, graphs = n), list(...))
+    answer <- ask("sample", model, options, quiet)
+    values <- utils::read.csv(file.path(options$out, "statistics.csv"), nrows = n)[-1]
+    statistics <- as.matrix(values)
+    colnames(statistics) <- ergm_names(answer$statistics$name, model)
+    structure(
+      read_networks(file.path(options$out, "graphs"), model$network),
+      stats = statistics, observed = model$observed, answer = answer, class = c("flipmix_draws", "list")
+    )
+  })
+}
+
+goodness_of_fit <- function(object, coef = NULL, constraints = NULL, ..., quiet = !interactive()) {
+  with_model(object, coef, constraints, function(model, folder) {
+    answer <- ask("gof", model, list(...), quiet)
+    is_model <- answer$rows$distribution == "model"
+    answer$rows$value[is_model] <- ergm_names(answer$rows$value[is_model], model)
+    structure(answer, class = "flipmix_gof")
+  })
+}
+
+# Calls `use` with the model and the folder that holds its files, which lasts only that long.
+with_model <- function(object, coef, constraints, use) {
+  folder <- tempfile("flipmix")
+  dir.create(folder)
+  on.exit(unlink(folder, recursive = TRUE))
+  model <- carry_terms(read_model(object, coef, constraints), folder)
+  use(model, folder)
+}
+
+ask <- function(command, model, options, quiet) {
+  if (length(options) > 0 && (is.null(names(options)) || !all(nzchar(names(options))))) {
+    stop("further arguments need names, such as `seed = 1`", call. = FALSE)
+  }
+  # Without a seed, set.seed() decides, unless a stored result has its own.
+  seed <- if (is.null(options$out) || !dir.exists(options$out)) sample.int(.Machine$integer.max, 1)
+  options <- utils::modifyList(c(list(kernel = model$kernel, seed = seed), model$bounds), options)
+  run_flipmix(c(command, model$arguments, as_flags(options)), quiet)
+}
+
+# A term that went over as a covariate has another name there.
+ergm_names <- function(carried, model) {
+  names(model$observed)[match(carried, model$carried_names)]
+}

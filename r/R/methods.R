@@ -1,0 +1,102 @@
+# How the answers print and plot.
+
+print.flipmix_burnin <- function(x, ...) {
+  cat(sprintf("Under the %s kernel, this model is %s.\n", x$kernel, x$verdict))
+  if (is.null(x$burnin)) {
+    cat(strwrap(in_r(paste0("Evidence: ", x$evidence, "."))), sep = "\n")
+  } else {
+    cat(sprintf("After %d steps, the distance to stationarity is below %.2g.\n", x$burnin, x$distance))
+    cat(if (x$is_proved) {
+      "That is proved for every start, with 95% confidence.\n"
+    } else {
+      "That is not proved, but the starts and probes gave no evidence against it.\n"
+    })
+    interval <- if (is.null(x$thinning)) "" else sprintf(", MCMC.interval = %d", x$thinning)
+    cat(sprintf("MCMC.burnin = %d%s\n", x$burnin, interval))
+  }
+  warn_if_degenerate(x)
+  invisible(x)
+}
+
+print.flipmix_draws <- function(x, ...) {
+  answer <- attr(x, "answer")
+  cat(sprintf("%d independent networks, each after %d %s steps\n", length(x), answer$steps, answer$kernel))
+  statistics <- attr(x, "stats")
+  observed <- attr(x, "observed")[colnames(statistics)]
+  print(cbind(observed, mean = colMeans(statistics), sd = apply(statistics, 2, stats::sd)), digits = 4)
+  warn_if_degenerate(answer)
+  invisible(x)
+}
+
+print.flipmix_gof <- function(x, ...) {
+  cat(sprintf("The observed network against %d independent draws\n", x$chains))
+  for (name in unique(x$rows$distribution)) {
+    cat("\n", name, "\n", sep = "")
+    print(x$rows[x$rows$distribution == name, -1], digits = 4, row.names = FALSE)
+  }
+  warn_if_degenerate(x)
+  invisible(x)
+}
+
+warn_if_degenerate <- function(answer) {
+  if (isTRUE(answer$is_degenerate)) cat("The observed network lies far outside what this model gives.\n")
+}
+
+# Okabe and Ito's colours, as in flipmix's own figures.
+blue <- "#0072b2"
+orange <- "#d55e00"
+green <- "#009e73"
+
+plot.flipmix_burnin <- function(x, ...) {
+  curves <- vapply(x$curve[c("tv_statistics", "tv_lo", "tv_hi")], as.double, double(nrow(x$curve)))
+  labels <- c("estimate from the statistics", "lower bound", if (x$is_proved) "upper bound" else "estimate from pairs")
+  # Without mixing, pairs say nothing about the stationary law.
+  shown <- colSums(!is.na(curves)) > 0 & c(TRUE, TRUE, !is.null(x$burnin))
+  colours <- c(green, blue, orange)[shown]
+  graphics::matplot(
+    x$curve$t, curves[, shown],
+    type = "l", lty = 1, col = colours, ylim = 0:1, xlab = "steps", ylab = "total-variation distance",
+    main = if (is.null(x$burnin)) "Not mixed: what the starts reach" else "Distance to stationarity", ...
+  )
+  graphics::abline(h = x$eps, v = x$burnin, lty = 3)
+  graphics::legend("topright", labels[shown], col = colours, lty = 1, bty = "n")
+  invisible(x)
+}
+
+plot.flipmix_draws <- function(x, ...) {
+  statistics <- attr(x, "stats")
+  in_panels(colnames(statistics), function(name) {
+    observed <- attr(x, "observed")[[name]]
+    bins <- graphics::hist(statistics[, name], plot = FALSE)
+    plot(bins, xlim = range(bins$breaks, observed), main = name, xlab = "value (dashed: observed)", ...)
+    graphics::abline(v = observed, col = orange, lty = 2, lwd = 2)
+  })
+  invisible(x)
+}
+
+plot.flipmix_gof <- function(x, ...) {
+  in_panels(unique(x$rows$distribution), function(name) {
+    rows <- x$rows[x$rows$distribution == name, ]
+    counts <- as.matrix(rows[c("lo", "mean", "hi", "observed")])
+    # The model's statistics have no common scale.
+    if (name == "model") counts <- (counts - rows$mean) / ifelse(rows$hi > rows$lo, rows$hi - rows$lo, 1)
+    places <- seq_len(nrow(rows))
+    plot(
+      range(places) + c(-0.5, 0.5), range(counts),
+      type = "n", xaxt = "n", main = name, xlab = "bars: range of the draws; dots: observed",
+      ylab = if (name == "model") "from the mean, in ranges" else "count", ...
+    )
+    graphics::axis(1, places, rows$value)
+    graphics::rect(places - 0.35, counts[, "lo"], places + 0.35, counts[, "hi"], col = "grey85", border = NA)
+    graphics::segments(places - 0.35, counts[, "mean"], places + 0.35, col = "grey40")
+    graphics::points(places, counts[, "observed"], pch = 19, col = ifelse(rows$p < 0.05, orange, "black"))
+  })
+  invisible(x)
+}
+
+# Up to four panels a page.
+in_panels <- function(names, draw_panel) {
+  before <- graphics::par(mfrow = c(1 + (length(names) > 2), min(2, length(names))))
+  on.exit(graphics::par(before))
+  for (name in names) draw_panel(name)
+}

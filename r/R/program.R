@@ -1,0 +1,51 @@
+# Runs the flipmix program. Arguments reach it as they are, with no shell between.
+
+find_flipmix <- function() {
+  path <- Sys.which(Sys.getenv("FLIPMIX", "flipmix"))
+  if (!nzchar(path)) {
+    stop(
+      "the flipmix program was not found. In its repository, run\n  cargo install --locked --path .\n",
+      "or name the program with Sys.setenv(FLIPMIX = \"...\")",
+      call. = FALSE
+    )
+  }
+  unname(path)
+}
+
+# Returns the command's JSON. A refusal is an error of the class flipmix_error.
+run_flipmix <- function(arguments, quiet = TRUE) {
+  tell <- function(line, process) {
+    if (startsWith(line, "warning: ")) {
+      warning(in_r(sub("warning: ", "", line)), call. = FALSE)
+    } else if (!quiet && !startsWith(line, "error: ")) {
+      message(in_r(line))
+    }
+  }
+  outcome <- processx::run(
+    find_flipmix(), enc2utf8(c(arguments, "--json")),
+    error_on_status = FALSE, stderr_line_callback = tell, encoding = "UTF-8"
+  )
+  if (outcome$status != 0) {
+    cause <- utils::tail(c("flipmix ended without a word", strsplit(outcome$stderr, "\n")[[1]]), 1)
+    stop(errorCondition(in_r(sub("^error: ", "", cause)), class = "flipmix_error"))
+  }
+  jsonlite::parse_json(outcome$stdout, simplifyVector = TRUE)
+}
+
+as_flags <- function(options) {
+  options <- Filter(Negate(is.null), options)
+  values <- vapply(options, function(value) paste(spelled(value), collapse = ","), "")
+  sprintf("--%s=%s", chartr("_", "-", names(options)), values)
+}
+
+# Numbers get all the digits that bring them back unchanged.
+spelled <- function(values) {
+  if (is.numeric(values)) sprintf("%.17g", as.double(values)) else enc2utf8(as.character(values))
+}
+
+# A message with its flags as arguments.
+in_r <- function(text) {
+  flags <- gregexpr("(?<=^|[ '])--[a-z-]+", text, perl = TRUE)
+  regmatches(text, flags) <- lapply(regmatches(text, flags), function(flag) chartr("-", "_", substring(flag, 3)))
+  text
+}

@@ -1,0 +1,91 @@
+# Carries a model's terms over, and checks that flipmix counts them as ergm does.
+
+# Adds the program's `arguments` for the model, and the `carried_names` of its statistics.
+carry_terms <- function(model, folder) {
+  scope <- environment(model$formula)
+  terms <- lapply(model$terms, function(term) {
+    c(term, list(text = term_text(term$call, scope), names = names(term$observed)))
+  })
+  graph <- write_network(model$network, vapply(terms, `[[`, "", "text"), folder)
+  as_covariates <- function(index) covariate_term(terms[[index]], index, model$network, scope, folder)
+  # Its matrix is in R, so flipmix could not find it.
+  for (index in seq_along(terms)) {
+    if (identical(as.list(without_offset(terms[[index]]$call))[[1]], quote(edgecov))) {
+      terms[[index]] <- as_covariates(index)
+    }
+  }
+  if (!is.null(disagreement(terms, graph, folder))) {
+    for (index in seq_along(terms)) {
+      cause <- disagreement(terms[index], graph, folder)
+      if (is.null(cause)) next
+      if (!terms[[index]]$is_independent) refuse(paste("the term", deparse1(terms[[index]]$call)), cause)
+      terms[[index]] <- as_covariates(index)
+    }
+    cause <- disagreement(terms, graph, folder)
+    if (!is.null(cause)) refuse("this formula", cause)
+  }
+  model$arguments <- c(graph, term_arguments(terms, model$coef, folder))
+  model$carried_names <- unlist(lapply(terms, `[[`, "names"))
+  model
+}
+
+without_offset <- function(call) {
+  if (is.call(call) && identical(call[[1]], quote(offset)) && length(call) == 2) call[[2]] else call
+}
+
+# A term with the values of its arguments in place of any variables.
+term_text <- function(call, scope) {
+  if (!identical(without_offset(call), call)) {
+    return(sprintf("offset(%s)", term_text(call[[2]], scope)))
+  }
+  for (index in seq_along(as.list(call))[-1]) {
+    value <- tryCatch(eval(call[[index]], scope), error = function(error) NULL)
+    if (is.vector(value) && is.atomic(value)) call[[index]] <- unname(value)
+  }
+  deparse1(call, control = "digits17")
+}
+
+# A dyad-independent term is a sum over edges, so ergm's change statistics say all there is to it.
+covariate_term <- function(term, index, net, scope, folder) {
+  formula <- formula_of(without_offset(term$call), net, scope)
+  changes <- suppressMessages(ergm::ergmMPLE(formula, output = "dyadlist"))$predictor
+  labels <- sprintf("term%d.%s", index, gsub("[^A-Za-z0-9.]", "_", make.unique(names(term$observed))))
+  labels <- make.unique(labels)
+  term$covariates <- vapply(seq_along(labels), function(column) {
+    path <- file.path(folder, sprintf("covariate-%d-%d.mtx", index, column))
+    write_covariate(changes[, 1], changes[, 2], changes[, 2 + column], net, path)
+    sprintf("--dyadic=%s=%s", labels[column], path)
+  }, "")
+  term$text <- paste(sprintf("edgecov('%s')", labels), collapse = " + ")
+  term$names <- paste0("edgecov.", labels)
+  # Such a sum is 0 for the empty network, where a term may add a constant.
+  term$observed <- term$observed - summary(formula, basis = without_edges(net))
+  term
+}
+
+term_arguments <- function(terms, coef, folder) {
+  field <- function(name) unlist(lapply(terms, `[[`, name))
+  path <- file.path(folder, "coefficients.csv")
+  quoted <- sprintf("\"%s\"", gsub("\"", "\"\"", field("names")))
+  write_lines(c("\"\",\"x\"", paste(quoted, spelled(coef), sep = ",")), path)
+  c(paste0("--formula=", paste(field("text"), collapse = " + ")), paste0("--coef-file=", path), field("covariates"))
+}
+
+# Why flipmix does not give these terms ergm's statistics; or NULL, if it does. No chain takes a step.
+disagreement <- function(terms, graph, folder) {
+  expected <- unlist(lapply(terms, `[[`, "observed"))
+  model <- c(graph, term_arguments(terms, 0 * expected, folder))
+  answer <- tryCatch(
+    run_flipmix(c("sample", model, "--steps=0", "--chains=1", "--kernel=glauber", "--backend=cpu")),
+    flipmix_error = conditionMessage
+  )
+  if (is.character(answer)) {
+    return(answer)
+  }
+  counted <- answer$statistics$observed[match(unlist(lapply(terms, `[[`, "names")), answer$statistics$name)]
+  is_same <- nrow(answer$statistics) == length(expected) &&
+    isTRUE(all(abs(counted - expected) <= 1e-9 * pmax(1, abs(expected))))
+  if (!is_same) {
+    sprintf("for the observed network it counts %s, where ergm has %s", toString(counted), toString(expected))
+  }
+}

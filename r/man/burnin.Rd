@@ -1,0 +1,54 @@
+\name{burnin}
+\alias{burnin}
+\alias{draw}
+\alias{goodness_of_fit}
+\title{Check and Simulate a Fitted ERGM with Independent Chains}
+\description{
+\code{burnin} finds how many steps the model's Markov chain needs, or that it does not mix.
+\code{draw} gives independent networks from the model.
+\code{goodness_of_fit} compares the observed network with such draws, as \code{\link[ergm]{gof}} does.
+The last two stop if the chain does not mix. Each answer has \code{print} and \code{plot} methods.
+}
+\usage{
+burnin(object, coef = NULL, constraints = NULL, ..., quiet = !interactive())
+draw(object, n = 1, coef = NULL, constraints = NULL, ..., quiet = !interactive())
+goodness_of_fit(object, coef = NULL, constraints = NULL, ..., quiet = !interactive())
+}
+\arguments{
+\item{object}{A fit from \code{\link[ergm]{ergm}}, or a formula with a network on its left.}
+\item{n}{The number of networks.}
+\item{coef}{The coefficients, in the formula's order or by name; by default the fit's.}
+\item{constraints}{A formula such as \code{~bd(maxout = 5)}; by default the fit's.}
+\item{\dots}{Flags of the flipmix command, such as \code{seed}, \code{chains}, \code{kernel}, \code{eps},
+  \code{max_steps} or \code{out}. Without \code{seed}, \code{\link{set.seed}} decides.}
+\item{quiet}{Whether to hide the program's notes and progress.}
+}
+\details{
+The \code{flipmix} program must be on the path, or be named by the environment variable \code{FLIPMIX}.
+
+Before any work, flipmix must count the same statistics in the observed network as ergm does.
+A dyad-independent term that it lacks or counts otherwise goes over as a covariate matrix that ergm computes.
+Any other such term is an error, as are curved terms, missing dyads, valued networks, and constraints other
+than \code{bd} with one \code{maxout} or \code{maxin}.
+
+The chains use the proposal that ergm picks for the fit. Where flipmix lacks it, as under \code{bd}, they use
+tie/no-tie. The draws then still have the model's law, and \code{burnin} warns that its steps are not ergm's.
+}
+\value{
+\code{burnin} gives a list with \code{verdict}, \code{burnin}, \code{thinning}, \code{is_proved} and the other
+fields of the command's JSON. Unless the chain mixed, its \code{burnin} is \code{NULL}.
+
+\code{draw} gives a list of network objects. Its attribute \code{"stats"} holds their statistics.
+
+\code{goodness_of_fit} gives a list whose \code{rows} is a data frame. For each count it has the observed value,
+the mean, least and greatest over the draws, and the Monte Carlo p-value.
+}
+\examples{
+if (nzchar(Sys.which(Sys.getenv("FLIPMIX", "flipmix")))) {
+  data(florentine, package = "ergm")
+  fit <- ergm::ergm(flomarriage ~ edges + nodecov("wealth"))
+  print(burnin(fit, seed = 1))
+  print(draw(fit, 100, seed = 1))
+  plot(goodness_of_fit(fit, seed = 1))
+}
+}

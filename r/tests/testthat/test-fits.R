@@ -1,0 +1,93 @@
+suppressMessages(library(ergm))
+data(florentine, sampson, package = "ergm", envir = environment())
+
+# The estimates need only be real, so the quickest method serves.
+fit_of <- function(formula, ...) suppressWarnings(suppressMessages(ergm(formula, ..., estimate = "MPLE")))
+
+# The greatest gap between our draws' means and those of a long run of ergm, in standard errors.
+worst_gap <- function(fit, coef = stats::coef(fit)) {
+  set.seed(1)
+  control <- control.simulate.ergm(MCMC.burnin = 1e4, MCMC.interval = 200)
+  theirs <- as.matrix(suppressMessages(simulate(fit, 2000, output = "stats", control = control)))
+  drawn <- draw(fit, 300, coef = coef, seed = 1)
+  ours <- attr(drawn, "stats")
+  testthat::expect_equal(ours[300, ], summary(fit$formula, basis = drawn[[300]]))
+  varies <- apply(theirs, 2, stats::var) > 0
+  testthat::expect_equal(colMeans(ours)[!varies], colMeans(theirs)[!varies], ignore_attr = TRUE)
+  errors <- sqrt(apply(theirs, 2, stats::var) * (1 / coda::effectiveSize(theirs) + 1 / nrow(ours)))
+  max((abs(colMeans(ours) - colMeans(theirs)) / errors)[varies])
+}
+
+families <- flomarriage
+families %v% "class" <- ifelse(families %v% "wealth" > 45, "rich; $(echo) <'\u00e9'>", c("Poor", "modest"))
+
+test_that("an undirected fit with a factor is carried over, and a wrong one is caught", {
+  decay <- log(2)
+  fit <- fit_of(families ~ edges + nodefactor("class") + gwesp(decay, fixed = TRUE))
+  expect_lt(worst_gap(fit), 4)
+  expect_gt(worst_gap(fit, coef(fit) + c(0.2, 0, 0, 0)), 4)
+})
+
+test_that("a directed fit is, with an offset", {
+  fit <- fit_of(samplike ~ edges + mutual + nodematch("group") + offset(ctriple), offset.coef = -0.1)
+  expect_lt(worst_gap(fit), 4)
+})
+
+test_that("a bipartite fit is", {
+  set.seed(2)
+  events <- network(matrix(rbinom(60, 1, 0.3), 6), bipartite = 6, directed = FALSE)
+  events %v% "size" <- runif(16)
+  fit <- fit_of(events ~ edges + b1star(2) + b2cov("size") + edgecov(outer(1:6, 1:10) / 60))
+  expect_lt(worst_gap(fit), 4)
+  expect_equal(burnin(fit, seed = 1)$kernel, "tnt")
+})
+
+test_that("edgecov goes over as a matrix, and so does a term that flipmix lacks", {
+  expect_lt(worst_gap(fit_of(families ~ edges + edgecov(flobusiness) + nodecov(~ log(wealth)))), 4)
+  expect_lt(worst_gap(fit_of(samplike ~ edges + mutual + sender(nodes = 2:3))), 4)
+})
+
+test_that("a coefficient of -Inf forbids its edges", {
+  families %v% "end" <- c("a", "b", rep("c", 9), "a", rep("c", 3), "b")
+  fit <- fit_of(families ~ edges + nodematch("end", diff = TRUE))
+  expect_true(-Inf %in% coef(fit))
+  expect_lt(worst_gap(fit), 4)
+})
+
+test_that("the fit's proposal and bounds come with it", {
+  expect_equal(burnin(fit_of(families ~ edges + triangle), seed = 1)$kernel, "triadic")
+  sparse <- fit_of(families ~ edges, control = control.ergm(MCMC.prop = ~sparse))
+  expect_equal(burnin(sparse, seed = 1)$kernel, "tnt")
+  bounded <- draw(families ~ edges, 20, coef = 1, constraints = ~ bd(maxout = 6), seed = 1)
+  expect_equal(max(vapply(bounded, function(net) max(rowSums(as.matrix(net))), 0)), 6)
+})
+
+test_that("what cannot be carried over stops with its name", {
+  unknown <- families
+  unknown[1, 2] <- NA
+  expect_error(burnin(unknown ~ edges, coef = -1), "missing dyads")
+  expect_error(burnin(families ~ edges + gwesp(), coef = c(-1, 0.1, 0.5)), "curved term gwesp")
+  expect_error(burnin(families ~ triangle, coef = 0.1, constraints = ~edges), "the constraint edges")
+  expect_error(burnin(families ~ edges + cycle(4), coef = c(-1, 0.1)), "the term cycle\\(4\\)")
+  expect_error(burnin(families ~ edges, coef = c(triangle = 1)), "names of `coef`")
+  expect_error(draw(families ~ edges + triangle, coef = c(-4, 0.8), max_steps = 1e5, seed = 1), "two phases")
+})
+
+test_that("a missing program gets the line that installs it", {
+  before <- Sys.getenv("FLIPMIX", "flipmix")
+  on.exit(Sys.setenv(FLIPMIX = before))
+  Sys.setenv(FLIPMIX = "no-such-program")
+  expect_error(burnin(families ~ edges, coef = -1), "cargo install")
+})
+
+test_that("each answer prints and plots, with ergm's names", {
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  fit <- fit_of(families ~ edges + edgecov(flobusiness))
+  found <- burnin(fit, seed = 1)
+  expect_output(print(plot(found)), paste("MCMC.burnin =", found$burnin))
+  expect_output(print(plot(draw(fit, 5, seed = 1))), "edgecov.flobusiness")
+  checked <- goodness_of_fit(fit, seed = 1)
+  expect_output(print(plot(checked)), "edgecov.flobusiness")
+  expect_equal(checked$rows$observed[1:4], unname(summary(families ~ degree(0:3))))
+})
