@@ -1,7 +1,7 @@
 """Times whole commands: how they scale, and what memory they need. For Linux.
 
     cargo build --release
-    python benches/commands.py [scaling] [exact] [saving] [merging] [samples] [mesa] [magnolia]
+    python benches/commands.py [scaling] [exact] [saving] [merging] [samples] [torus] [mesa] [magnolia]
 
 With no names it runs them all, in about half an hour on two cores. The last two need R with ergm.
 """
@@ -114,15 +114,20 @@ def samples(folder: Path) -> None:
 
 
 def mesa(folder: Path) -> None:
-    report_work("burn-in of faux.mesa.high", f"burnin {school_flags('faux.mesa.high', folder)} --kernel tnt")
+    report_work("burn-in of faux.mesa.high", f"burnin {school_flags('faux.mesa.high', folder)} --kernel triadic")
 
 
 def magnolia(folder: Path) -> None:
-    report_work("burn-in of faux.magnolia.high", f"burnin {school_flags('faux.magnolia.high', folder)} --kernel tnt")
+    flags = school_flags("faux.magnolia.high", folder)
+    report_work("burn-in of faux.magnolia.high", f"burnin {flags} --kernel triadic")
+
+
+def torus(_folder: Path) -> None:
+    report_work("default run on the 32x32 torus", "run --ising 0.3 --lattice 32x32")
 
 
 def main() -> None:
-    benchmarks = {each.__name__: each for each in (scaling, exact, saving, merging, samples, mesa, magnolia)}
+    benchmarks = {each.__name__: each for each in (scaling, exact, saving, merging, samples, torus, mesa, magnolia)}
     for name in sys.argv[1:] or benchmarks:
         with tempfile.TemporaryDirectory() as folder:
             benchmarks[name](Path(folder))
