@@ -11,7 +11,7 @@ any_terms <- c(
   "nodefactor('g', base = 2)", "offset(nodefactor('g'))", "nodefactor('g', levels = c(TRUE, FALSE, TRUE))",
   "nodematch('g')", "nodematch('k', diff = TRUE)", "nodematch('g', levels = -1)", "nodematch('g', TRUE, levels = 'b')",
   "nodemix('g')", "nodemix('k', levels2 = TRUE)", "nodemix('g', levels2 = c(2, 4))", "nodemix('g', levels2 = -(1:2))",
-  "nodemix('g', levels2 = c('b.c', 'a.b'))", "dsp(0:3)", "gwdsp(1 / 4, fixed = TRUE)", "gwnsp(log(2), fixed = TRUE)"
+  "dsp(0:3)", "gwdsp(1 / 4, fixed = TRUE)", "gwnsp(log(2), fixed = TRUE)"
 )
 undirected_terms <- c("degree(0:4)", "concurrent", "kstar(1:3)")
 one_mode_terms <- c(

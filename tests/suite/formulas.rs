@@ -13,6 +13,7 @@ fn what_is_not_implemented_is_refused_by_name() {
         ("mutual", "--directed"),
         ("b1star(2)", "--bipartite"),
         ("edgecov('w')", "--dyadic"),
+        ("nodemix('rich',levels2='no.yes')", "give indices"),
         ("nodefactor('rich',levels='maybe')", "maybe"),
     ] {
         sandbox.refuses(&format!("{stats} --formula {formula}"), 2, cause);

@@ -105,12 +105,13 @@ fn mixing(arguments: &Arguments) -> Result<Expand> {
             labels.len() > 1 || of_pairs.is_some(),
             "nodemix needs two levels or more, and {name:?} has one"
         );
-        let mut chosen = of_pairs.as_ref().map(|selection| selection.places(&labels)).transpose()?;
-        // ergm keeps pairs that are chosen by name in their own order.
-        chosen
-            .iter_mut()
-            .filter(|_| of_pairs.as_ref().is_some_and(Selection::is_by_name))
-            .for_each(|chosen| chosen.sort_unstable());
+        // ergm takes such names for a matrix of groups, and recycles them over all pairs of levels.
+        require!(
+            !of_pairs.as_ref().is_some_and(Selection::is_by_name),
+            "in ergm, names in levels2 of nodemix do not choose those pairs, but pool all pairs under them; give indices into {:?}",
+            &labels[..labels.len().min(20)]
+        );
+        let chosen = of_pairs.as_ref().map(|selection| selection.places(&labels)).transpose()?;
         Ok(levels::choose(statistics, chosen, 1, is_order_certain))
     })
 }
