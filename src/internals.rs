@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::estimate;
 use crate::histogram::{Histogram, fold_of};
 use crate::model::hypercube::Cube;
-use crate::model::{Ergm, Model};
+use crate::model::{Ergm, Model, Spins};
 use crate::simd::Simd;
 
 /// Single chains of one model.
@@ -17,6 +17,11 @@ impl Workload {
     /// From a start with `start` ones.
     pub fn on_cube(model: &Model, start: u32) -> Result<Self> {
         Ok(Self(Cube::new(model, start)?.single()))
+    }
+
+    /// From all zeros.
+    pub fn on_spins(model: &Spins) -> Self {
+        Self(model.counted_from(0))
     }
 
     /// From the empty graph.
