@@ -85,6 +85,8 @@ class Arguments:
         written = _files.write(keyword, value, path)
         if keyword != "dyadic":
             self.labels.update(written.labels)
+            if written.has_header:
+                self._set("header", "yes")
         if written.is_binary is not None:
             self._set("spins", "01" if written.is_binary else "pm1")
         return str(path)

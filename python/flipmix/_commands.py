@@ -1,6 +1,7 @@
 """One function for each command."""
 
 import inspect
+import os
 import re
 import tempfile
 import textwrap
@@ -15,6 +16,10 @@ from ._result import Result, Sample
 
 Function = TypeVar("Function", bound=Callable[..., Result])
 Kind = TypeVar("Kind", bound=Result)
+
+# Without a desktop session, as on a cluster node, Mesa's device-select layer prints errors.
+if "XDG_RUNTIME_DIR" not in os.environ:
+    os.environ.setdefault("NODEVICE_SELECT", "1")
 
 
 def _call(kind: type[Kind], command: str, options: Mapping[str, object], folders: Sequence[object] = ()) -> Kind:

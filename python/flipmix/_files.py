@@ -14,6 +14,8 @@ import numpy as np
 
 from ._graphml import Edge, Vertices, write_graphml
 
+NAME_COLUMNS = ("name", "names", "id", "node", "vertex", "label")
+
 
 @dataclass(frozen=True)
 class Written:
@@ -23,6 +25,7 @@ class Written:
     """Its vertices, by the text that stands for each."""
     is_binary: bool | None = None
     """Whether its spins are 0 and 1."""
+    has_header: bool = False
 
 
 def write(keyword: str, value: Any, path: Path) -> Written:
@@ -40,7 +43,9 @@ def _write(keyword: str, value: Any, file: TextIO) -> Written | None:
     elif keyword == "levels":
         _write_rows(([float(ratio)] for ratio in value), file)
     elif hasattr(value, "columns"):
-        _write_table(keyword, value, file)
+        if keyword != "attributes":
+            return _write_table(value, file)
+        _write_vertex_table(value, file)
     elif keyword == "attributes":
         if not isinstance(value, Mapping):
             raise TypeError("give a path, a pandas table or a dict of columns")
@@ -64,6 +69,8 @@ def _write(keyword: str, value: Any, file: TextIO) -> Written | None:
         matrix = np.asarray(value, dtype=float)
         if matrix.ndim != 2:
             raise TypeError("give a path, a graph, a matrix, a table, or a list of pairs")
+        if keyword == "graph" and matrix.shape[0] != matrix.shape[1] == 2 and matrix.max(initial=0) > 1:
+            return _write_pairs([_edge(*row) for row in np.asarray(value).tolist()], file)
         rows, columns = np.nonzero(matrix)
         _write_matrix(matrix.shape, rows, columns, matrix[rows, columns], file)
     return None
@@ -74,14 +81,24 @@ def _write_rows(rows: Iterable[Iterable[object]], file: TextIO) -> None:
     csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
 
 
-def _write_table(keyword: str, table: Any, file: TextIO) -> None:
-    """An index counts if it labels a matrix, or names the rows of a vertex table."""
-    is_matrix = table.shape[0] == table.shape[1] and set(table.index) == set(table.columns)
-    has_names = table.index.name is not None or table.index.dtype.kind not in "iu"
-    is_labelled = is_matrix or (has_names and keyword != "graph" and table.index.nlevels == 1)
-    if is_matrix:
-        table = table.loc[:, table.index].rename_axis(index=None)
-    table.to_csv(file, index=is_labelled, quoting=csv.QUOTE_NONNUMERIC)
+def _write_table(table: Any, file: TextIO) -> Written:
+    """An edge list, or a labelled matrix."""
+    is_square = table.shape[0] == table.shape[1] and set(table.index) == set(table.columns)
+    if is_square:
+        table = table.loc[:, table.index]
+    elif list(table.columns) in ([0, 1], [0, 1, 2]):
+        table = table.rename(columns={0: "from", 1: "to", 2: "weight"})
+    is_labelled = is_square or table.index.dtype.kind not in "iu"
+    table.rename_axis(index=None).to_csv(file, index=is_labelled, quoting=csv.QUOTE_NONNUMERIC)
+    return Written(has_header=True)
+
+
+def _write_vertex_table(table: Any, file: TextIO) -> None:
+    """The index names the vertices, unless it only numbers the rows beside a column of names or ids."""
+    has_names = any(str(column).lower() in NAME_COLUMNS for column in table.columns)
+    is_by_index = table.index.name is not None or table.index.dtype.kind not in "iu" or not has_names
+    label = "id" if table.index.dtype.kind in "iu" else "name"
+    table.to_csv(file, index=is_by_index, index_label=table.index.name or label, quoting=csv.QUOTE_NONNUMERIC)
 
 
 def _write_matrix(shape: tuple[int, ...], rows: Any, columns: Any, values: Any, file: TextIO) -> None:

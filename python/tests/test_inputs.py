@@ -34,6 +34,18 @@ def test_one_graph_in_any_form_has_the_same_statistics(graph, convert):
     assert observed("edges + triangle", graph=convert(graph)) == expected
 
 
+def test_numbered_columns_are_no_edge_and_an_index_gives_the_vertices():
+    edges = [(3, 0), (0, 2), (1, 2)]
+    table = pd.DataFrame({"group": list("aabb"), "x": [1, 10, 100, 1000]})
+    matrix = nx.to_numpy_array(nx.Graph(edges), nodelist=range(4))
+    for graph in (nx.Graph(edges), pd.DataFrame(edges), np.array(edges), matrix):
+        for attributes in (table, table.iloc[[2, 0, 3, 1]]):
+            assert observed("edges + nodecov('x')", graph=graph, attributes=attributes) == {
+                "edges": 3,
+                "nodecov.x": 1212,
+            }
+
+
 def test_direction_and_modes_come_with_the_graph():
     arcs = nx.DiGraph([(0, 1), (1, 0), (1, 2)])
     assert observed("edges + mutual", graph=arcs) == {"edges": 3, "mutual": 1}
