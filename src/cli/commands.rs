@@ -69,7 +69,7 @@ pub enum Command {
     )]
     Gof(graphs::DrawFlags),
 
-    /// Write a web page that plays one chain on graphs, or two coupled copies of a spin system
+    /// Write a web page that plays a chain step by step
     #[command(after_help = "Example:\n  flipmix view --vertices 20 --penalty 0,1,-1 --out movie")]
     View(view::ViewFlags),
 

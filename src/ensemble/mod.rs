@@ -24,7 +24,7 @@ use crate::chain::{ChainIds, ChainSpec};
 use crate::error::{Result, require};
 
 /// The most chains of one ensemble. A chain's id is one word of its Philox counters.
-const MAX_CHAINS: u32 = 4_000_000_000;
+pub(crate) const MAX_CHAINS: u32 = 4_000_000_000;
 
 pub(crate) fn check_chains(chains: u32) -> Result<()> {
     require!((1..=MAX_CHAINS).contains(&chains), "`chains` must be from 1 to {MAX_CHAINS}, not {chains}");

@@ -19,7 +19,7 @@ pub(crate) use round::Round;
 use super::study::{self, Next, Study, first_difference};
 use super::{Job, Part};
 use crate::chain::InitialState;
-use crate::ensemble::{Ensemble, EnsembleProgress, Runner, Stage};
+use crate::ensemble::{Ensemble, EnsembleProgress, MAX_CHAINS, Runner, Stage};
 use crate::error::{Result, require};
 use crate::model::{MAX_STEPS, MarkovChain, step_cap};
 use crate::progress::Meter;
@@ -195,7 +195,7 @@ impl Study for Burnin {
     }
 
     fn default_chains(&self) -> u32 {
-        (((CHAINS_SCALE / self.eps).powi(2) - 1e-6).ceil() as u32).max(4096)
+        (((CHAINS_SCALE / self.eps).powi(2) - 1e-6).ceil() as u32).clamp(4096, MAX_CHAINS)
     }
 
     fn is_divisible(&self) -> bool {
