@@ -65,7 +65,7 @@ pub enum Command {
 
     /// Check a fitted graph model against independent draws, as ergm's gof does
     #[command(
-        after_help = "Example:\n  flipmix gof --graph edges.csv --formula 'edges + triangle' --coef -1.7,0.2 --out fit"
+        after_help = "Example:\n  flipmix gof --graph edges.csv --formula 'edges + triangle' \\\n    --coef -1.7,0.2 --out fit"
     )]
     Gof(graphs::DrawFlags),
 
