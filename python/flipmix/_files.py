@@ -95,10 +95,17 @@ def _write_table(table: Any, file: TextIO) -> Written:
 
 def _write_vertex_table(table: Any, file: TextIO) -> None:
     """The index names the vertices, unless it only numbers the rows beside a column of names or ids."""
-    has_names = any(str(column).lower() in NAME_COLUMNS for column in table.columns)
+    has_names = any(_may_name_vertices(column) for _, column in table.items())
     is_by_index = table.index.name is not None or table.index.dtype.kind not in "iu" or not has_names
     label = "id" if table.index.dtype.kind in "iu" else "name"
     table.to_csv(file, index=is_by_index, index_label=table.index.name or label, quoting=csv.QUOTE_NONNUMERIC)
+
+
+def _may_name_vertices(column: Any) -> bool:
+    """Whether a column could, by its header or by holding about the numbers of the rows. The reader then decides."""
+    header = str(column.name).lower()
+    is_like_rows = column.dtype.kind in "iuf" and (column.between(0, len(column)) & (column % 1 == 0)).mean() > 0.5
+    return header in NAME_COLUMNS or bool(column.is_unique and (header.endswith("id") or is_like_rows))
 
 
 def _write_matrix(shape: tuple[int, ...], rows: Any, columns: Any, values: Any, file: TextIO) -> None:

@@ -46,6 +46,13 @@ def test_numbered_columns_are_no_edge_and_an_index_gives_the_vertices():
             }
 
 
+@pytest.mark.parametrize("header", ["node_id", "PupilID", "pupil"])
+def test_a_column_of_ids_comes_before_the_numbers_of_the_rows(header):
+    table = pd.DataFrame({header: [2, 0, 3, 1], "x": [100, 1, 1000, 10]})
+    graph = nx.Graph([(3, 0), (0, 2), (1, 2)])
+    assert observed("nodecov('x')", graph=graph, attributes=table) == {"nodecov.x": 1212}
+
+
 def test_direction_and_modes_come_with_the_graph():
     arcs = nx.DiGraph([(0, 1), (1, 0), (1, 2)])
     assert observed("edges + mutual", graph=arcs) == {"edges": 3, "mutual": 1}
