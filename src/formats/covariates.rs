@@ -1,5 +1,6 @@
 //! A value for each pair of a network's vertices, for `edgecov`: a matrix, or any graph file with weights.
 
+use super::cells::count_up;
 use super::graphs::{self, Coverage, Direction, GraphFormat, Listing, Purpose};
 use super::matching::look_up;
 use crate::error::{Result, invalid, require};
@@ -11,11 +12,14 @@ pub fn parse(text: &str, network: &Network, places: Option<&[usize]>) -> Result<
     let vertices = network.names().len();
     let first_mode = network.kind().first_mode();
     let read = |format, has_header| graphs::parse(text, Purpose::Values, format, has_header, first_mode);
-    // A small matrix could pass for a list of weighted edges, and a row of entries for labels. The size tells.
+    // A small matrix could pass for a list of weighted edges, and a row of entries for labels. The network tells.
     let mut matrices =
         [false, true].into_iter().flat_map(|has_header| read(Some(GraphFormat::Matrix), Some(has_header)));
-    let listing =
-        matrices.find(|matrix| matrix.labels.len() == vertices).map_or_else(|| read(None, None), Ok)?;
+    let fits = |matrix: &Listing| {
+        matrix.labels.len() == vertices
+            && (matrix.coverage == Coverage::Positions || look_up(&matrix.labels, network.names()).is_some())
+    };
+    let listing = matrices.find(fits).map_or_else(|| read(None, None), Ok)?;
     if let Some(finding) = &listing.other_data {
         return Err(invalid!("{finding}; keep one column of values, or name it \"weight\""));
     }
@@ -59,5 +63,12 @@ fn vertices_of(listing: &Listing, network: &Network, places: Option<&[usize]>) -
     let places = places.ok_or_else(|| {
         invalid!("the matrix has no names, and the edge list gives its vertices no order; label the matrix, or give `attributes` in its order")
     })?;
+    let in_order: Vec<_> = places.iter().map(|&vertex| network.names()[vertex].as_str()).collect();
+    let mut by_number = in_order.clone();
+    by_number.sort_by_key(|name| name.parse::<usize>().ok());
+    require!(
+        listing.has_modes() || by_number == in_order || !count_up(by_number.iter().copied()),
+        "the vertices are numbered out of order, so the matrix may follow their numbers or their order; give rows of from, to and weight instead"
+    );
     Ok(if listing.has_modes() { (0..vertices).collect() } else { places.to_vec() })
 }

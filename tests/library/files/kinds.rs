@@ -84,3 +84,19 @@ fn a_covariate_is_matched_by_name_or_refused_with_the_remedy() {
         assert!(refusal.contains(cause), "{matrix:?}: {refusal}");
     }
 }
+
+#[test]
+fn a_matrix_without_names_is_refused_for_vertices_that_are_numbered_out_of_order() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("w");
+    let files = || NetworkFiles { dyadic: vec![("w".into(), path.clone())], ..NetworkFiles::default() };
+    let graph = |ids: [u8; 3]| {
+        graphml("", &(ids.map(|id| format!("<node id='{id}'/>")).concat() + "<edge source='0' target='1'/>"))
+    };
+    std::fs::write(&path, ",0,1,2\n0,0,1.5,9\n1,1.5,0,4\n2,9,4,0\n").unwrap();
+    assert_eq!(read_with(files(), graph([0, 1, 2]), None).unwrap().0.covariate("w").unwrap()[1], 1.5);
+    let refusal = read_with(files(), graph([2, 0, 1]), None).unwrap_err().to_string();
+    assert!(refusal.contains("numbered out of order"), "{refusal}");
+    std::fs::write(&path, "from,to,weight\n0,1,1.5\n0,2,9\n1,2,4\n").unwrap();
+    assert_eq!(read_with(files(), graph([2, 0, 1]), None).unwrap().0.covariate("w").unwrap()[1], 9.0);
+}
