@@ -6,9 +6,19 @@ use crate::rng::Draws;
 use crate::state::State;
 use crate::wgsl::{ShaderSource, fragment};
 
+/// With more ones than this, a step costs more than a logarithm, and a table would take long to make.
+const MOST_TABULATED: u64 = 1 << 16;
+
 pub struct TieNoTie {
-    /// The log of [`Self::removal_odds`] in fixed point, by the number of ones.
-    log_removal_odds: Vec<i64>,
+    sites: u64,
+    /// [`log_removal_odds`] by the number of ones.
+    table: Vec<i64>,
+}
+
+/// The log of [`TieNoTie::removal_odds`] in fixed point.
+#[cold]
+fn log_removal_odds(ones: u64, sites: u64) -> i64 {
+    Fixed::from_nats(libm::log(TieNoTie::removal_odds(ones.max(1) as f64, sites as f64))).0
 }
 
 impl TieNoTie {
@@ -30,7 +40,8 @@ impl TieNoTie {
     /// The logarithm of the removal odds in fixed point, for a site of a state with this many ones.
     #[inline(always)]
     pub fn log_removal_odds(&self, ones: u32, is_one: bool) -> i64 {
-        self.log_removal_odds[ones as usize + usize::from(!is_one)]
+        let ones = ones + u32::from(!is_one);
+        self.table.get(ones as usize).copied().unwrap_or_else(|| log_removal_odds(ones.into(), self.sites))
     }
 }
 
@@ -38,8 +49,10 @@ impl Proposal for TieNoTie {
     const SITE_CHOICE: SiteChoice = SiteChoice::ByState;
 
     fn new(sites: u64) -> Self {
-        let log_odds = |ones: u64| libm::log(Self::removal_odds(ones.max(1) as f64, sites as f64));
-        Self { log_removal_odds: (0..=sites).map(|ones| Fixed::from_nats(log_odds(ones)).0).collect() }
+        Self {
+            sites,
+            table: (0..=sites.min(MOST_TABULATED)).map(|ones| log_removal_odds(ones, sites)).collect(),
+        }
     }
 
     #[inline(always)]
@@ -59,7 +72,10 @@ impl Proposal for TieNoTie {
 
     fn shader(&self, source: &mut ShaderSource) -> Option<()> {
         source.include(fragment!("kernel/tie_no_tie"));
-        source.table("REMOVAL_ODDS", self.log_removal_odds.iter().map(|&odds| odds as u64));
+        source.table(
+            "REMOVAL_ODDS",
+            (0..=self.sites as u32).map(|ones| self.log_removal_odds(ones, true) as u64),
+        );
         Some(())
     }
 }
