@@ -49,7 +49,7 @@ def ergm_speed(graph: str, formula: str, coefficients: str, kernel: str) -> floa
 
 def compare(label: str, flags: str, peer: tuple[str, str, str, str], rounds: int = 3) -> None:
     """The two take turns on one core, and the ratio is the median over the turns."""
-    chains, steps = 12, 2e6
+    chains, steps = 16, 2e6
     command = f"sample {flags} --kernel {peer[-1]} --chains {chains} --steps {steps} --backend cpu --threads 1"
     turns = [(chains * steps / flipmix(command).cpu_seconds, ergm_speed(*peer)) for _ in range(rounds)]
     ours, theirs = (statistics.median(speeds) / 1e6 for speeds in zip(*turns, strict=True))

@@ -185,21 +185,24 @@ impl Graph {
     /// Adds the edge if it is absent, and removes it if it is present.
     #[inline(always)]
     pub(crate) fn toggle(&mut self, i: usize, j: usize) {
-        let change = 1 - 2 * i32::from(self.has(i, j));
-        // This comes first, so that a missing vertex panics before the graph is changed.
-        let head = self.in_row(j);
-        let degrees =
-            self.degrees.get_disjoint_mut([i, head]).expect("an edge joins two vertices of its graph");
-        for degree in degrees {
-            *degree = degree.wrapping_add_signed(change);
-        }
-        self.rows[i * self.row_words + j / 64] ^= 1 << (j % 64);
-        self.rows[head * self.row_words + i / 64] ^= 1 << (i % 64);
+        assert!(i != j && i.max(j) < self.vertices(), "an edge joins two vertices of its graph");
+        self.toggle_of_width::<0>(i, j, self.has(i, j));
+    }
+
+    /// [`Self::toggle`], for code that knows the width of a row and whether the edge is present.
+    #[inline(always)]
+    pub(crate) fn toggle_of_width<const WORDS: usize>(&mut self, i: usize, j: usize, is_present: bool) {
+        let change = 1 - 2 * i32::from(is_present);
+        let width = if WORDS == 0 { self.row_words } else { WORDS };
+        let has_long_rows = self.has_long_rows::<WORDS>();
         self.edge_count = self.edge_count.wrapping_add_signed(change);
-        if self.row_words > SHORT_ROW {
-            for (end, word) in [(i, j / 64), (head, i / 64)] {
-                let is_occupied = self.rows[end * self.row_words + word] != 0;
-                self.occupied[end] = self.occupied[end] & !(1 << word) | u32::from(is_occupied) << word;
+        for (row, vertex) in [(i, j), (self.in_row(j), i)] {
+            self.degrees[row] = self.degrees[row].wrapping_add_signed(change);
+            let place = vertex / 64;
+            let word = &mut self.rows[row * width + place];
+            *word ^= 1 << (vertex % 64);
+            if has_long_rows {
+                self.occupied[row] = self.occupied[row] & !(1 << place) | u32::from(*word != 0) << place;
             }
         }
     }

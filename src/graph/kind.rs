@@ -75,10 +75,16 @@ impl Dyads {
     /// A uniformly chosen pair, and the uniform that is left over.
     #[inline(always)]
     pub fn pick(self, uniform: u64) -> ((usize, usize), u64) {
+        self.pick_with(uniform, split_in_halves)
+    }
+
+    /// The same, with either way to split a uniform: one vectorises, and the other is quicker alone.
+    #[inline(always)]
+    pub fn pick_with(self, uniform: u64, split: impl Fn(u64, u32) -> (u32, u64)) -> ((usize, usize), u64) {
         let vertices = self.vertices as u32;
         let first_mode = self.kind.first_mode().map(|first_mode| first_mode as u32);
-        let (i, rest) = split_in_halves(uniform, first_mode.unwrap_or(vertices));
-        let (j, rest) = split_in_halves(rest, vertices - first_mode.unwrap_or(1));
+        let (i, rest) = split(uniform, first_mode.unwrap_or(vertices));
+        let (j, rest) = split(rest, vertices - first_mode.unwrap_or(1));
         ((i as usize, (j + first_mode.unwrap_or(u32::from(j >= i))) as usize), rest)
     }
 

@@ -4,6 +4,7 @@ mod adjacency;
 mod attributes;
 mod interactions;
 mod kind;
+mod neighbours;
 mod network;
 mod regular;
 
@@ -15,4 +16,5 @@ pub use interactions::Interactions;
 pub(crate) use interactions::{MAX_PAIRS, MAX_SITES, Origin};
 pub(crate) use kind::Dyads;
 pub use kind::NetworkKind;
+pub(crate) use neighbours::{Matrix, Neighbours};
 pub use network::Network;

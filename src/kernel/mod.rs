@@ -8,9 +8,10 @@ mod coupling;
 pub(crate) mod proposal;
 mod step;
 
-pub(crate) use acceptance::Acceptance;
+pub(crate) use acceptance::{Acceptance, Verdict};
 pub(crate) use coupling::{Coupling, MAX_REDRAWS, Pair, PairStep};
 pub(crate) use proposal::Proposal;
+pub(crate) use step::log_ratio;
 pub(crate) use step::{Step, Stepper};
 
 use crate::error::{Error, Result, invalid};

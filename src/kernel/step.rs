@@ -100,6 +100,6 @@ impl<P: Proposal> Stepper<P> {
 
 /// The log of the flipped state's weight over the present one's.
 #[inline(always)]
-fn log_ratio(log_odds: i64, is_one: bool) -> i64 {
+pub fn log_ratio(log_odds: i64, is_one: bool) -> i64 {
     select_unpredictable(is_one, -log_odds, log_odds)
 }

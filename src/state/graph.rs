@@ -102,9 +102,12 @@ impl State for Graph {
             words[1 + i / GraphLayout::GROUP] += self.degree(i) as u32;
             words[layout.degrees + i] = self.degree(i) as u32;
             let row = &mut words[layout.rows + i * layout.row_words..][..layout.row_words];
-            for (index, half) in row.iter_mut().enumerate() {
-                *half = (self.row(i)[index / 2] >> (32 * (index % 2))) as u32;
-            }
+            self.for_shared_words::<0>(i, i, |index, word| {
+                row[2 * index..]
+                    .iter_mut()
+                    .zip([word as u32, (word >> 32) as u32])
+                    .for_each(|(half, bits)| *half = bits);
+            });
         }
         words
     }

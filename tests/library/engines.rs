@@ -114,20 +114,51 @@ fn engines_agree_on_graphs_of_every_size() {
     }
 }
 
-/// The CPU keeps sparse graphs in another form under tnt. These chains outgrow it, and shrink into it.
+/// The CPU keeps sparse graphs in another form under tnt and triadic. These chains outgrow it, and shrink into it.
 #[test]
 fn engines_agree_on_graphs_that_change_their_form() {
     let formula = "edges + gwesp(0.5, fixed=TRUE) + gwdegree(0.3, fixed=TRUE)";
-    for (coefficients, start) in
-        [([-1.9, 0.1, 0.5], InitialState::Empty), ([-2.5, -0.2, 0.5], InitialState::Complete)]
-    {
-        let spec =
-            ergm(&unnamed(70), formula, &coefficients, Kernel::Tnt).simulator().starting_at(start).unwrap();
-        assert_all_agree(
-            &mut None,
-            &Segment::whole(&spec, 7, 3, &[0, 500, 1 << 16, 150_000]),
-            &start.to_string(),
-        );
+    for (kernel, coefficients, start, steps) in [
+        (Kernel::Tnt, [-1.9, 0.1, 0.5], InitialState::Empty, 5000),
+        (Kernel::Triadic, [-1.9, 0.1, 0.5], InitialState::Empty, 2000),
+        (Kernel::Tnt, [-4.5, -0.2, 0.5], InitialState::Complete, 70_000),
+        (Kernel::Triadic, [-5.5, -0.2, 0.5], InitialState::Ones(300), 70_000),
+    ] {
+        let spec = ergm(&unnamed(70), formula, &coefficients, kernel).simulator().starting_at(start).unwrap();
+        let times = [0, 500, steps.min(1 << 16), steps + 1];
+        assert_all_agree(&mut None, &Segment::whole(&spec, 7, 2, &times), &format!("{kernel} from {start}"));
+    }
+}
+
+/// A sparse row has blocks of 16 neighbours up to 255 vertices, and of 8 beyond. Here the rows of
+/// three hubs take several, and then grow or shrink.
+#[test]
+fn engines_agree_on_sparse_graphs_with_hubs() {
+    for (vertices, kind, terms, coefficients) in [
+        (255, NetworkKind::Undirected, "gwesp(0.5, TRUE) + gwdegree(2, TRUE)", [0.8, -0.5]),
+        (256, NetworkKind::Undirected, "gwdsp(0.5, TRUE) + kstar(2)", [-0.1, 0.15]),
+        (250, NetworkKind::Directed, "mutual + gwesp(0.5, TRUE)", [1.0, 0.5]),
+        (300, NetworkKind::Directed, "isolates + gwesp(0.5, TRUE, type='OSP')", [0.3, 0.5]),
+        (300, NetworkKind::Bipartite(3), "gwb1dsp(0.5, TRUE) + b1star(2)", [0.1, 0.1]),
+    ] {
+        let spokes =
+            (0..3).flat_map(|hub| (0..15 + hub).map(move |leaf| (hub, vertices - 1 - leaf * (hub + 1))));
+        let start = Graph::of_kind(kind, vertices, spokes).pack();
+        let network = unnamed(vertices).with_kind(kind).unwrap();
+        for kernel in [Kernel::Tnt, Kernel::Triadic] {
+            if kernel == Kernel::Triadic && kind.first_mode().is_some() {
+                continue;
+            }
+            let model = ergm(
+                &network,
+                &format!("edges + {terms}"),
+                &[-5.0, coefficients[0], coefficients[1]],
+                kernel,
+            );
+            let spec = model.simulator().single(vec![start.clone()], None);
+            let label = format!("{vertices} vertices, {kind}, {kernel}");
+            assert_all_agree(&mut None, &Segment::whole(&spec, 3, 17, &[1, 40, 600]), &label);
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use super::change_tables::ChangeTables;
 use super::statistics::Statistics;
 use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
-use crate::graph::{Dyads, Graph};
+use crate::graph::{Dyads, Graph, Matrix};
 use crate::state::GraphLayout;
 use crate::state::State;
 use crate::wgsl::{ShaderSource, fragment};
@@ -31,8 +31,8 @@ impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
     }
 
     #[inline(always)]
-    fn log_odds(&self, graph: &Graph, (i, j): (usize, usize)) -> Fixed {
-        Fixed(self.0.tables.log_odds::<WORDS>(graph, i, j))
+    fn log_odds(&self, graph: &Graph, pair: (usize, usize)) -> Fixed {
+        Fixed(self.0.tables.log_odds(Matrix::<WORDS>(graph), pair))
     }
 
     fn statistic_names(&self) -> Vec<String> {

@@ -20,7 +20,7 @@ pub(crate) use statistics::{Statistic, pairs_by_partners};
 use crate::chain::{InitialState, Simulator};
 use crate::error::{Result, require};
 use crate::fixed::Fixed;
-use crate::graph::{Graph, Network, NetworkKind};
+use crate::graph::{Graph, Matrix, Network, NetworkKind};
 use crate::kernel::{Acceptance, Kernel, Proposal, Step, Stepper, WithProposal};
 use crate::rng::ChainRng;
 use crate::state::State;
@@ -216,7 +216,7 @@ impl Ergm {
     /// The mean number of edges, if each had the odds that it has in the empty graph.
     fn mean_edges_alone(&self) -> f64 {
         let empty = Graph::on(self.network.dyads());
-        let log_odds = |(i, j)| Fixed(self.compiled.tables.log_odds::<0>(&empty, i, j)).to_nats();
+        let log_odds = |pair| Fixed(self.compiled.tables.log_odds(Matrix::<0>(&empty), pair)).to_nats();
         (0..empty.sites()).map(|index| Acceptance::HeatBath.chance(log_odds(empty.site(index)))).sum()
     }
 

@@ -1,5 +1,6 @@
 //! From statistics and their coefficients to the tables. They are summed as doubles, and rounded once.
 
+use super::flip::AnyPart;
 use super::{ChangeTables, FurtherTables, OtherPairs, PairTable, Row, Side};
 use crate::error::{Result, require};
 use crate::fixed::{Fixed, MAX_LOG_RATIO};
@@ -243,7 +244,7 @@ impl Sums {
                 .collect(),
         };
         self.by_class.retain(|&(_, weight)| weight != 0);
-        ChangeTables {
+        let tables = ChangeTables {
             by_partners: take(PARTNERS).unwrap_or_else(|| vec![0; vertices]),
             by_row: take(Table::Rows).unwrap_or_default(),
             by_degree,
@@ -256,7 +257,11 @@ impl Sums {
             side_range: [sides().min().unwrap_or(0), sides().max().unwrap_or(0)],
             by_side_partners,
             further: further(tables),
-        }
+            has_own_parts: false,
+        };
+        let mut any_part = AnyPart(false);
+        tables.add_own_parts(&mut any_part);
+        ChangeTables { has_own_parts: any_part.0, ..tables }
     }
 }
 

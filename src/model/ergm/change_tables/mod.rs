@@ -2,11 +2,15 @@
 //! `shaders/model/ergm.wgsl` is the twin.
 
 mod build;
+mod flip;
 mod shader;
 #[cfg(test)]
 mod tests;
 
-use crate::graph::{Dyads, Graph};
+pub use flip::{Flip, Sums};
+
+use crate::graph::{Dyads, Graph, Matrix, Neighbours};
+use std::hint::select_unpredictable;
 
 /// Adding the edge from i to j raises the log weight of a graph by a sum of entries of these tables.
 /// Degrees and shared partners are counted without that edge. A table of zeros is left empty.
@@ -26,6 +30,8 @@ pub struct ChangeTables {
     /// The least and the most that one shared partner adds through that table.
     pub side_range: [i64; 2],
     pub further: FurtherTables,
+    /// Whether [`Self::add_own_parts`] adds anything. A step then need not ask for each table.
+    has_own_parts: bool,
 }
 
 /// A weight for each pair of classes, the tail's first.
@@ -36,7 +42,7 @@ pub struct PairTable {
     pub weights: Vec<i64>,
 }
 
-/// The tables that directed graphs and partners of untied pairs need. Only a bit matrix serves them.
+/// The tables that directed graphs and partners of untied pairs need.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FurtherTables {
     /// It is added if there is an arc from j to i.
@@ -59,8 +65,13 @@ pub struct Row {
 
 impl Row {
     #[inline(always)]
-    fn of(self, graph: &Graph, ends: [usize; 2]) -> usize {
-        let vertex = ends[usize::from(self.of_head)];
+    fn vertex(self, (i, j): (usize, usize)) -> usize {
+        if self.of_head { j } else { i }
+    }
+
+    #[inline(always)]
+    fn of(self, graph: impl Neighbours, pair: (usize, usize)) -> usize {
+        let vertex = self.vertex(pair);
         if self.enters { graph.in_row(vertex) } else { vertex }
     }
 }
@@ -85,127 +96,128 @@ pub struct OtherPairs {
 
 impl FurtherTables {
     #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        (self.if_returned | self.if_isolated) == 0
-            && self.by_overlap.is_empty()
-            && self.by_other_pairs.is_empty()
-    }
-
-    #[inline(always)]
-    pub fn log_odds<const WORDS: usize>(&self, graph: &Graph, ends: [usize; 2], is_present: bool) -> i64 {
-        let own = usize::from(is_present);
-        let mut sum = self.if_returned * i64::from(graph.has_of_width::<WORDS>(ends[1], ends[0]));
-        if self.if_isolated != 0 {
-            let isolated =
-                ends.map(|vertex| i64::from(graph.degree(vertex) + graph.in_degree(vertex) == own));
-            sum += self.if_isolated * (isolated[0] + isolated[1]);
-        }
-        for ([first, second], table) in &self.by_overlap {
-            sum += table[graph.overlap::<WORDS>(first.of(graph, ends), second.of(graph, ends))];
-        }
-        for OtherPairs { side, increments } in &self.by_other_pairs {
-            let gaining = side.gaining.of(graph, ends);
-            let vertex = ends[usize::from(side.gaining.of_head)];
-            let first_row = if side.others_enter { graph.in_row(0) } else { 0 };
-            graph.for_shared::<WORDS>(
-                side.among[0].of(graph, ends),
-                side.among[1].of(graph, ends),
+    fn add_parts(&self, sums: &mut impl Sums) {
+        if self.if_returned != 0 {
+            sums.add(
                 #[inline(always)]
-                |other| {
-                    if other != vertex {
-                        sum += increments[graph.overlap::<WORDS>(gaining, first_row + other) - own];
-                    }
+                |Flip { graph, pair: (i, j), .. }| select_unpredictable(graph.has(j, i), self.if_returned, 0),
+            );
+        }
+        if self.if_isolated != 0 {
+            sums.add(
+                #[inline(always)]
+                |Flip { graph, pair: (i, j), is_present, .. }| {
+                    let [ours, theirs] = [
+                        graph.degree(i) + graph.degree(graph.in_row(i)),
+                        graph.degree(j) + graph.degree(graph.in_row(j)),
+                    ];
+                    let own = usize::from(is_present);
+                    self.if_isolated * (i64::from(ours == own) + i64::from(theirs == own))
                 },
             );
         }
+        for ([first, second], table) in &self.by_overlap {
+            sums.add(
+                #[inline(always)]
+                |Flip { graph, pair, .. }| {
+                    table[graph.overlap(first.of(graph, pair), second.of(graph, pair))]
+                },
+            );
+        }
+        for pairs in &self.by_other_pairs {
+            sums.add(
+                #[inline(always)]
+                |flip| pairs.log_odds(flip),
+            );
+        }
+    }
+}
+
+impl OtherPairs {
+    #[inline(always)]
+    fn log_odds(&self, Flip { graph, pair, is_present, .. }: Flip<impl Neighbours>) -> i64 {
+        let Self { side, increments } = self;
+        let gaining = side.gaining.of(graph, pair);
+        let vertex = side.gaining.vertex(pair);
+        let first_row = if side.others_enter { graph.in_row(0) } else { 0 };
+        let mut sum = 0;
+        graph.for_shared(
+            side.among[0].of(graph, pair),
+            side.among[1].of(graph, pair),
+            #[inline(always)]
+            |other| {
+                if other != vertex {
+                    sum += increments[graph.overlap(gaining, first_row + other) - usize::from(is_present)];
+                }
+            },
+        );
         sum
     }
 }
 
 impl ChangeTables {
-    /// The log ratio of the weights of the graph with and without the edge from i to j. `WORDS` is as in
-    /// [`Graph::row_of_width`].
+    /// The log ratio of the weights of the graph with and without the edge from i to j.
     #[inline(always)]
-    pub fn log_odds<const WORDS: usize>(&self, graph: &Graph, i: usize, j: usize) -> i64 {
-        let (is_present, partners, sum) = self.log_odds_but_sides::<WORDS>(graph, i, j);
-        if self.has_side_partners() && partners > 0 {
-            sum + self.side_log_odds::<WORDS>(graph, i, j, is_present)
+    pub fn log_odds(&self, graph: impl Neighbours, pair: (usize, usize)) -> i64 {
+        let flip = Flip::new(graph, pair);
+        let mut sum = (flip, self.by_partners[flip.partners]);
+        if self.has_own_parts {
+            self.add_own_parts(&mut sum);
+        }
+        if self.has_side_partners() && flip.partners > 0 {
+            sum.1 + self.side_log_odds(graph, pair, flip.is_present)
         } else {
-            sum
+            sum.1
         }
     }
 
-    /// Whether the edge is present, its shared partners, and its log odds without [those of its sides](Self::side_log_odds).
+    /// Adds the parts of the log odds other than `by_partners` and [those of the sides](Self::side_log_odds).
     #[inline(always)]
-    pub fn log_odds_but_sides<const WORDS: usize>(
-        &self,
-        graph: &Graph,
-        i: usize,
-        j: usize,
-    ) -> (bool, usize, i64) {
-        let head = graph.in_row(j);
-        let is_present = graph.has_of_width::<WORDS>(i, j);
-        let partners = graph.overlap::<WORDS>(i, head);
-        let mut sum = self.own_log_odds(
-            [i, j],
-            head,
-            #[inline(always)]
-            || [graph.degree(i), graph.degree(head)],
-            is_present,
-            partners,
-        );
-        if !self.further.is_empty() {
-            sum += self.further.log_odds::<WORDS>(graph, [i, j], is_present);
-        }
-        (is_present, partners, sum)
-    }
-
-    /// The part of the log odds that the pair itself decides. `head` is the row of the edge's head.
-    #[inline(always)]
-    pub fn own_log_odds(
-        &self,
-        [i, j]: [usize; 2],
-        head: usize,
-        degrees: impl FnOnce() -> [usize; 2],
-        is_present: bool,
-        partners: usize,
-    ) -> i64 {
-        let own = usize::from(is_present);
-        let mut sum = self.by_partners[partners];
+    pub fn add_own_parts(&self, sums: &mut impl Sums) {
         if !self.by_row.is_empty() {
-            sum += self.by_row[i] + self.by_row[head];
+            sums.add(
+                #[inline(always)]
+                |Flip { graph, pair: (i, j), .. }| self.by_row[i] + self.by_row[graph.in_row(j)],
+            );
         }
         if !self.by_degree.is_empty() {
-            let [ours, theirs] = degrees();
-            sum += self.by_degree[ours - own][0] + self.by_degree[theirs - own][1];
+            sums.add(
+                #[inline(always)]
+                |Flip { graph, pair: (i, j), is_present, .. }| {
+                    let own = usize::from(is_present);
+                    self.by_degree[graph.degree(i) - own][0]
+                        + self.by_degree[graph.degree(graph.in_row(j)) - own][1]
+                },
+            );
         }
         for (classes, weight) in &self.by_class {
-            sum += weight * i64::from(classes[i] == classes[j]);
+            let (classes, weight) = (&classes[..], *weight);
+            sums.add(
+                #[inline(always)]
+                |Flip { pair: (i, j), .. }| select_unpredictable(classes[i] == classes[j], weight, 0),
+            );
         }
         if let Some(PairTable { classes, class_count, weights }) = &self.by_pair {
-            sum += weights[classes[i] as usize * class_count + classes[j] as usize];
+            sums.add(
+                #[inline(always)]
+                |Flip { pair: (i, j), .. }| weights[classes[i] as usize * class_count + classes[j] as usize],
+            );
         }
-        sum
+        self.further.add_parts(sums);
     }
 
     /// The part of the log odds that comes from the edges to shared partners, in an undirected graph.
     #[inline(always)]
-    pub fn side_log_odds<const WORDS: usize>(
-        &self,
-        graph: &Graph,
-        i: usize,
-        j: usize,
-        is_present: bool,
-    ) -> i64 {
+    pub fn side_log_odds(&self, graph: impl Neighbours, (i, j): (usize, usize), is_present: bool) -> i64 {
         let own = usize::from(is_present);
         let mut sum = 0;
-        graph.for_shared::<WORDS>(
+        graph.for_shared(
             i,
             j,
             #[inline(always)]
             |k| {
-                sum += self.by_side_partners[graph.overlap::<WORDS>(i, k) - own];
-                sum += self.by_side_partners[graph.overlap::<WORDS>(j, k) - own];
+                sum += self.by_side_partners[graph.overlap(i, k) - own];
+                sum += self.by_side_partners[graph.overlap(j, k) - own];
             },
         );
         sum
@@ -223,22 +235,7 @@ impl ChangeTables {
 
     /// Whether the log odds depend on the number of shared partners alone.
     pub fn is_by_partners_alone(&self) -> bool {
-        let Self {
-            by_partners: _,
-            by_row,
-            by_degree,
-            by_class,
-            by_pair,
-            by_side_partners,
-            side_range: _,
-            further,
-        } = self;
-        by_row.is_empty()
-            && by_degree.is_empty()
-            && by_class.is_empty()
-            && by_pair.is_none()
-            && by_side_partners.is_empty()
-            && further.is_empty()
+        !self.has_own_parts && !self.has_side_partners()
     }
 
     /// Whether no edge's log odds fall when another edge is added.
@@ -252,6 +249,7 @@ impl ChangeTables {
             by_pair: _,
             by_side_partners,
             side_range: _,
+            has_own_parts: _,
             further,
         } = self;
         let FurtherTables { if_returned, if_isolated, by_overlap, by_other_pairs } = further;
@@ -269,7 +267,7 @@ impl ChangeTables {
         // Terms can cancel, so ask the log odds themselves, in the empty graph and on the way to the complete one.
         let mut graph = Graph::on(dyads);
         let is_zero =
-            |graph: &Graph, (i, j)| self.log_odds::<0>(graph, i, j).abs() <= 4 * dyads.vertices as i64;
+            |graph: &Graph, pair| self.log_odds(Matrix::<0>(graph), pair).abs() <= 4 * dyads.vertices as i64;
         dyads.all().all(|pair| is_zero(&graph, pair))
             && dyads.all().all(|(i, j)| {
                 graph.toggle(i, j);

@@ -14,6 +14,7 @@ impl ChangeTables {
             by_pair,
             by_side_partners,
             side_range: _,
+            has_own_parts: _,
             further,
         } = self;
         let FurtherTables { if_returned, if_isolated, by_overlap, by_other_pairs } = further;

@@ -1,5 +1,6 @@
 use super::*;
 use crate::fixed::Fixed;
+use crate::graph::Matrix;
 use crate::graph::{Network, NetworkKind};
 use crate::model::Formula;
 use crate::model::ergm::terms::{self, Term};
@@ -34,7 +35,7 @@ proptest! {
         let statistics = examples.join(" + ").parse::<Formula>()?.statistics(&network)?;
         let mut graph = Graph::from_pairs(network.dyads(), |i, j| uniform(i, j) < density);
         let ((i, j), _) = network.dyads().pick(pick);
-        let log_odds = ChangeTables::new(&statistics, &coefficients, [None; 2])?.log_odds::<0>(&graph, i, j);
+        let log_odds = ChangeTables::new(&statistics, &coefficients, [None; 2])?.log_odds(Matrix::<0>(&graph), (i, j));
 
         let before = statistics.count(&graph);
         graph.toggle(i, j);

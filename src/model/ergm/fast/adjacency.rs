@@ -1,45 +1,59 @@
-//! What the tie/no-tie kernel needs of a graph, and the form that has it for any degrees.
+//! What kernels that pick among the edges need of a graph, and the form that has it for any number of them.
 
-use super::degree_index::DegreeIndex;
-use crate::graph::Graph;
-use crate::model::ergm::change_tables::ChangeTables;
+use super::end_tree::{EndTree, WideNode};
+use crate::graph::{Graph, Matrix, Neighbours};
 use crate::simd::Simd;
+use std::borrow::Cow;
+
+/// A tail and a head.
+pub type Pair = (usize, usize);
 
 pub trait Adjacency {
+    /// Whether this form is for graphs with few edges.
+    const IS_SPARSE: bool;
+
+    type Rows<'a>: Neighbours
+    where
+        Self: 'a;
+
     fn new(simd: Simd, graph: Graph) -> Self;
 
-    fn with_graph<T>(&self, read: impl FnOnce(&Graph) -> T) -> T;
+    fn graph(&self) -> Cow<'_, Graph>;
+
+    fn rows(&self, simd: Simd) -> Self::Rows<'_>;
 
     fn edge_count(&self) -> u32;
 
     /// The edge that has this end, when the ends are numbered row by row.
-    fn nth_end(&self, simd: Simd, end: u32) -> (usize, usize);
+    fn nth_end(&self, simd: Simd, end: u32) -> Pair;
 
-    /// As [`ChangeTables::log_odds_but_sides`].
-    fn own_log_odds(&self, simd: Simd, tables: &ChangeTables, pair: (usize, usize)) -> (bool, usize, i64);
-
-    /// As [`ChangeTables::side_log_odds`].
-    fn side_log_odds(&self, simd: Simd, tables: &ChangeTables, pair: (usize, usize), is_present: bool)
-    -> i64;
-
-    /// Toggles a pair, and tells whether this form may now lack the room for another edge.
-    fn toggle(&mut self, simd: Simd, pair: (usize, usize), is_present: bool) -> bool;
+    fn toggle(&mut self, simd: Simd, pair: Pair, is_present: bool);
 }
 
 /// A bit matrix whose rows have `WORDS` words, or any number if that is 0.
 pub struct DenseGraph<const WORDS: usize> {
-    pub graph: Graph,
-    index: DegreeIndex,
+    graph: Graph,
+    ends: EndTree<WideNode>,
 }
 
 impl<const WORDS: usize> Adjacency for DenseGraph<WORDS> {
-    fn new(_simd: Simd, graph: Graph) -> Self {
-        Self { index: DegreeIndex::new(&graph), graph }
+    const IS_SPARSE: bool = false;
+
+    type Rows<'a> = Matrix<'a, WORDS>;
+
+    fn new(simd: Simd, graph: Graph) -> Self {
+        let mut ends = EndTree::new(graph.row_count());
+        (0..graph.row_count()).for_each(|row| ends.add(simd, row, graph.degree(row) as i32));
+        Self { graph, ends }
+    }
+
+    fn graph(&self) -> Cow<'_, Graph> {
+        Cow::Borrowed(&self.graph)
     }
 
     #[inline(always)]
-    fn with_graph<T>(&self, read: impl FnOnce(&Graph) -> T) -> T {
-        read(&self.graph)
+    fn rows(&self, _simd: Simd) -> Self::Rows<'_> {
+        Matrix::<WORDS>(&self.graph)
     }
 
     #[inline(always)]
@@ -48,31 +62,16 @@ impl<const WORDS: usize> Adjacency for DenseGraph<WORDS> {
     }
 
     #[inline(always)]
-    fn nth_end(&self, simd: Simd, end: u32) -> (usize, usize) {
-        let (i, rank) = self.index.find(simd, end);
-        self.graph.edge_of_end(i, self.graph.nth_neighbour::<WORDS>(simd, i, rank))
+    fn nth_end(&self, simd: Simd, end: u32) -> Pair {
+        let (row, rank) = self.ends.find(simd, end);
+        self.graph.edge_of_end(row, self.graph.nth_neighbour::<WORDS>(simd, row, rank))
     }
 
     #[inline(always)]
-    fn own_log_odds(&self, _simd: Simd, tables: &ChangeTables, (i, j): (usize, usize)) -> (bool, usize, i64) {
-        tables.log_odds_but_sides::<WORDS>(&self.graph, i, j)
-    }
-
-    #[inline(always)]
-    fn side_log_odds(
-        &self,
-        _simd: Simd,
-        tables: &ChangeTables,
-        (i, j): (usize, usize),
-        is_present: bool,
-    ) -> i64 {
-        tables.side_log_odds::<WORDS>(&self.graph, i, j, is_present)
-    }
-
-    #[inline(always)]
-    fn toggle(&mut self, _simd: Simd, (i, j): (usize, usize), is_present: bool) -> bool {
-        self.graph.toggle(i, j);
-        self.index.add([i, self.graph.in_row(j)], 1 - 2 * i32::from(is_present));
-        false
+    fn toggle(&mut self, simd: Simd, (i, j): Pair, is_present: bool) {
+        let change = 1 - 2 * i32::from(is_present);
+        self.graph.toggle_of_width::<WORDS>(i, j, is_present);
+        self.ends.add(simd, i, change);
+        self.ends.add(simd, self.graph.in_row(j), change);
     }
 }

@@ -1,9 +1,12 @@
 //! Which fast path, and which shader, a chain on graphs takes.
 
 mod adjacency;
-mod degree_index;
+mod block;
 mod dyads;
+mod end_tree;
+mod lanes;
 mod sparse;
+mod stages;
 mod tabulated;
 mod tnt;
 mod triadic;
@@ -11,7 +14,7 @@ mod triadic;
 use super::compiled::{CompiledErgm, OfWidth};
 use crate::chain::{ChainSpec, Copies, Group, Overrides, generic};
 use crate::graph::Graph;
-use crate::kernel::proposal::{TieNoTie, Uniform};
+use crate::kernel::proposal::{TieNoTie, Triadic, Uniform};
 use crate::kernel::{Kernel, Stepper};
 use crate::simd::Simd;
 use crate::state::GraphLayout;
@@ -33,14 +36,9 @@ impl ErgmOverrides {
         let spec = group.segment.spec;
         let model = OfWidth::<WORDS>(Arc::clone(&self.model));
         let sites = self.model.dyads().count() as u64;
-        let tie_no_tie = || self.tnt.get_or_init(|| Stepper::new(Kernel::Tnt, sites));
         let is_tabulated =
             WORDS == 1 && !self.model.dyads().kind.is_directed() && self.model.tables.is_by_partners_alone();
-        if spec.kernel == Kernel::Tnt {
-            tnt::advance(&model, tie_no_tie(), simd, group);
-        } else if spec.kernel == Kernel::Triadic {
-            triadic::advance(&model, tie_no_tie(), simd, group);
-        } else if !spec.kernel.is_uniform() {
+        if !spec.kernel.is_uniform() {
             spec.dynamics.advance_buffered(simd, group);
         } else if is_tabulated && spec.copies == Copies::Single {
             tabulated::advance(&OfWidth(model.0), &Stepper::new(spec.kernel, sites), simd, group);
@@ -52,15 +50,20 @@ impl ErgmOverrides {
 
 impl Overrides for ErgmOverrides {
     fn group_size(&self, spec: &ChainSpec) -> usize {
-        if spec.kernel == Kernel::Tnt { tnt::LANES } else { 1 }
+        if matches!(spec.kernel, Kernel::Tnt | Kernel::Triadic) { stages::LANES } else { 1 }
     }
 
     fn advance_fast(&self, simd: Simd, group: &mut Group) {
-        match self.model.vertices().div_ceil(64) {
-            1 => self.advance_of_width::<1>(simd, group),
-            2 => self.advance_of_width::<2>(simd, group),
-            3 => self.advance_of_width::<3>(simd, group),
-            4 => self.advance_of_width::<4>(simd, group),
+        let model = OfWidth(Arc::clone(&self.model));
+        let tie_no_tie =
+            || self.tnt.get_or_init(|| Stepper::new(Kernel::Tnt, self.model.dyads().count() as u64));
+        match (group.segment.spec.kernel, self.model.vertices().div_ceil(64)) {
+            (Kernel::Tnt, _) => lanes::advance::<TieNoTie>(&model, tie_no_tie(), simd, group),
+            (Kernel::Triadic, _) => lanes::advance::<Triadic>(&model, tie_no_tie(), simd, group),
+            (_, 1) => self.advance_of_width::<1>(simd, group),
+            (_, 2) => self.advance_of_width::<2>(simd, group),
+            (_, 3) => self.advance_of_width::<3>(simd, group),
+            (_, 4) => self.advance_of_width::<4>(simd, group),
             _ => self.advance_of_width::<0>(simd, group),
         }
     }

@@ -1,122 +1,138 @@
-//! A graph without directions, whose degrees are all small. A vertex's neighbours fill one vector, so a step costs the
-//! same whatever the number of vertices, and takes next to no branches.
+//! A graph with few edges, as lists of neighbours. Eight or sixteen of them fill one vector, so the cost of a step
+//! follows the degrees and not the number of vertices, and at small degrees it takes next to no branches.
 
-use super::adjacency::Adjacency;
+use super::adjacency::{Adjacency, Pair};
+use super::block::Block;
+use super::end_tree::{EndTree, NarrowNode};
 use crate::bits;
-use crate::graph::{Dyads, Graph, MAX_VERTICES};
-use crate::model::ergm::change_tables::ChangeTables;
+use crate::graph::{Dyads, Graph, Neighbours};
 use crate::simd::Simd;
+use std::borrow::Cow;
+use std::hint::{cold_path, select_unpredictable};
 
-const SLOTS: usize = 16;
-/// It fills the slots after the last neighbour.
-const NONE: u16 = u16::MAX;
-/// The vertices whose running sums of degrees share a vector.
-const GROUP: usize = 32;
-
-/// A vertex's neighbours, ascending.
-#[derive(Clone, Copy)]
-#[repr(align(32))]
-struct Row([u16; SLOTS]);
-
-impl Row {
-    /// The slots that hold a vertex, as bits.
-    #[inline(always)]
-    fn slots_of(&self, simd: Simd, vertex: u16) -> u32 {
-        simd.places_among(&self.0, &[vertex])
-    }
-
-    #[inline(always)]
-    fn degree(&self, simd: Simd) -> usize {
-        SLOTS - self.slots_of(simd, NONE).count_ones() as usize
-    }
-
-    /// The slots whose vertices another row has too.
-    #[inline(always)]
-    fn shared_slots(&self, simd: Simd, other: &Self) -> u32 {
-        let (first, rest) = other.0.split_at(SLOTS / 2);
-        let mut shared = simd.places_among(&self.0, first);
-        if rest[0] != NONE {
-            shared |= simd.places_among(&self.0, rest);
-        }
-        shared & !self.slots_of(simd, NONE)
-    }
+/// The most edges that suit this form: with more of them for each word of a row, a bit matrix is faster.
+/// One more step must leave fewer ends than a [`NarrowNode`] can count.
+pub fn most_edges(dyads: Dyads) -> u32 {
+    let vertices = dyads.vertices as u32;
+    (vertices * (vertices / 64).min(8)).min(12_000)
 }
 
-/// Running sums of degrees.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Sums<const N: usize>([u16; N]);
-
-impl<const N: usize> Sums<N> {
-    #[inline(always)]
-    fn add_after(&mut self, place: usize, change: u16) {
-        static STEP: [[u16; 64]; 2] = [[0; 64], [u16::MAX; 64]];
-        let masks = &STEP.as_flattened()[63 - place % N..][..N];
-        let mut sums = self.0;
-        for index in 0..N {
-            sums[index] = sums[index].wrapping_add(change & masks[index]);
-        }
-        self.0 = sums;
-    }
-
-    /// The last place whose sum is at most `end`, and what `end` has beyond that sum.
-    #[inline(always)]
-    fn find(&self, simd: Simd, end: u16) -> (usize, u16) {
-        let place = (simd.count_short_at_most(&self.0, end) - 1) % N;
-        (place, end - self.0[place])
-    }
-}
-
-pub struct SparseGraph {
+/// Its blocks have slots of `WIDTH` bytes.
+pub struct SparseGraph<const WIDTH: usize> {
+    /// Most rows need no other block, so these lie together.
+    first_blocks: Vec<Block<WIDTH>>,
+    ends: EndTree<NarrowNode>,
+    /// A row has another block after each one that is full.
+    later_blocks: Vec<Vec<Block<WIDTH>>>,
     dyads: Dyads,
-    rows: Vec<Row>,
-    /// For each group, the edge ends before it.
-    groups: Sums<{ MAX_VERTICES / GROUP }>,
-    /// For each vertex, the ends before it within its group.
-    vertices: Vec<Sums<GROUP>>,
+    in_rows: usize,
+    /// The first row whose vertex is the head of its edges.
+    first_head_row: usize,
     edges: u32,
 }
 
-impl SparseGraph {
-    /// Whether this form has all that a model needs, and leaves every row of a graph some room to grow.
-    pub fn suits(graph: &Graph, tables: &ChangeTables) -> bool {
-        !graph.kind().is_directed()
-            && tables.further.is_empty()
-            && (0..graph.vertices()).all(|i| graph.degree(i) < SLOTS - 1)
+impl<const WIDTH: usize> SparseGraph<WIDTH> {
+    #[inline(always)]
+    fn block(&self, row: usize, index: usize) -> &Block<WIDTH> {
+        if index == 0 { &self.first_blocks[row] } else { &self.later_blocks[row][index - 1] }
     }
 
-    /// Tells whether the row of `i` is now full.
+    /// Visits a row's blocks.
     #[inline(always)]
-    fn toggle_end(&mut self, simd: Simd, i: usize, j: usize, is_present: bool) -> bool {
-        let change = (1 - 2 * i16::from(is_present)) as u16;
-        let row = &mut self.rows[i].0;
-        let becomes_full = !is_present & (row[SLOTS - 2] != NONE);
-        simd.toggle_sorted(row, j as u16, is_present);
-        self.vertices[i / GROUP].add_after(i % GROUP, change);
-        self.groups.add_after(i / GROUP, change);
-        becomes_full
+    fn for_blocks(&self, row: usize, mut visit: impl FnMut(&Block<WIDTH>)) {
+        let first = self.block(row, 0);
+        visit(first);
+        if first.last() != 0 {
+            cold_path();
+            for block in &self.later_blocks[row] {
+                visit(block);
+            }
+        }
+    }
+
+    /// Merges two rows, and visits blocks of the first with the slots whose vertices the second has too.
+    #[inline(always)]
+    fn for_shared_slots(&self, simd: Simd, rows: [usize; 2], mut visit: impl FnMut(&Block<WIDTH>, u32)) {
+        let [mut ours, mut theirs] = [self.block(rows[0], 0), self.block(rows[1], 0)];
+        visit(ours, ours.shared_slots(simd, theirs));
+        let mut indices = [0; 2];
+        while ours.last() | theirs.last() != 0 {
+            cold_path();
+            let behind = usize::from(ours.last() < theirs.last());
+            indices[behind] += 1;
+            [ours, theirs] = [self.block(rows[0], indices[0]), self.block(rows[1], indices[1])];
+            visit(ours, ours.shared_slots(simd, theirs));
+        }
+    }
+
+    #[inline(always)]
+    fn toggle_end(&mut self, simd: Simd, row: usize, vertex: usize, is_present: bool) {
+        self.ends.add(simd, row, 1 - 2 * i32::from(is_present));
+        let mut block = &mut self.first_blocks[row];
+        let mut before = Block::START;
+        if block.code(Block::<WIDTH>::SLOTS - 2) == 0 {
+            *block = Block::toggled(simd, [before, *block, Block::EMPTY], vertex, is_present);
+            return;
+        }
+        cold_path();
+        let later = &mut self.later_blocks[row];
+        for after in later.iter_mut() {
+            let new = Block::toggled(simd, [before, *block, *after], vertex, is_present);
+            before = std::mem::replace(block, new);
+            block = after;
+        }
+        *block = Block::toggled(simd, [before, *block, Block::EMPTY], vertex, is_present);
+        if block.last() != 0 {
+            later.push(Block::EMPTY);
+        }
     }
 }
 
-impl Adjacency for SparseGraph {
+impl<const WIDTH: usize> Adjacency for SparseGraph<WIDTH> {
+    const IS_SPARSE: bool = true;
+
+    type Rows<'a> = Lists<'a, WIDTH>;
+
     fn new(simd: Simd, graph: Graph) -> Self {
+        assert!(graph.vertices() <= Block::<WIDTH>::VERTICES);
         let mut sparse = Self {
+            first_blocks: vec![Block::EMPTY; graph.row_count()],
+            ends: EndTree::new(graph.row_count()),
+            later_blocks: vec![Vec::new(); graph.row_count()],
             dyads: graph.dyads(),
-            rows: vec![Row([NONE; SLOTS]); graph.vertices()],
-            groups: Sums([0; _]),
-            vertices: vec![Sums([0; GROUP]); graph.vertices().div_ceil(GROUP)],
+            in_rows: graph.in_row(0),
+            first_head_row: graph.kind().first_mode().unwrap_or(graph.vertices()),
             edges: 0,
         };
-        graph.for_each_edge(|i, j| _ = sparse.toggle(simd, (i, j), false));
+        simd.specialize(
+            #[inline(always)]
+            |simd| {
+                graph.for_each_edge(
+                    #[inline(always)]
+                    |i, j| sparse.toggle(simd, (i, j), false),
+                )
+            },
+        );
         sparse
     }
 
-    fn with_graph<T>(&self, read: impl FnOnce(&Graph) -> T) -> T {
+    fn graph(&self) -> Cow<'_, Graph> {
         let mut graph = Graph::on(self.dyads);
-        for (i, row) in self.rows.iter().enumerate() {
-            row.0.iter().map(|&j| usize::from(j)).take_while(|&j| j < i).for_each(|j| graph.toggle(i, j));
+        for i in 0..self.dyads.vertices {
+            self.for_blocks(i, |block| {
+                for j in block.vertices() {
+                    if i < j || self.dyads.kind.is_directed() {
+                        graph.toggle(i, j);
+                    }
+                }
+            });
         }
-        read(&graph)
+        Cow::Owned(graph)
+    }
+
+    #[inline(always)]
+    fn rows(&self, simd: Simd) -> Self::Rows<'_> {
+        Lists { graph: self, simd }
     }
 
     #[inline(always)]
@@ -125,56 +141,99 @@ impl Adjacency for SparseGraph {
     }
 
     #[inline(always)]
-    fn nth_end(&self, simd: Simd, end: u32) -> (usize, usize) {
-        let (group, end) = self.groups.find(simd, end as u16);
-        let (place, rank) = self.vertices[group].find(simd, end);
-        let i = GROUP * group + place;
-        let j = self.rows[i].0[usize::from(rank) % SLOTS].into();
-        if self.dyads.kind.first_mode().is_some() { (i.min(j), i.max(j)) } else { (i, j) }
-    }
-
-    #[inline(always)]
-    fn own_log_odds(&self, simd: Simd, tables: &ChangeTables, (i, j): (usize, usize)) -> (bool, usize, i64) {
-        let [ours, theirs] = [&self.rows[i], &self.rows[j]];
-        let is_present = ours.slots_of(simd, j as u16) != 0;
-        let partners = ours.shared_slots(simd, theirs).count_ones() as usize;
-
-        (
-            is_present,
-            partners,
-            tables.own_log_odds(
-                [i, j],
-                j,
-                #[inline(always)]
-                || [ours.degree(simd), theirs.degree(simd)],
-                is_present,
-                partners,
-            ),
+    fn nth_end(&self, simd: Simd, end: u32) -> Pair {
+        let (row, rank) = self.ends.find(simd, end);
+        let rank = rank as usize;
+        if rank >= Block::<WIDTH>::SLOTS {
+            cold_path();
+        }
+        let neighbour = self.block(row, rank / Block::<WIDTH>::SLOTS).vertex(rank);
+        select_unpredictable(
+            row < self.first_head_row,
+            (row, neighbour),
+            (neighbour, row.wrapping_sub(self.in_rows)),
         )
     }
 
     #[inline(always)]
-    fn side_log_odds(
-        &self,
-        simd: Simd,
-        tables: &ChangeTables,
-        (i, j): (usize, usize),
-        is_present: bool,
-    ) -> i64 {
-        let mut sum = 0;
-        for slot in bits::ones(self.rows[i].shared_slots(simd, &self.rows[j]).into()) {
-            let partner = &self.rows[usize::from(self.rows[i].0[slot % SLOTS])];
-            for end in [i, j] {
-                let partners = self.rows[end].shared_slots(simd, partner).count_ones() as usize;
-                sum += tables.by_side_partners[partners - usize::from(is_present)];
-            }
-        }
-        sum
+    fn toggle(&mut self, simd: Simd, (i, j): Pair, is_present: bool) {
+        self.edges = self.edges.wrapping_add_signed(1 - 2 * i32::from(is_present));
+        self.toggle_end(simd, i, j, is_present);
+        self.toggle_end(simd, self.in_rows + j, i, is_present);
+    }
+}
+
+/// A sparse graph, and the instruction set that reads it.
+#[derive(Clone, Copy)]
+pub struct Lists<'a, const WIDTH: usize> {
+    graph: &'a SparseGraph<WIDTH>,
+    simd: Simd,
+}
+
+impl<const WIDTH: usize> Neighbours for Lists<'_, WIDTH> {
+    #[inline(always)]
+    fn in_row(self, vertex: usize) -> usize {
+        self.graph.in_rows + vertex
     }
 
     #[inline(always)]
-    fn toggle(&mut self, simd: Simd, (i, j): (usize, usize), is_present: bool) -> bool {
-        self.edges = self.edges.wrapping_add_signed(1 - 2 * i32::from(is_present));
-        self.toggle_end(simd, i, j, is_present) | self.toggle_end(simd, j, i, is_present)
+    fn has(self, row: usize, vertex: usize) -> bool {
+        let mut is_found = false;
+        self.graph.for_blocks(
+            row,
+            #[inline(always)]
+            |block| is_found |= block.has(self.simd, vertex),
+        );
+        is_found
+    }
+
+    #[inline(always)]
+    fn degree(self, row: usize) -> usize {
+        let mut degree = 0;
+        self.graph.for_blocks(
+            row,
+            #[inline(always)]
+            |block| degree += block.len(self.simd),
+        );
+        degree
+    }
+
+    #[inline(always)]
+    fn overlap(self, first: usize, second: usize) -> usize {
+        let mut count = 0;
+        self.graph.for_shared_slots(
+            self.simd,
+            [first, second],
+            #[inline(always)]
+            |_, slots| count += slots.count_ones(),
+        );
+        count as usize
+    }
+
+    #[inline(always)]
+    fn for_shared(self, first: usize, second: usize, mut visit: impl FnMut(usize)) {
+        self.graph.for_shared_slots(
+            self.simd,
+            [first, second],
+            #[inline(always)]
+            |block, slots| {
+                for slot in bits::ones(slots.into()) {
+                    visit(block.vertex(slot));
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn for_each_in(self, row: usize, mut visit: impl FnMut(usize)) {
+        self.graph.for_blocks(
+            row,
+            #[inline(always)]
+            |block| {
+                for slot in 0..block.len(self.simd) {
+                    visit(block.vertex(slot));
+                }
+            },
+        );
     }
 }

@@ -1,0 +1,156 @@
+//! Finds the k-th edge end of a graph that keeps changing. The ends are numbered row by row.
+
+use crate::simd::{Simd, avx2_or};
+
+const BRANCHES: usize = 16;
+/// The rows under two levels.
+const SHALLOW_ROWS: usize = BRANCHES * BRANCHES;
+
+/// For each child of a node, the ends in the children before it. A search or an update takes a few
+/// vector instructions.
+pub trait Node: Copy {
+    const EMPTY: Self;
+
+    /// The child that holds an end, and the end's rank in that child.
+    fn find(&self, simd: Simd, end: u32) -> (usize, u32);
+
+    /// Notes that a child gains some ends, or loses them.
+    fn add(&mut self, simd: Simd, child: usize, ends: i32);
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct WideNode([i32; BRANCHES]);
+
+/// For a graph with fewer than 2¹⁵ ends.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub struct NarrowNode([i16; BRANCHES]);
+
+impl Node for WideNode {
+    const EMPTY: Self = Self([0; BRANCHES]);
+
+    #[inline(always)]
+    fn find(&self, simd: Simd, end: u32) -> (usize, u32) {
+        let later = avx2_or!(
+            simd,
+            x86::count_above(&self.0, end as i32),
+            self.0.iter().filter(|&&sum| sum > end as i32).count()
+        );
+        let child = (BRANCHES - 1).wrapping_sub(later) % BRANCHES;
+        (child, end - self.0[child] as u32)
+    }
+
+    #[inline(always)]
+    fn add(&mut self, simd: Simd, child: usize, ends: i32) {
+        avx2_or!(
+            simd,
+            x86::add_after(&mut self.0, child, ends),
+            self.0[child + 1..].iter_mut().for_each(|sum| *sum += ends)
+        );
+    }
+}
+
+impl Node for NarrowNode {
+    const EMPTY: Self = Self([0; BRANCHES]);
+
+    #[inline(always)]
+    fn find(&self, simd: Simd, end: u32) -> (usize, u32) {
+        let later = avx2_or!(
+            simd,
+            x86::count_short_above(&self.0, end as i16),
+            self.0.iter().filter(|&&sum| sum > end as i16).count()
+        );
+        let child = (BRANCHES - 1).wrapping_sub(later) % BRANCHES;
+        (child, end - self.0[child] as u32)
+    }
+
+    #[inline(always)]
+    fn add(&mut self, simd: Simd, child: usize, ends: i32) {
+        let ends = ends as i16;
+        avx2_or!(
+            simd,
+            x86::add_short_after(&mut self.0, child, ends),
+            self.0[child + 1..].iter_mut().for_each(|sum| *sum += ends)
+        );
+    }
+}
+
+/// Running sums of the degrees of up to 16³ rows.
+pub struct EndTree<N> {
+    /// A graph of few rows needs only the first of the `middle` nodes, and no root.
+    has_root: bool,
+    root: N,
+    middle: [N; BRANCHES],
+    leaves: [N; SHALLOW_ROWS],
+}
+
+impl<N: Node> EndTree<N> {
+    pub fn new(rows: usize) -> Self {
+        assert!(rows <= BRANCHES * SHALLOW_ROWS);
+        Self { has_root: rows > SHALLOW_ROWS, root: N::EMPTY, middle: [N::EMPTY; _], leaves: [N::EMPTY; _] }
+    }
+
+    /// The row that holds an end, and the end's rank in that row.
+    #[inline(always)]
+    pub fn find(&self, simd: Simd, end: u32) -> (usize, u32) {
+        let (middle, end) = if self.has_root { self.root.find(simd, end) } else { (0, end) };
+        let (child, end) = self.middle[middle].find(simd, end);
+        let leaf = BRANCHES * middle + child;
+        let (child, rank) = self.leaves[leaf].find(simd, end);
+        (BRANCHES * leaf + child, rank)
+    }
+
+    /// Notes that a row gains some ends, or loses them.
+    #[inline(always)]
+    pub fn add(&mut self, simd: Simd, row: usize, ends: i32) {
+        // The remainders change nothing, and spare the bounds checks.
+        let leaf = row / BRANCHES % SHALLOW_ROWS;
+        self.leaves[leaf].add(simd, row % BRANCHES, ends);
+        self.middle[leaf / BRANCHES].add(simd, leaf % BRANCHES, ends);
+        if self.has_root {
+            self.root.add(simd, leaf / BRANCHES, ends);
+        }
+    }
+}
+
+/// The compiler would split these vectors unevenly.
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use bytemuck::cast;
+    use std::arch::x86_64::*;
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    pub fn count_above(sums: &[i32; 16], limit: i32) -> usize {
+        let [first, second]: [__m256i; 2] = cast(*sums);
+        let above = |half| _mm256_cmpgt_epi32(half, _mm256_set1_epi32(limit));
+        _mm256_movemask_epi8(_mm256_packs_epi32(above(first), above(second))).count_ones() as usize / 2
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    pub fn count_short_above(sums: &[i16; 16], limit: i16) -> usize {
+        _mm256_movemask_epi8(_mm256_cmpgt_epi16(cast(*sums), _mm256_set1_epi16(limit))).count_ones() as usize
+            / 2
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    pub fn add_after(sums: &mut [i32; 16], place: usize, change: i32) {
+        static STEP: [[i32; 16]; 2] = [[0; 16], [-1; 16]];
+        let masks = STEP.as_flattened()[15 - place..].as_chunks::<8>().0;
+        for (half, &masks) in sums.as_chunks_mut::<8>().0.iter_mut().zip(masks) {
+            *half =
+                cast(_mm256_add_epi32(cast(*half), _mm256_and_si256(cast(masks), _mm256_set1_epi32(change))));
+        }
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    pub fn add_short_after(sums: &mut [i16; 16], place: usize, change: i16) {
+        static STEP: [[i16; 16]; 2] = [[0; 16], [-1; 16]];
+        let masks = STEP.as_flattened()[15 - place..].as_chunks::<16>().0[0];
+        *sums = cast(_mm256_add_epi16(cast(*sums), _mm256_and_si256(cast(masks), _mm256_set1_epi16(change))));
+    }
+}

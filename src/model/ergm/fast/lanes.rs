@@ -1,0 +1,208 @@
+//! Takes a group of chains through a segment under a kernel that picks among the edges, in whichever form suits their graphs.
+
+use super::adjacency::{Adjacency, DenseGraph};
+use super::block::Block;
+use super::sparse::{self, SparseGraph};
+use super::stages::{Flips, Lane, Step};
+use crate::chain::Group;
+use crate::chain::generic::Observer;
+use crate::chain::layout::{BODY, MOVES};
+use crate::graph::Graph;
+use crate::kernel::Stepper;
+use crate::kernel::proposal::TieNoTie;
+use crate::model::ergm::compiled::OfWidth;
+use crate::rng::{CHUNK, Coins, Uniforms, pieces};
+use crate::simd::Simd;
+use crate::state::State;
+use std::ops::Range;
+
+/// Graphs in the dense form are looked at this often, to see whether they have become sparse.
+const DENSE_CHUNKS: u32 = 256;
+
+/// A kernel whose step is written in stages.
+pub trait StagedKernel {
+    /// What it keeps of each chain beside the edges.
+    type Extra<G: Adjacency>;
+
+    /// The most edges of the graphs that it keeps for a chain.
+    fn size_of(graph: &Graph) -> u32;
+
+    /// The same, of a lane.
+    fn size<G: Adjacency>(lane: &Lane<G, Self::Extra<G>>) -> u32;
+
+    fn extra<G: Adjacency>(simd: Simd, graph: &Graph) -> Self::Extra<G>;
+
+    /// Takes one step in every lane, and returns the greatest size of those that changed.
+    fn step<G: Adjacency>(step: Step, lanes: &mut [Lane<G, Self::Extra<G>>]) -> u32;
+}
+
+pub fn advance<K: StagedKernel>(
+    model: &OfWidth<0>,
+    stepper: &Stepper<TieNoTie>,
+    simd: Simd,
+    group: &mut Group,
+) {
+    let segment = group.segment;
+    let empty = Graph::on(model.0.dyads());
+    let mut graphs: Vec<_> = group.states.iter().map(|state| empty.unpack(&state[BODY..])).collect();
+    let mut run = Run {
+        model,
+        stepper,
+        simd,
+        coins: group.states.iter().map(|state| Coins::new(simd, segment.rng(state))).collect(),
+        now: segment.from,
+        observed: 0,
+        group,
+    };
+    loop {
+        let is_sparse = graphs
+            .iter()
+            .all(|graph| run.is_sparse(graph.edge_count() as u32) && run.is_sparse(K::size_of(graph)));
+        graphs = match empty.vertices().div_ceil(64) {
+            _ if is_sparse && empty.vertices() <= Block::<1>::VERTICES => {
+                run.advance::<K, SparseGraph<1>>(graphs)
+            }
+            _ if is_sparse => run.advance::<K, SparseGraph<2>>(graphs),
+            1 => run.advance::<K, DenseGraph<1>>(graphs),
+            2 => run.advance::<K, DenseGraph<2>>(graphs),
+            3 => run.advance::<K, DenseGraph<3>>(graphs),
+            4 => run.advance::<K, DenseGraph<4>>(graphs),
+
+            _ => run.advance::<K, DenseGraph<0>>(graphs),
+        };
+        if run.now == segment.to || segment.meter.is_stopped() {
+            break;
+        }
+    }
+    if segment.keep_states {
+        for (graph, state) in graphs.iter().zip(group.states.iter_mut()) {
+            state[MOVES] = segment.to;
+            state[BODY..].copy_from_slice(&graph.pack());
+        }
+    }
+}
+
+/// A group of chains on its way through a segment.
+struct Run<'a, 'b> {
+    model: &'a OfWidth<0>,
+    stepper: &'a Stepper<TieNoTie>,
+    simd: Simd,
+    group: &'a mut Group<'b>,
+    coins: Vec<Coins>,
+    now: u32,
+    /// How many of the segment's times have been observed.
+    observed: usize,
+}
+
+impl Run<'_, '_> {
+    /// Whether a graph of this size should take the sparse form. It gets some room to grow.
+    fn is_sparse(&self, size: u32) -> bool {
+        size < sparse::most_edges(self.model.0.dyads()) / 8 * 7
+    }
+
+    /// Takes the graphs to the end of the segment in one form, or only as far as that form suits them.
+    fn advance<K: StagedKernel, G: Adjacency>(&mut self, graphs: Vec<Graph>) -> Vec<Graph> {
+        let segment = self.group.segment;
+        let lane = |(graph, state): (Graph, &Vec<u32>)| Lane {
+            extra: K::extra(self.simd, &graph),
+            edges: G::new(self.simd, graph),
+            draws: Uniforms::new(self.simd, segment.rng(state)),
+        };
+        let mut lanes: Vec<_> = graphs.into_iter().zip(&*self.group.states).map(lane).collect();
+        let mut observer = Observer::new(self.model, &segment.spec.observable);
+        loop {
+            let time = segment.times.get(self.observed).copied();
+            let may_go_on = self.take_steps::<K, G>(&mut lanes, self.now..time.unwrap_or(segment.to));
+            if time == Some(self.now) {
+                for (chain, lane) in lanes.iter().enumerate() {
+                    if let Some(observation) = self.group.recorder.slot(self.observed, chain) {
+                        observe(self.simd, &mut observer, &lane.edges.graph(), observation);
+                    }
+                }
+                self.observed += 1;
+            }
+            if time.is_none() || !may_go_on {
+                return lanes.iter().map(|lane| lane.edges.graph().into_owned()).collect();
+            }
+        }
+    }
+
+    /// Tells whether it may go on in the same form.
+    fn take_steps<K: StagedKernel, G: Adjacency>(
+        &mut self,
+        lanes: &mut [Lane<G, K::Extra<G>>],
+        steps: Range<u32>,
+    ) -> bool {
+        // Every step is a move, so the time numbers the draws.
+        for (chunk, places) in pieces(steps) {
+            let is_due = !G::IS_SPARSE && places.end == CHUNK && (chunk + 1).is_multiple_of(DENSE_CHUNKS);
+            let fits = self.take_chunk::<K, G>(lanes, chunk, places);
+            let has_shrunk = is_due && lanes.iter().all(|lane| self.is_sparse(K::size(lane)));
+            if !fits || has_shrunk || self.group.segment.meter.is_stopped() {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Takes some steps of a chunk, unless one makes a graph too large. Tells whether all graphs still fit.
+    fn take_chunk<K: StagedKernel, G: Adjacency>(
+        &mut self,
+        lanes: &mut [Lane<G, K::Extra<G>>],
+        chunk: u32,
+        places: Range<usize>,
+    ) -> bool {
+        lanes.iter_mut().for_each(|lane| _ = lane.draws.load(chunk));
+        let heads = self.heads(chunk);
+        let (dyads, tables, stepper) = (self.model.0.dyads(), &self.model.0.tables, self.stepper);
+        let most_edges = sparse::most_edges(dyads);
+        let mut taken = 0;
+        let fits = self.simd.specialize(
+            #[inline(always)]
+            |simd| {
+                let flips = &mut Flips::default();
+                for place in places {
+                    let heads = heads[place].into();
+                    let size = K::step(
+                        Step { simd, dyads, tables, stepper, place: place as u8, heads, flips },
+                        lanes,
+                    );
+                    taken += 1;
+                    if G::IS_SPARSE && size > most_edges {
+                        return false;
+                    }
+                }
+                true
+            },
+        );
+        self.now += taken;
+        fits
+    }
+
+    /// For each step of a chunk, the lanes whose coin is true.
+    fn heads(&mut self, chunk: u32) -> [u32; CHUNK] {
+        self.simd.vectorize(
+            #[inline(always)]
+            || {
+                let mut heads = [0; CHUNK];
+                for (index, coins) in self.coins.iter_mut().enumerate() {
+                    for (heads, coins) in heads.as_chunks_mut::<32>().0.iter_mut().zip(coins.of_chunk(chunk))
+                    {
+                        for (place, heads) in heads.iter_mut().enumerate() {
+                            *heads |= (coins >> place & 1) << index;
+                        }
+                    }
+                }
+                heads
+            },
+        )
+    }
+}
+
+/// It is a function of its own, so that it is compiled once and not for each form.
+fn observe(simd: Simd, observer: &mut Observer<OfWidth<0>>, graph: &Graph, observation: &mut [u32]) {
+    simd.vectorize(
+        #[inline(always)]
+        || observer.observe(graph, observation),
+    );
+}
