@@ -162,6 +162,17 @@ fn engines_agree_on_sparse_graphs_with_hubs() {
     }
 }
 
+/// The CPU keeps a byte for each site where the observations are far enough apart, and otherwise bits.
+#[test]
+fn engines_agree_on_the_hypercube_however_often_it_is_observed() {
+    for (index, n) in [1, 7, 130, 1 << 15].into_iter().enumerate() {
+        let spec = cube(&constant(n, [3.0, 0.5][index % 2], CUBE_KERNELS[index % 3]), n / 3);
+        for times in [vec![0, 1001, 3 * n + 2000], (0..30).collect()] {
+            assert_all_agree(&mut None, &Segment::whole(&spec, 9, 3, &times), &format!("n = {n}"));
+        }
+    }
+}
+
 /// The CPU has code for rows of 1 to 4 words, and for any width. The shader's words are half as long.
 #[test]
 fn engines_agree_at_every_row_width_for_single_and_coupled_graphs() {

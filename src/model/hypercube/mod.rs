@@ -1,6 +1,7 @@
 //! Chains on n bits whose target depends only on the number of ones.
 
 mod compiled;
+mod edits;
 mod fast_constant;
 mod fast_levels;
 mod horizon;
