@@ -73,9 +73,15 @@ impl ShaderSource {
 
     /// Appends a table. The input `name` gets the place of its first entry, or 0 if it is empty.
     pub fn table(&mut self, name: &'static str, entries: impl IntoIterator<Item = u64>) {
+        let place = self.append_table(entries);
+        self.number(name, place);
+    }
+
+    /// The same for a table that no input names. It returns the place.
+    pub fn append_table(&mut self, entries: impl IntoIterator<Item = u64>) -> usize {
         let first = self.tables.len();
         self.tables.extend(entries);
-        self.number(name, if self.tables.len() == first { 0 } else { first });
+        if self.tables.len() == first { 0 } else { first }
     }
 
     /// The complete WGSL.

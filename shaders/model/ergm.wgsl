@@ -20,14 +20,6 @@ override SIDE_TABLES: u32;
 
 const DESCRIBED_TABLE = VERTICES + 1u;
 
-fn overlap(copy: u32, first: u32, second: u32) -> u32 {
-    var count = 0u;
-    for (var word = 0u; word < ROW_WORDS; word++) {
-        count += countOneBits(load(row(copy, first) + word) & load(row(copy, second) + word));
-    }
-    return count;
-}
-
 // The lowest bit of a code says whether the row enters its vertex, and the next whether that is the head.
 fn vertex_of(site: Site, code: u32) -> u32 {
     return select(site.x, site.y, (code & 2u) != 0u);

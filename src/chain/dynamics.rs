@@ -1,7 +1,7 @@
 //! The two traits behind which a model's types are hidden. Engines call them once for a group of
 //! chains, and never once for a step.
 
-use super::{ChainSpec, Group, Observable};
+use super::{ChainSpec, Group, Observable, Reference};
 use crate::simd::Simd;
 use crate::wgsl::ShaderSource;
 
@@ -41,6 +41,12 @@ pub trait Overrides: Send + Sync {
 
     /// The fragments that take a step. Without them, the chains run on the CPU.
     fn shader(&self, _spec: &ChainSpec) -> Option<ShaderSource> {
+        None
+    }
+
+    /// The fragments that count a chain's statistics, and then its distance from a reference if there is
+    /// one. Without them, a GPU sends its states to the host at each observation.
+    fn statistics_shader(&self, _reference: Option<&Reference>) -> Option<ShaderSource> {
         None
     }
 

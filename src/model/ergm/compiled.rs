@@ -90,10 +90,18 @@ impl CompiledErgm {
 
     /// The model's part of a shader.
     pub fn shader(&self) -> ShaderSource {
+        let mut source = self.rows_shader();
+        source.include(fragment!("model/graph"));
+        self.tables.shader(self.vertices().div_ceil(32), &mut source);
+        source
+    }
+
+    /// The fragment that reads a graph.
+    pub fn rows_shader(&self) -> ShaderSource {
         let empty = Graph::on(self.dyads());
         let layout = GraphLayout::new(&empty);
         let mut source = ShaderSource::new();
-        source.include(fragment!("model/graph"));
+        source.include(fragment!("model/graph_rows"));
         source.number("VERTICES", self.vertices());
         source.number("IN_ROWS", empty.in_row(0));
         source.number("FIRST_MODE", empty.kind().first_mode().unwrap_or(0));
@@ -101,7 +109,7 @@ impl CompiledErgm {
         source.number("DEGREES", layout.degrees);
         source.number("ROWS", layout.rows);
         source.number("ROW_WORDS", layout.row_words);
-        self.tables.shader(layout.row_words, &mut source);
+
         source
     }
 }

@@ -73,6 +73,17 @@ pub enum Pairs {
     OfHeads,
 }
 
+impl Pairs {
+    /// The vertices that such pairs are among.
+    pub fn vertices(self, dyads: Dyads) -> Range<usize> {
+        match self {
+            Self::OfTails => Ends::Tails.vertices(dyads),
+            Self::OfHeads => Ends::Heads.vertices(dyads),
+            Self::Tied | Self::Untied | Self::All => 0..dyads.vertices,
+        }
+    }
+}
+
 /// How a shared partner k is joined to an ordered pair (i, j). Without directions, all four are the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Path {

@@ -12,7 +12,7 @@ mod tnt;
 mod triadic;
 
 use super::compiled::{CompiledErgm, OfWidth};
-use crate::chain::{ChainSpec, Copies, Group, Overrides, generic};
+use crate::chain::{ChainSpec, Copies, Group, Overrides, Reference, generic};
 use crate::graph::Graph;
 use crate::kernel::proposal::{TieNoTie, Triadic, Uniform};
 use crate::kernel::{Kernel, Stepper};
@@ -82,6 +82,11 @@ impl Overrides for ErgmOverrides {
         spec.kernel.acceptance().shader(&mut source);
         spec.dynamics.kernel_shader(spec, &mut source)?;
         Some(source)
+    }
+
+    fn statistics_shader(&self, reference: Option<&Reference>) -> Option<ShaderSource> {
+        let mut source = self.model.rows_shader();
+        self.model.statistics.shader(reference, &mut source).map(|()| source)
     }
 
     /// In the densest graph, a step reads one pair of rows, or one for each shared partner.

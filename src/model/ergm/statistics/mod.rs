@@ -1,5 +1,7 @@
 //! The statistics of a graph model, and their count from scratch.
 
+mod shader;
+
 use super::shape::{Ends, Pairs, Path, Shape};
 use crate::error::{Result, require};
 use crate::graph::{Dyads, Graph};
@@ -185,12 +187,7 @@ pub fn pairs_by_partners(graph: &Graph, pairs: Pairs, path: Path) -> Vec<u32> {
         );
         return census;
     }
-    let among = match pairs {
-        Pairs::OfTails => Ends::Tails,
-        Pairs::OfHeads => Ends::Heads,
-        _ => Ends::Both,
-    }
-    .vertices(graph.dyads());
+    let among = pairs.vertices(graph.dyads());
     let is_directed = graph.kind().is_directed();
     // Most pairs of a sparse graph have no partner, so only those that a path of two edges reaches are visited.
     let mut reached = vec![0; graph.row(0).len()];
