@@ -1,7 +1,8 @@
 //! The source of a shader, put together from the fragments in `shaders/`.
 //!
 //! A fragment declares each value that it takes from the host, as in `override N: u32;`. The value
-//! is written into the source as a constant, so that the driver's compiler can fold it.
+//! is written into the source as a constant, so that the driver's compiler can fold it. Values that change
+//! from one ensemble to the next are [`Parameters`] or tables instead, so that they need no new pipeline.
 
 use std::collections::BTreeMap;
 
@@ -13,11 +14,25 @@ macro_rules! fragment {
 }
 pub(crate) use fragment;
 
+/// The twin of `Parameters` in `shaders/engine/dispatch.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Parameters {
+    /// Under constant θ, the thresholds for a zero and for a one.
+    pub thresholds: [u64; 2],
+
+    /// The steps that the first copy of a pair takes alone.
+    pub lag: u32,
+    /// Uniform buffers come in multiples of 16 bytes on some back ends.
+    padding: [u32; 3],
+}
+
 /// Fragments, the values of their inputs, and the tables that they read.
 #[derive(Debug)]
 pub struct ShaderSource {
     fragments: Vec<&'static str>,
     inputs: BTreeMap<&'static str, String>,
+    pub parameters: Parameters,
     /// All tables, end to end.
     pub tables: Vec<u64>,
     /// The most loop iterations of one step. Some drivers have a budget for them.
@@ -45,6 +60,7 @@ impl ShaderSource {
         Self {
             fragments: Vec::new(),
             inputs: BTreeMap::new(),
+            parameters: Parameters::default(),
             tables: vec![0],
             iterations_per_step: 0,
             steady_steps: u32::MAX,
@@ -64,11 +80,6 @@ impl ShaderSource {
     /// Gives a `u32` input its value.
     pub fn number(&mut self, name: &'static str, value: usize) {
         self.inputs.insert(name, format!("{value}u"));
-    }
-
-    /// Gives a `vec2<u32>` input the low and the high word of a value.
-    pub fn wide_number(&mut self, name: &'static str, value: u64) {
-        self.inputs.insert(name, format!("vec2({}u, {}u)", value as u32, value >> 32));
     }
 
     /// Appends a table. The input `name` gets the place of its first entry, or 0 if it is empty.

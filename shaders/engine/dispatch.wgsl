@@ -19,7 +19,17 @@ override LOW: u32;
 override PAIRED: bool;
 override LAZY: bool;
 
+struct Parameters {
+    // Under constant θ, the thresholds for a zero and for a one.
+    up: vec2<u32>,
+    down: vec2<u32>,
+    // The steps that the first copy of a pair takes alone.
+    lag: u32,
+    padding: vec2<u32>,
+}
+
 struct Dispatch {
+    parameters: Parameters,
     key: vec2<u32>,
     lanes: u32,
     nonce: u32,

@@ -2,8 +2,6 @@
 //
 // It calls the proposal's propose, and the model's pick_site, is_one, threshold_for and flip.
 
-// The steps that the first copy takes alone.
-override LAG: u32;
 override MAX_REDRAWS: u32;
 // The stream of redrawn proposals.
 override REDRAW: u32;
@@ -37,10 +35,10 @@ fn flip_copy(copy: u32, other: u32, site: Site) {
 
 fn one_move(t: u32, value: vec2<u32>) {
     let first = propose(BODY, t, value);
-    let outcome = outcome_of(first, LAZY && coin_at(t), 1u + u32(t >= LAG));
+    let outcome = outcome_of(first, LAZY && coin_at(t), 1u + u32(t >= dispatch.parameters.lag));
     var second = first;
     var second_flips = outcome.flips.y;
-    if MAX_REDRAWS != 0u && t >= LAG && load(PAIR_DISTANCE) != 0u && outcome.can_be_redrawn {
+    if MAX_REDRAWS != 0u && t >= dispatch.parameters.lag && load(PAIR_DISTANCE) != 0u && outcome.can_be_redrawn {
         for (var attempt = 0u; attempt < MAX_REDRAWS; attempt++) {
             let redrawn = pick_site(philox(vec4(chain, t, REDRAW, attempt), dispatch.key).yx);
             let other = outcome_of(redrawn, false, 2u);

@@ -2,31 +2,32 @@
 // driver four_moves, and calls edit. Most blocks need only the high words of their uniforms.
 
 override N: u32;
-// The number of ones in the start.
+// The number of ones in the start. As a constant, it nearly halves the cost of an observation.
 override START: u32;
 // Where a copy holds S, d and its bits, and its length.
 override ONES: u32;
 override DISTANCE: u32;
 override BITS: u32;
 override COPY_WORDS: u32;
-// The thresholds for a zero and for a one.
-override UP: vec2<u32>;
-override DOWN: vec2<u32>;
+// A Metropolis kernel is certain to accept one way. As a constant, that saves a comparison in each move.
+override RAISES: bool;
+override LOWERS: bool;
 
 fn edit_exactly(low: u32, high: u32, live: bool) {
     let chosen = split(vec2(low, high), N);
-    edit(chosen.index, at_most(chosen.rest, UP), at_most(chosen.rest, DOWN), live);
+    let parameters = dispatch.parameters;
+    edit(chosen.index, at_most(chosen.rest, parameters.up), at_most(chosen.rest, parameters.down), live);
 }
 
-// A Metropolis kernel is certain to accept one way. Thresholds are constants, so that costs nothing.
 const CERTAIN = 0xffffffffu;
 
-fn within(fraction: u32, threshold: u32) -> bool {
-    return (threshold == CERTAIN) | (fraction <= threshold);
+fn edit_roughly(product: vec2<u32>, live: bool) {
+    let parameters = dispatch.parameters;
+    edit(product.y, RAISES | (product.x <= parameters.up.y), LOWERS | (product.x <= parameters.down.y), live);
 }
 
-fn slack_below(threshold: u32, fractions: vec4<u32>) -> vec4<u32> {
-    return select(threshold - fractions, vec4(CERTAIN), threshold == CERTAIN);
+fn slack_below(threshold: vec2<u32>, is_certain: bool, fractions: vec4<u32>) -> vec4<u32> {
+    return select(threshold.y - fractions, vec4(CERTAIN), is_certain);
 }
 
 fn four_moves(block: u32, live: vec4<bool>) {
@@ -37,13 +38,16 @@ fn four_moves(block: u32, live: vec4<bool>) {
     let d = multiply(high.w, N);
     let fraction = vec4(a.x, b.x, c.x, d.x);
     // The low word adds less than N to the fraction. Could that reach a threshold, or carry?
-    let slack = min(slack_below(UP.y, fraction), slack_below(DOWN.y, fraction));
+    let slack = min(
+        slack_below(dispatch.parameters.up, RAISES, fraction),
+        slack_below(dispatch.parameters.down, LOWERS, fraction),
+    );
     let highest = max(max(a.x, b.x), max(c.x, d.x));
     if (min(min(slack.x, slack.y), min(slack.z, slack.w)) >= N) & (highest <= CERTAIN - N) {
-        edit(a.y, within(a.x, UP.y), within(a.x, DOWN.y), live.x);
-        edit(b.y, within(b.x, UP.y), within(b.x, DOWN.y), live.y);
-        edit(c.y, within(c.x, UP.y), within(c.x, DOWN.y), live.z);
-        edit(d.y, within(d.x, UP.y), within(d.x, DOWN.y), live.w);
+        edit_roughly(a, live.x);
+        edit_roughly(b, live.y);
+        edit_roughly(c, live.z);
+        edit_roughly(d, live.w);
     } else {
         let low = draw(LOW, block);
         edit_exactly(low.x, high.x, live.x);

@@ -4,13 +4,10 @@
 override N: u32;
 // The number of ones in the start.
 override START: u32;
-// The thresholds for a zero and for a one.
-override UP: vec2<u32>;
-override DOWN: vec2<u32>;
 
 fn move_count(word: u32, rank: u32, value: vec2<u32>) {
     let bit = rank < load(word);
-    if at_most(value, select(UP, DOWN, bit)) {
+    if at_most(value, select(dispatch.parameters.up, dispatch.parameters.down, bit)) {
         count_change(word, bit);
     }
 }

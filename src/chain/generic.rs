@@ -49,7 +49,7 @@ impl<M: FlipModel, P: Proposal> Dynamics for Generic<M, P> {
             Copies::Pair(Coupling { lag, redraws, .. }) => {
                 let redraws = if redraws { MAX_REDRAWS as usize } else { 0 };
                 source.include(fragment!("kernel/coupled_step"));
-                source.number("LAG", lag as usize);
+                source.parameters.lag = lag;
                 source.number("MAX_REDRAWS", redraws);
                 source.number("REDRAW", Stream::Redraw as usize);
                 source.iterations_per_step *= 2 * (1 + redraws);

@@ -74,6 +74,11 @@ impl<'a> Segment<'a> {
         }
     }
 
+    /// The steps that each chain takes.
+    pub fn steps(&self) -> u32 {
+        self.to - self.from
+    }
+
     /// The same segment for some of the chains.
     pub fn subset(&self, chains: Range<usize>) -> Self {
         let words = self.spec.state_words();

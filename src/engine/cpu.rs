@@ -59,6 +59,7 @@ impl Engine for Cpu {
             least: most.min(spec.overrides.group_size(spec).max(2) * self.threads()),
             most,
             seconds: super::HOST_SECONDS,
+            together: None,
         }
     }
 

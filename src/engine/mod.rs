@@ -17,6 +17,7 @@ use crate::error::{Error, Result};
 use serde::Serialize;
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// How long a segment should last on the host: short enough to save and report often.
@@ -51,6 +52,16 @@ impl Observations<'_> {
 /// Receives observations as they are made. Its error ends the segment.
 pub(crate) type Sink<'a> = dyn FnMut(&Observations) -> Result<()> + Send + 'a;
 
+/// The same for several segments. It is told the place of each.
+pub(crate) type Sinks<'a> = dyn FnMut(usize, &Observations) -> Result<()> + Send + 'a;
+
+/// Where the chains of a segment stand.
+pub(crate) struct Reached {
+    pub t: u32,
+    /// Empty if the segment has ended and does not keep them.
+    pub states: Arc<Vec<u32>>,
+}
+
 /// Something that advances chains.
 pub(crate) trait Engine: Send {
     /// What it runs on.
@@ -68,6 +79,17 @@ pub(crate) trait Engine: Send {
     /// are wanted. After an error, the observations already given to the sink must be thrown away.
     fn advance(&mut self, segment: &Segment, sink: &mut Sink) -> Result<Vec<u32>>;
 
+    /// Runs segments that fit its limits together, and pauses them after about `duration` or once their meter
+    /// says to stop. It is only for engines whose limits say that they can.
+    fn advance_for(
+        &mut self,
+        _segments: &[Segment],
+        _duration: Duration,
+        _sink: &mut Sinks,
+    ) -> Result<Vec<Reached>> {
+        Err(Error::Device(format!("{} cannot pause a segment", self.device())))
+    }
+
     /// Prepares to try again after a device error.
     fn recover(&mut self) -> Result<()> {
         Ok(())
@@ -83,6 +105,8 @@ pub(crate) struct BatchLimits {
     pub most: usize,
     /// A segment should last this long, so that its set-up is a small part of it.
     pub seconds: f64,
+    /// How many segments [`Engine::advance_for`] takes, if it has that. Their shares of `most` add up to at most one.
+    pub together: Option<usize>,
 }
 
 /// Where chains were run.
@@ -140,29 +164,32 @@ pub(crate) fn advance_in_parts(
     Ok(states)
 }
 
-/// The steps a second that each chain of a segment takes, from about `duration` of running it. The
-/// first two reports are left out if there are more, since they include compiling and uploading.
-pub(crate) fn measure_speed(
-    segment: &Segment,
+/// The seconds that some segments would take together, from about `duration` of running them. The first two
+/// reports are left out if there are more, since they include compiling and uploading.
+pub(crate) fn measure_seconds(
+    segments: &[Segment],
     duration: Duration,
-    run: impl FnOnce(&Segment, &mut Sink) -> Result<Vec<u32>>,
+    run: impl FnOnce(&[Segment], &mut Sinks) -> Result<Vec<Reached>>,
 ) -> Result<f64> {
-    /// The host replays chains to the end of a segment before it reads anything.
-    const MOST_STEPS: u32 = 1 << 20;
-    let to = segment.to.min(segment.from.saturating_add(MOST_STEPS));
-    let times = &segment.times[..segment.times.partition_point(|&time| time <= to)];
-    let mut reports = vec![(Instant::now(), segment.from)];
-    let outcome = run(&Segment { to, times, keep_states: false, ..*segment }, &mut |observations| {
+    let segments: Vec<_> =
+        segments.iter().map(|&segment| Segment { keep_states: false, ..segment }).collect();
+    let longest = (0..segments.len()).max_by_key(|&index| segments[index].steps()).unwrap_or(0);
+    let Segment { from, to, meter, .. } = segments[longest];
+    let mut reports = vec![(Instant::now(), from)];
+    let outcome = run(&segments, &mut |index, observations| {
+        if index != longest {
+            return Ok(());
+        }
         reports.push((Instant::now(), observations.reached));
-        if reports[1].0.elapsed() < duration { segment.meter.check() } else { Err(Error::Interrupted) }
+        if reports[1].0.elapsed() < duration { meter.check() } else { Err(Error::Interrupted) }
     });
     match outcome {
-        Ok(_) | Err(Error::Interrupted) => segment.meter.check()?,
+        Ok(_) | Err(Error::Interrupted) => meter.check()?,
         Err(error) => return Err(error),
     }
     let (began, first) = reports[reports.len().saturating_sub(3).min(2)];
     let (ended, last) = reports[reports.len() - 1];
-    Ok(f64::from(last - first) / (ended - began).as_secs_f64().max(1e-6))
+    Ok((ended - began).as_secs_f64() * f64::from(to - from) / f64::from((last - first).max(1)))
 }
 
 /// The most chains whose states and observations a host engine holds at once.

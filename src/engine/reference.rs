@@ -14,7 +14,12 @@ impl Engine for Reference {
     }
 
     fn batch_limits(&self, spec: &ChainSpec, observations: usize) -> BatchLimits {
-        BatchLimits { least: 1, most: super::host_capacity(spec, observations), seconds: super::HOST_SECONDS }
+        BatchLimits {
+            least: 1,
+            most: super::host_capacity(spec, observations),
+            seconds: super::HOST_SECONDS,
+            together: None,
+        }
     }
 
     fn advance(&mut self, segment: &Segment, sink: &mut Sink) -> Result<Vec<u32>> {

@@ -1,7 +1,7 @@
 //! The threads on which workers run. They are never joined, so one that hangs in a driver can be left behind.
 
 use super::progress::Advance;
-use super::scheduler::Task;
+use super::scheduler::{Task, Waiting};
 use super::sharing::Trial;
 use super::worker::Worker;
 use crate::error::{Error, Result};
@@ -23,14 +23,15 @@ pub fn has_left_a_thread() -> bool {
 
 /// What a worker was sent to do.
 pub enum Purpose {
-    Advance(Task),
-    /// To measure its speed on the ensemble at this place.
-    Trial(usize),
+    Advance(Vec<Task>),
+    /// To measure its speed on some of these.
+    Trial(Vec<Waiting>),
 }
 
 /// What a worker brings back.
 pub enum Outcome {
-    Advanced(Advance),
+    /// One for each task.
+    Advanced(Vec<Advance>),
     /// None if it cannot run such chains.
     Tried(Option<Trial>),
 }
@@ -41,6 +42,8 @@ pub struct Assignment {
     pub purpose: Option<Purpose>,
     pub is_guest: bool,
     pub began: Instant,
+    /// Since when the host has had nothing to do but wait for it.
+    pub awaited_since: Option<Instant>,
     pub meter: Arc<Meter>,
     stop: Arc<AtomicBool>,
     id: u64,
@@ -89,6 +92,7 @@ impl Crew {
             purpose: Some(purpose),
             is_guest,
             began: Instant::now(),
+            awaited_since: None,
             meter: Arc::clone(&meter),
             stop,
             id,
@@ -113,12 +117,9 @@ impl Crew {
         Some((worker, assignment, outcome))
     }
 
-    /// The assignments that the scheduler waits for, with their tasks.
-    pub fn tasks(&self) -> impl Iterator<Item = (&Assignment, &Task)> {
-        self.away.iter().filter_map(|assignment| match &assignment.purpose {
-            Some(Purpose::Advance(task)) => Some((assignment, task)),
-            _ => None,
-        })
+    /// The assignments that the scheduler waits for.
+    pub fn advancing(&self) -> impl Iterator<Item = &Assignment> {
+        self.away.iter().filter(|assignment| matches!(assignment.purpose, Some(Purpose::Advance(_))))
     }
 }
 

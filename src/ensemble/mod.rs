@@ -10,6 +10,7 @@ mod runner;
 mod save_timer;
 mod scheduler;
 mod sharing;
+mod slice;
 mod tally;
 mod worker;
 
@@ -18,6 +19,7 @@ pub use event::{Event, Stage};
 pub use execution::{Backend, Execution};
 pub(crate) use progress::{Batch, EnsembleProgress, Position};
 pub use runner::Runner;
+pub(crate) use runner::Save;
 pub(crate) use tally::{Rows, Tally};
 
 use crate::chain::{ChainIds, ChainSpec};

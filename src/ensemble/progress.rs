@@ -1,7 +1,7 @@
 //! Which chains of an ensemble are done, under way, or yet to start.
 
 use super::{Ensemble, Tally};
-use crate::engine::Device;
+use crate::engine::{Device, Reached};
 use crate::ensemble::ChainIds;
 use crate::error::{Result, require};
 use std::sync::Arc;
@@ -59,8 +59,8 @@ impl Position {
 /// What came of advancing a batch.
 pub(super) struct Advance {
     pub tally: Tally,
-    /// The time and the states, unless the chains are done.
-    pub pause: Option<(u32, Vec<u32>)>,
+    /// None if the chains are done.
+    pub pause: Option<Reached>,
     pub device: Device,
 }
 
@@ -111,11 +111,6 @@ impl EnsembleProgress {
         u64::from(self.finished()) * u64::from(steps) + under_way.sum::<u64>()
     }
 
-    /// Whether some chains are neither done nor claimed.
-    pub(super) fn has_unclaimed(&self, ensemble: &Ensemble) -> bool {
-        self.issued < ensemble.size() || self.batches.iter().any(|batch| !batch.is_claimed)
-    }
-
     /// Claims a waiting batch, or else up to `wanted` new chains.
     pub(super) fn claim(&mut self, ensemble: &Ensemble, wanted: u32) -> Option<Position> {
         let count = wanted.min(ensemble.size() - self.issued);
@@ -153,7 +148,7 @@ impl EnsembleProgress {
         let Some(Advance { tally, pause, device }) = advance else { return };
         batch.tally.merge(tally);
         match pause {
-            Some((t, states)) => (batch.position.t, batch.position.states) = (t, Some(Arc::new(states))),
+            Some(Reached { t, states }) => (batch.position.t, batch.position.states) = (t, Some(states)),
             None => self.tally.merge(self.batches.remove(index).tally),
         }
         self.credit(device);

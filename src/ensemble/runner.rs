@@ -3,8 +3,8 @@
 
 use super::crew::{Assignment, Crew, GRACE, Outcome, Purpose};
 use super::save_timer::SaveTimer;
-use super::scheduler::Scheduler;
-use super::sharing::{Offer, Sharing};
+use super::scheduler::{Scheduler, Task};
+use super::sharing::{Offer, Pace, Sharing};
 use super::worker::Worker;
 use super::{Backend, Ensemble, EnsembleProgress, Event, Execution};
 use crate::engine::{Cpu, Device, Engine};
@@ -125,7 +125,7 @@ impl Runner {
     /// Runs one ensemble, and saves nothing.
     pub(crate) fn measure(&mut self, ensemble: &Ensemble) -> Result<EnsembleProgress> {
         let mut progress = EnsembleProgress::new(ensemble);
-        self.fill(std::slice::from_ref(ensemble), std::slice::from_mut(&mut progress), &mut |_| Ok(()))?;
+        self.fill(std::slice::from_ref(ensemble), std::slice::from_mut(&mut progress), None)?;
         Ok(progress)
     }
 
@@ -135,13 +135,13 @@ impl Runner {
         &mut self,
         ensembles: &[Ensemble],
         progress: &mut [EnsembleProgress],
-        save: &mut Save,
+        mut save: Option<&mut Save>,
     ) -> Result<()> {
-        let mut scheduler = Scheduler::new(ensembles, progress, self.max_batch, self.devices().len());
+        let mut scheduler = Scheduler::new(ensembles, progress, self.devices().len());
         self.sharing.forget_speeds();
         self.idle.iter_mut().for_each(Worker::forget_speed);
-        let outcome = self.drive(ensembles, &mut scheduler, save);
-        save(scheduler.progress())?;
+        let outcome = self.drive(ensembles, &mut scheduler, save.as_deref_mut());
+        save.map_or(Ok(()), |save| save(scheduler.progress()))?;
         match outcome {
             Ok(()) if scheduler.is_complete() => Ok(()),
             Ok(()) if self.stop.load(Ordering::Relaxed) => Err(Error::Interrupted),
@@ -151,7 +151,13 @@ impl Runner {
     }
 
     /// Keeps the workers busy until there is no task left, or a reason to stop.
-    fn drive(&mut self, ensembles: &[Ensemble], scheduler: &mut Scheduler, save: &mut Save) -> Result<()> {
+    fn drive(
+        &mut self,
+        ensembles: &[Ensemble],
+        scheduler: &mut Scheduler,
+        mut save: Option<&mut Save>,
+    ) -> Result<()> {
+        let ensembles = &Arc::from(ensembles);
         let mut saves = SaveTimer::new();
         let mut outcome = Ok(());
         let mut stopped_at = None;
@@ -160,15 +166,15 @@ impl Runner {
                 stopped_at.get_or_insert_with(Instant::now);
                 self.crew.away.iter().for_each(Assignment::stop);
             } else {
-                self.send_idle_workers(ensembles, scheduler);
+                self.send_idle_workers(ensembles, scheduler, save.is_some());
             }
-            let unbooked: u64 = self.crew.tasks().map(|(assignment, _)| assignment.meter.done()).sum();
+            let unbooked: u64 = self.crew.advancing().map(|assignment| assignment.meter.done()).sum();
             self.tell(Event::Progress {
                 done: scheduler.steps_done().saturating_add(unbooked),
                 total: scheduler.steps_in_all(),
             });
             let is_over = match stopped_at {
-                Some(stopped_at) => self.crew.tasks().next().is_none() || stopped_at.elapsed() > GRACE,
+                Some(stopped_at) => self.crew.advancing().next().is_none() || stopped_at.elapsed() > GRACE,
                 None => scheduler.is_complete() || self.crew.away.is_empty(),
             };
             if is_over {
@@ -176,60 +182,60 @@ impl Runner {
                 return outcome;
             }
             // The workers have their next tasks by now, so they go on while this thread saves.
-            outcome = outcome.and_then(|()| saves.save_if_due(|| save(scheduler.progress())));
+            if let Some(save) = &mut save {
+                outcome = outcome.and_then(|()| saves.save_if_due(|| save(scheduler.progress())));
+            }
             match self.crew.receive(TICK) {
                 Some(returned) => outcome = outcome.and(self.book(scheduler, returned)),
-                None => self.take_back_overdue_batch(ensembles, scheduler),
+                None => self.take_back_overdue_batches(ensembles, scheduler),
             }
         }
     }
 
-    fn send_idle_workers(&mut self, ensembles: &[Ensemble], scheduler: &mut Scheduler) {
+    fn send_idle_workers(&mut self, ensembles: &Arc<[Ensemble]>, scheduler: &mut Scheduler, is_saved: bool) {
+        let max_batch = self.max_batch.unwrap_or(u32::MAX);
         for mut worker in std::mem::take(&mut self.idle) {
-            let Some((index, unstarted)) = scheduler.next_ensemble() else {
-                self.idle.push(worker);
-                continue;
-            };
-            let ensemble = ensembles[index].clone();
-            let offer = if worker.is_guest {
-                self.sharing.offer(index, unstarted, ensemble.steps())
-            } else {
-                Offer::Chains(u32::MAX)
-            };
-            let task = match offer {
-                Offer::Chains(most) => scheduler.assign(index, worker.batch_size(index, &ensemble).min(most)),
-                Offer::Wait | Offer::Trial => None,
-            };
-            if let Some(task) = task {
-                let position = task.position.clone();
-                let advance = move |worker: &mut Worker, meter: &Meter| {
-                    worker.advance(&ensemble, &position, meter).map(Outcome::Advanced)
-                };
-                self.crew.send(worker, Purpose::Advance(task), advance);
-            } else if offer == Offer::Trial {
-                let chains = unstarted.min(self.max_batch.unwrap_or(u32::MAX));
-                let trial = move |worker: &mut Worker, meter: &Meter| {
-                    worker.trial(index, &ensemble, chains, meter).map(Outcome::Tried)
-                };
-                self.crew.send(worker, Purpose::Trial(index), trial);
-            } else {
-                self.idle.push(worker);
+            let ensembles = Arc::clone(ensembles);
+            let waiting = scheduler.waiting();
+            match if worker.is_guest { self.sharing.offer(&waiting) } else { Offer::Chains(waiting) } {
+                Offer::Trial(untried) => {
+                    self.crew.send(worker, Purpose::Trial(untried.clone()), move |worker, meter| {
+                        worker.trial(&ensembles, &untried, max_batch, meter).map(Outcome::Tried)
+                    })
+                }
+                Offer::Chains(offered) if offered.is_empty() => self.idle.push(worker),
+                Offer::Chains(offered) => {
+                    let chosen = worker.choose(&ensembles, &offered, max_batch);
+                    let tasks: Vec<_> = chosen
+                        .iter()
+                        .map(|chosen| scheduler.assign(chosen.ensemble, chosen.unstarted))
+                        .collect();
+                    self.crew.send(worker, Purpose::Advance(tasks.clone()), move |worker, meter| {
+                        worker.advance(&ensembles, &tasks, is_saved, meter).map(Outcome::Advanced)
+                    });
+                }
             }
         }
     }
 
     /// A guest never holds up a host that has nothing else to do for longer than the host would need.
-    fn take_back_overdue_batch(&mut self, ensembles: &[Ensemble], scheduler: &mut Scheduler) {
+    fn take_back_overdue_batches(&mut self, ensembles: &[Ensemble], scheduler: &mut Scheduler) {
         if self.idle.iter().all(|worker| worker.is_guest) {
             return;
         }
         for assignment in self.crew.away.iter_mut().filter(|assignment| assignment.is_guest) {
-            let Some(Purpose::Advance(task)) = &assignment.purpose else { continue };
-            let steps_left = u64::from(task.position.count)
-                * u64::from(ensembles[task.ensemble].steps() - task.position.t);
-            let elapsed = assignment.began.elapsed();
-            if self.sharing.is_overdue(task.ensemble, steps_left, elapsed) {
-                self.sharing.record_loss(task.ensemble, elapsed);
+            let Some(Purpose::Advance(tasks)) = &assignment.purpose else { continue };
+            let steps_left = |Task { ensemble, position }: &Task| {
+                (*ensemble, f64::from(position.count) * f64::from(ensembles[*ensemble].steps() - position.t))
+            };
+            let work: Vec<_> = tasks.iter().map(steps_left).collect();
+            let pace = Pace {
+                steps_done: assignment.meter.done(),
+                elapsed: assignment.began.elapsed(),
+                awaited: assignment.awaited_since.get_or_insert_with(Instant::now).elapsed(),
+            };
+            if self.sharing.is_overdue(&work, pace) {
+                self.sharing.record_loss(tasks.iter().map(|task| task.ensemble), pace.elapsed);
                 abandon(assignment, scheduler);
             }
         }
@@ -247,15 +253,20 @@ impl Runner {
             Err(error) => (None, Some(error)),
         };
         match (&assignment.purpose, outcome) {
-            (Some(Purpose::Advance(task)), Some(Outcome::Advanced(advance))) => {
+            (Some(Purpose::Advance(tasks)), Some(Outcome::Advanced(advances))) => {
                 if !worker.is_guest {
-                    self.sharing.record_host(task.ensemble, assignment.meter.done(), elapsed);
+                    self.sharing.record_host(tasks[0].ensemble, assignment.meter.done(), elapsed);
                 }
-                self.host.install(|| scheduler.finish(task, Some(advance)));
+                self.host.install(|| {
+                    tasks
+                        .iter()
+                        .zip(advances)
+                        .for_each(|(task, advance)| scheduler.finish(task, Some(advance)))
+                });
             }
-            (Some(Purpose::Advance(task)), _) => scheduler.finish(task, None),
-            (&Some(Purpose::Trial(ensemble)), Some(Outcome::Tried(trial))) => {
-                let ratio = self.sharing.record_trial(ensemble, trial, elapsed);
+            (Some(Purpose::Advance(tasks)), _) => tasks.iter().for_each(|task| scheduler.finish(task, None)),
+            (Some(Purpose::Trial(_)), Some(Outcome::Tried(Some(trial)))) => {
+                let ratio = self.sharing.record_trial(trial, elapsed);
                 if let Some(ratio) = ratio.filter(|_| !std::mem::replace(&mut self.has_announced_guest, true))
                 {
                     let device = worker.engine.device();
@@ -265,7 +276,9 @@ impl Runner {
                     )));
                 }
             }
-            (&Some(Purpose::Trial(ensemble)), _) => self.sharing.record_loss(ensemble, elapsed),
+            (Some(Purpose::Trial(untried)), _) => {
+                self.sharing.record_loss(untried.iter().map(|waiting| waiting.ensemble), elapsed)
+            }
             (None, _) => worker.forget_speed(),
         }
         if let Some(Error::Device(cause)) = &error {
@@ -294,10 +307,10 @@ impl Runner {
     }
 }
 
-/// Gives up waiting for a worker. Its batch, if it has one, waits where it stood.
+/// Gives up waiting for a worker. Its batches, if it has any, wait where they stood.
 fn abandon(assignment: &mut Assignment, scheduler: &mut Scheduler) {
-    if let Some(Purpose::Advance(task)) = assignment.abandon() {
-        scheduler.finish(&task, None);
+    if let Some(Purpose::Advance(tasks)) = assignment.abandon() {
+        tasks.iter().for_each(|task| scheduler.finish(task, None));
     }
 }
 

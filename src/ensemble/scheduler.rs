@@ -5,53 +5,83 @@ use super::progress::{Advance, Position};
 use super::{Ensemble, EnsembleProgress};
 
 /// A batch that a worker has been given.
+#[derive(Clone)]
 pub struct Task {
     /// The place of its ensemble.
     pub ensemble: usize,
     pub position: Position,
 }
 
+/// Chains of one ensemble that no worker has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Waiting {
+    /// The place of the ensemble.
+    pub ensemble: usize,
+    /// The steps that each of its chains takes in all.
+    pub steps: u32,
+    /// Those of a batch that waits to go on. It is handed out first.
+    pub paused: u32,
+    pub unstarted: u32,
+}
+
+impl Waiting {
+    /// The most that its next task can have.
+    pub fn chains(&self) -> u32 {
+        if self.paused > 0 { self.paused } else { self.unstarted }
+    }
+}
+
 pub struct Scheduler<'a> {
     ensembles: &'a [Ensemble],
     progress: &'a mut [EnsembleProgress],
-    /// The most chains that the user allows in a batch.
-    max_batch: u32,
+
     workers: u32,
 }
 
 impl<'a> Scheduler<'a> {
-    pub fn new(
-        ensembles: &'a [Ensemble],
-        progress: &'a mut [EnsembleProgress],
-        max_batch: Option<u32>,
-        workers: usize,
-    ) -> Self {
-        Self { ensembles, progress, max_batch: max_batch.unwrap_or(u32::MAX), workers: workers as u32 }
+    pub fn new(ensembles: &'a [Ensemble], progress: &'a mut [EnsembleProgress], workers: usize) -> Self {
+        Self { ensembles, progress, workers: workers as u32 }
     }
 
     pub fn progress(&self) -> &[EnsembleProgress] {
         self.progress
     }
 
-    /// The place of the first ensemble that has a task, and how many of its chains are yet to start.
-    pub fn next_ensemble(&self) -> Option<(usize, u32)> {
-        let mut ensembles = self.ensembles.iter().zip(self.progress()).enumerate();
-        let (index, (ensemble, progress)) =
-            ensembles.find(|(_, (ensemble, progress))| progress.has_unclaimed(ensemble))?;
-        Some((index, ensemble.size() - progress.issued))
+    /// The ensembles that have a task.
+    pub fn waiting(&self) -> Vec<Waiting> {
+        let waiting = |(index, (ensemble, progress)): (usize, (&Ensemble, &EnsembleProgress))| Waiting {
+            ensemble: index,
+            steps: ensemble.steps(),
+            paused: progress
+                .batches
+                .iter()
+                .find(|batch| !batch.is_claimed)
+                .map_or(0, |batch| batch.position.count),
+            unstarted: ensemble.size() - progress.issued,
+        };
+        self.ensembles
+            .iter()
+            .zip(self.progress())
+            .enumerate()
+            .map(waiting)
+            .filter(|waiting| waiting.chains() > 0)
+            .collect()
     }
 
     /// A batch of an ensemble that waits, or else up to `wanted` new chains of it.
-    pub fn assign(&mut self, index: usize, wanted: u32) -> Option<Task> {
+    pub fn assign(&mut self, index: usize, mut wanted: u32) -> Task {
         let ensemble = &self.ensembles[index];
         let progress = &mut self.progress[index];
-        let mut wanted = wanted.min(self.max_batch);
+
         if self.workers > 1 {
             // Batches shrink toward the end, so that fast and slow devices finish together.
             let left = (ensemble.size() - progress.issued).max(ensemble.size() / 4);
             wanted = wanted.min(left.div_ceil(2 * self.workers));
         }
-        Some(Task { ensemble: index, position: progress.claim(ensemble, wanted)? })
+        Task {
+            ensemble: index,
+            position: progress.claim(ensemble, wanted).expect("only an ensemble that waits is assigned"),
+        }
     }
 
     /// Ends a task. Without an advance, its batch waits where it stood.

@@ -1,13 +1,17 @@
 //! One engine, fed slices of work that each take about the same time.
 
+use super::Ensemble;
 use super::execution::OpenGuest;
-use super::progress::{Advance, Position};
+use super::progress::Advance;
+use super::scheduler::{Task, Waiting};
 use super::sharing::Trial;
-use super::{Ensemble, Tally};
+use super::slice::Slice;
 use crate::chain::{ChainSpec, Segment};
-use crate::engine::{BatchLimits, Cpu, Engine, Faults, advance_in_parts, measure_speed};
+use crate::engine::{BatchLimits, Cpu, Engine, Faults, Reached, advance_in_parts, measure_seconds};
 use crate::error::Result;
 use crate::progress::Meter;
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 // The work of each chain in one slice, in units of one step on the hypercube.
@@ -19,6 +23,10 @@ const FIRST_WORK: u64 = 1 << 15;
 const MOST_WORK: u64 = 1 << 33;
 /// A slice may be this many times as long as the one before it.
 const MOST_GROWTH: f64 = 16.0;
+
+/// A pause sends all states to the host. In a run that is not saved, it only limits what a fault can undo,
+/// and comes after this many slices.
+const UNSAVED_SLICES: f64 = 40.0;
 
 /// A device that fails is opened afresh, unless it has had this many faults of late.
 const RETRIES: u32 = 3;
@@ -37,6 +45,8 @@ pub struct Worker {
     /// Runs the ensembles that the engine cannot.
     host: Cpu,
     uses_host: bool,
+    /// Whether the engine can run the ensembles at these places. Finding that out builds a shader.
+    supports: HashMap<usize, bool>,
     /// The place of the ensemble that `uses_host` and `budget` are for.
     ensemble: Option<usize>,
     /// The steps, over all chains, that fill a slice.
@@ -53,6 +63,7 @@ impl Worker {
             faults: Faults::default(),
             host,
             uses_host: false,
+            supports: HashMap::new(),
             ensemble: None,
             budget: 0,
         }
@@ -74,12 +85,12 @@ impl Worker {
         self.is_retired = !may_retry || self.engine.recover().is_err();
     }
 
-    /// Measures its speed on up to `chains` chains of the `index`-th ensemble, if it can run them.
+    /// Measures its speed on as many unstarted chains as it takes at once, if it can run any.
     pub fn trial(
         &mut self,
-        index: usize,
-        ensemble: &Ensemble,
-        chains: u32,
+        ensembles: &[Ensemble],
+        waiting: &[Waiting],
+        max_batch: u32,
         meter: &Meter,
     ) -> Result<Option<Trial>> {
         if let Some(open) = &self.open {
@@ -89,29 +100,31 @@ impl Worker {
             }
             self.open = None;
         }
-        self.turn_to(index, ensemble);
-        if self.is_retired || self.uses_host {
+        let mut flight: Vec<_> = waiting.iter().map(|&waiting| Waiting { paused: 0, ..waiting }).collect();
+        flight.retain(|waiting| !self.is_retired && self.supports(ensembles, waiting.ensemble));
+        if flight.is_empty() {
             return Ok(None);
         }
-        let limits = self.limits(ensemble);
-        let chains = chains.min(limits.most as u32);
-        let whole = Segment::whole(&ensemble.spec, ensemble.seed, chains, &ensemble.times);
-        let segment = Segment { takes_counts: true, meter, ..whole };
-        let steps_per_second =
-            measure_speed(&segment, TRIAL, |segment, sink| self.engine.advance(segment, sink))?;
-        self.budget = (steps_per_second * limits.seconds * limits.least as f64) as u64;
-        Ok(Some(Trial { chains, steps_per_second }))
+        let flight = self.choose(ensembles, &flight, max_batch);
+        let segment = |tried: &Waiting| {
+            let Ensemble { spec, seed, times, .. } = &ensembles[tried.ensemble];
+            Segment { takes_counts: true, meter, ..Segment::whole(spec, *seed, tried.unstarted, times) }
+        };
+        let segments: Vec<_> = flight.iter().map(segment).collect();
+        let seconds = measure_seconds(&segments, TRIAL, |segments, sink| {
+            self.engine.advance_for(segments, Duration::MAX, sink)
+        })?;
+        Ok(Some(Trial { flight, seconds }))
     }
 
-    fn turn_to(&mut self, index: usize, ensemble: &Ensemble) {
-        if self.ensemble.replace(index) != Some(index) {
-            self.uses_host = !self.engine.supports(&ensemble.spec);
-            self.budget = 0;
-        }
+    fn supports(&mut self, ensembles: &[Ensemble], index: usize) -> bool {
+        *self.supports.entry(index).or_insert_with(|| self.engine.supports(&ensembles[index].spec))
     }
 
+    /// Turns to another list of ensembles, or to the same on a fresh device.
     pub fn forget_speed(&mut self) {
         self.ensemble = None;
+        self.supports.clear();
     }
 
     fn engine(&mut self) -> &mut dyn Engine {
@@ -128,86 +141,85 @@ impl Worker {
         self.budget.clamp(first, most)
     }
 
-    /// Turns to the `index`-th ensemble. Returns as many of its chains as can finish in one slice;
-    /// if those are too few, enough to fill the engine.
-    pub fn batch_size(&mut self, index: usize, ensemble: &Ensemble) -> u32 {
-        self.turn_to(index, ensemble);
-        let BatchLimits { least, most, .. } = self.limits(ensemble);
-        (self.budget(ensemble) / u64::from(ensemble.steps().max(1))).clamp(least as u64, most as u64) as u32
+    /// Chooses its next chains, and gives their numbers as `unstarted`. Of the first ensemble that waits, it takes
+    /// as many as can finish in one slice; if those are too few, enough to fill the engine. An engine that runs
+    /// several segments together adds later ensembles while it has room for all their chains.
+    pub fn choose(&mut self, ensembles: &[Ensemble], waiting: &[Waiting], max_batch: u32) -> Vec<Waiting> {
+        let Some((&first, later)) = waiting.split_first() else { return Vec::new() };
+        let ensemble = &ensembles[first.ensemble];
+        if self.ensemble.replace(first.ensemble) != Some(first.ensemble) {
+            self.uses_host = !self.supports(ensembles, first.ensemble);
+            self.budget = 0;
+        }
+        let BatchLimits { least, most, together, .. } = self.limits(ensemble);
+        let size =
+            (self.budget(ensemble) / u64::from(first.steps.max(1))).clamp(least as u64, most as u64) as u32;
+        let mut chosen = vec![Waiting { unstarted: first.chains().min(size).min(max_batch), ..first }];
+        let share = |chains: u32, most: usize| f64::from(chains) / (most as f64).min(max_batch.into());
+        let mut filled = share(first.chains(), most);
+        for &next in later.iter().take(together.unwrap_or(1) - 1) {
+            filled += share(next.chains(), self.limits(&ensembles[next.ensemble]).most);
+            if filled > 1.0 || !self.supports(ensembles, next.ensemble) {
+                break;
+            }
+            chosen.push(Waiting { unstarted: next.chains(), ..next });
+        }
+        chosen
     }
 
-    /// Advances a batch by one slice. The meter counts its steps, over all chains.
-    pub fn advance(&mut self, ensemble: &Ensemble, position: &Position, meter: &Meter) -> Result<Advance> {
-        let spec = &ensemble.spec;
-        let chains = position.chains(ensemble);
+    /// Advances the batches that it has chosen by one slice. The meter counts their steps, over all chains.
+    pub fn advance(
+        &mut self,
+        ensembles: &[Ensemble],
+        tasks: &[Task],
+        is_saved: bool,
+        meter: &Meter,
+    ) -> Result<Vec<Advance>> {
+        let first = &tasks[0];
+        let ensemble = &ensembles[first.ensemble];
+        let limits = self.limits(ensemble);
+        if limits.together.is_none() || first.position.count as usize > limits.most {
+            return Ok(vec![self.advance_by_budget(ensemble, first, meter)?]);
+        }
+        let mut slices: Vec<_> = tasks
+            .iter()
+            .map(|task| Slice::new(&ensembles[task.ensemble], &task.position, u32::MAX, meter))
+            .collect();
+        let segments: Vec<_> = slices.iter().map(|slice| slice.segment).collect();
+        let duration = Duration::from_secs_f64(limits.seconds * if is_saved { 1.0 } else { UNSAVED_SLICES });
+        let reached = self.engine.advance_for(&segments, duration, &mut |index, observations| {
+            // Such an engine looks at the meter itself, and pauses.
+            slices[index].absorb(segments[index].chains, observations).or(Ok(()))
+        })?;
+        Ok(slices
+            .into_iter()
+            .zip(reached)
+            .map(|(slice, reached)| slice.end(reached, self.engine.device()))
+            .collect())
+    }
+
+    /// For an engine that cannot pause a batch, the length of a slice is guessed from the one before.
+    fn advance_by_budget(&mut self, ensemble: &Ensemble, task: &Task, meter: &Meter) -> Result<Advance> {
         let limits = self.limits(ensemble);
         let budget = self.budget(ensemble);
         // A batch that leaves the engine partly idle takes about as long as one that fills it.
-        let lanes = chains.count.max(limits.least);
-        let steps = (budget / lanes as u64).max(steps_for(LEAST_WORK, spec));
-        let from = position.t;
-        let to = (u64::from(from) + steps).min(ensemble.steps().into()) as u32;
-        let is_last = to == ensemble.steps();
-        let first_time = position.observations_made(ensemble);
-        let segment = Segment {
-            spec,
-            seed: ensemble.seed,
-            chains,
-            states: position.states.as_ref().map(|states| &states[..]),
-            from,
-            to,
-            times: &ensemble.times[first_time..ensemble.times.partition_point(|&time| time <= to)],
-            keep_states: !is_last || chains.first < ensemble.kept_states,
-            takes_counts: true,
-            meter,
-        };
-
-        let mut tally = Tally::empty(ensemble);
+        let lanes = (task.position.count as usize).max(limits.least);
+        let steps = (budget / lanes as u64).max(steps_for(LEAST_WORK, &ensemble.spec));
+        let mut slice = Slice::new(ensemble, &task.position, steps.try_into().unwrap_or(u32::MAX), meter);
+        let segment = slice.segment;
         let clock = Instant::now();
-        let mut counted_until = from;
         let states = advance_in_parts(self.engine(), &segment, &mut |part, observations| {
-            tally.absorb(spec, part, first_time, observations);
-            let steps = observations.reached - counted_until;
-            counted_until = if observations.reached < to { observations.reached } else { from };
-            let may_go_on = meter.advance(u64::from(steps) * part.count as u64);
-            // A slice that is over is worth keeping, even if the run should stop.
-            if observations.reached < to { may_go_on } else { Ok(()) }
+            slice.absorb(part, observations)
         })?;
-        let done = lanes as f64 * f64::from((to - from).max(1));
+        let done = lanes as f64 * f64::from(segment.steps().max(1));
         let room = limits.seconds / clock.elapsed().as_secs_f64();
         let fitting = (done * room.min(MOST_GROWTH)) as u64;
         // A short last slice that ends early says nothing against the budget.
         self.budget = if room < 1.0 { fitting } else { fitting.max(budget) };
-
-        if is_last {
-            let kept = chains.iter().take_while(|&id| id < ensemble.kept_states);
-            kept.zip(states.chunks(spec.state_words())).for_each(|(id, state)| tally.keep_state(id, state));
-        }
-        Ok(Advance { tally, pause: (!is_last).then_some((to, states)), device: self.engine().device() })
+        Ok(slice.end(Reached { t: segment.to, states: Arc::new(states) }, self.engine().device()))
     }
 }
 
 fn steps_for(work: u64, spec: &ChainSpec) -> u64 {
     (work / spec.overrides.worst_step_cost()).max(1)
-}
-
-#[cfg(all(test, feature = "gpu"))]
-mod tests {
-    use super::*;
-    use crate::chain::ChainIds;
-    use crate::model::hypercube::Cube;
-    use crate::model::{Kernel, Model, Target};
-
-    /// A GPU is no faster for one chain than for thousands, so a long slice could not be saved in time.
-    #[test]
-    fn one_chain_gets_no_longer_a_first_slice_than_a_full_batch() {
-        let Some(gpu) = crate::testing::gpu() else { return };
-        let cube = Cube::new(&Model::new(64, Target::theta(0.5), Kernel::Lazy).unwrap(), 64).unwrap();
-        let ensemble = Ensemble::new(cube.single(), 1, ChainIds::first(1), vec![1_000_000]);
-        let host = Cpu::new(crate::Simd::best(), 1).unwrap();
-        let position = Position { first: 0, count: 1, t: 0, states: None };
-        let advance =
-            Worker::new(Box::new(gpu), host).advance(&ensemble, &position, &Meter::default()).unwrap();
-        assert_eq!(advance.pause.map(|(t, _)| u64::from(t)), Some(FIRST_WORK));
-    }
 }

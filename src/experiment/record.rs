@@ -69,13 +69,13 @@ impl Record {
 
     /// Runs what is left, and stores nothing. After an interruption, it can be called again.
     pub fn complete(&mut self, runner: &mut Runner) -> Result<()> {
-        self.complete_and_save(runner, &mut |_, _| Ok(()))
+        self.complete_and_save(runner, None)
     }
 
     pub(crate) fn complete_and_save(
         &mut self,
         runner: &mut Runner,
-        save: &mut SaveStudy<Request>,
+        save: Option<&mut SaveStudy<Request>>,
     ) -> Result<()> {
         require!(matches!(self.job.part, Part::Shard { .. }), "a merged result cannot be run further");
         run_stages(&mut self.request, &self.job, &mut self.progress, runner, save)

@@ -1,7 +1,7 @@
 //! What every kind of question has in common, and the one loop that answers them all.
 
 use super::{Job, Part};
-use crate::ensemble::{Ensemble, EnsembleProgress, Event, Runner, Stage};
+use crate::ensemble::{Ensemble, EnsembleProgress, Event, Runner, Save, Stage};
 use crate::error::{Error, Result};
 use crate::progress::Meter;
 
@@ -88,16 +88,17 @@ pub fn run_stages<S: Study>(
     job: &Job,
     progress: &mut Vec<EnsembleProgress>,
     runner: &mut Runner,
-    save: &mut SaveStudy<S>,
+    mut save: Option<&mut SaveStudy<S>>,
 ) -> Result<()> {
     loop {
         let ensembles = study.ensembles(job)?;
         progress.extend(ensembles[progress.len()..].iter().map(EnsembleProgress::new));
+        let mut save = save.as_deref_mut().map(|save| |progress: &[EnsembleProgress]| save(study, progress));
         // Saving first shows a folder that cannot be written before any work is done.
-        save(study, progress)?;
+        save.as_mut().map_or(Ok(()), |save| save(progress))?;
         if progress.iter().zip(&ensembles).any(|(progress, ensemble)| progress.finished() < ensemble.size()) {
             runner.tell(Event::Stage(study.stage(job)));
-            runner.fill(&ensembles, progress, &mut |progress| save(study, progress))?;
+            runner.fill(&ensembles, progress, save.as_mut().map(|save| save as &mut Save))?;
         }
         match runner.supervise(|meter| study.next(job, progress, meter))? {
             Next::Report => return Ok(()),
@@ -112,7 +113,7 @@ pub fn measure<S: Study>(study: &S, runner: &mut Runner, chains: u32, seed: u64)
     let mut study = study.clone();
     study.begin(chains)?;
     let mut progress = Vec::new();
-    run_stages(&mut study, &job, &mut progress, runner, &mut |_, _| Ok(()))?;
+    run_stages(&mut study, &job, &mut progress, runner, None)?;
     report(&study, &progress, runner)?.ok_or(Error::Interrupted)
 }
 

@@ -118,7 +118,7 @@ impl Folder {
     /// Runs what a record lacks. It saves as it goes, and also when it fails or is interrupted.
     pub fn complete(&self, record: &mut Record, runner: &mut Runner) -> Result<()> {
         let job = record.job.clone();
-        record.complete_and_save(runner, &mut |request, progress| self.write(request, &job, progress))
+        record.complete_and_save(runner, Some(&mut |request, progress| self.write(request, &job, progress)))
     }
 
     /// Replaces the stored record.

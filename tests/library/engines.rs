@@ -3,7 +3,9 @@
 use super::support::{CUBE_KERNELS, constant, ergm, levels, unnamed};
 use crate::chain::{ChainIds, ChainSpec, Segment};
 use crate::diagnostics::verify::{self, parity_cases, variants_to_check};
-use crate::engine::gpu::{Layout, Multiply, SPREAD_SOURCE, SUMMARY_SOURCE, Shader, Variant};
+use crate::engine::gpu::{
+    Layout, Multiply, SPREAD_SOURCE, SUMMARY_SOURCE, Shader, Variant, statistics_shader,
+};
 use crate::engine::{Cpu, Engine, Gpu, Reference, Trace};
 use crate::graph::{Graph, NetworkKind};
 use crate::model::hypercube::Cube;
@@ -273,6 +275,9 @@ fn shaders_give_the_same_with_bounds_checks_on() {
 fn every_shader_translates_to_spirv_msl_and_hlsl() {
     use naga::back::{hlsl, msl, spv};
     let mut sources = vec![SPREAD_SOURCE.to_owned(), SUMMARY_SOURCE.to_owned()];
+    sources.extend(
+        parity_cases().unwrap().iter().filter_map(|case| Some(statistics_shader(&case.spec)?.assemble())),
+    );
     for multiply in [Multiply::Wide, Multiply::Split] {
         sources.push(multiply.probe_source());
         for layout in [Layout::Workgroup, Layout::Shared, Layout::Storage] {

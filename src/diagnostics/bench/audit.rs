@@ -1,12 +1,13 @@
 //! Watches an engine while it is timed, and checks what it saw once the clock has stopped.
 
 use crate::chain::{ChainIds, ChainSpec, Segment};
-use crate::engine::{BatchLimits, Device, Engine, Reference, Sink, Trace};
+use crate::engine::{BatchLimits, Device, Engine, Observations, Reached, Reference, Sink, Sinks, Trace};
 use crate::ensemble::Ensemble;
 use crate::error::{Error, Result};
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 /// By chain and time.
 type Entries = BTreeMap<(u32, u32), Vec<u32>>;
@@ -30,14 +31,21 @@ impl Engine for Audited {
     }
 
     fn advance(&mut self, segment: &Segment, sink: &mut Sink) -> Result<Vec<u32>> {
-        let last = segment.chains.get(segment.chains.count - 1);
-        let words = segment.spec.observable.words();
-        self.engine.advance(segment, &mut |records| {
-            for time in records.times.clone() {
-                let piece = records.at(time).last().unwrap_or_default();
-                self.log.entries().insert((last, segment.times[time]), piece[piece.len() - words..].to_vec());
-            }
-            sink(records)
+        self.engine.advance(segment, &mut |observations| {
+            self.log.record(segment, observations);
+            sink(observations)
+        })
+    }
+
+    fn advance_for(
+        &mut self,
+        segments: &[Segment],
+        duration: Duration,
+        sink: &mut Sinks,
+    ) -> Result<Vec<Reached>> {
+        self.engine.advance_for(segments, duration, &mut |index, observations| {
+            self.log.record(&segments[index], observations);
+            sink(index, observations)
         })
     }
 }
@@ -45,6 +53,15 @@ impl Engine for Audited {
 impl Log {
     fn entries(&self) -> std::sync::MutexGuard<'_, Entries> {
         self.0.lock().expect("nothing panics with the log open")
+    }
+
+    fn record(&self, segment: &Segment, observations: &Observations) {
+        let last = segment.chains.get(segment.chains.count - 1);
+        let words = segment.spec.observable.words();
+        for time in observations.times.clone() {
+            let piece = observations.at(time).last().unwrap_or_default();
+            self.entries().insert((last, segment.times[time]), piece[piece.len() - words..].to_vec());
+        }
     }
 
     /// Has the reference engine replay the last chain that was logged, and empties the log.

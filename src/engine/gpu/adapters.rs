@@ -64,6 +64,11 @@ impl Adapter {
         self.info == other.info && self.twins_before == other.twins_before
     }
 
+    /// The most chains of this size that one batch should have.
+    pub(super) fn most_chains(&self, chain_bytes: usize) -> usize {
+        most_chains(self.info.device_type, &self.raw.limits(), chain_bytes)
+    }
+
     /// The name that the driver gives it.
     pub fn name(&self) -> &str {
         &self.info.name
@@ -106,6 +111,21 @@ impl Adapter {
     }
 }
 
+/// wgpu does not tell how much memory a device has, and the host keeps and saves a copy of the states. So a batch takes
+/// a modest size, unless a card with memory of its own would then have too few chains to be full.
+fn most_chains(kind: DeviceType, limits: &wgpu::Limits, chain_bytes: usize) -> usize {
+    const FILLING_CHAINS: usize = 1 << 15;
+    let (bytes, chains) = match kind {
+        DeviceType::Cpu => (16 << 20, 1 << 15),
+        DeviceType::DiscreteGpu => ((FILLING_CHAINS * chain_bytes).clamp(256 << 20, 512 << 20), 1 << 20),
+        _ => (256 << 20, 1 << 19),
+    };
+    // The results of a submission may have a few words more than its observations.
+    let allowed = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size / 2) as usize;
+    let in_one_dispatch = 32 * limits.max_compute_workgroups_per_dimension as usize;
+    (bytes.min(allowed) / chain_bytes).min(chains).min(in_one_dispatch)
+}
+
 /// Domain, bus, device and function, as numbers: nvidia-smi pads them more than wgpu does.
 fn pci_address(text: &str) -> Option<[u32; 4]> {
     let parts: Option<Vec<_>> =
@@ -115,7 +135,22 @@ fn pci_address(text: &str) -> Option<[u32; 4]> {
 
 #[cfg(test)]
 mod tests {
-    use super::pci_address;
+    use super::*;
+
+    #[test]
+    fn a_batch_follows_the_kind_of_device_and_stays_within_its_limits() {
+        let card = wgpu::Limits {
+            max_storage_buffer_binding_size: 1 << 31,
+            max_buffer_size: 1 << 32,
+            ..Default::default()
+        };
+        let on = |kind, limits: &wgpu::Limits| {
+            [128, 8 << 10, 256 << 10].map(|bytes| most_chains(kind, limits, bytes))
+        };
+        assert_eq!(on(DeviceType::DiscreteGpu, &card), [1 << 20, 1 << 15, 2048]);
+        assert_eq!(on(DeviceType::IntegratedGpu, &card), [1 << 19, 1 << 15, 1024]);
+        assert_eq!(on(DeviceType::DiscreteGpu, &wgpu::Limits::default()), [1 << 20, 1 << 14, 512]);
+    }
 
     #[test]
     fn pci_addresses_match_across_spellings() {

@@ -12,6 +12,8 @@ use wgpu::{BufferBindingType, BufferUsages};
 
 /// A dispatch lasts about 50 ms, so one that takes this long has hung.
 const TIMEOUT: Duration = Duration::from_secs(20);
+/// Work that should stop is still waited for this long, so that a pause can keep it.
+const PATIENCE: Duration = Duration::from_millis(500);
 /// A wait for the device looks this often at whether the work should stop.
 const WAIT: Duration = Duration::from_millis(100);
 
@@ -28,13 +30,53 @@ pub struct Context {
     /// Whether a test has the device act as if it never answered.
     #[cfg(test)]
     pub acts_hung: bool,
+    #[cfg(test)]
+    pub traffic: Traffic,
+}
+
+/// The sizes in words of all that has crossed the bus.
+#[cfg(test)]
+#[derive(Debug, Default)]
+pub struct Traffic {
+    pub written: std::sync::Mutex<Vec<usize>>,
+    pub read: std::sync::Mutex<Vec<usize>>,
 }
 
 /// One run of a shader, with its buffers in the order of their bindings.
-pub struct Pass<'a> {
-    pub pipeline: &'a wgpu::ComputePipeline,
-    pub buffers: &'a [&'a wgpu::Buffer],
-    pub workgroups: [usize; 2],
+pub struct Pass {
+    pipeline: wgpu::ComputePipeline,
+    buffers: Vec<wgpu::Buffer>,
+    workgroups: [usize; 2],
+}
+
+impl Pass {
+    pub fn new(pipeline: &wgpu::ComputePipeline, buffers: &[&wgpu::Buffer], workgroups: [usize; 2]) -> Self {
+        Self { pipeline: pipeline.clone(), buffers: buffers.iter().copied().cloned().collect(), workgroups }
+    }
+}
+
+/// Work for the device, in the order of these fields.
+#[derive(Default)]
+pub struct Submission {
+    /// Buffers to set to zero.
+    pub cleared: Vec<wgpu::Buffer>,
+    /// Passes that write to no buffer of each other's, and then passes that read what those wrote. wgpu puts no
+    /// barrier within such a stage, so under Vulkan and DX12 its passes run side by side. Metal takes them in turn.
+    pub stages: [Vec<Pass>; 2],
+    /// Words to send to the host, end to end.
+    pub results: Vec<(wgpu::Buffer, Range<usize>)>,
+}
+
+impl Submission {
+    /// One stage and one result.
+    pub fn of(passes: Vec<Pass>, buffer: &wgpu::Buffer, words: Range<usize>) -> Self {
+        Self { cleared: Vec::new(), stages: [passes, Vec::new()], results: vec![(buffer.clone(), words)] }
+    }
+
+    /// How many words it sends to the host.
+    pub fn words(&self) -> usize {
+        self.results.iter().map(|(_, words)| words.len()).sum()
+    }
 }
 
 /// Work that was submitted, and the buffer in which its results will appear.
@@ -67,6 +109,8 @@ impl Context {
             failure,
             #[cfg(test)]
             acts_hung: false,
+            #[cfg(test)]
+            traffic: Traffic::default(),
         })
     }
 
@@ -158,48 +202,37 @@ impl Context {
         buffer
     }
 
-    pub fn write<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer, values: &[T]) {
+    fn write<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer, values: &[T]) {
+        #[cfg(test)]
+        self.traffic.written.lock().unwrap().push(size_of_val(values) / 4);
         self.queue.write_buffer(buffer, 0, bytemuck::cast_slice(values));
     }
 
-    /// Submits some passes, followed by copies of some words to `staging`. `cleared` is set to zero first.
-    pub fn submit(
-        &self,
-        cleared: Option<&wgpu::Buffer>,
-        passes: &[Pass],
-        results: &[(&wgpu::Buffer, Range<usize>)],
-        staging: &wgpu::Buffer,
-    ) -> Result<Pending> {
+    /// Does some work, and returns its results.
+    pub fn run(&self, work: &Submission, meter: &Meter) -> Result<Vec<u32>> {
+        self.finish(self.submit(work, &self.staging(work.words()))?, meter)
+    }
+
+    /// Starts some work, whose results go to `staging`.
+    pub fn submit(&self, work: &Submission, staging: &wgpu::Buffer) -> Result<Pending> {
         self.check()?;
         let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-        if let Some(buffer) = cleared {
-            encoder.clear_buffer(buffer, 0, None);
+        work.cleared.iter().for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
+        for stage in work.stages.iter().filter(|stage| !stage.is_empty()) {
+            let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+            for pass in stage {
+                compute.set_pipeline(&pass.pipeline);
+                compute.set_bind_group(0, &self.bind_group(pass), &[]);
+                compute.dispatch_workgroups(pass.workgroups[0] as u32, pass.workgroups[1] as u32, 1);
+            }
         }
-        for &Pass { pipeline, buffers, workgroups } in passes {
-            let resources = (0..).zip(buffers.iter().map(|buffer| buffer.as_entire_binding()));
-            let entries: Vec<_> =
-                resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-            let layout = &pipeline.get_bind_group_layout(0);
-            let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout,
-                entries: &entries,
-            });
-            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &group, &[]);
-            pass.dispatch_workgroups(workgroups[0] as u32, workgroups[1] as u32, 1);
-        }
+        #[cfg(test)]
+        self.traffic.read.lock().unwrap().push(work.words());
         let mut bytes = 0;
-        for (buffer, words) in results.iter().filter(|(_, words)| !words.is_empty()) {
-            encoder.copy_buffer_to_buffer(
-                buffer,
-                4 * words.start as u64,
-                staging,
-                bytes,
-                4 * words.len() as u64,
-            );
-            bytes += 4 * words.len() as u64;
+        for (buffer, words) in work.results.iter().filter(|(_, words)| !words.is_empty()) {
+            let length = 4 * words.len() as u64;
+            encoder.copy_buffer_to_buffer(buffer, 4 * words.start as u64, staging, bytes, length);
+            bytes += length;
         }
         let submission = unpanicked(|| self.queue.submit([encoder.finish()]))?;
         let (sender, mapped) = mpsc::channel();
@@ -207,16 +240,22 @@ impl Context {
         self.check().map(|()| Pending { submission, staging: staging.clone(), bytes, mapped })
     }
 
-    /// Waits for submitted work, and shows its results to `read`.
-    pub fn finish<T>(
-        &self,
-        pending: Pending,
-        meter: &Meter,
-        read: impl FnOnce(&[u32]) -> Result<T>,
-    ) -> Result<T> {
+    fn bind_group(&self, pass: &Pass) -> wgpu::BindGroup {
+        let resources = (0..).zip(pass.buffers.iter().map(wgpu::Buffer::as_entire_binding));
+        let entries: Vec<_> =
+            resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        let layout = &pass.pipeline.get_bind_group_layout(0);
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    /// Waits for submitted work, and returns its results. They are copied, since wgpu frees a mapped buffer
+    /// when any later call finds the device lost.
+    pub fn finish(&self, pending: Pending, meter: &Meter) -> Result<Vec<u32>> {
         let began = Instant::now();
         while !self.wait(pending.submission.clone())? {
-            meter.check()?;
+            if began.elapsed() > PATIENCE {
+                meter.check()?;
+            }
             // A driver may report a timeout without having waited.
             std::thread::sleep(Duration::from_millis(1));
             if began.elapsed() > TIMEOUT || self.acts_hung() {
@@ -226,10 +265,10 @@ impl Context {
         self.check()?;
         pending.mapped.recv_timeout(TIMEOUT).map_err(fault)?.map_err(fault)?;
         let view = pending.staging.get_mapped_range(..pending.bytes).map_err(fault)?;
-        let outcome = read(bytemuck::cast_slice(&view));
+        let words = bytemuck::cast_slice(&view).to_vec();
         drop(view);
         pending.staging.unmap();
-        outcome
+        Ok(words)
     }
 
     /// Waits a moment, and tells whether a submission, or else the latest, is done.

@@ -7,24 +7,38 @@
 mod adapters;
 mod batch;
 mod context;
+mod flight;
 mod probe;
 mod program;
+mod recent;
 mod shader;
 mod sizer;
+mod statistics;
 mod summary;
+#[cfg(test)]
+mod tests;
 
 pub use adapters::Adapter;
 pub use probe::Probe;
 pub use shader::{Layout, Multiply, SPREAD_SOURCE, SUMMARY_SOURCE, Shader, Variant};
 
-use super::{BatchLimits, Cpu, Device, Engine, Faults, Sink};
-use crate::chain::{ChainSpec, Segment};
-use crate::error::Result;
-use batch::GpuBatch;
-use context::{Context, READ, UNIFORM, WRITE};
-use program::Program;
-use std::time::Instant;
+#[cfg(test)]
+pub(crate) use {statistics::statistics_shader, tests::Sabotage};
 
+use super::{BatchLimits, Cpu, Device, Engine, Faults, Reached, Sink, Sinks};
+use crate::chain::{ChainSpec, Segment};
+use crate::error::{Error, Result};
+use batch::Resident;
+use context::{Context, READ, UNIFORM, WRITE};
+use flight::Flight;
+use program::Tuning;
+use recent::Recent;
+use sizer::DispatchSizer;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// The most segments of one flight.
+const MOST_TOGETHER: usize = 32;
 /// Each fault halves the sizes of batches and dispatches, this many times at most.
 const MAX_BACKOFF: u32 = 6;
 
@@ -39,27 +53,21 @@ pub struct Gpu {
     host: Cpu,
     variant: Option<Variant>,
     checked: bool,
-    /// The latest first.
-    programs: Vec<Program>,
+    /// By their sources.
+    pipelines: Recent<String, wgpu::ComputePipeline>,
+    tunings: Recent<String, Tuning>,
+    /// By their entries.
+    tables: Recent<Vec<u64>, wgpu::Buffer>,
+    /// What the latest flight has learnt, if it had only this pipeline.
+    sizer: Option<(wgpu::ComputePipeline, DispatchSizer)>,
+    /// The batches that the latest flight has paused.
+    resident: Vec<Resident>,
     nonce: u32,
     faults: Faults,
-    /// The faults that the programs were sized for.
+    /// The faults that batches and dispatches are sized for.
     backoff: u32,
     #[cfg(test)]
     pub(crate) sabotage: Vec<Option<Sabotage>>,
-}
-
-/// A fault for a test to cause, one list entry a dispatch.
-#[cfg(test)]
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Sabotage {
-    Loss,
-    Hang,
-    OutOfMemory,
-    ZeroedReadback,
-    SkippedWorkgroups,
-    ShortenedSteps,
-    WrongKey,
 }
 
 impl Gpu {
@@ -74,7 +82,11 @@ impl Gpu {
             host,
             variant: None,
             checked: false,
-            programs: Vec::new(),
+            pipelines: Recent::default(),
+            tunings: Recent::default(),
+            tables: Recent::default(),
+            sizer: None,
+            resident: Vec::new(),
             faults: Faults::default(),
             nonce: rand::random(),
             backoff: 0,
@@ -92,12 +104,17 @@ impl Gpu {
     #[cfg(test)]
     pub fn set_checked(&mut self, checked: bool) {
         self.checked = checked;
-        self.programs.clear();
+        self.pipelines = Recent::default();
     }
 
     /// The ways to multiply that this adapter has, the faster first.
     pub fn multiplies(&self) -> &'static [Multiply] {
         &[Multiply::Wide, Multiply::Split][usize::from(!self.adapter.has_u64())..]
+    }
+
+    fn next_nonce(&mut self) -> u32 {
+        self.nonce = self.nonce.wrapping_mul(0x2C92_77B5).wrapping_add(0xAC56_4B05);
+        self.nonce
     }
 
     /// Compiles bare Philox.
@@ -116,32 +133,31 @@ impl Engine for Gpu {
     }
 
     fn batch_limits(&self, spec: &ChainSpec, _observations: usize) -> BatchLimits {
-        let limits = self.context.device.limits();
-        let (bytes, lanes, seconds) =
-            if self.adapter.is_software() { (16 << 20, 1 << 15, 1.0) } else { (256 << 20, 1 << 19, 8.0) };
-        // A staging buffer holds the states and the observations, so it is up to twice as large.
-        let bytes =
-            limits.max_storage_buffer_binding_size.min(limits.max_buffer_size / 2).min(bytes) as usize;
-        let words = spec.state_words().max(spec.observable.words());
-        let most = ((bytes / (4 * words)).min(lanes) >> self.backoff).max(1);
-        let least = if self.adapter.is_software() { most.min(1 << 12) } else { most };
-        BatchLimits { least, most, seconds }
+        let chain_bytes = 4 * spec.state_words().max(spec.observable.words() + 1);
+        let most = (self.adapter.most_chains(chain_bytes) >> self.backoff).max(1);
+        let (least, seconds) =
+            if self.adapter.is_software() { (most.min(1 << 12), 1.0) } else { (most, 8.0) };
+        BatchLimits { least, most, seconds, together: Some(MOST_TOGETHER) }
     }
 
     fn advance(&mut self, segment: &Segment, sink: &mut Sink) -> Result<Vec<u32>> {
-        let backoff = self.faults.unforgiven(Instant::now()).min(MAX_BACKOFF);
-        if std::mem::replace(&mut self.backoff, backoff) != backoff {
-            self.programs.clear();
-        }
-        let mut program = self.take_program(segment.spec)?;
-        if program.is_worth_timing() {
-            program = self.fastest_program(program, segment)?;
-        }
+        let mut reached =
+            self.advance_for(&[*segment], Duration::MAX, &mut |_, observations| sink(observations))?;
+        let Reached { t, states } = reached.swap_remove(0);
+        if t < segment.to { Err(Error::Interrupted) } else { Ok(Arc::unwrap_or_clone(states)) }
+    }
+
+    fn advance_for(
+        &mut self,
+        segments: &[Segment],
+        duration: Duration,
+        sink: &mut Sinks,
+    ) -> Result<Vec<Reached>> {
+        self.backoff = self.faults.unforgiven(Instant::now()).min(MAX_BACKOFF);
+        let programs = segments.iter().map(|segment| self.program(segment)).collect::<Result<_>>()?;
         let clock = Instant::now();
-        let states = GpuBatch::begin(self, &mut program, segment).and_then(|batch| batch.run(sink));
-        program.untimed = program.untimed.map(|untimed| untimed + clock.elapsed());
-        self.keep_program(program);
-        states
+        let reached = Flight::begin(self, programs, segments)?.run(duration, sink)?;
+        self.record_use(segments[0].spec, clock.elapsed()).map(|()| reached)
     }
 
     fn recover(&mut self) -> Result<()> {

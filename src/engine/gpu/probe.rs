@@ -1,7 +1,7 @@
 //! Bare Philox on a device, for the known answers and for the device's limit.
 
 use super::Multiply;
-use super::context::{Context, Pass, UNIFORM, WRITE};
+use super::context::{Context, Pass, Submission, UNIFORM, WRITE};
 use crate::error::Result;
 use crate::progress::Meter;
 
@@ -32,13 +32,8 @@ impl<'a> Probe<'a> {
         let words = 4 * threads;
         let order = context.uniform([a, b, c, d, key[0], key[1], blocks, threads as u32]);
         let sums = context.storage(words);
-        let staging = context.staging(words);
-        let pass = Pass {
-            pipeline: &self.pipeline,
-            buffers: &[&order, &sums],
-            workgroups: [threads.div_ceil(64), 1],
-        };
-        let pending = context.submit(None, &[pass], &[(&sums, 0..words)], &staging)?;
-        context.finish(pending, &Meter::default(), |words| Ok(words.as_chunks().0.to_vec()))
+        let pass = Pass::new(&self.pipeline, &[&order, &sums], [threads.div_ceil(64), 1]);
+        let words = context.run(&Submission::of(vec![pass], &sums, 0..words), &Meter::default())?;
+        Ok(words.as_chunks().0.to_vec())
     }
 }

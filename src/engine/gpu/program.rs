@@ -1,18 +1,20 @@
 //! A chain's compiled shader, and the choice among its variants.
 
-use super::batch::GpuBatch;
 use super::context::{READ, UNIFORM, WRITE, fault};
-use super::sizer::DispatchSizer;
+use super::flight::Flight;
+use super::sizer::DispatchLimits;
 use super::{Gpu, Layout, Shader, Variant};
 use crate::chain::{ChainSpec, Segment};
-use crate::engine::measure_speed;
-use crate::error::Result;
+use crate::engine::measure_seconds;
+use crate::error::{Error, Result};
+use crate::wgsl::Parameters;
+use std::convert::Infallible;
 use std::time::Duration;
 
 /// Beyond this much workgroup memory for each workgroup, too few threads are resident to hide latency.
 const OCCUPANCY_BYTES: usize = 20 << 10;
-/// The most programs that stay compiled.
-const MOST_PROGRAMS: usize = 16;
+/// The entries of earlier tables that stay on the device.
+const MOST_TABLE_ENTRIES: usize = 1 << 23;
 /// Each variant is timed for this long,
 const TIMING: Duration = Duration::from_millis(200);
 /// once the program has run for this long, so that timing them all takes a small share of the job.
@@ -21,22 +23,20 @@ const WORTH_TIMING: Duration = Duration::from_secs(15);
 /// A compiled shader, with its tables on the device.
 #[derive(Debug)]
 pub struct Program {
-    /// The source of the variant that was chosen without timing. Chains with equal ones share the program.
-    key: String,
     pub variant: Variant,
     pub pipeline: wgpu::ComputePipeline,
+    pub parameters: Parameters,
     pub tables: wgpu::Buffer,
-    table_entries: Vec<u64>,
-    first_sizer: DispatchSizer,
-    pub sizer: DispatchSizer,
-    /// How long it has run, until its variants have been timed.
-    pub untimed: Option<Duration>,
+    pub iterations_per_step: usize,
+    pub limits: DispatchLimits,
 }
 
-impl Program {
-    pub fn is_worth_timing(&self) -> bool {
-        self.untimed.is_some_and(|untimed| untimed >= WORTH_TIMING)
-    }
+/// How far the choice among a shader's variants has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tuning {
+    /// The likely fastest has run for this long.
+    Untimed(Duration),
+    Timed(Variant),
 }
 
 impl Gpu {
@@ -67,87 +67,102 @@ impl Gpu {
         variants
     }
 
-    /// The program for a chain. New coefficients change only its tables.
-    pub(super) fn take_program(&mut self, spec: &ChainSpec) -> Result<Program> {
-        let variant = self.variant.or_else(|| self.variants(spec).first().copied());
-        let (variant, shader) = variant
-            .and_then(|variant| Some((variant, Shader::new(spec, variant)?)))
-            .ok_or_else(|| fault("this model has no shader"))?;
-        let Some(place) = self.programs.iter().position(|program| program.key == shader.source) else {
-            return self.compile(spec, variant, shader);
+    /// A compiled shader. Those that were used of late are kept.
+    pub(super) fn pipeline(
+        &mut self,
+        source: String,
+        bindings: &[wgpu::BufferBindingType],
+    ) -> Result<wgpu::ComputePipeline> {
+        self.pipelines
+            .get_or_make(source, |source| self.context.pipeline(source, bindings, self.checked))
+            .cloned()
+    }
+
+    /// Tables on the device. The ensembles of a round have equal ones.
+    pub(super) fn tables(&mut self, entries: Vec<u64>) -> wgpu::Buffer {
+        let upload = |entries: &Vec<u64>| Ok::<_, Infallible>(self.context.upload(entries));
+        let Ok(buffer) = self.tables.get_or_make(entries, upload).cloned();
+        self.tables.shrink_to(MOST_TABLE_ENTRIES, Vec::len);
+        buffer
+    }
+
+    /// The likely fastest variant of a chain's shader, and the tuning that all chains with that source share.
+    pub(super) fn tuning(&mut self, spec: &ChainSpec) -> Result<(Variant, &mut Tuning)> {
+        let variant = self.variants(spec).first().copied().ok_or_else(lacks_shader)?;
+        let source = Shader::new(spec, variant).ok_or_else(lacks_shader)?.source;
+        Ok((variant, self.tunings.get_or_make(source, |_| Ok::<_, Error>(Tuning::Untimed(Duration::ZERO)))?))
+    }
+
+    /// The program for a segment. If its shader has run for long, the variants are timed first.
+    pub(super) fn program(&mut self, segment: &Segment) -> Result<Program> {
+        let variant = match (self.variant, self.tuning(segment.spec)?) {
+            (Some(variant), _) | (_, (_, &mut Tuning::Timed(variant))) => variant,
+            (_, (likely, &mut Tuning::Untimed(spent))) if spent < WORTH_TIMING => likely,
+            _ => {
+                let fastest = self.fastest_variant(segment)?;
+                *self.tuning(segment.spec)?.1 = Tuning::Timed(fastest);
+                fastest
+            }
         };
-        let mut program = self.programs.remove(place);
-        if program.table_entries != shader.tables {
-            program.tables = self.context.upload(&shader.tables);
-            program.table_entries = shader.tables;
-        }
-        // The cost of such a step depends on the state, and new chains are not like the last ones.
-        if spec.overrides.worst_step_cost() > 1 {
-            program.sizer = program.first_sizer;
-        }
-        Ok(program)
+        self.compile(segment.spec, variant)
     }
 
-    pub(super) fn keep_program(&mut self, program: Program) {
-        self.programs.insert(0, program);
-        self.programs.truncate(MOST_PROGRAMS);
+    /// Notes that a chain's shader has run for some time. A software adapter is never worth tuning.
+    pub(super) fn record_use(&mut self, spec: &ChainSpec, elapsed: Duration) -> Result<()> {
+        if !self.adapter.is_software()
+            && let (_, Tuning::Untimed(spent)) = self.tuning(spec)?
+        {
+            *spent += elapsed;
+        }
+        Ok(())
     }
 
-    fn compile(&self, spec: &ChainSpec, variant: Variant, shader: Shader) -> Result<Program> {
+    fn compile(&mut self, spec: &ChainSpec, variant: Variant) -> Result<Program> {
+        let Shader { source, parameters, tables, iterations_per_step, steady_steps } =
+            Shader::new(spec, variant).ok_or_else(lacks_shader)?;
         let recount = match variant.layout {
             Layout::Workgroup => spec.state_words(),
             Layout::Shared => spec.state_words().div_ceil(variant.workgroup_size),
             Layout::Storage => 0,
         };
-        let per_observation = 8 + recount + 8 * shader.iterations_per_step;
-        let sizer = DispatchSizer::new(
+        let per_observation = 8 + recount + 8 * iterations_per_step;
+        let limits = DispatchLimits::new(
             self.adapter.is_software(),
-            shader.iterations_per_step,
+            iterations_per_step,
             per_observation,
             self.backoff,
-        )
-        .limited_to(shader.steady_steps);
+        );
         Ok(Program {
             variant,
-            pipeline: self.context.pipeline(
-                &shader.source,
-                &[UNIFORM, WRITE, WRITE, READ, READ],
-                self.checked,
-            )?,
-            tables: self.context.upload(&shader.tables),
-            table_entries: shader.tables,
-            key: shader.source,
-            first_sizer: sizer,
-            sizer,
-            untimed: (self.variant.is_none() && !self.adapter.is_software()).then_some(Duration::ZERO),
+            pipeline: self.pipeline(source, &[UNIFORM, WRITE, WRITE, READ, READ])?,
+            parameters,
+            tables: self.tables(tables),
+            iterations_per_step,
+            limits: DispatchLimits { steps: limits.steps.min(steady_steps), ..limits },
         })
     }
 
-    /// Times the variants on a segment's own chains, and returns the fastest. The other multiply is
-    /// tried only with the best layout.
-    pub(super) fn fastest_program(&mut self, program: Program, segment: &Segment) -> Result<Program> {
-        let key = program.key.clone();
+    /// Times the variants on a segment's own chains. The other multiply is tried only with the best layout.
+    fn fastest_variant(&mut self, segment: &Segment) -> Result<Variant> {
         let variants = self.variants(segment.spec);
-        let (mut best, mut best_speed) = self.timed(program, segment)?;
-        for &variant in &variants[1..] {
-            let has_best_layout = Variant { multiply: best.variant.multiply, ..variant } == best.variant;
-            let is_rival = variant.multiply == variants[0].multiply || has_best_layout;
-            if let Some(shader) = Shader::new(segment.spec, variant).filter(|_| is_rival) {
-                let (rival, speed) = self.timed(self.compile(segment.spec, variant, shader)?, segment)?;
-                if speed > best_speed {
-                    (best, best_speed) = (rival, speed);
+        let (mut best, mut least_seconds) = (variants[0], f64::INFINITY);
+        for &variant in &variants {
+            let has_best_layout = Variant { multiply: best.multiply, ..variant } == best;
+            if variant.multiply == variants[0].multiply || has_best_layout {
+                let program = self.compile(segment.spec, variant)?;
+                let seconds =
+                    measure_seconds(&[Segment { times: &[], ..*segment }], TIMING, |segments, sink| {
+                        Flight::begin(self, vec![program], segments)?.run(Duration::MAX, sink)
+                    })?;
+                if seconds < least_seconds {
+                    (best, least_seconds) = (variant, seconds);
                 }
             }
         }
-        Ok(Program { key, untimed: None, ..best })
+        Ok(best)
     }
+}
 
-    /// A program with its steps a second.
-    fn timed(&mut self, mut program: Program, segment: &Segment) -> Result<(Program, f64)> {
-        let segment = Segment { times: &[], ..*segment };
-        let speed = measure_speed(&segment, TIMING, |segment, sink| {
-            GpuBatch::begin(self, &mut program, segment)?.run(sink)
-        })?;
-        Ok((program, speed))
-    }
+fn lacks_shader() -> Error {
+    fault("this model has no shader")
 }

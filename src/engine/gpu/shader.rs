@@ -3,7 +3,7 @@
 use crate::chain::layout::{BODY, CHAIN, MOVES, PAIR_DISTANCE};
 use crate::chain::{ChainSpec, Copies};
 use crate::rng::Stream;
-use crate::wgsl::{ShaderSource, fragment};
+use crate::wgsl::{Parameters, ShaderSource, fragment};
 use std::fmt;
 
 /// Gives the chains their starts.
@@ -105,6 +105,7 @@ impl fmt::Display for Variant {
 pub struct Shader {
     /// The complete source.
     pub source: String,
+    pub(super) parameters: Parameters,
     pub(super) tables: Vec<u64>,
     /// The most loop iterations of one step, over threads that share a loop budget.
     pub(super) iterations_per_step: usize,
@@ -156,6 +157,7 @@ impl Shader {
             source: source.assemble(),
             iterations_per_step: source.iterations_per_step + DRIVER_ITERATIONS,
             steady_steps: source.steady_steps,
+            parameters: source.parameters,
             tables: source.tables,
         })
     }

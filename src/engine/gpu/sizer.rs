@@ -11,22 +11,14 @@ const MOST_OBSERVATIONS: usize = 4096;
 /// The first dispatch has 512 iterations for up to this many chains, and fewer for more.
 const FIRST_LANES: usize = 1 << 14;
 
-/// Sizes dispatches by measured time, because watchdogs kill long ones: Metal's within a second.
+/// What a dispatch of one program may not exceed, however short it is.
 #[derive(Clone, Copy, Debug)]
-pub struct DispatchSizer {
-    steps: f64,
-    /// The number of chains that `steps` was measured with.
-    lanes: usize,
-    most_steps: f64,
-    target_seconds: f64,
-    /// What a dispatch costs before its first step: launching it, and moving the states.
-    fixed_seconds: f64,
-    /// The steps and the seconds of the latest dispatch, and the seconds of the shortest.
-    history: Option<[f64; 3]>,
-    pub most_observations: usize,
+pub struct DispatchLimits {
+    pub steps: u32,
+    pub observations: usize,
 }
 
-impl DispatchSizer {
+impl DispatchLimits {
     /// `backoff` is the number of recent faults. Each one halves all sizes.
     pub fn new(
         is_software: bool,
@@ -35,28 +27,42 @@ impl DispatchSizer {
         backoff: u32,
     ) -> Self {
         let within = |budget: usize, each: usize| {
-            if is_software { ((budget / each) >> backoff).max(1) } else { usize::MAX }
+            if is_software { ((budget / each) >> backoff).max(1) } else { u32::MAX as usize }
         };
+        Self {
+            steps: within(STEP_ITERATIONS, iterations_per_step) as u32,
+            observations: within(OBSERVATION_ITERATIONS, iterations_per_observation).min(MOST_OBSERVATIONS),
+        }
+    }
+}
+
+/// Sizes dispatches by measured time, because watchdogs kill long ones: Metal's within a second.
+#[derive(Clone, Copy, Debug)]
+pub struct DispatchSizer {
+    steps: f64,
+    /// The number of chains that `steps` was measured with.
+    lanes: usize,
+    target_seconds: f64,
+    /// What a dispatch costs before its first step: launching it, and moving the states.
+    fixed_seconds: f64,
+    /// The steps and the seconds of the latest dispatch, and the seconds of the shortest.
+    history: Option<[f64; 3]>,
+}
+
+impl DispatchSizer {
+    pub fn new(iterations_per_step: usize, backoff: u32) -> Self {
         Self {
             steps: (512.0 / iterations_per_step as f64).max(1.0),
             lanes: FIRST_LANES,
-            most_steps: within(STEP_ITERATIONS, iterations_per_step) as f64,
             target_seconds: 0.05 / f64::from(1 << backoff),
             fixed_seconds: 0.0,
             history: None,
-            most_observations: within(OBSERVATION_ITERATIONS, iterations_per_observation)
-                .min(MOST_OBSERVATIONS),
         }
-    }
-
-    /// Keeps dispatches to this many steps, beyond which the last one says little of the next.
-    pub fn limited_to(self, steps: u32) -> Self {
-        Self { most_steps: self.most_steps.min(steps.into()), ..self }
     }
 
     /// The steps for a dispatch of `lanes` chains. Fewer chains need not be faster, but more may be slower.
     pub fn steps(&self, lanes: usize) -> u32 {
-        (self.steps * (self.lanes as f64 / lanes as f64).min(1.0)).clamp(1.0, self.most_steps) as u32
+        (self.steps * (self.lanes as f64 / lanes as f64).min(1.0)).max(1.0) as u32
     }
 
     /// Learns from a dispatch.
@@ -107,18 +113,17 @@ mod tests {
 
     #[test]
     fn dispatches_settle_at_fifty_milliseconds() {
-        let mut sizer = DispatchSizer::new(false, 2, 40, 0);
+        let mut sizer = DispatchSizer::new(2, 0);
         for per_step in [1, 100] {
             assert!((49_000..=50_000).contains(&settled(&mut sizer, 0, per_step)));
         }
         assert!(sizer.steps(2000) <= 250 && sizer.steps(10) <= 500);
-        assert_eq!(sizer.limited_to(70).steps(1000), 70);
     }
 
     #[test]
     fn a_large_fixed_cost_does_not_collapse_the_steps() {
         for iterations_per_step in [2, 1000] {
-            let for_steps = settled(&mut DispatchSizer::new(false, iterations_per_step, 40, 0), 80_000, 10);
+            let for_steps = settled(&mut DispatchSizer::new(iterations_per_step, 0), 80_000, 10);
             assert!((70_000..=90_000).contains(&for_steps), "{for_steps}");
         }
     }

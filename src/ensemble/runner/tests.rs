@@ -3,7 +3,8 @@
 use super::*;
 use crate::chain::{ChainSpec, Segment};
 use crate::engine::gpu::Sabotage;
-use crate::engine::{BatchLimits, Reference, Sink};
+use crate::engine::{BatchLimits, Reached, Reference, Sink, Sinks};
+use crate::ensemble::scheduler::Waiting;
 use crate::ensemble::sharing::Trial;
 use crate::ensemble::{ChainIds, Tally};
 use crate::model::hypercube::Cube;
@@ -151,13 +152,64 @@ fn the_host_takes_a_batch_back_from_a_guest_that_holds_up_the_end() {
     guest.is_guest = true;
     runner.idle.insert(0, guest);
     let second = Duration::from_secs(1);
+    let flight = vec![Waiting { ensemble: 0, steps: 2000, paused: 0, unstarted: CHAINS }];
     runner.sharing.record_host(0, 10_000_000, second);
-    runner.sharing.record_trial(0, Some(Trial { chains: CHAINS, steps_per_second: 1e12 }), second);
+    runner.sharing.record_trial(Trial { flight, seconds: 1e-9 }, second);
 
     let ensembles = [ensemble()];
     let mut progress = [EnsembleProgress::new(&ensembles[0])];
-    runner
-        .drive(&ensembles, &mut Scheduler::new(&ensembles, &mut progress, None, 1), &mut |_| Ok(()))
-        .unwrap();
+    runner.drive(&ensembles, &mut Scheduler::new(&ensembles, &mut progress, 1), None).unwrap();
     assert!(entered.recv().is_ok() && progress[0].tally == expected());
+}
+
+/// An engine that notes how many segments each of its flights has.
+struct Counting(Box<dyn Engine>, mpsc::Sender<usize>);
+
+impl Engine for Counting {
+    fn device(&self) -> Device {
+        self.0.device()
+    }
+
+    fn batch_limits(&self, spec: &ChainSpec, observations: usize) -> BatchLimits {
+        // With no time to spare, a flight pauses after each dispatch.
+        BatchLimits {
+            most: 3 * CHAINS as usize + 1,
+            least: CHAINS as usize,
+            seconds: 0.0,
+            ..self.0.batch_limits(spec, observations)
+        }
+    }
+
+    fn advance(&mut self, segment: &Segment, sink: &mut Sink) -> Result<Vec<u32>> {
+        self.0.advance(segment, sink)
+    }
+
+    fn advance_for(
+        &mut self,
+        segments: &[Segment],
+        duration: Duration,
+        sink: &mut Sinks,
+    ) -> Result<Vec<Reached>> {
+        let _ = self.1.send(segments.len());
+        self.0.advance_for(segments, duration, sink)
+    }
+
+    fn recover(&mut self) -> Result<()> {
+        self.0.recover()
+    }
+}
+
+#[test]
+fn a_gpu_takes_as_many_ensembles_at_once_as_fit_and_a_fault_loses_none() {
+    let Some(gpu) = sabotaged(vec![None, None, None, None, Some(Sabotage::WrongKey)]) else { return };
+    let (sender, flights) = mpsc::channel();
+    let ensembles = vec![ensemble(); 5];
+    let mut progress: Vec<_> = ensembles.iter().map(EnsembleProgress::new).collect();
+    let mut runner = Runner::on(Box::new(Counting(gpu, sender)), 1).unwrap();
+    runner.fill(&ensembles, &mut progress, None).unwrap();
+    assert!(progress.iter().all(|progress| progress.tally == expected()));
+    let mut sizes: Vec<_> = flights.try_iter().collect();
+    assert!(sizes.len() > 3);
+    sizes.dedup();
+    assert_eq!(sizes, [3, 2]);
 }

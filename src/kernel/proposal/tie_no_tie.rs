@@ -5,6 +5,7 @@ use crate::fixed::Fixed;
 use crate::rng::Draws;
 use crate::state::State;
 use crate::wgsl::{ShaderSource, fragment};
+use std::sync::OnceLock;
 
 /// With more ones than this, a step costs more than a logarithm, and a table would take long to make.
 const MOST_TABULATED: u64 = 1 << 16;
@@ -13,6 +14,8 @@ pub struct TieNoTie {
     sites: u64,
     /// [`log_removal_odds`] by the number of ones.
     table: Vec<i64>,
+    /// A shader needs them all.
+    whole_table: OnceLock<Vec<u64>>,
 }
 
 /// The log of [`TieNoTie::removal_odds`] in fixed point.
@@ -51,6 +54,7 @@ impl Proposal for TieNoTie {
     fn new(sites: u64) -> Self {
         Self {
             sites,
+            whole_table: OnceLock::new(),
             table: (0..=sites.min(MOST_TABULATED)).map(|ones| log_removal_odds(ones, sites)).collect(),
         }
     }
@@ -72,10 +76,8 @@ impl Proposal for TieNoTie {
 
     fn shader(&self, source: &mut ShaderSource) -> Option<()> {
         source.include(fragment!("kernel/tie_no_tie"));
-        source.table(
-            "REMOVAL_ODDS",
-            (0..=self.sites as u32).map(|ones| self.log_removal_odds(ones, true) as u64),
-        );
+        let tabulate = || (0..=self.sites).map(|ones| log_removal_odds(ones, self.sites) as u64).collect();
+        source.table("REMOVAL_ODDS", self.whole_table.get_or_init(tabulate).iter().copied());
         Some(())
     }
 }

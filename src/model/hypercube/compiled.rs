@@ -129,8 +129,7 @@ impl Cube {
     /// A shader with the inputs that all of the hypercube's fragments share.
     pub fn shader_inputs(&self) -> ShaderSource {
         let mut source = self.empty().shader_inputs();
-        source.wide_number("UP", self.threshold_at(0, false));
-        source.wide_number("DOWN", self.threshold_at(0, true));
+        source.parameters.thresholds = [false, true].map(|is_one| self.threshold_at(0, is_one));
         source
     }
 
@@ -198,8 +197,11 @@ impl Overrides for Cube {
     fn shader(&self, spec: &ChainSpec) -> Option<ShaderSource> {
         let mut source = self.shader_inputs();
         let by_level = match (spec.copies, &self.thresholds) {
-            (Copies::Single, Thresholds::Constant(_)) => {
+            (Copies::Single, Thresholds::Constant(thresholds)) => {
                 source.include(fragment!("model/hypercube_constant"));
+                let [raises, lowers] = thresholds.map(|threshold| (threshold >> 32) as u32 == u32::MAX);
+                source.flag("RAISES", raises);
+                source.flag("LOWERS", lowers);
                 source.sharing = Some(self.sharing(&mut source));
                 return Some(source);
             }

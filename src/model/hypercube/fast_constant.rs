@@ -11,7 +11,7 @@ use crate::state::counted::BITS;
 
 pub fn advance(simd: Simd, cube: &Cube, thresholds: [u64; 2], group: &mut Group) {
     let segment = group.segment;
-    if ByteEdits::suit(cube.n, segment.to - segment.from, segment.times.len()) {
+    if ByteEdits::suit(cube.n, segment.steps(), segment.times.len()) {
         advance_with::<ByteEdits>(simd, cube, thresholds, group);
     } else {
         advance_with::<BitEdits>(simd, cube, thresholds, group);

@@ -1,0 +1,125 @@
+//! Counts the statistics of a batch on the device, so that its states need not cross the bus.
+//! `shaders/engine/statistics.wgsl` is the twin.
+//!
+//! Counting a dense graph can take longer than a watchdog allows. So each thread has a budget, and if one
+//! runs out, the host counts that observation from the states.
+
+use super::Gpu;
+use super::context::{Pass, READ, UNIFORM, WRITE};
+use crate::chain::layout::BODY;
+use crate::chain::{ChainSpec, Observable, Segment};
+use crate::error::Result;
+use crate::wgsl::{ShaderSource, fragment};
+use std::ops::Range;
+
+/// The loop iterations of all threads together, and of any one. Either takes a card tens of milliseconds.
+const BUDGET: usize = 1 << 31;
+const THREAD_BUDGET: usize = 1 << 19;
+
+/// The whole shader, if a chain's statistics are observed and its family can count them on a device.
+pub fn statistics_shader(spec: &ChainSpec) -> Option<ShaderSource> {
+    let Observable::Statistics { reference, .. } = &spec.observable else { return None };
+    let mut source = spec.overrides.statistics_shader(reference.as_ref())?;
+    source.include(fragment!("engine/statistics"));
+    source.include(fragment!("engine/double"));
+    source.include(fragment!("engine/multiply_split"));
+    source.number("BODY", BODY);
+    source.number("COPY_WORDS", spec.copy_words);
+    source.number("STATE_WORDS", spec.state_words());
+    Some(source)
+}
+
+pub struct Counter {
+    pipeline: wgpu::ComputePipeline,
+    request: wgpu::Buffer,
+    tables: wgpu::Buffer,
+    pub counted: wgpu::Buffer,
+    lanes: usize,
+    statistics: usize,
+}
+
+impl Counter {
+    pub fn new(gpu: &mut Gpu, segment: &Segment) -> Result<Option<Self>> {
+        let Some(source) = statistics_shader(segment.spec) else { return Ok(None) };
+        let lanes = segment.chains.count;
+        let statistics = segment.spec.observable.words() / 2;
+        let budget = (BUDGET / (lanes * statistics)).min(THREAD_BUDGET) >> gpu.backoff;
+        Ok(Some(Self {
+            pipeline: gpu.pipeline(source.assemble(), &[UNIFORM, READ, READ, WRITE])?,
+            request: gpu.context.uniform([lanes, statistics, budget, 0].map(|value| value as u32)),
+            tables: gpu.tables(source.tables),
+            counted: gpu.context.storage(1 + 2 * lanes * statistics),
+            lanes,
+            statistics,
+        }))
+    }
+
+    /// It needs `counted` cleared first.
+    pub fn pass(&self, states: &wgpu::Buffer) -> Pass {
+        let buffers = [&self.request, states, &self.tables, &self.counted];
+        Pass::new(&self.pipeline, &buffers, [self.lanes.div_ceil(64), self.statistics])
+    }
+
+    /// The words of `counted`.
+    pub fn words(&self) -> Range<usize> {
+        0..1 + 2 * self.lanes * self.statistics
+    }
+
+    /// The observations among those words, if every thread has finished.
+    pub fn observations<'a>(&self, words: &'a [u32]) -> Option<&'a [u32]> {
+        (words[0] as usize == self.lanes * self.statistics).then(|| &words[1..])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::context::Submission;
+    use super::*;
+    use crate::progress::Meter;
+    use crate::rng::ChainRng;
+
+    const MAIN: &str = "
+        @group(0) @binding(0) var<storage, read_write> cases: array<array<Double, 3>>;
+        @compute @workgroup_size(64)
+        fn main(@builtin(global_invocation_id) thread: vec3<u32>) {
+            let given = cases[thread.x];
+            let count = given[2].x;
+            cases[thread.x] = array(plus(given[0], given[1]), times_count(given[0], count), double_of(count));
+        }";
+
+    /// Runs of zeros and of ones make ties, carries and cancellations common.
+    fn awkward_double(uniforms: &mut impl Iterator<Item = u64>) -> f64 {
+        let mut below = |end: u64| uniforms.next().unwrap() % end;
+        let run = (1 << below(53)) - 1;
+        let fraction = [below(1 << 52), below(1 << 52) & !run, below(1 << 52) | run, run][below(4) as usize];
+        let spread = [2, 12, 70, 900][below(4) as usize];
+        let value = f64::from_bits(below(2) << 63 | (1000 + below(spread)) << 52 | fraction);
+        if below(20) == 0 { 0.0 * value } else { value }
+    }
+
+    #[test]
+    fn doubles_from_integers_equal_the_hosts() {
+        let Some(mut gpu) = crate::testing::gpu() else { return };
+        let mut uniforms = ChainRng::new(1, 0).start_uniforms();
+        let mut cases = Vec::new();
+        let mut expected = Vec::new();
+        for _ in 0..1 << 17 {
+            let [first, second] = [(); 2].map(|()| awkward_double(&mut uniforms));
+            let count = uniforms.next().map(|uniform| uniform >> 32 >> (uniform % 33)).unwrap();
+            cases.push([first.to_bits(), second.to_bits(), count]);
+            expected.push(
+                [first + second, first * count as f64, count as f64].map(|value| (value + 0.0).to_bits()),
+            );
+        }
+        let source = [fragment!("engine/double"), fragment!("engine/multiply_split"), MAIN].concat();
+        let pipeline = gpu.pipeline(source, &[WRITE]).unwrap();
+        let buffer = gpu.context.upload(&cases);
+        let pass = Pass::new(&pipeline, &[&buffer], [cases.len() / 64, 1]);
+        let work = Submission::of(vec![pass], &buffer, 0..6 * cases.len());
+        let words = gpu.context.run(&work, &Meter::default()).unwrap();
+        let got: Vec<[u64; 3]> =
+            words.as_chunks::<6>().0.iter().map(|&words| bytemuck::cast(words)).collect();
+        let wrong = (0..cases.len()).find(|&index| got[index] != expected[index]);
+        assert_eq!(wrong.map(|index| (cases[index], got[index], expected[index])), None);
+    }
+}

@@ -1,0 +1,249 @@
+//! The engine's own ways: what crosses the bus, flights, tuning, and the faults that tests can cause.
+
+use super::batch::Dispatch;
+use super::*;
+use crate::chain::{Observable, Reference, Starts};
+use crate::engine::Trace;
+use crate::graph::{Network, NetworkKind};
+use crate::model::hypercube::Cube;
+use crate::model::{Ergm, InitialState, Kernel, Model, Target};
+use crate::progress::Meter;
+use crate::testing;
+use std::mem::offset_of;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// A fault for a test to cause, one list entry a dispatch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sabotage {
+    Loss,
+    Hang,
+    OutOfMemory,
+    ZeroedReadback,
+    SkippedWorkgroups,
+    ShortenedSteps,
+    WrongKey,
+}
+
+/// Does to a real dispatch what a faulty driver would.
+pub fn sabotage(
+    gpu: &mut Gpu,
+    mut dispatch: Dispatch,
+    mut workgroups: [usize; 2],
+    mut read: wgpu::Buffer,
+) -> (Dispatch, [usize; 2], wgpu::Buffer) {
+    match (!gpu.sabotage.is_empty()).then(|| gpu.sabotage.remove(0)).flatten() {
+        Some(Sabotage::Loss) => gpu.context.device.destroy(),
+        Some(Sabotage::Hang) => gpu.context.acts_hung = true,
+        Some(Sabotage::OutOfMemory) => drop(gpu.context.storage(1 << 50)),
+        Some(Sabotage::ZeroedReadback) => read = gpu.context.storage(read.size() as usize / 4),
+        Some(Sabotage::SkippedWorkgroups) => workgroups[0] /= 2,
+        Some(Sabotage::ShortenedSteps) => (dispatch.end, dispatch.observations) = (dispatch.end - 1, 0),
+        Some(Sabotage::WrongKey) => dispatch.key[0] ^= 1,
+        None => {}
+    }
+    (dispatch, workgroups, read)
+}
+
+impl context::Traffic {
+    fn reads_of(&self, words: usize) -> usize {
+        self.read.lock().unwrap().iter().filter(|&&size| size == words).count()
+    }
+
+    fn writes_of(&self, words: usize) -> usize {
+        self.written.lock().unwrap().iter().filter(|&&size| size == words).count()
+    }
+}
+
+fn cube(n: u32, theta: f64, start: u32) -> Arc<Cube> {
+    Cube::new(&Model::new(n, Target::theta(theta), Kernel::Metropolis).unwrap(), start).unwrap()
+}
+
+fn graphs(vertices: usize, kind: NetworkKind, formula: &str, kernel: Kernel) -> Ergm {
+    let values =
+        |count: usize| (0..count).map(|index| libm::sin(index as f64) * 10f64.powi(index as i32 % 5 - 2));
+    let symmetric = values(vertices).flat_map(|first| values(vertices).map(move |second| first * second));
+    let network = Network::unnamed(vertices)
+        .unwrap()
+        .with_kind(kind)
+        .unwrap()
+        .with_attribute("class", (0..vertices).map(|vertex| vertex % 3))
+        .unwrap()
+        .with_attribute("x", values(vertices))
+        .unwrap()
+        .with_covariate("w", symmetric.collect())
+        .unwrap();
+    let formula: crate::model::Formula = formula.parse().unwrap();
+    let mut coefficients = vec![0.0; formula.statistics(&network).unwrap().names().len()];
+    coefficients[0] = -2.0;
+    Ergm::new(&formula, &coefficients, kernel, network).unwrap()
+}
+
+fn assert_like_the_cpu(gpu: &mut Gpu, segment: &Segment) {
+    assert_eq!(Trace::of(gpu, segment).unwrap(), Trace::of(&mut gpu.host, segment).unwrap());
+}
+
+fn spec() -> ChainSpec {
+    cube(64, 0.5, 64).single()
+}
+
+#[test]
+fn the_host_and_the_shader_lay_out_a_dispatch_alike() {
+    let variant = Variant { multiply: Multiply::Split, layout: Layout::Storage, workgroup_size: 64 };
+    let module = naga::front::wgsl::parse_str(&Shader::new(&spec(), variant).unwrap().source).unwrap();
+    let (_, dispatch) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some("Dispatch")).unwrap();
+    let naga::TypeInner::Struct { members, span } = &dispatch.inner else { panic!("Dispatch is a struct") };
+    let in_shader: Vec<_> =
+        members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
+    macro_rules! offsets {
+            ($($field:ident),+) => { [$((stringify!($field), offset_of!(Dispatch, $field))),+] };
+        }
+    assert_eq!(in_shader, offsets!(parameters, key, lanes, nonce, begin, end, first_time, observations));
+    assert_eq!(*span as usize, size_of::<Dispatch>());
+}
+
+#[test]
+fn the_variant_that_timing_picks_is_kept_and_gives_the_same_states() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let spec = spec();
+    *gpu.tuning(&spec).unwrap().1 = Tuning::Untimed(Duration::from_secs(60));
+    assert_like_the_cpu(&mut gpu, &Segment::whole(&spec, 1, 70, &[500]));
+    assert!(matches!(gpu.tuning(&spec).unwrap().1, Tuning::Timed(_)));
+}
+
+/// Only a driver with a loop budget, such as Mesa 22's lavapipe, takes the first branch.
+#[test]
+fn a_dispatch_past_the_loop_budget_is_refused_or_right() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let spec = spec();
+    let segments = [Segment::whole(&spec, 1, 8, &[400_000])];
+    let mut program = gpu.program(&segments[0]).unwrap();
+    program.limits.steps = u32::MAX;
+    gpu.sizer = Some((program.pipeline.clone(), DispatchSizer::new(0, 0)));
+    match Flight::begin(&mut gpu, vec![program], &segments).unwrap().run(Duration::MAX, &mut |_, _| Ok(())) {
+        Err(error) => assert!(error.to_string().contains("did not finish"), "{error}"),
+        Ok(reached) => assert_eq!(*reached[0].states, Trace::of(&mut gpu.host, &segments[0]).unwrap().states),
+    }
+}
+
+#[test]
+fn another_theta_or_lag_needs_no_new_pipeline() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let simulator = graphs(9, NetworkKind::Undirected, "edges + triangle", Kernel::Lazy).simulator();
+    let start = simulator.initial(InitialState::Complete).unwrap();
+    for (theta, lag) in [(0.5, 10), (0.3, 77)] {
+        for spec in [cube(64, theta, 20).single(), simulator.pair([&start, &start], lag)] {
+            assert_like_the_cpu(&mut gpu, &Segment::whole(&spec, 1, 9, &[50, 200]));
+        }
+        assert_eq!(gpu.pipelines.len(), 2);
+    }
+}
+
+/// Each of these models has every shape of statistic that its kind of graph allows.
+#[test]
+fn statistics_are_counted_on_the_device_bit_for_bit() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let common = "edges + nodematch('class') + absdiff('x', pow=1.5) + edgecov('w') + nodemix('class')";
+    let of_paths = ["OTP", "ITP", "OSP", "ISP"]
+        .map(|path| format!("gwesp(0.3, TRUE, type='{path}') + gwnsp(0.7, TRUE, type='{path}')"));
+    let directed =
+        "mutual + isolates + twopath + triangle + ctriple + nodeicov('x') + gwodegree(0.4, TRUE) + dsp(0:1)";
+    for (kind, terms) in [
+        (
+            NetworkKind::Undirected,
+            "triangle + nodecov('x') + gwdegree(0.4, TRUE) + gwesp(0.3, TRUE) + gwdsp(0.2, TRUE) + nsp(0:1)",
+        ),
+        (NetworkKind::Directed, &format!("{directed} + {}", of_paths.join(" + "))),
+        (NetworkKind::Bipartite(30), "b2cov('x') + gwb1degree(0.4, TRUE) + gwb1dsp(0.3, TRUE) + b2dsp(0:1)"),
+    ] {
+        let simulator = graphs(70, kind, &format!("{common} + {terms}"), Kernel::Lazy).simulator();
+        let start = simulator.initial(InitialState::Ones(20)).unwrap();
+        let single = simulator.single(vec![start.clone()], Some(start.clone()));
+        let pair = simulator.pair([&start, &start], 900);
+        let Observable::Statistics { count, .. } = single.observable else {
+            panic!("statistics are observed")
+        };
+        let observable = Observable::Statistics { count, reference: Some(Reference::OtherCopy) };
+        for spec in [single, ChainSpec { observable, ..pair }] {
+            let segment = Segment { keep_states: false, ..Segment::whole(&spec, 5, 3, &[0, 100, 1000]) };
+            let counted_before = gpu.context.traffic.reads_of(3 * spec.state_words());
+            assert_like_the_cpu(&mut gpu, &segment);
+            assert_eq!(gpu.context.traffic.reads_of(3 * spec.state_words()), counted_before, "{kind}");
+        }
+    }
+}
+
+#[test]
+fn the_host_counts_a_graph_that_is_too_dense_for_the_device() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let model = graphs(80, NetworkKind::Undirected, "edges + gwesp(0.3, TRUE)", Kernel::Tnt);
+    let spec = model.simulator().starting_at(InitialState::Complete).unwrap();
+    assert_like_the_cpu(
+        &mut gpu,
+        &Segment { keep_states: false, ..Segment::whole(&spec, 5, 3, &[0, 10, 9000]) },
+    );
+    assert_eq!(gpu.context.traffic.reads_of(3 * spec.state_words()), 2);
+}
+
+/// The segments differ in length, program and observable. With no time to spare, they pause after each dispatch.
+#[test]
+fn segments_in_flight_together_pause_on_the_device_and_end_as_they_would_alone() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let simulator = graphs(12, NetworkKind::Undirected, "edges + triangle", Kernel::Tnt).simulator();
+    let specs = [
+        spec(),
+        cube(100, 2.0, 30).sites_pair(),
+        simulator.starting_at(InitialState::Empty).unwrap(),
+        spec(),
+    ];
+    let times: [&[u32]; 4] = [&[0, 7, 1500], &[3, 4, 401], &[0, 1, 2, 30], &[0]];
+    let wholes: Vec<_> =
+        specs.iter().zip(times).map(|(spec, times)| Segment::whole(spec, 2, 41, times)).collect();
+    let mut observations: Vec<Vec<Vec<u32>>> = vec![Vec::new(); 4];
+    let mut reached: Vec<Option<Reached>> = specs.iter().map(|_| None).collect();
+    let mut flights = 0;
+    loop {
+        let open: Vec<_> = (0..4)
+            .filter(|&index| reached[index].as_ref().is_none_or(|reached| reached.t < wholes[index].to))
+            .collect();
+        if open.is_empty() {
+            break;
+        }
+        let rest = |&index: &usize| Segment {
+            from: reached[index].as_ref().map_or(0, |reached| reached.t),
+            states: reached[index].as_ref().map(|reached| &reached.states[..]),
+            times: &times[index][observations[index].len()..],
+            ..wholes[index]
+        };
+        let segments: Vec<_> = open.iter().map(rest).collect();
+        let paused = gpu.advance_for(&segments, Duration::ZERO, &mut |place, seen| {
+            observations[open[place]]
+                .extend(seen.times.clone().map(|time| seen.at(time).flatten().copied().collect()));
+            Ok(())
+        });
+        open.iter().zip(paused.unwrap()).for_each(|(&index, paused)| reached[index] = Some(paused));
+        flights += 1;
+    }
+    assert!(flights > 3);
+    for ((whole, observations), reached) in wholes.iter().zip(observations).zip(reached) {
+        let states = reached.unwrap().states.to_vec();
+        let drawn_on_host = usize::from(matches!(whole.spec.starts, Starts::Random(_)));
+        assert_eq!(gpu.context.traffic.writes_of(states.len()), drawn_on_host);
+        assert_eq!(Trace { observations, states }, Trace::of(&mut gpu.host, whole).unwrap());
+    }
+}
+
+#[test]
+fn a_flight_that_is_told_to_stop_pauses_and_loses_nothing() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let spec = spec();
+    let stop = Arc::new(AtomicBool::new(false));
+    let meter = &Meter::new(Arc::clone(&stop));
+    let segment = Segment { meter, ..Segment::whole(&spec, 1, 9, &[4_000_000_000]) };
+    let paused = gpu.advance_for(&[segment], Duration::MAX, &mut |_, _| {
+        stop.store(true, Ordering::Relaxed);
+        Ok(())
+    });
+    let Reached { t, states } = paused.unwrap().remove(0);
+    assert_eq!(*states, Trace::of(&mut gpu.host, &Segment::whole(&spec, 1, 9, &[t])).unwrap().states);
+    assert!(matches!(gpu.advance(&segment, &mut |_| Ok(())), Err(crate::Error::Interrupted)));
+}
