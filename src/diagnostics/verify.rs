@@ -12,6 +12,7 @@ use crate::model::{Ergm, InitialState, Kernel, Model, SpinLaw, Spins, Start, Tar
 use crate::rng::{self, CHUNK, KNOWN_ANSWERS, fill_words};
 use crate::simd::Simd;
 use serde::Serialize;
+use std::time::Duration;
 
 const SEED: u64 = 0x5EED_0000_0001;
 /// Not a multiple of any workgroup or tile.
@@ -166,6 +167,7 @@ pub fn verify(adapters: &[Adapter], host: &Cpu, done: &mut dyn FnMut(&Check)) ->
         }
         gpu.set_variant(None);
         record(&device, "counts by cell".into(), check_counts(&mut gpu, host));
+        record(&device, "all cases together".into(), check_together(&mut gpu, &parity_cases, &traces));
         record(&device, "curve against the exact one".into(), check_curve(Box::new(gpu)));
     }
     Ok(checks)
@@ -204,6 +206,22 @@ fn check_trace(engine: &mut dyn Engine, case: &ParityCase, expected: &Trace) -> 
         })?;
     }
     expect(got.states == expected.states, || "the last states differ from the reference engine's".into())
+}
+
+/// In one flight, a device may run the dispatches of different cases side by side.
+fn check_together(gpu: &mut Gpu, cases: &[ParityCase], traces: &[Trace]) -> Result<()> {
+    let fits = |case: &ParityCase| {
+        gpu.supports(&case.spec) && gpu.batch_limits(&case.spec, 1).most >= cases.len() * CHAINS as usize
+    };
+    let (segments, expected): (Vec<_>, Vec<_>) = cases
+        .iter()
+        .zip(traces)
+        .filter(|(case, _)| fits(case))
+        .map(|(case, trace)| (Segment::whole(&case.spec, SEED, CHAINS, &case.times), trace))
+        .unzip();
+    let reached = gpu.advance_for(&segments, Duration::MAX, &mut |_, _| Ok(()))?;
+    let agree = reached.iter().zip(expected).all(|(reached, trace)| *reached.states == trace.states);
+    expect(agree, || "the last states differ from the reference engine's".into())
 }
 
 /// With this many chains, the device bins the observations itself.

@@ -138,6 +138,19 @@ fn another_theta_or_lag_needs_no_new_pipeline() {
     }
 }
 
+#[test]
+fn a_large_ensemble_on_the_hypercube_sends_few_bytes_for_each_chain() {
+    const CHAINS: u32 = 1 << 15;
+    let Some(mut gpu) = testing::gpu() else { return };
+    let (spec, times) = (cube(1024, 0.5, 1024).single(), Vec::from_iter(0..=100));
+    let segment =
+        Segment { takes_counts: true, keep_states: false, ..Segment::whole(&spec, 1, CHAINS, &times) };
+    crate::engine::advance_in_parts(&mut gpu, &segment, &mut |_, _| Ok(())).unwrap();
+    let context::Traffic { read, written } = &gpu.context.traffic;
+    let words: usize = read.lock().unwrap().iter().chain(&*written.lock().unwrap()).sum();
+    assert!(4 * words <= 30 * CHAINS as usize, "{words}");
+}
+
 /// Each of these models has every shape of statistic that its kind of graph allows.
 #[test]
 fn statistics_are_counted_on_the_device_bit_for_bit() {
