@@ -5,7 +5,8 @@
     python benches/peers.py
 
 All run the lazy chain with n = 4096 and θ = 0.5 from all ones, but dwave-samplers, which has no
-holds and makes only the moves. Each one's mean number of ones is checked against the closed form.
+holds and makes only the moves. Numba and flipmix also run the chain without holds, `metropolis`.
+Each one's mean number of ones is checked against the closed form.
 The contenders take turns, so a machine whose speed drifts treats them alike.
 """
 
@@ -43,10 +44,10 @@ def with_numpy(chains: int) -> float:
 
 
 @njit
-def with_numba(chains: int) -> float:
+def with_numba(chains: int, moves_per_step: float = 0.5) -> float:
     """A byte a site, no branches, and Steele, Lea and Flood's SplitMix64 written inline."""
     counts = np.zeros((POINTS, N + 1), np.int64)
-    limits = np.array([THETA * 2**31, 2**31]).astype(np.uint32)
+    limits = (np.array([THETA, 1]) * moves_per_step * 2**32 - 1).astype(np.uint32)
     counter = np.uint64(0)
     for _ in range(chains):
         state, ones = np.ones(N, np.uint8), np.int64(N)
@@ -58,7 +59,7 @@ def with_numba(chains: int) -> float:
                 word ^= word >> np.uint64(31)
                 site = ((word >> np.uint64(32)) * np.uint64(N)) >> np.uint64(32)
                 before = state[site]
-                after = before ^ np.uint8(np.uint32(word) < limits[before])
+                after = before ^ np.uint8(np.uint32(word) <= limits[before])
                 state[site] = after
                 ones += np.int64(after) - np.int64(before)
             counts[point, ones] += 1
@@ -87,23 +88,16 @@ def in_this_process(simulate: Callable[[int], float], chains: int) -> Result:
     return chains, time.process_time() - began, mean
 
 
-def with_flipmix(simd: str, chains: int = 16_384) -> Result:
+def with_flipmix(simd: str, kernel: str = "lazy", chains: int = 16_384) -> Result:
     """The whole command: start-up, chains, estimator, exact curve and output."""
-    job = f"--n {N} --theta {THETA} --steps {STEPS} --points {POINTS} --chains {chains}"
+    job = f"--n {N} --theta {THETA} --steps {STEPS} --points {POINTS} --chains {chains} --kernel {kernel}"
     timing = flipmix(f"run {job} --backend cpu --threads 1 --simd {simd}")
     return chains, timing.cpu_seconds, timing.answer["curve"][-1]["mean_s"]
 
 
-def main() -> None:
-    with_numba(1)
-    contenders: dict[str, Callable[[], Result]] = {
-        "NumPy": partial(in_this_process, with_numpy, 512),
-        "dwave-samplers": partial(in_this_process, with_dwave, 1024),
-        "Numba": partial(in_this_process, with_numba, 8192),
-    }
-    contenders |= {f"flipmix {simd}": partial(with_flipmix, simd) for simd in flipmix("devices").answer["cpu"]["simd"]}
+def compare(contenders: dict[str, Callable[[], Result]], moves_per_step: float) -> None:
     p = THETA / (1 + THETA)
-    expected = N * (p + (1 - p) * (1 - (1 + THETA) / 2 / N) ** STEPS)
+    expected = N * (p + (1 - p) * (1 - moves_per_step * (1 + THETA) / N) ** STEPS)
     rates: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(ROUNDS):
         for name, contender in contenders.items():
@@ -116,7 +110,25 @@ def main() -> None:
     for name, measured in rates.items():
         median, span = statistics.median(measured), f"{min(measured):.0f}-{max(measured):.0f}"
         ratio = statistics.median(ours / theirs for ours, theirs in zip(measured, rates["Numba"], strict=True))
-        print(f"{name:18}{median:10.0f}{span:>14}{median / 2:11.0f}{ratio:10.2f}")
+        print(f"{name:18}{median:10.0f}{span:>14}{median * moves_per_step:11.0f}{ratio:10.2f}")
+
+
+def main() -> None:
+    with_numba(1)
+    with_numba(1, 1.0)
+    levels = flipmix("devices").answer["cpu"]["simd"]
+    lazy: dict[str, Callable[[], Result]] = {
+        "NumPy": partial(in_this_process, with_numpy, 512),
+        "dwave-samplers": partial(in_this_process, with_dwave, 1024),
+        "Numba": partial(in_this_process, with_numba, 8192),
+    }
+    print("lazy")
+    compare(lazy | {f"flipmix {simd}": partial(with_flipmix, simd) for simd in levels}, 0.5)
+    metropolis: dict[str, Callable[[], Result]] = {
+        "Numba": partial(in_this_process, partial(with_numba, moves_per_step=1.0), 8192)
+    }
+    print("metropolis")
+    compare(metropolis | {f"flipmix {simd}": partial(with_flipmix, simd, "metropolis") for simd in levels}, 1.0)
 
 
 if __name__ == "__main__":
