@@ -66,6 +66,16 @@ impl Simd {
         from_there.trailing_zeros() as usize
     }
 
+    /// Begins to bring some memory into the cache. Any address will do.
+    #[inline(always)]
+    pub(crate) fn prefetch<T>(self, address: *const T) {
+        avx2_or!(
+            self,
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast()),
+            _ = address
+        );
+    }
+
     /// The sum of fewer than 2²⁴ bytes.
     #[inline(always)]
     pub(crate) fn sum_of_bytes(self, bytes: &[u8]) -> u32 {

@@ -24,8 +24,15 @@ pub trait Adjacency {
 
     fn edge_count(&self) -> u32;
 
-    /// The edge that has this end, when the ends are numbered row by row.
-    fn nth_end(&self, simd: Simd, end: u32) -> Pair;
+    /// The row that holds an end, when the ends are numbered row by row, and the end's rank in that row.
+    fn find_end(&self, simd: Simd, end: u32) -> (usize, u32);
+
+    /// The edge that has such an end.
+    fn edge_at(&self, simd: Simd, end: (usize, u32)) -> Pair;
+
+    /// Begins to load a row that a later stage will read.
+    #[inline(always)]
+    fn prefetch(&self, _simd: Simd, _row: usize) {}
 
     fn toggle(&mut self, simd: Simd, pair: Pair, is_present: bool);
 }
@@ -62,8 +69,12 @@ impl<const WORDS: usize> Adjacency for DenseGraph<WORDS> {
     }
 
     #[inline(always)]
-    fn nth_end(&self, simd: Simd, end: u32) -> Pair {
-        let (row, rank) = self.ends.find(simd, end);
+    fn find_end(&self, simd: Simd, end: u32) -> (usize, u32) {
+        self.ends.find(simd, end)
+    }
+
+    #[inline(always)]
+    fn edge_at(&self, simd: Simd, (row, rank): (usize, u32)) -> Pair {
         self.graph.edge_of_end(row, self.graph.nth_neighbour::<WORDS>(simd, row, rank))
     }
 

@@ -141,8 +141,17 @@ impl<const WIDTH: usize> Adjacency for SparseGraph<WIDTH> {
     }
 
     #[inline(always)]
-    fn nth_end(&self, simd: Simd, end: u32) -> Pair {
-        let (row, rank) = self.ends.find(simd, end);
+    fn prefetch(&self, simd: Simd, row: usize) {
+        simd.prefetch(self.first_blocks.as_ptr().wrapping_add(row));
+    }
+
+    #[inline(always)]
+    fn find_end(&self, simd: Simd, end: u32) -> (usize, u32) {
+        self.ends.find(simd, end)
+    }
+
+    #[inline(always)]
+    fn edge_at(&self, _simd: Simd, (row, rank): (usize, u32)) -> Pair {
         let rank = rank as usize;
         if rank >= Block::<WIDTH>::SLOTS {
             cold_path();

@@ -105,7 +105,7 @@ pub fn each(lanes: LaneSet) -> impl Iterator<Item = usize> {
 
 impl Step<'_> {
     /// Gives each lane its pair. The lanes that are `picking` take an edge of a graph if that has any, and
-    /// the others any pair.
+    /// the others any pair. The rows of a large graph are seldom in the cache, so each is asked for a loop early.
     #[inline(always)]
     pub fn propose<'g, G: Adjacency + 'g>(
         &mut self,
@@ -115,6 +115,7 @@ impl Step<'_> {
         graph: impl Fn(usize) -> &'g G,
     ) {
         let Self { simd, dyads, .. } = *self;
+        let mut ends = [(0, 0); LANES];
         for index in each(picking) {
             let graph = graph(index);
             if graph.edge_count() == 0 {
@@ -124,12 +125,20 @@ impl Step<'_> {
             }
             let (end, rest) = rng::split(uniform(index), 2 * graph.edge_count());
             self.flips.uniforms[index] = rest;
-            self.flips.set_pair(index, graph.nth_end(simd, end));
+            ends[index] = graph.find_end(simd, end);
+            graph.prefetch(simd, ends[index].0);
         }
         for index in each(all ^ picking) {
             let (pair, rest) = dyads.pick_with(uniform(index), rng::split);
             self.flips.uniforms[index] = rest;
             self.flips.set_pair(index, pair);
+            graph(index).prefetch(simd, pair.0);
+            graph(index).prefetch(simd, pair.1);
+        }
+        for index in each(picking) {
+            let pair = graph(index).edge_at(simd, ends[index]);
+            self.flips.set_pair(index, pair);
+            graph(index).prefetch(simd, pair.1);
         }
     }
 
@@ -143,6 +152,7 @@ impl Step<'_> {
             flips.present[index] = is_present.into();
             flips.partners[index] = partners as u32;
             flips.log_odds[index] = tables.by_partners[partners];
+
             flips.best_sides[index] = partners as i64 * tables.side_range[usize::from(!is_present)];
 
             flips.log_corrections[index] =
