@@ -81,7 +81,8 @@ impl Engine for Cpu {
                     advance_tile(*simd, &part, observations)
                 },
             );
-            let states = tiles.collect::<Vec<_>>().concat();
+            let mut states: Vec<_> = tiles.collect();
+            let states = if states.len() == 1 { states.remove(0) } else { states.concat() };
             segment.meter.check()?;
             sink(&Observations {
                 times: 0..segment.times.len(),
@@ -107,6 +108,7 @@ pub(crate) fn advance_tile(simd: Simd, segment: &Segment, observations: &mut [u3
         let recorder = Recorder::new(segment, first, observations);
         overrides.advance_fast(simd, &mut Group { segment, states: &mut states, recorder });
         if segment.keep_states {
+            kept.reserve((chains - first) * segment.spec.state_words());
             states.iter().for_each(|state| kept.extend(state));
         }
     }

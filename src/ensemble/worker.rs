@@ -17,8 +17,10 @@ use std::time::{Duration, Instant};
 // The work of each chain in one slice, in units of one step on the hypercube.
 /// With less, unpacking and packing a state would take longer than its steps.
 const LEAST_WORK: u64 = 1 << 10;
-/// Before a speed is known. This is short on any device.
-const FIRST_WORK: u64 = 1 << 15;
+/// Before a speed is known. The first is short on any device. A large state gets up to the second, or else
+/// its first slices would only unpack and pack it.
+const FIRST_WORK: [u64; 2] = [1 << 15, 1 << 25];
+const FIRST_WORK_PER_WORD: u64 = 1 << 8;
 /// A slice that turns out as dear as it can be still ends within a minute.
 const MOST_WORK: u64 = 1 << 33;
 /// A slice may be this many times as long as the one before it.
@@ -137,7 +139,9 @@ impl Worker {
 
     fn budget(&mut self, ensemble: &Ensemble) -> u64 {
         let chains = self.limits(ensemble).least as u64;
-        let [first, most] = [FIRST_WORK, MOST_WORK].map(|work| chains * steps_for(work, &ensemble.spec));
+        let first_work =
+            (FIRST_WORK_PER_WORD * ensemble.spec.state_words() as u64).clamp(FIRST_WORK[0], FIRST_WORK[1]);
+        let [first, most] = [first_work, MOST_WORK].map(|work| chains * steps_for(work, &ensemble.spec));
         self.budget.clamp(first, most)
     }
 
