@@ -7,7 +7,7 @@ mod event;
 mod execution;
 mod progress;
 mod runner;
-mod save_timer;
+mod saver;
 mod scheduler;
 mod sharing;
 mod slice;
@@ -19,7 +19,7 @@ pub use event::{Event, Stage};
 pub use execution::{Backend, Execution};
 pub(crate) use progress::{Batch, EnsembleProgress, Position};
 pub use runner::Runner;
-pub(crate) use runner::Save;
+pub(crate) use saver::Save;
 pub(crate) use tally::{Rows, Tally};
 
 use crate::chain::{ChainIds, ChainSpec};

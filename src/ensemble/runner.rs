@@ -1,8 +1,8 @@
-//! Keeps the workers busy. The calling thread alone keeps the counts, saves them and calls
+//! Keeps the workers busy. The calling thread alone keeps the counts, has them saved and calls
 //! the listener. Workers get their tasks by value and send their results back, so there is no lock.
 
 use super::crew::{Assignment, Crew, GRACE, Outcome, Purpose};
-use super::save_timer::SaveTimer;
+use super::saver::{Save, Saver};
 use super::scheduler::{Scheduler, Task};
 use super::sharing::{Offer, Pace, Sharing};
 use super::worker::Worker;
@@ -19,9 +19,6 @@ use std::time::{Duration, Instant};
 
 /// The listener hears of progress at least this often.
 const TICK: Duration = Duration::from_millis(100);
-
-/// Stores the progress of a run.
-pub(crate) type Save<'a> = dyn FnMut(&[EnsembleProgress]) -> Result<()> + 'a;
 
 /// Open engines, ready for any number of experiments.
 pub struct Runner {
@@ -135,13 +132,19 @@ impl Runner {
         &mut self,
         ensembles: &[Ensemble],
         progress: &mut [EnsembleProgress],
-        mut save: Option<&mut Save>,
+        save: Option<&mut Save>,
     ) -> Result<()> {
         let mut scheduler = Scheduler::new(ensembles, progress, self.devices().len());
         self.sharing.forget_speeds();
         self.idle.iter_mut().for_each(Worker::forget_speed);
-        let outcome = self.drive(ensembles, &mut scheduler, save.as_deref_mut());
-        save.map_or(Ok(()), |save| save(scheduler.progress()))?;
+        let outcome = match save {
+            Some(save) => {
+                let outcome = Saver::during(save, |saver| self.drive(ensembles, &mut scheduler, Some(saver)));
+                save(scheduler.progress())?;
+                outcome
+            }
+            None => self.drive(ensembles, &mut scheduler, None),
+        };
         match outcome {
             Ok(()) if scheduler.is_complete() => Ok(()),
             Ok(()) if self.stop.load(Ordering::Relaxed) => Err(Error::Interrupted),
@@ -155,10 +158,10 @@ impl Runner {
         &mut self,
         ensembles: &[Ensemble],
         scheduler: &mut Scheduler,
-        mut save: Option<&mut Save>,
+        mut saver: Option<&mut Saver>,
     ) -> Result<()> {
         let ensembles = &Arc::from(ensembles);
-        let mut saves = SaveTimer::new();
+
         let mut outcome = Ok(());
         let mut stopped_at = None;
         loop {
@@ -166,7 +169,7 @@ impl Runner {
                 stopped_at.get_or_insert_with(Instant::now);
                 self.crew.away.iter().for_each(Assignment::stop);
             } else {
-                self.send_idle_workers(ensembles, scheduler, save.is_some());
+                self.send_idle_workers(ensembles, scheduler, saver.is_some());
             }
             let unbooked: u64 = self.crew.advancing().map(|assignment| assignment.meter.done()).sum();
             self.tell(Event::Progress {
@@ -181,9 +184,8 @@ impl Runner {
                 self.crew.away.iter_mut().for_each(|assignment| abandon(assignment, scheduler));
                 return outcome;
             }
-            // The workers have their next tasks by now, so they go on while this thread saves.
-            if let Some(save) = &mut save {
-                outcome = outcome.and_then(|()| saves.save_if_due(|| save(scheduler.progress())));
+            if let Some(saver) = &mut saver {
+                outcome = outcome.and_then(|()| saver.save_if_due(scheduler.progress()));
             }
             match self.crew.receive(TICK) {
                 Some(returned) => outcome = outcome.and(self.book(scheduler, returned)),

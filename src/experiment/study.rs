@@ -80,7 +80,7 @@ pub fn first_difference<const N: usize>(is_same: [(&'static str, bool); N]) -> O
 }
 
 /// Stores a study with the progress of its ensembles.
-pub type SaveStudy<'a, S> = dyn FnMut(&S, &[EnsembleProgress]) -> Result<()> + 'a;
+pub type SaveStudy<'a, S> = dyn FnMut(&S, &[EnsembleProgress]) -> Result<()> + Send + 'a;
 
 /// Runs all stages that are left. It saves as it goes, and also when it fails or is interrupted.
 pub fn run_stages<S: Study>(
