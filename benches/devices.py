@@ -31,7 +31,7 @@ def compare(label: str, job: str, backend: str, rounds: int = 3) -> float:
 def auto(_folder: Path) -> None:
     compare("run", "run --chains 2^21", "auto")
     compare("sample", f"sample --vertices 100 {GWESP} --coef -3.8,0.4 --steps 1e5 --chains 4096", "auto")
-    compare("burnin", f"burnin --vertices 80 {GWESP} --coef -3.6,0.4", "auto")
+    compare("burnin", f"burnin --vertices 200 {GWESP} --coef -4.8,0.8", "auto")
 
 
 def card(folder: Path) -> None:
