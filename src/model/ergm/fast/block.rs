@@ -1,6 +1,7 @@
 //! Some of a vertex's neighbours, in one vector of 16 bytes.
 
 use crate::simd::{Simd, avx2_or};
+use std::hint::select_unpredictable;
 
 /// Consecutive neighbours, each in `WIDTH` bytes, which is 1 or 2. A slot holds the complement of its
 /// vertex, and the free slots at the end hold zeros. So a block descends.
@@ -10,8 +11,9 @@ pub struct Block<const WIDTH: usize>([u8; 16]);
 
 impl<const WIDTH: usize> Block<WIDTH> {
     pub const SLOTS: usize = 16 / WIDTH;
+    const BITS: usize = 8 * WIDTH;
     /// The vertices must lie below this. It is also the complement of vertex 0.
-    pub const VERTICES: usize = (1 << (8 * WIDTH)) - 1;
+    pub const VERTICES: usize = (1 << Self::BITS) - 1;
     pub const EMPTY: Self = Self([0; 16]);
     /// What stands before a row's first block.
     pub const START: Self = Self([u8::MAX; 16]);
@@ -34,36 +36,45 @@ impl<const WIDTH: usize> Block<WIDTH> {
         self.code(slot) ^ Self::VERTICES
     }
 
+    #[inline(always)]
     pub fn vertices(&self) -> impl Iterator<Item = usize> {
-        (0..Self::SLOTS).take_while(|&slot| self.code(slot) != 0).map(|slot| self.vertex(slot))
+        (0..self.len()).map(|slot| self.vertex(slot))
     }
 
     #[inline(always)]
-    pub fn len(&self, simd: Simd) -> usize {
-        Self::SLOTS - self.bytes_that_hold(simd, 0).count_ones() as usize / WIDTH
+    pub fn len(&self) -> usize {
+        Self::SLOTS - u128::from_le_bytes(self.0).leading_zeros() as usize / Self::BITS
     }
 
     #[inline(always)]
     pub fn has(&self, simd: Simd, vertex: usize) -> bool {
-        self.bytes_that_hold(simd, vertex ^ Self::VERTICES) != 0
-    }
-
-    /// The bytes of the slots that hold a code, as bits.
-    #[inline(always)]
-    fn bytes_that_hold(&self, simd: Simd, code: usize) -> u32 {
+        let code = vertex ^ Self::VERTICES;
         avx2_or!(
             simd,
-            x86::bytes_that_hold(self, code),
-            (0..16).map(|byte| u32::from(self.code(byte / WIDTH) == code) << byte).sum()
+            x86::has(self, code),
+            match WIDTH {
+                1 => self.0.iter().fold(false, |found, &own| found | (own == code as u8)),
+                _ => self.shorts().iter().fold(false, |found, &own| found | (own == code as u16)),
+            }
         )
     }
 
     /// The slots whose vertices another block has too, as bits.
     #[inline(always)]
     pub fn shared_slots(&self, simd: Simd, other: &Self) -> u32 {
-        avx2_or!(simd, x86::shared_slots(self, other), {
-            self.vertices().enumerate().map(|(slot, vertex)| u32::from(other.has(simd, vertex)) << slot).sum()
-        })
+        avx2_or!(
+            simd,
+            x86::shared_slots(self, other),
+            match WIDTH {
+                1 => shared_places(self.0, other.0),
+                _ => shared_places(self.shorts(), other.shorts()),
+            }
+        )
+    }
+
+    #[inline(always)]
+    fn shorts(&self) -> [u16; 8] {
+        bytemuck::cast::<_, [u16; 8]>(self.0).map(u16::from_le)
     }
 
     /// What becomes of the middle one of three blocks when their row loses a vertex, or gains it.
@@ -77,16 +88,34 @@ impl<const WIDTH: usize> Block<WIDTH> {
         )
     }
 
+    #[inline(always)]
     fn toggled_plainly([before, old, after]: [Self; 3], code: usize, is_present: bool) -> Self {
-        let mut new = old;
-        for slot in (0..Self::SLOTS).filter(|&slot| old.code(slot) <= code) {
-            let earlier = if slot == 0 { before.last() } else { old.code(slot - 1) };
-            let later = if slot + 1 == Self::SLOTS { after.code(0) } else { old.code(slot + 1) };
-            let moved = if is_present { later } else { earlier.min(code) };
-            new.0[slot * WIDTH..][..WIDTH].copy_from_slice(&moved.to_le_bytes()[..WIDTH]);
-        }
-        new
+        let staying: u8 = match WIDTH {
+            1 => old.0.iter().map(|&own| u8::from(own > code as u8)).sum(),
+            _ => old.shorts().iter().map(|&own| u16::from(own > code as u16)).sum::<u16>() as u8,
+        };
+        let from_place = |bits: u128| bits.unbounded_shl(u32::from(staying) * Self::BITS as u32);
+        let [old, after] = [old.0, after.0].map(u128::from_le_bytes);
+        let moving = from_place(u128::MAX);
+        let inserted = (old & moving) << Self::BITS | from_place(before.last().min(code) as u128);
+        let removed = (old >> Self::BITS | after << (128 - Self::BITS)) & moving;
+        Self((old & !moving | select_unpredictable(is_present, removed, inserted)).to_le_bytes())
     }
+}
+
+/// The places of the values that some others have too, as bits. Zeros do not count.
+#[inline(always)]
+fn shared_places<T: Copy + Eq + From<u8>, const N: usize>(values: [T; N], others: [T; N]) -> u32 {
+    let mut places = 0;
+    for (place, &value) in values.iter().enumerate() {
+        // The zeros come last, and most rows are short.
+        if place == N / 2 && value == T::from(0) {
+            break;
+        }
+        let is_shared = others.iter().fold(false, |found, &other| found | (other == value));
+        places |= u32::from(is_shared & (value != T::from(0))) << place;
+    }
+    places
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -97,12 +126,12 @@ mod x86 {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    pub fn bytes_that_hold<const WIDTH: usize>(block: &Block<WIDTH>, code: usize) -> u32 {
+    pub fn has<const WIDTH: usize>(block: &Block<WIDTH>, code: usize) -> bool {
         let equal = match WIDTH {
             1 => _mm_cmpeq_epi8(cast(block.0), _mm_set1_epi8(code as i8)),
             _ => _mm_cmpeq_epi16(cast(block.0), _mm_set1_epi16(code as i16)),
         };
-        _mm_movemask_epi8(equal) as u32
+        _mm_movemask_epi8(equal) != 0
     }
 
     /// The instruction for strings compares all pairs, and each of its strings ends at the first zero.

@@ -1,6 +1,7 @@
 //! Finds the k-th edge end of a graph that keeps changing. The ends are numbered row by row.
 
 use crate::simd::{Simd, avx2_or};
+use std::array::from_fn;
 
 const BRANCHES: usize = 16;
 /// The rows under two levels.
@@ -35,7 +36,7 @@ impl Node for WideNode {
         let later = avx2_or!(
             simd,
             x86::count_above(&self.0, end as i32),
-            self.0.iter().filter(|&&sum| sum > end as i32).count()
+            self.0.iter().map(|&sum| u32::from(sum > end as i32)).sum::<u32>() as usize
         );
         let child = (BRANCHES - 1).wrapping_sub(later) % BRANCHES;
         (child, end - self.0[child] as u32)
@@ -43,10 +44,12 @@ impl Node for WideNode {
 
     #[inline(always)]
     fn add(&mut self, simd: Simd, child: usize, ends: i32) {
+        static STEP: [[i32; BRANCHES]; 2] = [[0; _], [-1; _]];
+        let masks = masks_after(&STEP, child);
         avx2_or!(
             simd,
-            x86::add_after(&mut self.0, child, ends),
-            self.0[child + 1..].iter_mut().for_each(|sum| *sum += ends)
+            x86::add(&mut self.0, masks, ends),
+            self.0 = from_fn(|place| self.0[place] + (masks[place] & ends))
         );
     }
 }
@@ -59,7 +62,7 @@ impl Node for NarrowNode {
         let later = avx2_or!(
             simd,
             x86::count_short_above(&self.0, end as i16),
-            self.0.iter().filter(|&&sum| sum > end as i16).count()
+            self.0.iter().map(|&sum| u16::from(sum > end as i16)).sum::<u16>().into()
         );
         let child = (BRANCHES - 1).wrapping_sub(later) % BRANCHES;
         (child, end - self.0[child] as u32)
@@ -67,13 +70,21 @@ impl Node for NarrowNode {
 
     #[inline(always)]
     fn add(&mut self, simd: Simd, child: usize, ends: i32) {
+        static STEP: [[i16; BRANCHES]; 2] = [[0; _], [-1; _]];
         let ends = ends as i16;
+        let masks = masks_after(&STEP, child);
         avx2_or!(
             simd,
-            x86::add_short_after(&mut self.0, child, ends),
-            self.0[child + 1..].iter_mut().for_each(|sum| *sum += ends)
+            x86::add_short(&mut self.0, masks, ends),
+            self.0 = from_fn(|place| self.0[place] + (masks[place] & ends))
         );
     }
+}
+
+/// From zeros that are followed by as many ones, the stretch that has ones for the children after one.
+#[inline(always)]
+fn masks_after<T>(step: &[[T; BRANCHES]; 2], child: usize) -> &[T; BRANCHES] {
+    &step.as_flattened()[BRANCHES - 1 - child..].as_chunks().0[0]
 }
 
 /// Running sums of the degrees of up to 16³ rows.
@@ -137,10 +148,8 @@ mod x86 {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    pub fn add_after(sums: &mut [i32; 16], place: usize, change: i32) {
-        static STEP: [[i32; 16]; 2] = [[0; 16], [-1; 16]];
-        let masks = STEP.as_flattened()[15 - place..].as_chunks::<8>().0;
-        for (half, &masks) in sums.as_chunks_mut::<8>().0.iter_mut().zip(masks) {
+    pub fn add(sums: &mut [i32; 16], masks: &[i32; 16], change: i32) {
+        for (half, &masks) in sums.as_chunks_mut::<8>().0.iter_mut().zip(masks.as_chunks::<8>().0) {
             *half =
                 cast(_mm256_add_epi32(cast(*half), _mm256_and_si256(cast(masks), _mm256_set1_epi32(change))));
         }
@@ -148,9 +157,7 @@ mod x86 {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    pub fn add_short_after(sums: &mut [i16; 16], place: usize, change: i16) {
-        static STEP: [[i16; 16]; 2] = [[0; 16], [-1; 16]];
-        let masks = STEP.as_flattened()[15 - place..].as_chunks::<16>().0[0];
+    pub fn add_short(sums: &mut [i16; 16], &masks: &[i16; 16], change: i16) {
         *sums = cast(_mm256_add_epi16(cast(*sums), _mm256_and_si256(cast(masks), _mm256_set1_epi16(change))));
     }
 }

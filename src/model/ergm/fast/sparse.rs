@@ -202,7 +202,7 @@ impl<const WIDTH: usize> Neighbours for Lists<'_, WIDTH> {
         self.graph.for_blocks(
             row,
             #[inline(always)]
-            |block| degree += block.len(self.simd),
+            |block| degree += block.len(),
         );
         degree
     }
@@ -239,8 +239,8 @@ impl<const WIDTH: usize> Neighbours for Lists<'_, WIDTH> {
             row,
             #[inline(always)]
             |block| {
-                for slot in 0..block.len(self.simd) {
-                    visit(block.vertex(slot));
+                for vertex in block.vertices() {
+                    visit(vertex);
                 }
             },
         );
