@@ -89,7 +89,7 @@ impl ByteEdits {
 
     /// Whether the sites fit the nearest cache, and the steps repay unpacking and counting them.
     pub fn suit(n: u32, steps: u32, observations: usize) -> bool {
-        n <= 1 << 15 && steps as usize >= n as usize * (observations + 16) / 16
+        n <= 1 << 15 && steps as usize >= (n as usize + 128) * (observations + 16) / 16
     }
 }
 
