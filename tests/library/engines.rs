@@ -132,6 +132,14 @@ fn engines_agree_on_graphs_that_change_their_form() {
     }
 }
 
+/// Large graphs that are not sparse go on in smaller groups, here from the middle of a segment.
+#[test]
+fn engines_agree_on_a_group_of_large_graphs_that_splits() {
+    let model = ergm(&unnamed(400), "edges + triangle", &[0.0, 0.1], Kernel::Tnt);
+    let spec = model.simulator().starting_at(InitialState::Empty).unwrap();
+    assert_all_agree(&mut None, &Segment::whole(&spec, 3, 15, &[0, 3000, 9000]), "400 vertices");
+}
+
 /// A sparse row has blocks of 16 neighbours up to 255 vertices, and of 8 beyond. Here the rows of
 /// three hubs take several, and then grow or shrink.
 #[test]

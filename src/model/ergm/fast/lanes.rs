@@ -19,6 +19,9 @@ use std::ops::Range;
 /// Graphs in the dense form are looked at this often, to see whether they have become sparse.
 const DENSE_CHUNKS: u32 = 256;
 
+/// Bit matrices that are larger than this together push each other out of the cache.
+const CACHED_BITS: usize = 1 << 21;
+
 /// A kernel whose step is written in stages.
 pub trait StagedKernel {
     /// What it keeps of each chain beside the edges.
@@ -44,36 +47,9 @@ pub fn advance<K: StagedKernel>(
 ) {
     let segment = group.segment;
     let empty = Graph::on(model.0.dyads());
-    let mut graphs: Vec<_> = group.states.iter().map(|state| empty.unpack(&state[BODY..])).collect();
-    let mut run = Run {
-        model,
-        stepper,
-        simd,
-        coins: group.states.iter().map(|state| Coins::new(simd, segment.rng(state))).collect(),
-        now: segment.from,
-        observed: 0,
-        group,
-    };
-    loop {
-        let is_sparse = graphs
-            .iter()
-            .all(|graph| run.is_sparse(graph.edge_count() as u32) && run.is_sparse(K::size_of(graph)));
-        graphs = match empty.vertices().div_ceil(64) {
-            _ if is_sparse && empty.vertices() <= Block::<1>::VERTICES => {
-                run.advance::<K, SparseGraph<1>>(graphs)
-            }
-            _ if is_sparse => run.advance::<K, SparseGraph<2>>(graphs),
-            1 => run.advance::<K, DenseGraph<1>>(graphs),
-            2 => run.advance::<K, DenseGraph<2>>(graphs),
-            3 => run.advance::<K, DenseGraph<3>>(graphs),
-            4 => run.advance::<K, DenseGraph<4>>(graphs),
-
-            _ => run.advance::<K, DenseGraph<0>>(graphs),
-        };
-        if run.now == segment.to || segment.meter.is_stopped() {
-            break;
-        }
-    }
+    let graphs = group.states.iter().map(|state| empty.unpack(&state[BODY..])).collect();
+    let graphs =
+        Run { model, stepper, simd, group, first: 0, now: segment.from, observed: 0 }.finish::<K>(graphs);
     if segment.keep_states {
         for (graph, state) in graphs.iter().zip(group.states.iter_mut()) {
             state[MOVES] = segment.to;
@@ -82,19 +58,57 @@ pub fn advance<K: StagedKernel>(
     }
 }
 
-/// A group of chains on its way through a segment.
+/// Some chains of a group on their way through a segment.
 struct Run<'a, 'b> {
     model: &'a OfWidth<0>,
     stepper: &'a Stepper<TieNoTie>,
     simd: Simd,
     group: &'a mut Group<'b>,
-    coins: Vec<Coins>,
+    /// The place of its first chain in the group.
+    first: usize,
     now: u32,
     /// How many of the segment's times have been observed.
     observed: usize,
 }
 
 impl Run<'_, '_> {
+    /// Takes the graphs to the end of the segment.
+    fn finish<K: StagedKernel>(mut self, mut graphs: Vec<Graph>) -> Vec<Graph> {
+        let segment = self.group.segment;
+        let vertices = self.model.0.vertices();
+        loop {
+            // The edges are asked first, since a kernel's own graphs can take long to make.
+            let is_sparse = graphs
+                .iter()
+                .all(|graph| self.is_sparse(graph.edge_count() as u32) && self.is_sparse(K::size_of(graph)));
+            graphs = match vertices.div_ceil(64) {
+                _ if is_sparse && vertices <= Block::<1>::VERTICES => {
+                    self.advance::<K, SparseGraph<1>>(graphs)
+                }
+                _ if is_sparse => self.advance::<K, SparseGraph<2>>(graphs),
+                1 => self.advance::<K, DenseGraph<1>>(graphs),
+                2 => self.advance::<K, DenseGraph<2>>(graphs),
+                3 => self.advance::<K, DenseGraph<3>>(graphs),
+                4 => self.advance::<K, DenseGraph<4>>(graphs),
+                _ if graphs.len() > 2 && graphs.len() * vertices * vertices > CACHED_BITS => {
+                    return self.finish_in_halves::<K>(graphs);
+                }
+                _ => self.advance::<K, DenseGraph<0>>(graphs),
+            };
+            if self.now == segment.to || segment.meter.is_stopped() {
+                return graphs;
+            }
+        }
+    }
+
+    fn finish_in_halves<K: StagedKernel>(self, mut graphs: Vec<Graph>) -> Vec<Graph> {
+        let later = graphs.split_off(graphs.len() / 2);
+        let first = self.first + graphs.len();
+        let mut graphs = Run { group: &mut *self.group, ..self }.finish::<K>(graphs);
+        graphs.extend(Run { first, ..self }.finish::<K>(later));
+        graphs
+    }
+
     /// Whether a graph of this size should take the sparse form. It gets some room to grow.
     fn is_sparse(&self, size: u32) -> bool {
         size < sparse::most_edges(self.model.0.dyads()) / 8 * 7
@@ -106,16 +120,17 @@ impl Run<'_, '_> {
         let lane = |(graph, state): (Graph, &Vec<u32>)| Lane {
             extra: K::extra(self.simd, &graph),
             edges: G::new(self.simd, graph),
+            coins: Coins::new(self.simd, segment.rng(state)),
             draws: Uniforms::new(self.simd, segment.rng(state)),
         };
-        let mut lanes: Vec<_> = graphs.into_iter().zip(&*self.group.states).map(lane).collect();
+        let mut lanes: Vec<_> = graphs.into_iter().zip(&self.group.states[self.first..]).map(lane).collect();
         let mut observer = Observer::new(self.model, &segment.spec.observable);
         loop {
             let time = segment.times.get(self.observed).copied();
             let may_go_on = self.take_steps::<K, G>(&mut lanes, self.now..time.unwrap_or(segment.to));
             if time == Some(self.now) {
                 for (chain, lane) in lanes.iter().enumerate() {
-                    if let Some(observation) = self.group.recorder.slot(self.observed, chain) {
+                    if let Some(observation) = self.group.recorder.slot(self.observed, self.first + chain) {
                         observe(self.simd, &mut observer, &lane.edges.graph(), observation);
                     }
                 }
@@ -153,7 +168,7 @@ impl Run<'_, '_> {
         places: Range<usize>,
     ) -> bool {
         lanes.iter_mut().for_each(|lane| _ = lane.draws.load(chunk));
-        let heads = self.heads(chunk);
+        let heads = heads(self.simd, lanes, chunk);
         let (dyads, tables, stepper) = (self.model.0.dyads(), &self.model.0.tables, self.stepper);
         let most_edges = sparse::most_edges(dyads);
         let mut taken = 0;
@@ -178,25 +193,25 @@ impl Run<'_, '_> {
         self.now += taken;
         fits
     }
+}
 
-    /// For each step of a chunk, the lanes whose coin is true.
-    fn heads(&mut self, chunk: u32) -> [u32; CHUNK] {
-        self.simd.vectorize(
-            #[inline(always)]
-            || {
-                let mut heads = [0; CHUNK];
-                for (index, coins) in self.coins.iter_mut().enumerate() {
-                    for (heads, coins) in heads.as_chunks_mut::<32>().0.iter_mut().zip(coins.of_chunk(chunk))
-                    {
-                        for (place, heads) in heads.iter_mut().enumerate() {
-                            *heads |= (coins >> place & 1) << index;
-                        }
+/// For each step of a chunk, the lanes whose coin is true.
+fn heads<G, E>(simd: Simd, lanes: &mut [Lane<G, E>], chunk: u32) -> [u32; CHUNK] {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let mut heads = [0; CHUNK];
+            for (index, lane) in lanes.iter_mut().enumerate() {
+                for (heads, coins) in heads.as_chunks_mut::<32>().0.iter_mut().zip(lane.coins.of_chunk(chunk))
+                {
+                    for (place, heads) in heads.iter_mut().enumerate() {
+                        *heads |= (coins >> place & 1) << index;
                     }
                 }
-                heads
-            },
-        )
-    }
+            }
+            heads
+        },
+    )
 }
 
 /// It is a function of its own, so that it is compiled once and not for each form.

@@ -10,7 +10,7 @@ use crate::graph::Dyads;
 use crate::kernel::proposal::TieNoTie;
 use crate::kernel::{Stepper, Verdict, log_ratio};
 use crate::model::ergm::change_tables::{ChangeTables, Flip, Sums};
-use crate::rng::{self, Uniforms};
+use crate::rng::{self, Coins, Uniforms};
 use crate::simd::Simd;
 use std::hint::cold_path;
 
@@ -27,6 +27,7 @@ pub struct Lane<G, E> {
     pub edges: G,
     /// What its kernel keeps beside the edges.
     pub extra: E,
+    pub coins: Coins,
     pub draws: Uniforms,
 }
 
