@@ -84,6 +84,8 @@ fn visit_edge(described: Description, edge: Site) {
     if described.kind == SAME_CLASS {
         count += u32(tables[table + edge.x].x == tables[table + edge.y].x);
     } else if described.kind == PAIR_VALUES {
+        // A sum of doubles takes about as long as this many passes of a loop.
+        spent += 8u;
         let classes = described.options.x;
         sum = plus(sum, tables[table + VERTICES + tables[table + edge.x].x * classes + tables[table + edge.y].x]);
     } else if described.kind == BY_PARTNERS_OF_EDGES {

@@ -66,7 +66,7 @@ impl<'a> Flight<'a> {
         let meter = self.batches[0].segment.meter;
         let host = self.gpu.host.clone();
         let mut launch = self.launch()?;
-        let mut clock = Instant::now();
+        let mut waiting_since = Instant::now();
         loop {
             let Launch { orders, steps, pending } = launch;
             let is_last = self.clock == self.length || began.elapsed() >= duration || meter.is_stopped();
@@ -76,9 +76,8 @@ impl<'a> Flight<'a> {
             let mut next = (!is_last && !may_read).then(|| self.launch()).transpose()?;
             let batches = self.batches.par_iter_mut().zip(&orders);
             host.install(|| batches.for_each(|(batch, order)| batch.replay(host.simd(), order)));
-
             let results = self.gpu.context.finish(pending, meter)?;
-            self.sizer.record(self.lanes, steps, clock.elapsed());
+            self.sizer.record(self.lanes, steps, waiting_since.elapsed());
 
             let words = |order: &Order| &results[order.results.clone()];
             let read = |(batch, order): (&GpuBatch, _)| {
@@ -88,7 +87,7 @@ impl<'a> Flight<'a> {
             if !is_last && may_read {
                 next = Some(self.launch()?);
             }
-            clock = Instant::now();
+            waiting_since = Instant::now();
             for (index, (batch, order)) in self.batches.iter().zip(&orders).enumerate() {
                 let words = words(order);
                 host.install(|| {

@@ -213,3 +213,21 @@ fn a_gpu_takes_as_many_ensembles_at_once_as_fit_and_a_fault_loses_none() {
     sizes.dedup();
     assert_eq!(sizes, [3, 2]);
 }
+
+/// The host is said to be so slow that it should keep only one chain of each ensemble, and it is then left out.
+#[test]
+fn a_guest_wins_one_trial_for_several_ensembles_and_takes_its_share_of_each() {
+    if crate::testing::gpu().is_none() {
+        return;
+    }
+    let mut runner = Runner::new(&Execution { backend: Backend::Cpu, ..Execution::default() }).unwrap();
+    runner.idle = vec![Worker::guest(Box::new(|| Ok(sabotaged(Vec::new()))), runner.host.clone())];
+    runner.sharing.record_host(0, 1, Duration::from_secs(1));
+    let ensembles = vec![ensemble(); 3];
+    let mut progress: Vec<_> = ensembles.iter().map(EnsembleProgress::new).collect();
+    runner.drive(&ensembles, &mut Scheduler::new(&ensembles, &mut progress, 1), None).unwrap();
+    assert!(runner.has_announced_guest && progress.iter().all(|progress| progress.finished() == CHAINS - 1));
+
+    Runner::on(Box::new(Reference), 1).unwrap().fill(&ensembles, &mut progress, None).unwrap();
+    assert!(progress.iter().all(|progress| progress.tally == expected()));
+}

@@ -23,7 +23,7 @@ use std::sync::{Arc, OnceLock};
 
 pub struct ErgmOverrides {
     model: Arc<CompiledErgm>,
-    /// Its table has an entry for each number of edges, so it is made once, and only if needed.
+    /// Its table takes many logarithms, so it is made once, and only if needed.
     tnt: OnceLock<Stepper<TieNoTie>>,
 }
 
