@@ -9,14 +9,12 @@ With no names it runs them all, in about half an hour on two cores. The last two
 import contextlib
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ergm import school_flags
-from timing import PROGRAM, flipmix
+from timing import PROGRAM, flipmix, run_chosen
 
 CPU = "--backend cpu --seed 1"
 
@@ -69,8 +67,8 @@ def exact(_folder: Path) -> None:
 
 
 def saving(folder: Path) -> None:
-    """Timing with and without --out would drown in noise. The one computing thread rests while a
-    save runs, so the share of the run in which it rests bounds the cost. A shard draws no figures."""
+    """Timing with and without --out would drown in noise. The share of the run in which the
+    one computing thread rests bounds what saving costs it. A shard draws no figures."""
     for label, job in (
         ("small", "--n 4096 --chains 2.5e6"),
         ("large", "--n 65536 --start 30000 --chains 2e5 --steps 3e6"),
@@ -126,12 +124,5 @@ def torus(_folder: Path) -> None:
     report_work("default run on the 32x32 torus", "run --ising 0.3 --lattice 32x32")
 
 
-def main() -> None:
-    benchmarks = {each.__name__: each for each in (scaling, exact, saving, merging, samples, torus, mesa, magnolia)}
-    for name in sys.argv[1:] or benchmarks:
-        with tempfile.TemporaryDirectory() as folder:
-            benchmarks[name](Path(folder))
-
-
 if __name__ == "__main__":
-    main()
+    run_chosen(scaling, exact, saving, merging, samples, torus, mesa, magnolia)

@@ -8,12 +8,10 @@ needs R with ergm. `flipmix bench` gives the adapter's Philox limit.
 """
 
 import statistics
-import sys
-import tempfile
 from pathlib import Path
 
 from ergm import school_flags
-from timing import flipmix
+from timing import flipmix, run_chosen
 
 GWESP = "--formula 'edges + gwesp(0.5, fixed=TRUE)' --kernel tnt"
 
@@ -41,12 +39,5 @@ def card(folder: Path) -> None:
     compare("burn-in of faux.mesa.high", f"burnin {school_flags('faux.mesa.high', folder)} --kernel tnt", "gpu")
 
 
-def main() -> None:
-    benchmarks = {"auto": auto, "card": card}
-    for name in sys.argv[1:] or benchmarks:
-        with tempfile.TemporaryDirectory() as folder:
-            benchmarks[name](Path(folder))
-
-
 if __name__ == "__main__":
-    main()
+    run_chosen(auto, card)

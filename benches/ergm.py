@@ -8,11 +8,9 @@ import math
 import os
 import statistics
 import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
-from timing import flipmix
+from timing import flipmix, run_chosen
 
 # Formulas and coefficients that ergm fits to its two school networks.
 SCHOOL_FORMULA = 'edges + gwesp(0.25, fixed=TRUE) + nodematch("Grade")'
@@ -95,12 +93,5 @@ def gof(folder: Path) -> None:
         print(f"{name}: {len(gaps)} means differ by at most {max(gaps):.1f} standard errors", flush=True)
 
 
-def main() -> None:
-    benchmarks = {"speed": speed, "gof": gof}
-    for name in sys.argv[1:] or benchmarks:
-        with tempfile.TemporaryDirectory() as folder:
-            benchmarks[name](Path(folder))
-
-
 if __name__ == "__main__":
-    main()
+    run_chosen(speed, gof)

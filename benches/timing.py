@@ -4,8 +4,10 @@ import json
 import os
 import shlex
 import subprocess
+import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,3 +41,11 @@ def flipmix(arguments: str, program: str = PROGRAM, may_refuse: bool = False) ->
         answer = {} if is_refused else json.load(output)
         # Linux counts the peak of resident memory in kibibytes.
         return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, answer)
+
+
+def run_chosen(*benchmarks: Callable[[Path], None]) -> None:
+    """Runs the benchmarks that the command line names, or else all. Each gets an empty folder."""
+    by_name = {benchmark.__name__: benchmark for benchmark in benchmarks}
+    for name in sys.argv[1:] or by_name:
+        with tempfile.TemporaryDirectory() as folder:
+            by_name[name](Path(folder))
