@@ -109,6 +109,20 @@ impl Graph {
         Self::of_kind(dyads.kind, dyads.vertices, dyads.all().filter(|&(i, j)| is_joined(i, j)))
     }
 
+    /// The graph whose rows `fill` writes into zeros. Each edge must be in both of its rows.
+    pub(crate) fn from_rows(dyads: Dyads, mut fill: impl FnMut(usize, &mut [u64])) -> Self {
+        let mut graph = Self::on(dyads);
+        for (index, row) in graph.rows.chunks_mut(graph.row_words).enumerate() {
+            fill(index, row);
+            graph.degrees[index] = row.iter().map(|word| word.count_ones()).sum();
+            if let Some(occupied) = graph.occupied.get_mut(index) {
+                *occupied = row.iter().rev().fold(0, |later, &word| later << 1 | u32::from(word != 0));
+            }
+        }
+        graph.edge_count = graph.degrees.iter().sum::<u32>() / 2;
+        graph
+    }
+
     /// Its kind.
     pub fn kind(&self) -> NetworkKind {
         self.dyads.kind

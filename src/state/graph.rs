@@ -80,18 +80,26 @@ impl State for Graph {
     }
 
     fn with_shared_partner(&self) -> Self {
-        let mut joined = Self::on(self.dyads());
-        for i in (0..self.vertices()).filter(|_| self.kind().first_mode().is_none()) {
-            let mut reached = vec![0; self.row(i).len()];
-            for partner in self.neighbours(i) {
-                reached.iter_mut().zip(self.row(partner)).for_each(|(reached, word)| *reached |= word);
-            }
-            let heads = (0..)
-                .zip(reached)
-                .flat_map(|(index, word)| crate::bits::ones(word).map(move |bit| 64 * index + bit));
-            heads.filter(|&j| i < j || i != j && self.kind().is_directed()).for_each(|j| joined.toggle(i, j));
+        if self.kind().first_mode().is_some() {
+            return Self::on(self.dyads());
         }
-        joined
+        Self::from_rows(self.dyads(), |row, reached| {
+            // A row that enters its vertex is reached through the rows that enter its partners.
+            let vertex = row % self.vertices();
+            reached[vertex / 64] = 1 << (vertex % 64);
+            for (count, partner) in (1usize..).zip(self.neighbours(row)) {
+                reached
+                    .iter_mut()
+                    .zip(self.row(row - vertex + partner))
+                    .for_each(|(reached, word)| *reached |= word);
+                // In a dense graph, a few partners reach every vertex.
+                let ones = || reached.iter().map(|word| word.count_ones() as usize).sum::<usize>();
+                if count.is_multiple_of(16) && ones() == self.vertices() {
+                    break;
+                }
+            }
+            reached[vertex / 64] ^= 1 << (vertex % 64);
+        })
     }
 
     fn pack(&self) -> Vec<u32> {
@@ -132,6 +140,18 @@ impl State for Graph {
 mod tests {
     use super::*;
     use crate::graph::NetworkKind;
+
+    #[test]
+    fn the_pairs_with_a_shared_partner_are_those_with_a_path_of_two_edges() {
+        for kind in [NetworkKind::Undirected, NetworkKind::Directed] {
+            for (vertices, one_in) in [(9, 3), (70, 2), (300, 2), (300, 90)] {
+                let dyads = crate::graph::Dyads { kind, vertices };
+                let graph = Graph::from_pairs(dyads, |i, j| (i * i + 7 * j + i * j / 3) % one_in == 0);
+                let expected = Graph::from_pairs(dyads, |i, j| graph.shared_partners(i, j) > 0);
+                assert!(graph.with_shared_partner() == expected, "{kind}, {vertices} vertices");
+            }
+        }
+    }
 
     #[test]
     fn the_indices_number_each_pair_once() {
