@@ -1,4 +1,5 @@
-//! Takes a group of chains through a segment under a kernel that picks among the edges, in whichever form suits their graphs.
+//! Takes a group of chains through a segment under a kernel that picks among the edges, in whichever
+//! form suits their graphs.
 
 use super::adjacency::{Adjacency, DenseGraph};
 use super::block::Block;
@@ -168,7 +169,7 @@ impl Run<'_, '_> {
         places: Range<usize>,
     ) -> bool {
         lanes.iter_mut().for_each(|lane| _ = lane.draws.load(chunk));
-        let heads = heads(self.simd, lanes, chunk);
+        let coins = coins_by_step(self.simd, lanes, chunk);
         let (dyads, tables, stepper) = (self.model.0.dyads(), &self.model.0.tables, self.stepper);
         let most_edges = sparse::most_edges(dyads);
         let mut taken = 0;
@@ -177,9 +178,9 @@ impl Run<'_, '_> {
             |simd| {
                 let flips = &mut Flips::default();
                 for place in places {
-                    let heads = heads[place].into();
+                    let coins = coins[place].into();
                     let size = K::step(
-                        Step { simd, dyads, tables, stepper, place: place as u8, heads, flips },
+                        Step { simd, dyads, tables, stepper, place: place as u8, coins, flips },
                         lanes,
                     );
                     taken += 1;
@@ -196,20 +197,21 @@ impl Run<'_, '_> {
 }
 
 /// For each step of a chunk, the lanes whose coin is true.
-fn heads<G, E>(simd: Simd, lanes: &mut [Lane<G, E>], chunk: u32) -> [u32; CHUNK] {
+fn coins_by_step<G, E>(simd: Simd, lanes: &mut [Lane<G, E>], chunk: u32) -> [u32; CHUNK] {
     simd.vectorize(
         #[inline(always)]
         || {
-            let mut heads = [0; CHUNK];
+            let mut by_step = [0; CHUNK];
             for (index, lane) in lanes.iter_mut().enumerate() {
-                for (heads, coins) in heads.as_chunks_mut::<32>().0.iter_mut().zip(lane.coins.of_chunk(chunk))
+                for (steps, coins) in
+                    by_step.as_chunks_mut::<32>().0.iter_mut().zip(lane.coins.of_chunk(chunk))
                 {
-                    for (place, heads) in heads.iter_mut().enumerate() {
-                        *heads |= (coins >> place & 1) << index;
+                    for (place, lanes) in steps.iter_mut().enumerate() {
+                        *lanes |= (coins >> place & 1) << index;
                     }
                 }
             }
-            heads
+            by_step
         },
     )
 }

@@ -40,7 +40,7 @@ pub struct Step<'a> {
     /// Its place in its chunk.
     pub place: u8,
     /// The lanes whose coin is true.
-    pub heads: LaneSet,
+    pub coins: LaneSet,
     pub flips: &'a mut Flips,
 }
 
@@ -153,13 +153,10 @@ impl Step<'_> {
             flips.present[index] = is_present.into();
             flips.partners[index] = partners as u32;
             flips.log_odds[index] = tables.by_partners[partners];
-
             flips.best_sides[index] = partners as i64 * tables.side_range[usize::from(!is_present)];
-
             flips.log_corrections[index] =
                 stepper.proposal.log_removal_odds(lane.edges.edge_count(), is_present);
         }
-
         tables.add_own_parts(&mut LaneSums { simd, lanes, flips });
     }
 

@@ -26,7 +26,7 @@ impl StagedKernel for TieNoTie {
         let place = usize::from(step.place);
         step.propose(
             (1 << lanes.len()) - 1,
-            step.heads,
+            step.coins,
             #[inline(always)]
             |index| lanes[index].draws.get(place),
             #[inline(always)]

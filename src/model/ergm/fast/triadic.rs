@@ -79,7 +79,7 @@ fn propose<G: Adjacency>(step: &mut Step, lanes: &[TriadicLane<G>]) -> LaneSet {
     }
     step.propose(
         (1 << lanes.len()) - 1,
-        triadic | step.heads,
+        triadic | step.coins,
         #[inline(always)]
         |index| uniforms[index],
         #[inline(always)]
