@@ -17,7 +17,7 @@ pub(crate) enum Level {
 }
 
 /// Evaluates the first expression if an instruction set includes AVX2, and otherwise the second.
-/// The first may call a function that needs AVX2, and must have no other need of `unsafe`.
+/// The first may call a function that needs AVX2 or BMI2, and must have no other need of `unsafe`.
 macro_rules! avx2_or {
     ($simd:expr, $with_avx2:expr, $portable:expr) => {
         match $simd.level() {
@@ -57,12 +57,11 @@ impl Simd {
     /// The position of the one in `word` that has `rank` ones below it.
     #[inline(always)]
     pub(crate) fn select(self, word: u64, rank: u32) -> usize {
-        let from_there = match self.0 {
-            Level::Portable => (0..rank).fold(word, |word, _| word & (word - 1)),
-            // SAFETY: both of these levels include BMI2.
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx2 | Level::Avx512 => unsafe { std::arch::x86_64::_pdep_u64(1 << rank, word) },
-        };
+        let from_there = avx2_or!(
+            self,
+            std::arch::x86_64::_pdep_u64(1 << rank, word),
+            (0..rank).fold(word, |word, _| word & (word - 1))
+        );
         from_there.trailing_zeros() as usize
     }
 

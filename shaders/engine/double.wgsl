@@ -1,5 +1,6 @@
 // Sums and products of doubles, from 32-bit integers and rounded as IEEE 754 rounds them. So they
 // equal the host's, bit for bit, but for the sign of zero. No value may be subnormal or overflow.
+// It builds on uniform.wgsl.
 
 // The bits of a double, as (low, high).
 alias Double = vec2<u32>;
@@ -14,10 +15,6 @@ fn exponent_of(value: Double) -> u32 {
 
 fn significand_of(value: Double) -> vec2<u32> {
     return vec2(value.x, (value.y & 0xfffffu) | (u32(exponent_of(value) != 0u) << 20u));
-}
-
-fn sum_of_wide(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
-    return vec2(a.x + b.x, a.y + b.y + u32(a.x + b.x < a.x));
 }
 
 // By fewer than 64 places.
@@ -51,7 +48,7 @@ fn rounded(sign: u32, exponent: u32, significand: vec2<u32>) -> Double {
     let kept = shifted_right(normal, 11u);
     let goes_up = (normal.x & 0x7ffu) + (kept.x & 1u) > 0x400u;
     // The leading one adds one to the exponent, and so does a carry out of the significand.
-    return sum_of_wide(kept, vec2(u32(goes_up), sign | ((exponent + 10u - zeros) << 20u)));
+    return add(kept, vec2(u32(goes_up), sign | ((exponent + 10u - zeros) << 20u)));
 }
 
 fn double_of(count: u32) -> Double {
@@ -59,23 +56,22 @@ fn double_of(count: u32) -> Double {
 }
 
 fn plus(a: Double, b: Double) -> Double {
-    let highs = vec2(a.y, b.y) & vec2(~SIGN);
-    let is_ordered = (highs.x > highs.y) | ((highs.x == highs.y) & (a.x >= b.x));
+    let is_ordered = at_most(vec2(b.x, b.y & ~SIGN), vec2(a.x, a.y & ~SIGN));
     let large = select(b, a, is_ordered);
     let small = select(a, b, is_ordered);
     let gap = exponent_of(large) - exponent_of(small);
     var term = shifted_right_sticky(shifted_left(significand_of(small), 10u), gap);
     if ((a.y ^ b.y) & SIGN) != 0u {
-        term = sum_of_wide(~term, vec2(1u, 0u));
+        term = add(~term, vec2(1u, 0u));
     }
-    let sum = sum_of_wide(shifted_left(significand_of(large), 10u), term);
+    let sum = add(shifted_left(significand_of(large), 10u), term);
     return rounded(large.y & SIGN, exponent_of(large) - 10u, sum);
 }
 
 fn times_count(value: Double, count: u32) -> Double {
     let significand = significand_of(value);
     let low = multiply(significand.x, count);
-    let high = sum_of_wide(multiply(significand.y, count), vec2(low.y, 0u));
+    let high = add(multiply(significand.y, count), vec2(low.y, 0u));
     // The product has three words, and this many bits in the highest.
     let excess = 32u - countLeadingZeros(high.y);
     let product = shifted_right_sticky(vec2(low.x, high.x), excess) | vec2(0u, high.y << 1u << (31u - excess));

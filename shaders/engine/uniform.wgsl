@@ -1,4 +1,4 @@
-// 64-bit uniforms and thresholds, as (low, high).
+// 64-bit uniforms, thresholds and other integers, as (low, high).
 
 struct Split {
     index: u32,
@@ -11,6 +11,11 @@ fn split(value: vec2<u32>, range: u32) -> Split {
     let high = multiply(value.y, range);
     let middle = high.x + low.y;
     return Split(high.y + u32(middle < low.y), vec2(low.x, middle));
+}
+
+fn add(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+    let low = a.x + b.x;
+    return vec2(low, a.y + b.y + u32(low < a.x));
 }
 
 fn at_most(a: vec2<u32>, b: vec2<u32>) -> bool {

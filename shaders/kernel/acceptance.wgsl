@@ -8,11 +8,6 @@ override HEAT_BATH: bool;
 override POWER: u32;
 override SOFTPLUS: u32;
 
-fn add(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
-    let low = a.x + b.x;
-    return vec2(low, a.y + b.y + u32(low < a.x));
-}
-
 fn negate(a: vec2<u32>) -> vec2<u32> {
     return add(~a, vec2(1u, 0u));
 }

@@ -22,6 +22,7 @@ pub fn statistics_shader(spec: &ChainSpec) -> Option<ShaderSource> {
     let mut source = spec.overrides.statistics_shader(reference.as_ref())?;
     source.include(fragment!("engine/statistics"));
     source.include(fragment!("engine/double"));
+    source.include(fragment!("engine/uniform"));
     source.include(fragment!("engine/multiply_split"));
     source.number("BODY", BODY);
     source.number("COPY_WORDS", spec.copy_words);
@@ -111,7 +112,13 @@ mod tests {
                 [first + second, first * count as f64, count as f64].map(|value| (value + 0.0).to_bits()),
             );
         }
-        let source = [fragment!("engine/double"), fragment!("engine/multiply_split"), MAIN].concat();
+        let source = [
+            fragment!("engine/double"),
+            fragment!("engine/uniform"),
+            fragment!("engine/multiply_split"),
+            MAIN,
+        ]
+        .concat();
         let pipeline = gpu.pipeline(source, &[WRITE]).unwrap();
         let buffer = gpu.context.upload(&cases);
         let pass = Pass::new(&pipeline, &[&buffer], [cases.len() / 64, 1]);

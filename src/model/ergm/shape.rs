@@ -1,6 +1,8 @@
 //! What a statistic counts. Every term expands to a few of these shapes, and engines know nothing else of it.
 
 use crate::graph::{Dyads, Graph, NetworkKind};
+use std::collections::HashMap;
+use std::hash::Hash;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -151,6 +153,20 @@ impl Function {
             increments: (0..vertices).map(|count| libm::pow(-libm::expm1(-decay), count as f64)).collect(),
         }
     }
+}
+
+/// Numbers the vertices' keys in the order in which they first appear. Gives each vertex's number, which is
+/// its class, and the first vertex of each class.
+pub fn classes_by_key<K: Eq + Hash>(vertices: usize, key: impl Fn(usize) -> K) -> (Vec<u32>, Vec<usize>) {
+    let mut known = HashMap::new();
+    let mut representatives = Vec::new();
+    let class_of = |vertex| {
+        *known.entry(key(vertex)).or_insert_with(|| {
+            representatives.push(vertex);
+            representatives.len() as u32 - 1
+        })
+    };
+    ((0..vertices).map(class_of).collect(), representatives)
 }
 
 /// A value for each pair of a tail and a head.

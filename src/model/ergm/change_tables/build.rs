@@ -6,9 +6,9 @@ use crate::error::{Result, require};
 use crate::fixed::{Fixed, MAX_LOG_RATIO};
 use crate::graph::Dyads;
 use crate::model::ergm::MaxDegrees;
-use crate::model::ergm::shape::{Ends, Function, PairValues, Pairs, Path, Shape};
+use crate::model::ergm::shape::{Ends, Function, PairValues, Pairs, Path, Shape, classes_by_key};
 use crate::model::ergm::statistics::Statistics;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 /// An edge whose log odds are below minus this has less than the least chance of a 64-bit uniform.
 const PROHIBITION: f64 = 100.0;
@@ -89,17 +89,8 @@ impl Sums {
                 .iter()
                 .filter_map(|shape| if let Shape::PairValues(values) = shape { Some(values) } else { None })
         };
-        let mut known = HashMap::new();
-        let mut representatives = Vec::new();
-        let class_of = |vertex| {
-            *known.entry(of_pairs().map(|values| values.key(vertex)).collect::<Vec<_>>()).or_insert_with(
-                || {
-                    representatives.push(vertex);
-                    representatives.len() as u32 - 1
-                },
-            )
-        };
-        let classes = (0..dyads.vertices).map(class_of).collect();
+        let keys = |vertex| of_pairs().map(|values| values.key(vertex)).collect::<Vec<_>>();
+        let (classes, representatives) = classes_by_key(dyads.vertices, keys);
         Self {
             dyads,
             tables: BTreeMap::new(),

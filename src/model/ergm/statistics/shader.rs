@@ -3,11 +3,10 @@
 use super::Statistics;
 use crate::chain::Reference;
 use crate::graph::Graph;
-use crate::model::ergm::shape::{Ends, PairValues, Pairs, Path, Shape};
+use crate::model::ergm::shape::{Ends, PairValues, Pairs, Path, Shape, classes_by_key};
 use crate::rng::join;
 use crate::state::GraphLayout;
 use crate::wgsl::{ShaderSource, fragment};
-use std::collections::HashMap;
 use std::ops::Range;
 
 /// With more values of pairs, making the tables for each batch would cost more than it saves.
@@ -112,15 +111,8 @@ impl Statistics {
 
 /// Its table has each vertex's class, and then a value for each pair of classes.
 fn describe_pairs(values: &PairValues, vertices: usize, room: usize) -> Option<Description> {
-    let mut classes = HashMap::new();
-    let mut representatives = Vec::new();
-    let mut table = Vec::new();
-    for vertex in 0..vertices {
-        table.push(*classes.entry(values.key(vertex)).or_insert_with(|| {
-            representatives.push(vertex);
-            representatives.len() as u64 - 1
-        }));
-    }
+    let (classes, representatives) = classes_by_key(vertices, |vertex| values.key(vertex));
+    let mut table: Vec<_> = classes.into_iter().map(u64::from).collect();
     if representatives.len().pow(2) > room {
         return None;
     }
