@@ -153,7 +153,10 @@ impl Engine for Gpu {
         duration: Duration,
         sink: &mut Sinks,
     ) -> Result<Vec<Reached>> {
-        self.backoff = self.faults.unforgiven(Instant::now()).min(MAX_BACKOFF);
+        let backoff = self.faults.unforgiven(Instant::now()).min(MAX_BACKOFF);
+        if std::mem::replace(&mut self.backoff, backoff) != backoff {
+            self.sizer = None;
+        }
         let programs = segments.iter().map(|segment| self.program(segment)).collect::<Result<_>>()?;
         let clock = Instant::now();
         let reached = Flight::begin(self, programs, segments)?.run(duration, sink)?;

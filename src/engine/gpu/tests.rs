@@ -3,7 +3,7 @@
 use super::batch::Dispatch;
 use super::*;
 use crate::chain::{Observable, Reference, Starts};
-use crate::engine::Trace;
+use crate::engine::{Observations, Trace};
 use crate::graph::{Network, NetworkKind};
 use crate::model::hypercube::Cube;
 use crate::model::{Ergm, InitialState, Kernel, Model, Target};
@@ -123,6 +123,45 @@ fn a_dispatch_past_the_loop_budget_is_refused_or_right() {
         Err(error) => assert!(error.to_string().contains("did not finish"), "{error}"),
         Ok(reached) => assert_eq!(*reached[0].states, Trace::of(&mut gpu.host, &segments[0]).unwrap().states),
     }
+}
+
+/// The kept sizer would take all steps at once.
+#[test]
+fn dispatches_are_sized_anew_once_a_fault_is_forgiven() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let spec = spec();
+    let segment = Segment::whole(&spec, 1, 8, &[2000]);
+    gpu.sizer = Some((gpu.program(&segment).unwrap().pipeline, DispatchSizer::new(0, 1)));
+    gpu.backoff = 1;
+    let mut dispatches = 0;
+    let count = &mut |_: &Observations| {
+        dispatches += 1;
+        Ok(())
+    };
+    gpu.advance(&segment, count).unwrap();
+    assert!(dispatches > 1);
+}
+
+#[test]
+fn a_dispatch_is_short_where_a_chain_could_turn_dense_however_fast_the_last_was() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let model = graphs(9, NetworkKind::Undirected, "edges + gwesp(0.3, TRUE)", Kernel::Tnt);
+    let on_graphs = model.simulator().starting_at(InitialState::Empty).unwrap();
+    let program = gpu.program(&Segment::whole(&on_graphs, 1, 8, &[1])).unwrap();
+    assert!(program.limits.steps <= on_graphs.shader().unwrap().steady_steps);
+
+    let spec = spec();
+    let segments = [Segment::whole(&spec, 1, 8, &[200])];
+    let mut program = gpu.program(&segments[0]).unwrap();
+    program.limits.steps = 70;
+    gpu.sizer = Some((program.pipeline.clone(), DispatchSizer::new(0, 0)));
+    let mut ends = Vec::new();
+    let note = &mut |_, seen: &Observations| {
+        ends.push(seen.reached);
+        Ok(())
+    };
+    Flight::begin(&mut gpu, vec![program], &segments).unwrap().run(Duration::MAX, note).unwrap();
+    assert_eq!(ends[..2], [70, 140]);
 }
 
 #[test]
