@@ -161,7 +161,6 @@ impl Runner {
         mut saver: Option<&mut Saver>,
     ) -> Result<()> {
         let ensembles = &Arc::from(ensembles);
-
         let mut outcome = Ok(());
         let mut stopped_at = None;
         loop {

@@ -21,6 +21,7 @@ pub struct Waiting {
     pub steps: u32,
     /// Those of a batch that waits to go on. It is handed out first.
     pub paused: u32,
+    /// Those that are yet to start. In an offer to a worker, or its choice, it is how many to take.
     pub unstarted: u32,
 }
 
@@ -34,7 +35,6 @@ impl Waiting {
 pub struct Scheduler<'a> {
     ensembles: &'a [Ensemble],
     progress: &'a mut [EnsembleProgress],
-
     workers: u32,
 }
 
@@ -72,7 +72,6 @@ impl<'a> Scheduler<'a> {
     pub fn assign(&mut self, index: usize, mut wanted: u32) -> Task {
         let ensemble = &self.ensembles[index];
         let progress = &mut self.progress[index];
-
         if self.workers > 1 {
             // Batches shrink toward the end, so that fast and slow devices finish together.
             let left = (ensemble.size() - progress.issued).max(ensemble.size() / 4);

@@ -17,17 +17,18 @@ use std::time::{Duration, Instant};
 // The work of each chain in one slice, in units of one step on the hypercube.
 /// With less, unpacking and packing a state would take longer than its steps.
 const LEAST_WORK: u64 = 1 << 10;
-/// Before a speed is known. The first is short on any device. A large state gets up to the second, or else
-/// its first slices would only unpack and pack it.
-const FIRST_WORK: [u64; 2] = [1 << 15, 1 << 25];
+/// Before a speed is known. This is short on any device.
+const FIRST_WORK: u64 = 1 << 15;
+/// A large state gets this much for each word instead, or its first slices would only unpack and pack it.
 const FIRST_WORK_PER_WORD: u64 = 1 << 8;
+const MOST_FIRST_WORK: u64 = 1 << 25;
 /// A slice that turns out as dear as it can be still ends within a minute.
 const MOST_WORK: u64 = 1 << 33;
 /// A slice may be this many times as long as the one before it.
 const MOST_GROWTH: f64 = 16.0;
 
 /// A pause sends all states to the host. In a run that is not saved, it only limits what a fault can undo,
-/// and comes after this many slices.
+/// so it comes this many times as late.
 const UNSAVED_SLICES: f64 = 40.0;
 
 /// A device that fails is opened afresh, unless it has had this many faults of late.
@@ -140,7 +141,7 @@ impl Worker {
     fn budget(&mut self, ensemble: &Ensemble) -> u64 {
         let chains = self.limits(ensemble).least as u64;
         let first_work =
-            (FIRST_WORK_PER_WORD * ensemble.spec.state_words() as u64).clamp(FIRST_WORK[0], FIRST_WORK[1]);
+            (FIRST_WORK_PER_WORD * ensemble.spec.state_words() as u64).clamp(FIRST_WORK, MOST_FIRST_WORK);
         let [first, most] = [first_work, MOST_WORK].map(|work| chains * steps_for(work, &ensemble.spec));
         self.budget.clamp(first, most)
     }

@@ -64,27 +64,27 @@ pub fn surely_rejects(log_ratio: i64, uniform: u64) -> bool {
 
 /// What can be said of a move without the tables.
 #[derive(Clone, Copy, Debug)]
-pub struct Verdict {
+pub struct Screening {
     pub may_accept: bool,
     pub must_accept: bool,
 }
 
-impl Verdict {
+impl Screening {
     /// Under Metropolis's rule. It has no branch and no load, so it vectorises.
     #[inline(always)]
     pub fn of_metropolis(log_ratio: i64, uniform: u64) -> Self {
         /// The tables err by less than this.
         const MARGIN: i64 = 1 << 20;
-        /// A double's bits, read as a number, lie at most 0.087 below its logarithm.
+        /// A double's exponent plus its fraction lies at most 0.087 below its base-2 logarithm.
         const SHORTFALL: i64 = (0.087 * ONE) as i64;
         let fraction = f64::from_bits(1f64.to_bits() | uniform >> 12) - 1.0;
         let log_uniform = (fraction.to_bits() >> 20) as i64 - (1023 << 32);
-        // So small a uniform has too few bits left for that.
-        let bits_to_spare = (uniform >> 32) as i64 - 1;
+        // This is negative for a uniform below 2³², whose logarithm is too rough to decide anything.
+        let size_above_tiny = (uniform >> 32) as i64 - 1;
         // Only the signs matter, and combining those takes fewer vector instructions than comparing.
         Self {
-            may_accept: (log_ratio + MARGIN - log_uniform) & !bits_to_spare >= 0,
-            must_accept: (log_ratio - MARGIN - SHORTFALL - log_uniform) | bits_to_spare >= 0,
+            may_accept: (log_ratio + MARGIN - log_uniform) & !size_above_tiny >= 0,
+            must_accept: (log_ratio - MARGIN - SHORTFALL - log_uniform) | size_above_tiny >= 0,
         }
     }
 }
@@ -167,17 +167,17 @@ mod tests {
     }
 
     #[test]
-    fn a_verdict_never_contradicts_the_tables_and_is_seldom_in_doubt() {
+    fn a_screening_never_contradicts_the_tables_and_is_seldom_in_doubt() {
         for nats in (-600_000..10_000).map(|step| f64::from(step) * 1.000_37e-4).chain([f64::NEG_INFINITY]) {
-            let verdict = |uniform| Verdict::of_metropolis(Fixed::from_nats(nats).0, uniform);
+            let screening = |uniform| Screening::of_metropolis(Fixed::from_nats(nats).0, uniform);
             let last_accepted = threshold(Acceptance::Metropolis, nats);
-            assert!(verdict(0).may_accept && verdict(last_accepted).may_accept, "{nats}");
-            assert!(last_accepted.checked_add(1).is_none_or(|first| !verdict(first).must_accept), "{nats}");
+            assert!(screening(0).may_accept && screening(last_accepted).may_accept, "{nats}");
+            assert!(last_accepted.checked_add(1).is_none_or(|first| !screening(first).must_accept), "{nats}");
             if (-20.0..-0.1).contains(&nats) {
                 let margin = last_accepted / 14;
                 assert!(
-                    verdict(last_accepted - margin).must_accept
-                        && !verdict(last_accepted + margin).may_accept,
+                    screening(last_accepted - margin).must_accept
+                        && !screening(last_accepted + margin).may_accept,
                     "{nats}"
                 );
             }

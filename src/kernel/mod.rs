@@ -8,7 +8,7 @@ mod coupling;
 pub(crate) mod proposal;
 mod step;
 
-pub(crate) use acceptance::{Acceptance, Verdict};
+pub(crate) use acceptance::{Acceptance, Screening};
 pub(crate) use coupling::{Coupling, MAX_REDRAWS, Pair, PairStep};
 pub(crate) use proposal::Proposal;
 pub(crate) use step::log_ratio;

@@ -109,7 +109,6 @@ impl CompiledErgm {
         source.number("DEGREES", layout.degrees);
         source.number("ROWS", layout.rows);
         source.number("ROW_WORDS", layout.row_words);
-
         source
     }
 }

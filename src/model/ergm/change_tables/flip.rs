@@ -21,13 +21,13 @@ impl<G: Neighbours> Flip<G> {
 
 /// The log odds of one flip or of several, while they are added up. Several take each table together,
 /// so that whether the model has it is asked once.
-pub trait Sums {
+pub trait FlipSums {
     type Graph: Neighbours;
 
     fn add(&mut self, part: impl Fn(Flip<Self::Graph>) -> i64);
 }
 
-impl<G: Neighbours> Sums for (Flip<G>, i64) {
+impl<G: Neighbours> FlipSums for (Flip<G>, i64) {
     type Graph = G;
 
     #[inline(always)]
@@ -39,7 +39,7 @@ impl<G: Neighbours> Sums for (Flip<G>, i64) {
 /// Sums of no flip, which only note whether they are given any part.
 pub struct AnyPart(pub bool);
 
-impl Sums for AnyPart {
+impl FlipSums for AnyPart {
     type Graph = Matrix<'static, 0>;
 
     fn add(&mut self, _part: impl Fn(Flip<Self::Graph>) -> i64) {

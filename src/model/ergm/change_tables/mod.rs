@@ -7,7 +7,7 @@ mod shader;
 #[cfg(test)]
 mod tests;
 
-pub use flip::{Flip, Sums};
+pub use flip::{Flip, FlipSums};
 
 use crate::graph::{Dyads, Graph, Matrix, Neighbours};
 use std::hint::select_unpredictable;
@@ -96,7 +96,7 @@ pub struct OtherPairs {
 
 impl FurtherTables {
     #[inline(always)]
-    fn add_parts(&self, sums: &mut impl Sums) {
+    fn add_parts(&self, sums: &mut impl FlipSums) {
         if self.if_returned != 0 {
             sums.add(
                 #[inline(always)]
@@ -173,7 +173,7 @@ impl ChangeTables {
 
     /// Adds the parts of the log odds other than `by_partners` and [those of the sides](Self::side_log_odds).
     #[inline(always)]
-    pub fn add_own_parts(&self, sums: &mut impl Sums) {
+    pub fn add_own_parts(&self, sums: &mut impl FlipSums) {
         if !self.by_row.is_empty() {
             sums.add(
                 #[inline(always)]

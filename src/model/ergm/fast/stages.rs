@@ -8,8 +8,8 @@ use super::adjacency::{Adjacency, Pair};
 use crate::bits;
 use crate::graph::Dyads;
 use crate::kernel::proposal::TieNoTie;
-use crate::kernel::{Stepper, Verdict, log_ratio};
-use crate::model::ergm::change_tables::{ChangeTables, Flip, Sums};
+use crate::kernel::{Screening, Stepper, log_ratio};
+use crate::model::ergm::change_tables::{ChangeTables, Flip, FlipSums};
 use crate::rng::{self, Coins, Uniforms};
 use crate::simd::Simd;
 use std::hint::cold_path;
@@ -78,11 +78,11 @@ impl Flips {
         let mut certain = 0;
         for index in 0..lanes {
             let best = self.log_odds[index] + self.log_corrections[index] + self.best_sides[index];
-            let verdict =
-                Verdict::of_metropolis(log_ratio(best, self.is_present(index)), self.uniforms[index]);
+            let screening =
+                Screening::of_metropolis(log_ratio(best, self.is_present(index)), self.uniforms[index]);
             let lacks_sides = !tables.has_side_partners() | (self.partners[index] == 0);
-            hopeful |= LaneSet::from(verdict.may_accept) << index;
-            certain |= LaneSet::from(verdict.must_accept & lacks_sides) << index;
+            hopeful |= LaneSet::from(screening.may_accept) << index;
+            certain |= LaneSet::from(screening.must_accept & lacks_sides) << index;
         }
         [hopeful, certain]
     }
@@ -192,7 +192,7 @@ struct LaneSums<'a, G, E> {
     flips: &'a mut Flips,
 }
 
-impl<'a, G: Adjacency, E> Sums for LaneSums<'a, G, E> {
+impl<'a, G: Adjacency, E> FlipSums for LaneSums<'a, G, E> {
     type Graph = G::Rows<'a>;
 
     #[inline(always)]
