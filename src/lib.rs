@@ -49,6 +49,7 @@ mod fixed;
 mod progress;
 mod simd;
 mod text;
+mod threads;
 mod wgsl;
 
 pub mod graph;

@@ -1,6 +1,7 @@
 //! Instruction sets, chosen at run time so that one binary is fast everywhere.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 /// An instruction set that this processor has. Holding one is the proof of that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,20 +16,6 @@ pub(crate) enum Level {
     #[cfg(target_arch = "x86_64")]
     Avx512,
 }
-
-/// Evaluates the first expression if an instruction set includes AVX2, and otherwise the second.
-/// The first may call a function that needs AVX2 or BMI2, and must have no other need of `unsafe`.
-macro_rules! avx2_or {
-    ($simd:expr, $with_avx2:expr, $portable:expr) => {
-        match $simd.level() {
-            $crate::simd::Level::Portable => $portable,
-            #[cfg(target_arch = "x86_64")]
-            // SAFETY: both of these levels include AVX2, BMI2 and all of SSE.
-            $crate::simd::Level::Avx2 | $crate::simd::Level::Avx512 => unsafe { $with_avx2 },
-        }
-    };
-}
-pub(crate) use avx2_or;
 
 impl Simd {
     pub(crate) const PORTABLE: Self = Self(Level::Portable);
@@ -47,46 +34,65 @@ impl Simd {
 
     /// The fastest instruction set of this processor.
     pub fn best() -> Self {
-        Self::available().pop().unwrap_or(Self::PORTABLE)
+        static BEST: LazyLock<Simd> = LazyLock::new(|| Simd::available().pop().unwrap_or(Simd::PORTABLE));
+        *BEST
     }
 
     pub(crate) fn level(self) -> Level {
         self.0
     }
 
+    /// Whether it includes AVX2, BMI2 and all of SSE.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub(crate) fn has_avx2(self) -> bool {
+        self.0 != Level::Portable
+    }
+
     /// The position of the one in `word` that has `rank` ones below it.
     #[inline(always)]
     pub(crate) fn select(self, word: u64, rank: u32) -> usize {
-        let from_there = avx2_or!(
-            self,
-            std::arch::x86_64::_pdep_u64(1 << rank, word),
-            (0..rank).fold(word, |word, _| word & (word - 1))
-        );
-        from_there.trailing_zeros() as usize
+        #[cfg(target_arch = "x86_64")]
+        if self.has_avx2() {
+            // SAFETY: the processor has BMI2.
+            return unsafe { std::arch::x86_64::_pdep_u64(1 << rank, word) }.trailing_zeros() as usize;
+        }
+        (0..rank).fold(word, |word, _| word & (word - 1)).trailing_zeros() as usize
     }
 
     /// Begins to bring some memory into the cache. Any address will do.
     #[inline(always)]
-    pub(crate) fn prefetch<T>(self, address: *const T) {
-        avx2_or!(
-            self,
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast()),
-            _ = address
-        );
+    pub(crate) fn prefetch<T>(self, _address: *const T) {
+        #[cfg(target_arch = "x86_64")]
+        if self.has_avx2() {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: the processor has SSE, and a prefetch never faults.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(_address.cast()) }
+        }
     }
 
     /// The sum of fewer than 2²⁴ bytes.
     #[inline(always)]
     pub(crate) fn sum_of_bytes(self, bytes: &[u8]) -> u32 {
         let plainly = |bytes: &[u8]| bytes.iter().map(|&byte| u32::from(byte)).sum::<u32>();
-        avx2_or!(
-            self,
-            {
-                let (vectors, rest) = bytes.as_chunks();
-                x86::sum_of_bytes(vectors) + plainly(rest)
-            },
-            plainly(bytes)
-        )
+        #[cfg(target_arch = "x86_64")]
+        if self.has_avx2() {
+            let (vectors, rest) = bytes.as_chunks();
+            // SAFETY: the processor has AVX2.
+            return unsafe { x86::sum_of_bytes(vectors) } + plainly(rest);
+        }
+        plainly(bytes)
+    }
+
+    /// [`Self::specialize`], for a large loop that gains nothing from AVX-512, and so is not compiled for it.
+    #[inline(always)]
+    pub(crate) fn specialize_up_to_avx2<T>(self, work: impl FnOnce(Self) -> T) -> T {
+        #[cfg(target_arch = "x86_64")]
+        if self.has_avx2() {
+            // SAFETY: the processor has all that `with_avx2` enables.
+            return unsafe { x86::with_avx2(work) };
+        }
+        work(Self::PORTABLE)
     }
 
     /// [`Self::vectorize`], for work that chooses its code by the instruction set. It is given that as a

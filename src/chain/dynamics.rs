@@ -12,10 +12,10 @@ pub trait Dynamics: Send + Sync {
     fn advance_plainly(&self, group: &mut Group);
 
     /// The same, with random words that are made a vector at a time.
-    fn advance_buffered(&self, simd: Simd, group: &mut Group);
+    fn advance_buffered(&self, group: &mut Group);
 
     /// Writes the statistics of a chain's packed copies.
-    fn observe(&self, observable: &Observable, copies: &[u32], observation: &mut [u32]);
+    fn observe(&self, simd: Simd, observable: &Observable, copies: &[u32], observation: &mut [u32]);
 
     /// How far apart two packed copies are.
     fn distance(&self, copies: [&[u32]; 2]) -> u32;
@@ -35,8 +35,8 @@ pub trait Overrides: Send + Sync {
     }
 
     /// Takes chains through their segment, on the CPU engine.
-    fn advance_fast(&self, simd: Simd, group: &mut Group) {
-        group.segment.spec.dynamics.advance_buffered(simd, group);
+    fn advance_fast(&self, group: &mut Group) {
+        group.spec().dynamics.advance_buffered(group);
     }
 
     /// The fragments that take a step. Without them, the chains run on the CPU.

@@ -3,7 +3,7 @@
 use crate::flip_model::FlipModel;
 use crate::kernel::{Kernel, Proposal, WithProposal};
 use crate::state::State;
-use rayon::prelude::*;
+use crate::threads;
 
 /// The states that one task works out.
 const BLOCK: usize = 1 << 10;
@@ -42,8 +42,8 @@ impl<M: FlipModel> WithProposal for Tabulate<'_, M> {
         let mut flip_chances = vec![0.0; sites << sites];
         // For each state, the log odds of its lowest one, and whether it is allowed.
         let mut findings = vec![(0.0, true); 1 << sites];
-        let blocks = flip_chances.par_chunks_mut(BLOCK * sites).zip(findings.par_chunks_mut(BLOCK));
-        blocks.enumerate().for_each(|(block, (flip_chances, findings))| {
+        let blocks = flip_chances.chunks_mut(BLOCK * sites).zip(findings.chunks_mut(BLOCK));
+        threads::map(blocks.enumerate(), |(block, (flip_chances, findings))| {
             let mut state = model.empty();
             let rows = flip_chances.chunks_mut(sites).zip(findings);
             for (number, (chances, (lowest_log_odds, is_allowed))) in (block * BLOCK..).zip(rows) {

@@ -1,7 +1,7 @@
 //! The loops that take any model under any kernel through a segment.
 
 use super::layout::{BODY, MOVES, PAIR_DISTANCE, copies};
-use super::{ChainSpec, Copies, Dynamics, Group, Observable, Reference};
+use super::{ChainSpec, Copies, Dynamics, Group, Observable, Reference, Segment, Walker};
 use crate::flip_model::FlipModel;
 use crate::kernel::proposal::{Move, SiteChoice};
 use crate::kernel::{Coupling, MAX_REDRAWS, Pair, Proposal, Stepper};
@@ -20,15 +20,27 @@ pub struct Generic<M, P> {
 
 impl<M: FlipModel, P: Proposal> Dynamics for Generic<M, P> {
     fn advance_plainly(&self, group: &mut Group) {
-        advance(&*self.model, &self.stepper, group, |rng| rng);
+        advance(&*self.model, &*self.model, &self.stepper, group, |rng| rng);
     }
 
-    fn advance_buffered(&self, simd: Simd, group: &mut Group) {
-        advance_buffered(&*self.model, &self.stepper, simd, group);
+    fn advance_buffered(&self, group: &mut Group) {
+        if P::SITE_CHOICE == SiteChoice::ByState {
+            // Picking a site by the state costs far more than its random words.
+            self.advance_plainly(group);
+        } else {
+            advance_buffered(&*self.model, &*self.model, &self.stepper, group);
+        }
     }
 
-    fn observe(&self, observable: &Observable, copies: &[u32], observation: &mut [u32]) {
-        Observer::new(&*self.model, observable).observe_packed(copies, observation);
+    fn observe(&self, simd: Simd, observable: &Observable, copies: &[u32], observation: &mut [u32]) {
+        let empty = self.model.empty();
+        if let Observable::Statistics { reference: Some(Reference::OtherCopy), .. } = observable {
+            let (first, second) = copies.split_at(copies.len() / 2);
+            let [first, second] = [first, second].map(|copy| empty.unpack(copy));
+            self.model.observe(simd, observable, &first, Some(&second), observation);
+        } else {
+            self.model.observe(simd, observable, &empty.unpack(copies), None, observation);
+        }
     }
 
     fn distance(&self, copies: [&[u32]; 2]) -> u32 {
@@ -62,108 +74,133 @@ impl<M: FlipModel, P: Proposal> Dynamics for Generic<M, P> {
 /// Advances a group with buffered random words, in code compiled for an instruction set.
 pub fn advance_buffered<M: FlipModel, P: Proposal>(
     model: &M,
+    observer: &dyn Observer<M::State>,
     stepper: &Stepper<P>,
-    simd: Simd,
     group: &mut Group,
 ) {
-    simd.vectorize(
+    let simd = group.simd;
+    simd.specialize_up_to_avx2(
         #[inline(always)]
-        || advance(model, stepper, group, |rng| BufferedDraws::new(simd, rng)),
+        |_| advance(model, observer, stepper, group, |rng| BufferedDraws::new(simd, rng)),
     );
 }
 
 #[inline(always)]
 fn advance<M: FlipModel, P: Proposal, D: Draws>(
     model: &M,
+    observer: &dyn Observer<M::State>,
     stepper: &Stepper<P>,
     group: &mut Group,
     draws_of: impl Fn(ChainRng) -> D,
 ) {
+    let Group { segment, simd, .. } = *group;
+    let empty = model.empty();
     for chain in 0..group.states.len() {
-        let draws = &mut draws_of(group.segment.rng(&group.states[chain]));
-        match group.segment.spec.copies {
-            Copies::Single => advance_single(model, stepper, group, chain, draws),
-            Copies::Pair(coupling) => advance_pair(model, stepper, coupling, group, chain, draws),
+        let words = &group.states[chain];
+        let draws = &mut draws_of(segment.rng(words));
+        let proposals = &mut Proposals::new(&empty);
+        match segment.spec.copies {
+            Copies::Single => {
+                let state = empty.unpack(&words[BODY..]);
+                let mut single = Single { model, observer, stepper, segment, simd, state, draws, proposals };
+                group.drive(chain..chain + 1, &mut single);
+            }
+            // The guard is a constant, so no code is made for a coupling that cannot exist.
+            Copies::Pair(coupling) if P::SITE_CHOICE != SiteChoice::ByState => {
+                let copies = copies(words).map(|copy| empty.unpack(copy));
+                let pair = Pair { copies, distance: words[PAIR_DISTANCE] };
+                let mut coupled = Coupled { model, stepper, segment, coupling, pair, draws, proposals };
+                group.drive(chain..chain + 1, &mut coupled);
+            }
+            Copies::Pair(_) => unreachable!("this kernel has no coupling"),
         }
     }
 }
 
-#[inline(always)]
-fn advance_single<M: FlipModel, P: Proposal>(
-    model: &M,
-    stepper: &Stepper<P>,
-    group: &mut Group,
-    chain: usize,
-    draws: &mut impl Draws,
-) {
-    let segment = group.segment;
-    let words = &mut group.states[chain];
-    let mut state = model.empty().unpack(&words[BODY..]);
-    let mut observer = Observer::new(model, &segment.spec.observable);
-    let mut proposals = Proposals::new(&state);
-    for (stretch, steps) in segment.stretches() {
-        let first_move = words[MOVES];
-        words[MOVES] += draws.count_moves(stepper.is_lazy, steps);
-        for moves in chunks(first_move..words[MOVES]) {
+struct Single<'a, M: FlipModel, P, D> {
+    model: &'a M,
+    observer: &'a dyn Observer<M::State>,
+    stepper: &'a Stepper<P>,
+    segment: &'a Segment<'a>,
+    simd: Simd,
+    state: M::State,
+    draws: &'a mut D,
+    proposals: &'a mut Proposals<M::State>,
+}
+
+impl<M: FlipModel, P: Proposal, D: Draws> Walker for Single<'_, M, P, D> {
+    #[inline(always)]
+    fn walk(&mut self, steps: Range<u32>, states: &mut [Vec<u32>]) {
+        let Self { model, stepper, segment, ref mut state, ref mut draws, ref mut proposals, .. } = *self;
+        let made = &mut states[0][MOVES];
+        let first_move = *made;
+        *made += draws.count_moves(stepper.is_lazy, steps);
+        for moves in chunks(first_move..*made) {
             if segment.meter.is_stopped() {
                 return;
             }
             draws.prepare(moves.start);
             if P::SITE_CHOICE == SiteChoice::ByState {
                 for index in moves {
-                    if let Some(proposal) = stepper.proposal.propose(&state, index, draws) {
-                        stepper.make_move(model, &mut state, proposal);
+                    if let Some(proposal) = stepper.proposal.propose(state, index, *draws) {
+                        stepper.make_move(model, state, proposal);
                     }
                 }
             } else {
-                for proposal in proposals.of_chunk(stepper, &state, moves, draws) {
-                    stepper.make_move(model, &mut state, Move::symmetric(proposal));
+                for proposal in proposals.of_chunk(stepper, state, moves, *draws) {
+                    stepper.make_move(model, state, Move::symmetric(proposal));
                 }
             }
         }
-        if let Some(observation) = group.recorder.slot(stretch, chain) {
-            observer.observe(&state, observation);
-        }
     }
-    if segment.keep_states {
-        words[BODY..].copy_from_slice(&state.pack());
+
+    fn pack(&mut self, _chain: usize, state: &mut [u32]) {
+        state[BODY..].copy_from_slice(&self.state.pack());
+    }
+
+    #[inline(always)]
+    fn observe(&mut self, _chain: usize, _state: &mut [u32], observation: &mut [u32]) -> bool {
+        self.observer.observe(self.simd, &self.segment.spec.observable, &self.state, None, observation)
     }
 }
 
-#[inline(always)]
-fn advance_pair<M: FlipModel, P: Proposal>(
-    model: &M,
-    stepper: &Stepper<P>,
+struct Coupled<'a, M: FlipModel, P, D> {
+    model: &'a M,
+    stepper: &'a Stepper<P>,
+    segment: &'a Segment<'a>,
     coupling: Coupling,
-    group: &mut Group,
-    chain: usize,
-    draws: &mut impl Draws,
-) {
-    let segment = group.segment;
-    let words = &mut group.states[chain];
-    let empty = model.empty();
-    let mut proposals = Proposals::new(&empty);
-    let mut observer = Observer::new(model, &segment.spec.observable);
-    let mut pair =
-        Pair { copies: copies(words).map(|copy| empty.unpack(copy)), distance: words[PAIR_DISTANCE] };
-    for (stretch, steps) in segment.stretches() {
+    pair: Pair<M::State>,
+    draws: &'a mut D,
+    proposals: &'a mut Proposals<M::State>,
+}
+
+impl<M: FlipModel, P: Proposal, D: Draws> Walker for Coupled<'_, M, P, D> {
+    #[inline(always)]
+    fn walk(&mut self, steps: Range<u32>, _states: &mut [Vec<u32>]) {
+        let Self { model, stepper, segment, coupling, ref mut pair, ref mut draws, ref mut proposals } =
+            *self;
         for steps in chunks(steps) {
             let is_over = pair.distance == 0 && steps.start >= coupling.lag && segment.ends_at_meeting();
             if is_over || segment.meter.is_stopped() {
-                break;
+                return;
             }
             draws.prepare(steps.start);
-            for (t, shared) in steps.clone().zip(proposals.of_chunk(stepper, &empty, steps, draws)) {
-                stepper.coupled_step(model, &mut pair, coupling, t, shared, draws);
+            for (t, shared) in steps.clone().zip(proposals.of_chunk(stepper, &pair.copies[0], steps, *draws))
+            {
+                stepper.coupled_step(model, pair, coupling, t, shared, *draws);
             }
         }
-        if let Some(observation) = group.recorder.slot(stretch, chain) {
-            observer.observe_pair(&pair, observation);
-        }
     }
-    if segment.keep_states {
-        words[PAIR_DISTANCE] = pair.distance;
-        words[BODY..].copy_from_slice(&pair.copies.map(|copy| copy.pack()).concat());
+
+    fn pack(&mut self, _chain: usize, state: &mut [u32]) {
+        state[PAIR_DISTANCE] = self.pair.distance;
+        state[BODY..].copy_from_slice(&self.pair.copies.each_ref().map(State::pack).concat());
+    }
+
+    #[inline(always)]
+    fn observe(&mut self, _chain: usize, _state: &mut [u32], observation: &mut [u32]) -> bool {
+        observation[0] = self.pair.distance;
+        matches!(self.segment.spec.observable, Observable::PairDistance)
     }
 }
 
@@ -229,60 +266,42 @@ impl<S: State> Proposals<S> {
     }
 }
 
-/// Writes the observations of chains.
-pub struct Observer<'a, M: FlipModel> {
-    model: &'a M,
-    observable: &'a Observable,
-    reference: Option<M::State>,
-    values: Vec<f64>,
+/// Counts the statistics of states. Loops call it through `dyn`, so that it is compiled once for a model.
+pub trait Observer<S> {
+    /// Tells whether the observable is one of statistics. Otherwise it writes nothing.
+    fn observe(
+        &self,
+        simd: Simd,
+        observable: &Observable,
+        state: &S,
+        other: Option<&S>,
+        observation: &mut [u32],
+    ) -> bool;
 }
 
-impl<'a, M: FlipModel> Observer<'a, M> {
-    pub fn new(model: &'a M, observable: &'a Observable) -> Self {
-        let reference = match observable {
-            Observable::Statistics { reference: Some(Reference::Packed(packed)), .. } => {
-                Some(model.empty().unpack(packed))
-            }
-            _ => None,
-        };
-        Self { model, observable, reference, values: vec![0.0; observable.words() / 2] }
-    }
-
-    /// Observes a single chain's packed copy, or the two of a pair.
-    pub fn observe_packed(&mut self, copies: &[u32], observation: &mut [u32]) {
-        let empty = self.model.empty();
-        if let Observable::Counts { .. } = self.observable {
-            observation.copy_from_slice(&copies[..2]);
-        } else if let Observable::Statistics { reference: Some(Reference::OtherCopy), .. } = self.observable {
-            let (first, second) = copies.split_at(copies.len() / 2);
-            self.reference = Some(empty.unpack(second));
-            self.observe(&empty.unpack(first), observation);
-        } else {
-            self.observe(&empty.unpack(copies), observation);
-        }
-    }
-
-    #[inline(always)]
-    fn observe_pair(&mut self, pair: &Pair<M::State>, observation: &mut [u32]) {
-        if let Observable::PairDistance = self.observable {
-            observation[0] = pair.distance;
-        } else {
-            self.reference = Some(pair.copies[1].clone());
-            self.observe(&pair.copies[0], observation);
-        }
-    }
-
-    #[inline(always)]
-    pub fn observe(&mut self, state: &M::State, observation: &mut [u32]) {
-        let &Observable::Statistics { count, .. } = self.observable else {
-            return observation.copy_from_slice(&state.pack()[..2]);
-        };
-        self.model.statistics(state, &mut self.values[..count]);
-        if let Some(reference) = &self.reference {
-            self.values[count] = state.distance(reference) as f64;
-        }
-        for (words, value) in observation.as_chunks_mut().0.iter_mut().zip(&self.values) {
+impl<M: FlipModel> Observer<M::State> for M {
+    #[inline(never)]
+    fn observe(
+        &self,
+        simd: Simd,
+        observable: &Observable,
+        state: &M::State,
+        other: Option<&M::State>,
+        observation: &mut [u32],
+    ) -> bool {
+        let Observable::Statistics { count, reference } = observable else { return false };
+        let mut values = vec![0.0; *count];
+        simd.specialize_up_to_avx2(
+            #[inline(always)]
+            |_| self.statistics(state, &mut values),
+        );
+        values.extend(reference.as_ref().map(|reference| match reference {
+            Reference::Packed(packed) => state.distance(&state.unpack(packed)) as f64,
+            Reference::OtherCopy => other.map_or(0, |other| state.distance(other)) as f64,
+        }));
+        for (words, value) in observation.as_chunks_mut().0.iter_mut().zip(values) {
             *words = [value.to_bits() as u32, (value.to_bits() >> 32) as u32];
         }
+        true
     }
 }

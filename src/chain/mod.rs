@@ -4,6 +4,7 @@
 //! [`Segment`] of time. [`Dynamics`] is the generic code that defines the results. [`Overrides`]
 //! are a family's optional fast paths and its shader, which the tests hold to the generic code.
 
+mod driver;
 mod dynamics;
 mod flip_table;
 pub mod generic;
@@ -12,8 +13,9 @@ mod segment;
 mod simulator;
 mod spec;
 
+pub use driver::{Group, Recorder, Walker};
 pub use dynamics::{Dynamics, NoOverrides, Overrides};
 pub use flip_table::FlipTable;
-pub use segment::{ChainIds, Group, Recorder, Segment};
+pub use segment::{ChainIds, Segment};
 pub use simulator::{InitialState, Simulator};
 pub use spec::{ChainSpec, Copies, Observable, Reference, Starts};

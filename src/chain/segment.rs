@@ -109,46 +109,4 @@ impl<'a> Segment<'a> {
     pub fn ends_at_meeting(&self) -> bool {
         matches!(self.spec.observable, Observable::PairDistance) && !self.keep_states
     }
-
-    /// The stretches of steps between observations, numbered. One more follows the last observation.
-    #[inline(always)]
-    pub fn stretches(&self) -> impl Iterator<Item = (usize, Range<u32>)> + use<'a> {
-        let mut now = self.from;
-        let stops = self.times.iter().copied().chain([self.to]);
-        stops.map(move |stop| std::mem::replace(&mut now, stop)..stop).enumerate()
-    }
-}
-
-/// A few chains that one thread takes through a segment.
-pub struct Group<'a> {
-    pub segment: &'a Segment<'a>,
-    /// At time `from`. If the segment keeps its states, they are left as they are at time `to`.
-    pub states: &'a mut [Vec<u32>],
-    pub recorder: Recorder<'a>,
-}
-
-/// Where the chains of a group write their observations.
-pub struct Recorder<'a> {
-    /// All of the segment's observations, by time and then by chain.
-    words: &'a mut [u32],
-    chains: usize,
-    /// The place of the group's first chain among the segment's.
-    first: usize,
-    observation_words: usize,
-    times: usize,
-}
-
-impl<'a> Recorder<'a> {
-    pub fn new(segment: &Segment, first: usize, words: &'a mut [u32]) -> Self {
-        let observation_words = segment.spec.observable.words();
-        Self { words, chains: segment.chains.count, first, observation_words, times: segment.times.len() }
-    }
-
-    /// The place for the observation of the group's `chain`-th chain after a stretch, if that
-    /// stretch ends in one.
-    #[inline(always)]
-    pub fn slot(&mut self, stretch: usize, chain: usize) -> Option<&mut [u32]> {
-        let at = (stretch * self.chains + self.first + chain) * self.observation_words;
-        (stretch < self.times).then(|| &mut self.words[at..at + self.observation_words])
-    }
 }

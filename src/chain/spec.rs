@@ -4,6 +4,8 @@ use super::layout::{BODY, CHAIN, MOVES, PAIR_DISTANCE, copies};
 use super::{Dynamics, Overrides};
 use crate::kernel::{Coupling, Kernel};
 use crate::rng::ChainRng;
+use crate::simd::Simd;
+use crate::state::counted::{DISTANCE, ONES};
 use crate::wgsl::ShaderSource;
 use std::sync::Arc;
 
@@ -94,6 +96,20 @@ impl ChainSpec {
             state[PAIR_DISTANCE] = self.dynamics.distance(copies(&state));
         }
         state
+    }
+
+    /// Writes the observation of a packed state.
+    #[inline]
+    pub fn observe(&self, simd: Simd, state: &[u32], observation: &mut [u32]) {
+        match self.observable {
+            Observable::Counts { .. } => {
+                observation.copy_from_slice(&[state[BODY + ONES], state[BODY + DISTANCE]]);
+            }
+            Observable::PairDistance => observation[0] = state[PAIR_DISTANCE],
+            Observable::Statistics { .. } => {
+                self.dynamics.observe(simd, &self.observable, &state[BODY..], observation);
+            }
+        }
     }
 
     /// Whether some words can be the state of chain `id` at time `t`. Fast paths and shaders index

@@ -5,7 +5,7 @@ use crate::chain::{ChainSpec, Group, Recorder, Segment};
 use crate::error::{Error, Result};
 use crate::simd::Simd;
 use crate::text::counted;
-use rayon::prelude::*;
+use crate::threads;
 use std::sync::Arc;
 
 /// The most chains in one task. Their observations at one time fill a few cache lines.
@@ -75,13 +75,11 @@ impl Engine for Cpu {
         observations.resize(chains * chain_words, 0);
         let tile_words = tile * chain_words;
         pool.install(|| {
-            let tiles = observations.par_chunks_mut(tile_words).with_max_len(1).enumerate().map(
-                |(index, observations)| {
-                    let part = segment.subset(index * tile..chains.min((index + 1) * tile));
-                    advance_tile(*simd, &part, observations)
-                },
-            );
-            let mut states: Vec<_> = tiles.collect();
+            let tiles = observations.chunks_mut(tile_words).enumerate();
+            let mut states = threads::map(tiles, |(index, observations)| {
+                let part = segment.subset(index * tile..chains.min((index + 1) * tile));
+                advance_tile(*simd, &part, observations)
+            });
             let states = if states.len() == 1 { states.remove(0) } else { states.concat() };
             segment.meter.check()?;
             sink(&Observations {
@@ -106,7 +104,7 @@ pub(crate) fn advance_tile(simd: Simd, segment: &Segment, observations: &mut [u3
         let mut states: Vec<_> =
             (first..chains.min(first + group_size)).map(|index| segment.state(index)).collect();
         let recorder = Recorder::new(segment, first, observations);
-        overrides.advance_fast(simd, &mut Group { segment, states: &mut states, recorder });
+        overrides.advance_fast(&mut Group { segment, simd, states: &mut states, recorder });
         if segment.keep_states {
             kept.reserve((chains - first) * segment.spec.state_words());
             states.iter().for_each(|state| kept.extend(state));

@@ -3,6 +3,7 @@
 use super::{BatchLimits, Device, Engine, Observations, Sink};
 use crate::chain::{ChainSpec, Group, Recorder, Segment};
 use crate::error::Result;
+use crate::simd::Simd;
 
 /// The slow engine that the others are checked against.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,7 +27,8 @@ impl Engine for Reference {
         let mut states: Vec<_> = (0..segment.chains.count).map(|index| segment.state(index)).collect();
         let mut words = vec![0; states.len() * segment.times.len() * segment.spec.observable.words()];
         let recorder = Recorder::new(segment, 0, &mut words);
-        segment.spec.dynamics.advance_plainly(&mut Group { segment, states: &mut states, recorder });
+        let mut group = Group { segment, simd: Simd::PORTABLE, states: &mut states, recorder };
+        segment.spec.dynamics.advance_plainly(&mut group);
         segment.meter.check()?;
         let times = 0..segment.times.len();
         sink(&Observations {

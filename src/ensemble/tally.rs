@@ -6,7 +6,7 @@ use crate::engine::Observations;
 use crate::histogram::{Cell, Histogram, fold_of};
 
 use crate::rng;
-use rayon::prelude::*;
+use crate::threads;
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 
@@ -105,7 +105,8 @@ impl Tally {
             }
             (Self::Histograms(histograms), &Observable::Counts { start_ones, .. }) => {
                 let folds: Vec<_> = chains.iter().map(|id| fold_of(id) as u8).collect();
-                histograms[times].par_iter_mut().zip(observations.times.clone()).for_each(
+                threads::map(
+                    histograms[times].iter_mut().zip(observations.times.clone()),
                     |(histogram, time)| {
                         let pieces: Vec<_> = observations.at(time).map(|piece| piece.as_chunks().0).collect();
                         histogram.merge(match pieces[..] {
@@ -145,7 +146,7 @@ impl Tally {
     pub fn merge(&mut self, other: Self) {
         match (self, other) {
             (Self::Histograms(ours), Self::Histograms(theirs)) => {
-                ours.par_iter_mut().zip(theirs).for_each(|(ours, theirs)| ours.merge(theirs));
+                threads::map(ours.iter_mut().zip(theirs), |(ours, theirs)| ours.merge(theirs));
             }
             (Self::Unmet(ours), Self::Unmet(theirs)) => {
                 ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours += theirs)

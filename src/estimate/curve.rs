@@ -7,7 +7,7 @@ use super::ALPHA;
 use super::grid::{BANDWIDTHS, Grid};
 use crate::histogram::Histogram;
 use crate::model::{JointLaw, Model};
-use rayon::prelude::*;
+use crate::threads;
 use serde::Serialize;
 
 /// What an ensemble shows at one time.
@@ -37,11 +37,9 @@ pub fn curve(model: &Model, start: u32, times: &[u32], histograms: &[Histogram])
     let (grid, masses) = Grid::of_law(model, &law);
     // Each edge of the band gets half of α, and each time an equal share of that.
     let alpha = ALPHA / 2.0 / times.len() as f64;
-    let points = times
-        .par_iter()
-        .zip(histograms)
-        .map(|(&t, histogram)| point(&law, &grid, &masses, t, histogram, alpha));
-    let mut points: Vec<_> = points.collect();
+    let mut points = threads::map(times.iter().zip(histograms), |(&t, histogram)| {
+        point(&law, &grid, &masses, t, histogram, alpha)
+    });
 
     // The true distance never rises, so a bound at one time also holds on one side of it.
     let mut floor = 0.0;

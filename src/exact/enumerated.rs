@@ -4,7 +4,7 @@ use super::eigenvalues;
 use crate::chain::{FlipTable, Simulator};
 use crate::error::Result;
 use crate::progress::Meter;
-use rayon::prelude::*;
+use crate::threads;
 
 /// The states that one task updates.
 const BLOCK: usize = 1 << 12;
@@ -91,7 +91,7 @@ impl Enumerated {
         if law.len() <= BLOCK {
             update((0, next))
         } else {
-            next.par_chunks_mut(BLOCK).enumerate().for_each(update)
+            threads::map(next.chunks_mut(BLOCK).enumerate(), update);
         }
     }
 

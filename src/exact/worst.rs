@@ -4,7 +4,7 @@ use super::{Curve, check_work, solve, work};
 use crate::error::{Result, require};
 use crate::model::Model;
 use crate::progress::Meter;
-use rayon::prelude::*;
+use crate::threads;
 
 /// The most distances that are kept, over all starts and times.
 const MAX_DISTANCES: usize = 1 << 24;
@@ -39,8 +39,8 @@ impl Worst {
         Self::check(model, times)?;
         let n = model.n();
         (0..=n).for_each(|start| meter.expect(work(model, start, times) as u64));
-        let curves = (0..=n).into_par_iter().map(|start| solve(model, start, times, eps, meter));
-        let curves = curves.collect::<Result<Vec<_>>>()?;
+        let curves = threads::map(0..=n, |start| solve(model, start, times, eps, meter));
+        let curves = curves.into_iter().collect::<Result<Vec<_>>>()?;
 
         let mut log_weights = vec![0.0];
         (0..n).for_each(|level| log_weights.push(log_weights[level as usize] + model.log_ratio(level)));

@@ -174,7 +174,7 @@ impl Study for Run {
         let Some(progress) = progress.first().filter(|progress| progress.finished() > 0) else {
             return Ok(None);
         };
-        let (curve, exact) = rayon::join(|| self.estimate(progress), || self.solve_if_cheap(meter));
+        let (curve, exact) = (self.estimate(progress), self.solve_if_cheap(meter));
         let exact = exact.as_ref();
         let periodic = self.model.is_periodic();
         let mixing = |(index, &eps): (usize, &f64)| RunMixingTime {

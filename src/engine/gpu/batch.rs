@@ -5,13 +5,12 @@ use super::context::{Context, Pass, Submission, fault};
 use super::program::Program;
 use super::statistics::Counter;
 use super::summary::Summary;
-use crate::chain::layout::BODY;
 use crate::chain::{Observable, Segment, Starts};
 use crate::engine::{Observations, Reached, cpu};
 use crate::error::Result;
 use crate::simd::Simd;
+use crate::threads;
 use crate::wgsl::Parameters;
-use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -248,11 +247,8 @@ impl<'a> GpuBatch<'a> {
     fn count_on_host(&self, states: &[u32]) -> Vec<u32> {
         let spec = self.segment.spec;
         let mut counted = vec![0; self.segment.chains.count * spec.observable.words()];
-        let chains =
-            counted.par_chunks_mut(spec.observable.words()).zip(states.par_chunks(spec.state_words()));
-        chains.for_each(|(observation, state)| {
-            spec.dynamics.observe(&spec.observable, &state[BODY..], observation)
-        });
+        let chains = counted.chunks_mut(spec.observable.words()).zip(states.chunks(spec.state_words()));
+        threads::map(chains, |(observation, state)| spec.observe(Simd::best(), state, observation));
         counted
     }
 
@@ -309,9 +305,8 @@ fn upload_states(gpu: &mut Gpu, segment: &Segment) -> Result<wgpu::Buffer> {
             context.run(&Submission::of(vec![pass], &states, 0..1), segment.meter).map(|_| states)
         }
         (None, _) => {
-            let starts =
-                || (0..chains.count).into_par_iter().flat_map_iter(|lane| segment.state(lane)).collect();
-            Ok(context.upload::<u32>(&host.install::<Vec<_>>(starts)))
+            let starts = host.install(|| threads::map(0..chains.count, |lane| segment.state(lane)));
+            Ok(context.upload(&starts.concat()))
         }
     }
 }

@@ -12,7 +12,7 @@ use super::sizer::DispatchSizer;
 use crate::chain::Segment;
 use crate::engine::{Reached, Sinks};
 use crate::error::Result;
-use rayon::prelude::*;
+use crate::threads;
 use std::time::{Duration, Instant};
 
 /// A submission that is under way.
@@ -74,8 +74,8 @@ impl<'a> Flight<'a> {
             let may_read =
                 self.batches.iter().zip(&orders).any(|(batch, order)| batch.has_statistics_in(order));
             let mut next = (!is_last && !may_read).then(|| self.launch()).transpose()?;
-            let batches = self.batches.par_iter_mut().zip(&orders);
-            host.install(|| batches.for_each(|(batch, order)| batch.replay(host.simd(), order)));
+            let batches = self.batches.iter_mut().zip(&orders);
+            host.install(|| threads::map(batches, |(batch, order)| batch.replay(host.simd(), order)));
             let results = self.gpu.context.finish(pending, meter)?;
             self.sizer.record(self.lanes, steps, waiting_since.elapsed());
 

@@ -6,7 +6,7 @@ use crate::ensemble::{EnsembleProgress, Rows};
 use crate::estimate::{
     BINNINGS, Distance, FoldedSample, Moments, chains_to_resolve, correlation, upper_share,
 };
-use rayon::prelude::*;
+use crate::threads;
 
 /// Statistics show only a part of the distance, so a burn-in that rests on them is this many times
 /// their settling time. A round must last as long, for its end to stand in for the law.
@@ -89,7 +89,7 @@ impl<'a> Evidence<'a> {
         };
         evidence.ends = (0..evidence.columns.len()).map(end_of).collect();
         (evidence.between_starts, evidence.to_end) =
-            (0..evidence.times.len()).into_par_iter().map(|time| evidence.compare(time)).unzip();
+            threads::map(0..evidence.times.len(), |time| evidence.compare(time)).into_iter().unzip();
         evidence.unmet = evidence.coupling_curve();
         evidence
     }
@@ -228,7 +228,7 @@ impl<'a> Evidence<'a> {
             });
             distances.fold(Distance::default(), Distance::max).estimate
         };
-        self.settling_of(&(0..self.times.len()).into_par_iter().map(distance_at).collect::<Vec<_>>())
+        self.settling_of(&threads::map(0..self.times.len(), distance_at))
     }
 
     /// The first time at which the pairs give ε, or as little as these chains can bring them to.

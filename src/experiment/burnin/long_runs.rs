@@ -16,7 +16,7 @@ use crate::experiment::times::even;
 use crate::model::{Family, MAX_STEPS};
 use crate::progress::Meter;
 use crate::simd::Simd;
-use rayon::prelude::*;
+use crate::threads;
 
 /// The first long runs last at least this many rounds,
 const LEAST_ROUNDS: u32 = 6;
@@ -191,6 +191,6 @@ pub fn outliers(burnin: &Burnin, evidence: &Evidence, seed: u64, meter: &Meter) 
             Segment { to: ensemble.steps(), meter, ..whole }.subset(place % chains..place % chains + 1);
         advance_tile(Simd::best(), &segment, &mut []).split_off(layout::BODY)
     };
-    let states = places.par_iter().map(last_state).collect();
+    let states = threads::map(&places, last_state);
     meter.check().map(|()| states)
 }

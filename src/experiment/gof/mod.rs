@@ -11,7 +11,7 @@ use crate::ensemble::{Ensemble, EnsembleProgress, Runner, Stage};
 use crate::error::{Result, invalid, require};
 use crate::graph::Graph;
 use crate::progress::Meter;
-use rayon::prelude::*;
+use crate::threads;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -107,8 +107,8 @@ impl Gof {
         meter: &Meter,
     ) -> Result<Vec<GofRow>> {
         let counted =
-            sample.graphs.par_iter().map(|(_, graph)| meter.advance(1).map(|()| distribution.counts(graph)));
-        let drawn = counted.collect::<Result<Vec<_>>>()?;
+            threads::map(&sample.graphs, |(_, graph)| meter.advance(1).map(|()| distribution.counts(graph)));
+        let drawn = counted.into_iter().collect::<Result<Vec<_>>>()?;
         let observed = distribution.counts(&self.observed);
         let row = |place: usize, value: Value| {
             GofRow::new(

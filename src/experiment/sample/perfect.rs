@@ -4,7 +4,7 @@
 //! between the start of some block and the present, every older history ends in that same state, which so has
 //! the law π. The engines run the latest block. The few pairs that do not meet in it go further back here.
 
-use crate::chain::layout::{BODY, PAIR_DISTANCE, copies};
+use crate::chain::layout::{PAIR_DISTANCE, copies};
 use crate::chain::{ChainIds, ChainSpec, Observable, Reference, Segment, Simulator};
 use crate::engine::cpu::advance_tile;
 use crate::ensemble::Rows;
@@ -13,7 +13,7 @@ use crate::experiment::Burnin;
 use crate::model::step_cap;
 use crate::progress::Meter;
 use crate::simd::Simd;
-use rayon::prelude::*;
+use crate::threads;
 
 /// About this share of the pairs go back more than one block. Fewer would need a far longer block.
 pub const GOING_BACK: f64 = 0.1;
@@ -50,15 +50,14 @@ impl Blocks {
     pub fn completed(self, simulator: &Simulator, rows: &Rows, meter: &Meter) -> Result<Rows> {
         let spec = pairs(simulator)?;
         let mut rows = rows.clone();
-        let observations = rows.observations[0].par_chunks_mut(spec.observable.words()).zip(&rows.ids);
-        let is_apart = |observation: &[u32]| !observation.ends_with(&[0, 0]);
-        let redrawn =
-            observations.filter(|(observation, _)| is_apart(observation)).map(|(observation, &id)| {
-                let state = self.draw(&spec, id, meter)?;
-                spec.dynamics.observe(&spec.observable, &state[BODY..], observation);
-                Ok((id, state))
-            });
-        for (id, state) in redrawn.collect::<Result<Vec<_>>>()? {
+        let observations = rows.observations[0].chunks_mut(spec.observable.words()).zip(&rows.ids);
+        let apart = observations.filter(|(observation, _)| !observation.ends_with(&[0, 0]));
+        let redrawn = threads::map(apart, |(observation, &id)| {
+            let state = self.draw(&spec, id, meter)?;
+            spec.observe(Simd::best(), &state, observation);
+            Ok((id, state))
+        });
+        for (id, state) in redrawn.into_iter().collect::<Result<Vec<_>>>()? {
             rows.states.entry(id).and_modify(|kept| *kept = state);
         }
         Ok(rows)

@@ -13,7 +13,7 @@ use crate::experiment::run::CHEAP_WORK;
 use crate::experiment::{Enumeration, EnumerationReport, RunMixingTime, Times, Verdict};
 use crate::histogram::Histogram;
 use crate::progress::Meter;
-use rayon::prelude::*;
+use crate::threads;
 use serde::Serialize;
 
 /// The answer to a [`SpinRun`].
@@ -140,7 +140,7 @@ impl SpinRunReport {
                 tv_exact: None,
             }
         };
-        let mut curve: Vec<_> = times.par_iter().zip(histograms).enumerate().map(point).collect();
+        let mut curve = threads::map(times.iter().zip(histograms).enumerate(), point);
         tighten(&mut curve);
 
         let periodic = model.is_periodic();

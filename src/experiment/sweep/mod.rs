@@ -17,7 +17,7 @@ use crate::experiment::Job;
 use crate::model::{Kernel, Model, Start, Target};
 use crate::progress::Meter;
 use crate::rng::ensemble_seed;
-use rayon::prelude::*;
+use crate::threads;
 
 pub(super) const MAX_RUNS: usize = 1000;
 
@@ -137,7 +137,7 @@ impl Study for Sweep {
     fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<SweepReport>> {
         let points: Vec<_> = if self.exact {
             self.runs.iter().for_each(|run| meter.expect(run.exact_work() as u64));
-            self.runs.par_iter().map(|run| solved(run, meter)).collect::<Result<_>>()?
+            threads::map(&self.runs, |run| solved(run, meter)).into_iter().collect::<Result<_>>()?
         } else {
             let started = self.runs.iter().zip(progress).filter(|(_, progress)| progress.finished() > 0);
             started.map(|(run, progress)| measured(run, progress)).collect()

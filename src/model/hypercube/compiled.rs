@@ -8,7 +8,6 @@ use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
 use crate::kernel::Coupling;
 use crate::rng::{self, ChainRng};
-use crate::simd::Simd;
 use crate::state::{CountedBits, State};
 use crate::wgsl::{ShaderSource, Sharing, fragment};
 use std::sync::Arc;
@@ -68,7 +67,8 @@ impl Cube {
 
     /// A chain and a stationary copy under the [two-stage coupling](TwoStage).
     pub fn two_stage_pair(self: &Arc<Self>) -> ChainSpec {
-        let coupling = Arc::new(TwoStage(Arc::clone(self)));
+        let thresholds = [false, true].map(|is_one| self.threshold_at(0, is_one));
+        let coupling = Arc::new(TwoStage { n: self.n, start: self.start, thresholds });
         ChainSpec {
             kernel: self.model.kernel(),
             copies: Copies::Pair(Coupling::default()),
@@ -185,12 +185,16 @@ impl Overrides for Cube {
         }
     }
 
-    fn advance_fast(&self, simd: Simd, group: &mut Group) {
-        let spec = group.segment.spec;
+    fn advance_fast(&self, group: &mut Group) {
+        let spec = group.spec();
         match (spec.copies, &self.thresholds) {
-            (Copies::Single, &Thresholds::Constant(pair)) => fast_constant::advance(simd, self, pair, group),
-            (Copies::Single, Thresholds::ByLevel(table)) => fast_levels::advance(simd, self, table, group),
-            (Copies::Pair(_), _) => spec.dynamics.advance_buffered(simd, group),
+            (Copies::Single, &Thresholds::Constant(pair)) => {
+                fast_constant::advance(self.n, self.start, pair, group)
+            }
+            (Copies::Single, Thresholds::ByLevel(table)) => {
+                fast_levels::advance(self.n, self.start, table, group)
+            }
+            (Copies::Pair(_), _) => spec.dynamics.advance_buffered(group),
         }
     }
 

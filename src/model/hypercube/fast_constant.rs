@@ -1,56 +1,85 @@
 //! The fast path for constant θ. What a move does to its site is known before the state is read, so
 //! it is worked out a vector at a time, as an edit.
 
-use super::compiled::Cube;
 use super::edits::{BitEdits, ByteEdits, Edits};
-use crate::chain::Group;
 use crate::chain::layout::{BODY, MOVES};
+use crate::chain::{Group, Observable, Walker};
 use crate::rng::{self, CHUNK, ChainRng, Coins, Stream, Words, pieces};
 use crate::simd::Simd;
-use crate::state::counted::BITS;
+use crate::state::counted::{DISTANCE, ONES};
+use std::ops::Range;
 
-pub fn advance(simd: Simd, cube: &Cube, thresholds: [u64; 2], group: &mut Group) {
+/// For chains on n bits that started with their first `start` set.
+pub fn advance(n: u32, start: u32, thresholds: [u64; 2], group: &mut Group) {
     let segment = group.segment;
-    if ByteEdits::suit(cube.n, segment.steps(), segment.times.len()) {
-        advance_with::<ByteEdits>(simd, cube, thresholds, group);
+    if ByteEdits::suit(n, segment.steps(), segment.times.len()) {
+        advance_with::<ByteEdits>(n, start, thresholds, group);
     } else {
-        advance_with::<BitEdits>(simd, cube, thresholds, group);
+        advance_with::<BitEdits>(n, start, thresholds, group);
     }
 }
 
-fn advance_with<E: Edits>(simd: Simd, cube: &Cube, thresholds: [u64; 2], group: &mut Group) {
-    let segment = group.segment;
-    let is_lazy = segment.spec.kernel.is_lazy();
-    for (chain, state) in group.states.iter_mut().enumerate() {
-        let state = &mut state[..];
-        let recorder = &mut group.recorder;
-        simd.specialize(
+fn advance_with<E: Edits>(n: u32, start: u32, thresholds: [u64; 2], group: &mut Group) {
+    let spec = group.spec();
+    for chain in 0..group.states.len() {
+        group.simd.specialize(
             #[inline(always)]
             |simd| {
-                let rng = segment.rng(state);
-                let mut coins = Coins::new(simd, rng);
-                let mut high = Words::new(simd, rng, Stream::High);
-                let mut decoder = Decoder { sites: [0; CHUNK], n: cube.n, thresholds, rng };
-                let mut edits = E::new(cube.n, &state[BODY..]);
-                for (stretch, steps) in segment.stretches() {
-                    let first_move = state[MOVES];
-                    state[MOVES] += coins.count_moves(is_lazy, steps);
-                    for (chunk, places) in pieces(first_move..state[MOVES]) {
-                        if high.load(chunk) {
-                            decoder.decode(&high.words, chunk, &mut edits);
-                        }
-                        edits.apply(places, &mut state[BODY..]);
-                    }
-                    edits.recount(simd, &mut state[BODY..], cube.start);
-                    if let Some(observation) = recorder.slot(stretch, chain) {
-                        observation.copy_from_slice(&state[BODY..BODY + BITS]);
-                    }
-                }
-                if segment.keep_states {
-                    edits.finish(&mut state[BODY..]);
-                }
+                let state = &group.states[chain];
+                let rng = group.segment.rng(state);
+                let mut editor = Editor {
+                    coins: &mut Coins::new(simd, rng),
+                    high: &mut Words::new(simd, rng, Stream::High),
+                    decoder: &mut Decoder { sites: [0; CHUNK], n, thresholds, rng },
+                    edits: &mut E::new(n, &state[BODY..]),
+                    simd,
+                    start,
+                    is_lazy: spec.kernel.is_lazy(),
+                    is_counted: matches!(spec.observable, Observable::Counts { .. }),
+                };
+                group.drive(chain..chain + 1, &mut editor);
             },
         );
+    }
+}
+
+/// One chain.
+struct Editor<'a, E> {
+    coins: &'a mut Coins,
+    high: &'a mut Words,
+    decoder: &'a mut Decoder,
+    edits: &'a mut E,
+    simd: Simd,
+    start: u32,
+    is_lazy: bool,
+    /// Whether (S, d) is all that is observed.
+    is_counted: bool,
+}
+
+impl<E: Edits> Walker for Editor<'_, E> {
+    #[inline(always)]
+    fn walk(&mut self, steps: Range<u32>, states: &mut [Vec<u32>]) {
+        let state = &mut states[0][..];
+        let first_move = state[MOVES];
+        state[MOVES] += self.coins.count_moves(self.is_lazy, steps);
+        for (chunk, places) in pieces(first_move..state[MOVES]) {
+            if self.high.load(chunk) {
+                self.decoder.decode(&self.high.words, chunk, self.edits);
+            }
+            self.edits.apply(places, &mut state[BODY..]);
+        }
+        self.edits.recount(self.simd, &mut state[BODY..], self.start);
+    }
+
+    #[inline(always)]
+    fn pack(&mut self, _chain: usize, state: &mut [u32]) {
+        self.edits.finish(&mut state[BODY..]);
+    }
+
+    #[inline(always)]
+    fn observe(&mut self, _chain: usize, state: &mut [u32], observation: &mut [u32]) -> bool {
+        observation[..2].copy_from_slice(&[state[BODY + ONES], state[BODY + DISTANCE]]);
+        self.is_counted
     }
 }
 

@@ -1,46 +1,66 @@
 //! The fast path for level-dependent targets. A move's threshold waits on the previous move's S, so
 //! several chains take turns and the processor overlaps their waits.
 
-use super::compiled::Cube;
-use crate::chain::Group;
 use crate::chain::layout::{BODY, MOVES};
+use crate::chain::{Group, Observable, Walker};
 use crate::rng::{CHUNK, ChainRng, Coins, Uniforms};
 use crate::simd::Simd;
 use crate::state::counted::{BITS, recount};
+use std::ops::Range;
 
 /// How many chains take turns.
 pub const LANES: usize = 3;
 
-pub fn advance(simd: Simd, cube: &Cube, table: &[[u64; 2]], group: &mut Group) {
-    assert!(table.len() > cube.n as usize);
-    let segment = group.segment;
+/// For chains on n bits that started with their first `start` set.
+pub fn advance(n: u32, start: u32, table: &[[u64; 2]], group: &mut Group) {
+    assert!(table.len() > n as usize);
+    let Group { segment, simd, .. } = *group;
     let is_lazy = segment.spec.kernel.is_lazy();
+    let is_counted = matches!(segment.spec.observable, Observable::Counts { .. });
     simd.vectorize(
         #[inline(always)]
         || {
             let mut lanes = Vec::with_capacity(LANES);
             for state in group.states.iter() {
-                lanes.push(Lane::new(simd, segment.rng(state), cube.n, state));
+                lanes.push(Lane::new(simd, segment.rng(state), n, state));
             }
-            for (stretch, steps) in segment.stretches() {
-                for lane in &mut lanes {
-                    lane.due = lane.coins.count_moves(is_lazy, steps.clone());
-                }
-                if let Ok(all) = <&mut [Lane; LANES]>::try_from(&mut lanes[..]) {
-                    move_in_turn(all, table);
-                }
-                for (chain, lane) in lanes.iter_mut().enumerate() {
-                    move_in_turn(std::array::from_mut(lane), table);
-                    if let Some(observation) = group.recorder.slot(stretch, chain) {
-                        observation.copy_from_slice(&lane.observe(cube.start));
-                    }
-                }
-            }
-            if segment.keep_states {
-                lanes.iter().zip(group.states.iter_mut()).for_each(|(lane, state)| lane.pack(cube, state));
-            }
+            group.drive(0..lanes.len(), &mut Lanes { lanes, table, start, is_lazy, is_counted });
         },
     );
+}
+
+struct Lanes<'a> {
+    lanes: Vec<Lane>,
+    table: &'a [[u64; 2]],
+    start: u32,
+    is_lazy: bool,
+    /// Whether (S, d) is all that is observed.
+    is_counted: bool,
+}
+
+impl Walker for Lanes<'_> {
+    #[inline(always)]
+    fn walk(&mut self, steps: Range<u32>, _states: &mut [Vec<u32>]) {
+        for lane in &mut self.lanes {
+            lane.due = lane.coins.count_moves(self.is_lazy, steps.clone());
+        }
+        if let Ok(all) = <&mut [Lane; LANES]>::try_from(&mut self.lanes[..]) {
+            move_in_turn(all, self.table);
+        }
+        for lane in &mut self.lanes {
+            move_in_turn(std::array::from_mut(lane), self.table);
+        }
+    }
+
+    fn pack(&mut self, chain: usize, state: &mut [u32]) {
+        self.lanes[chain].pack(self.start, state);
+    }
+
+    #[inline(always)]
+    fn observe(&mut self, chain: usize, _state: &mut [u32], observation: &mut [u32]) -> bool {
+        observation[..2].copy_from_slice(&self.lanes[chain].counts(self.start));
+        self.is_counted
+    }
 }
 
 struct Lane {
@@ -84,16 +104,16 @@ impl Lane {
         }
     }
 
-    fn pack(&self, cube: &Cube, state: &mut [u32]) {
+    fn pack(&self, start: u32, state: &mut [u32]) {
         state[MOVES] = self.moves;
         for (word, bytes) in state[BODY + BITS..].iter_mut().zip(self.bytes.chunks(32)) {
             *word = bytes.iter().rev().fold(0, |word, &byte| word << 1 | u32::from(byte));
         }
-        recount(&mut state[BODY..], cube.n, cube.start);
+        recount(&mut state[BODY..], self.bytes.len() as u32, start);
     }
 
     #[inline(always)]
-    fn observe(&self, start: u32) -> [u32; 2] {
+    fn counts(&self, start: u32) -> [u32; 2] {
         let ones = self.ones as u32;
         let (front, back) = self.bytes.split_at(start as usize);
         let kept = if front.len() < back.len() { sum(front) } else { ones - sum(back) };

@@ -5,7 +5,6 @@ use super::{Coding, SpinLaw, fast, probes, shader};
 use crate::chain::{ChainSpec, Group, Overrides};
 use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
-use crate::simd::Simd;
 use crate::state::{Bits, CountedBits, State};
 use crate::wgsl::ShaderSource;
 use std::sync::Arc;
@@ -92,12 +91,12 @@ impl FlipModel for CompiledSpins {
 }
 
 impl Overrides for CompiledSpins {
-    fn advance_fast(&self, simd: Simd, group: &mut Group) {
-        fast::advance(self, simd, group);
+    fn advance_fast(&self, group: &mut Group) {
+        fast::advance(&self.tables, self.start, group);
     }
 
     fn shader(&self, spec: &ChainSpec) -> Option<ShaderSource> {
-        shader::source(self, spec)
+        shader::source(&self.tables, self.empty().shader_inputs(), spec)
     }
 
     fn worst_step_cost(&self) -> u64 {

@@ -4,7 +4,7 @@ use super::tables::SpinTables;
 use crate::kernel::Acceptance;
 use crate::rng::ChainRng;
 use crate::state::{Bits, State};
-use rayon::prelude::*;
+use crate::threads;
 
 const ANNEALED_STATES: u32 = 8;
 /// The sweeps of one annealing: the most, unless those would pass over more than `ANNEALING_WORK` links.
@@ -51,7 +51,7 @@ pub fn landmark(tables: &SpinTables) -> Option<(String, Bits)> {
 fn annealed(tables: &SpinTables) -> &[Bits] {
     if tables.annealed.get().is_none() {
         // Threads that waited inside `get_or_init` could be the very ones that this work needs.
-        let states = (0..ANNEALED_STATES).into_par_iter().map(|index| anneal(tables, index)).collect();
+        let states = threads::map(0..ANNEALED_STATES, |index| anneal(tables, index));
         let _ = tables.annealed.set(states);
     }
     tables.annealed.get_or_init(Vec::new)

@@ -1,19 +1,16 @@
 //! The shader of a spin system.
 
-use super::compiled::CompiledSpins;
 use super::tables::{AlikeSites, SpinTables};
 use crate::chain::{ChainSpec, Copies};
-use crate::flip_model::FlipModel;
 use crate::graph::Origin;
 use crate::wgsl::{ShaderSource, fragment};
 
 /// With more links, the tables would not fit the 128 MiB that some devices allow a buffer.
 const MOST_LINKS: usize = 6 << 20;
 
-pub fn source(model: &CompiledSpins, spec: &ChainSpec) -> Option<ShaderSource> {
-    let tables = &*model.tables;
+/// Completes a shader that has the inputs of the states.
+pub fn source(tables: &SpinTables, mut source: ShaderSource, spec: &ChainSpec) -> Option<ShaderSource> {
     let is_bounding = matches!(spec.copies, Copies::Pair(coupling) if coupling.is_bounding);
-    let mut source = model.empty().shader_inputs();
     source.include(fragment!("model/bits"));
     source.number("BOTH_COPIES", 2 * crate::chain::layout::BODY + spec.copy_words);
     match tables.alike {

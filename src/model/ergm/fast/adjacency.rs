@@ -8,7 +8,7 @@ use std::borrow::Cow;
 /// A tail and a head.
 pub type Pair = (usize, usize);
 
-pub trait Adjacency {
+pub trait Adjacency: 'static {
     /// Whether this form is for graphs with few edges.
     const IS_SPARSE: bool;
 

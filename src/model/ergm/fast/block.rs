@@ -1,6 +1,6 @@
 //! Some of a vertex's neighbours, in one vector of 16 bytes.
 
-use crate::simd::{Simd, avx2_or};
+use crate::simd::Simd;
 use std::hint::select_unpredictable;
 
 /// Consecutive neighbours, each in `WIDTH` bytes, which is 1 or 2. A slot holds the complement of its
@@ -49,27 +49,29 @@ impl<const WIDTH: usize> Block<WIDTH> {
     #[inline(always)]
     pub fn has(&self, simd: Simd, vertex: usize) -> bool {
         let code = vertex ^ Self::VERTICES;
-        avx2_or!(
-            simd,
-            x86::has(self, code),
-            match WIDTH {
-                1 => self.0.iter().fold(false, |found, &own| found | (own == code as u8)),
-                _ => self.shorts().iter().fold(false, |found, &own| found | (own == code as u16)),
-            }
-        )
+        #[cfg(target_arch = "x86_64")]
+        if simd.has_avx2() {
+            // SAFETY: the processor has AVX2.
+            return unsafe { x86::has(self, code) };
+        }
+        match WIDTH {
+            1 => self.0.iter().fold(false, |found, &own| found | (own == code as u8)),
+            _ => self.shorts().iter().fold(false, |found, &own| found | (own == code as u16)),
+        }
     }
 
     /// The slots whose vertices another block has too, as bits.
     #[inline(always)]
     pub fn shared_slots(&self, simd: Simd, other: &Self) -> u32 {
-        avx2_or!(
-            simd,
-            x86::shared_slots(self, other),
-            match WIDTH {
-                1 => shared_places(self.0, other.0),
-                _ => shared_places(self.shorts(), other.shorts()),
-            }
-        )
+        #[cfg(target_arch = "x86_64")]
+        if simd.has_avx2() {
+            // SAFETY: the processor has AVX2.
+            return unsafe { x86::shared_slots(self, other) };
+        }
+        match WIDTH {
+            1 => shared_places(self.0, other.0),
+            _ => shared_places(self.shorts(), other.shorts()),
+        }
     }
 
     #[inline(always)]
@@ -81,11 +83,12 @@ impl<const WIDTH: usize> Block<WIDTH> {
     #[inline(always)]
     pub fn toggled(simd: Simd, blocks: [Self; 3], vertex: usize, is_present: bool) -> Self {
         let code = vertex ^ Self::VERTICES;
-        avx2_or!(
-            simd,
-            x86::toggled(blocks, code, is_present),
-            Self::toggled_plainly(blocks, code, is_present)
-        )
+        #[cfg(target_arch = "x86_64")]
+        if simd.has_avx2() {
+            // SAFETY: the processor has AVX2.
+            return unsafe { x86::toggled(blocks, code, is_present) };
+        }
+        Self::toggled_plainly(blocks, code, is_present)
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Finds the k-th edge end of a graph that keeps changing. The ends are numbered row by row.
 
-use crate::simd::{Simd, avx2_or};
+use crate::simd::Simd;
 use std::array::from_fn;
 
 const BRANCHES: usize = 16;
@@ -33,11 +33,12 @@ impl Node for WideNode {
 
     #[inline(always)]
     fn find(&self, simd: Simd, end: u32) -> (usize, u32) {
-        let later = avx2_or!(
-            simd,
-            x86::count_above(&self.0, end as i32),
-            self.0.iter().map(|&sum| u32::from(sum > end as i32)).sum::<u32>() as usize
-        );
+        let later = match simd {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: the processor has AVX2.
+            _ if simd.has_avx2() => unsafe { x86::count_above(&self.0, end as i32) },
+            _ => self.0.iter().map(|&sum| u32::from(sum > end as i32)).sum::<u32>() as usize,
+        };
         let child = (BRANCHES - 1).wrapping_sub(later) % BRANCHES;
         (child, end - self.0[child] as u32)
     }
@@ -46,11 +47,12 @@ impl Node for WideNode {
     fn add(&mut self, simd: Simd, child: usize, ends: i32) {
         static STEP: [[i32; BRANCHES]; 2] = [[0; _], [-1; _]];
         let masks = masks_after(&STEP, child);
-        avx2_or!(
-            simd,
-            x86::add(&mut self.0, masks, ends),
-            self.0 = from_fn(|place| self.0[place] + (masks[place] & ends))
-        );
+        #[cfg(target_arch = "x86_64")]
+        if simd.has_avx2() {
+            // SAFETY: the processor has AVX2.
+            return unsafe { x86::add(&mut self.0, masks, ends) };
+        }
+        self.0 = from_fn(|place| self.0[place] + (masks[place] & ends));
     }
 }
 
@@ -59,11 +61,12 @@ impl Node for NarrowNode {
 
     #[inline(always)]
     fn find(&self, simd: Simd, end: u32) -> (usize, u32) {
-        let later = avx2_or!(
-            simd,
-            x86::count_short_above(&self.0, end as i16),
-            self.0.iter().map(|&sum| u16::from(sum > end as i16)).sum::<u16>().into()
-        );
+        let later = match simd {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: the processor has AVX2.
+            _ if simd.has_avx2() => unsafe { x86::count_short_above(&self.0, end as i16) },
+            _ => self.0.iter().map(|&sum| u16::from(sum > end as i16)).sum::<u16>().into(),
+        };
         let child = (BRANCHES - 1).wrapping_sub(later) % BRANCHES;
         (child, end - self.0[child] as u32)
     }
@@ -73,11 +76,12 @@ impl Node for NarrowNode {
         static STEP: [[i16; BRANCHES]; 2] = [[0; _], [-1; _]];
         let ends = ends as i16;
         let masks = masks_after(&STEP, child);
-        avx2_or!(
-            simd,
-            x86::add_short(&mut self.0, masks, ends),
-            self.0 = from_fn(|place| self.0[place] + (masks[place] & ends))
-        );
+        #[cfg(target_arch = "x86_64")]
+        if simd.has_avx2() {
+            // SAFETY: the processor has AVX2.
+            return unsafe { x86::add_short(&mut self.0, masks, ends) };
+        }
+        self.0 = from_fn(|place| self.0[place] + (masks[place] & ends));
     }
 }
 

@@ -16,7 +16,6 @@ use crate::chain::{ChainSpec, Copies, Group, Overrides, Reference, generic};
 use crate::graph::Graph;
 use crate::kernel::proposal::{TieNoTie, Triadic, Uniform};
 use crate::kernel::{Kernel, Stepper};
-use crate::simd::Simd;
 use crate::state::GraphLayout;
 use crate::wgsl::ShaderSource;
 use std::sync::{Arc, OnceLock};
@@ -32,19 +31,10 @@ impl ErgmOverrides {
         Self { model, tnt: OnceLock::new() }
     }
 
-    fn advance_of_width<const WORDS: usize>(&self, simd: Simd, group: &mut Group) {
-        let spec = group.segment.spec;
-        let model = OfWidth::<WORDS>(Arc::clone(&self.model));
-        let sites = self.model.dyads().count() as u64;
-        let is_tabulated =
-            WORDS == 1 && !self.model.dyads().kind.is_directed() && self.model.tables.is_by_partners_alone();
-        if !spec.kernel.is_uniform() {
-            spec.dynamics.advance_buffered(simd, group);
-        } else if is_tabulated && spec.copies == Copies::Single {
-            tabulated::advance(&OfWidth(model.0), &Stepper::new(spec.kernel, sites), simd, group);
-        } else {
-            generic::advance_buffered(&model, &Stepper::<Uniform>::new(spec.kernel, sites), simd, group);
-        }
+    fn advance_of_width<const WORDS: usize>(&self, group: &mut Group) {
+        let stepper = Stepper::<Uniform>::new(group.spec().kernel, self.model.dyads().count() as u64);
+        let observer = OfWidth::<0>(Arc::clone(&self.model));
+        generic::advance_buffered(&OfWidth::<WORDS>(Arc::clone(&self.model)), &observer, &stepper, group);
     }
 }
 
@@ -53,18 +43,23 @@ impl Overrides for ErgmOverrides {
         if matches!(spec.kernel, Kernel::Tnt | Kernel::Triadic) { stages::LANES } else { 1 }
     }
 
-    fn advance_fast(&self, simd: Simd, group: &mut Group) {
+    fn advance_fast(&self, group: &mut Group) {
+        let spec = group.spec();
         let model = OfWidth(Arc::clone(&self.model));
         let tie_no_tie =
             || self.tnt.get_or_init(|| Stepper::new(Kernel::Tnt, self.model.dyads().count() as u64));
-        match (group.segment.spec.kernel, self.model.vertices().div_ceil(64)) {
-            (Kernel::Tnt, _) => lanes::advance::<TieNoTie>(&model, tie_no_tie(), simd, group),
-            (Kernel::Triadic, _) => lanes::advance::<Triadic>(&model, tie_no_tie(), simd, group),
-            (_, 1) => self.advance_of_width::<1>(simd, group),
-            (_, 2) => self.advance_of_width::<2>(simd, group),
-            (_, 3) => self.advance_of_width::<3>(simd, group),
-            (_, 4) => self.advance_of_width::<4>(simd, group),
-            _ => self.advance_of_width::<0>(simd, group),
+        match (spec.kernel, self.model.vertices().div_ceil(64)) {
+            (Kernel::Tnt, _) => lanes::advance::<TieNoTie>(&model, tie_no_tie(), group),
+            (Kernel::Triadic, _) => lanes::advance::<Triadic>(&model, tie_no_tie(), group),
+            (kernel, _) if !kernel.is_uniform() => spec.dynamics.advance_buffered(group),
+            _ if spec.copies == Copies::Single && tabulated::suits(&self.model) => {
+                tabulated::advance(&model, group)
+            }
+            (_, 1) => self.advance_of_width::<1>(group),
+            (_, 2) => self.advance_of_width::<2>(group),
+            (_, 3) => self.advance_of_width::<3>(group),
+            (_, 4) => self.advance_of_width::<4>(group),
+            _ => spec.dynamics.advance_buffered(group),
         }
     }
 

@@ -104,7 +104,7 @@ impl<const WIDTH: usize> Adjacency for SparseGraph<WIDTH> {
             first_head_row: graph.kind().first_mode().unwrap_or(graph.vertices()),
             edges: 0,
         };
-        simd.specialize(
+        simd.specialize_up_to_avx2(
             #[inline(always)]
             |simd| {
                 graph.for_each_edge(

@@ -4,10 +4,9 @@ mod by_count;
 mod by_fields;
 mod moves;
 
-use super::compiled::CompiledSpins;
-use crate::chain::generic::Observer;
+use super::tables::SpinTables;
 use crate::chain::layout::{BODY, MOVES, PAIR_DISTANCE, copies};
-use crate::chain::{Copies, Group, Observable};
+use crate::chain::{Copies, Group, Segment, Walker};
 use crate::rng::pieces;
 use crate::simd::Simd;
 use crate::state::counted::{BITS, recount};
@@ -27,42 +26,60 @@ trait Mover {
     fn make_moves(&mut self, values: &mut [u8], moves: &Moves, places: Range<usize>);
 }
 
-pub fn advance(model: &CompiledSpins, simd: Simd, group: &mut Group) {
-    let segment = group.segment;
+/// For chains whose d counts from the state with its first `start` sites 1.
+pub fn advance(tables: &SpinTables, start: u32, group: &mut Group) {
+    let Group { segment, simd, .. } = *group;
     let spec = segment.spec;
     let is_pair = match spec.copies {
         Copies::Single => false,
         Copies::Pair(coupling) if coupling.is_bounding => true,
-        Copies::Pair(_) => return spec.dynamics.advance_buffered(simd, group),
+        Copies::Pair(_) => return spec.dynamics.advance_buffered(group),
     };
-    let mut mover = by_count::mover(&model.tables, spec.kernel, is_pair)
-        .unwrap_or_else(|| by_fields::mover(&model.tables, spec.kernel, is_pair, simd));
-    let mut observer = Observer::new(model, &spec.observable);
-    for (chain, state) in group.states.iter_mut().enumerate() {
-        let mut moves = Moves::new(simd, segment.rng(state), spec.kernel, model.sites() as u32);
-        let mut values = unpack(simd, &state[BODY..], spec.copy_words);
+    let sites = tables.interactions.sites() as u32;
+    let mut mover = by_count::mover(tables, spec.kernel, is_pair)
+        .unwrap_or_else(|| by_fields::mover(tables, spec.kernel, is_pair, simd));
+    for chain in 0..group.states.len() {
+        let state = &group.states[chain];
+        let values = unpack(simd, &state[BODY..], spec.copy_words);
         mover.begin(&values);
-        for (stretch, steps) in segment.stretches() {
-            // A pair has a move at every step, and a single chain counts its own.
-            let due = if is_pair { steps } else { moves.count(steps, &mut state[MOVES]) };
-            let is_over = is_pair && state[PAIR_DISTANCE] == 0 && segment.ends_at_meeting();
-            if !is_over && !due.is_empty() {
-                for (chunk, places) in pieces(due) {
-                    if segment.meter.is_stopped() {
-                        return;
-                    }
-                    moves.load(chunk, is_pair);
-                    mover.make_moves(&mut values, &moves, places);
-                }
-                pack(simd, model, &values, state, spec.copy_words);
-            }
-            match (group.recorder.slot(stretch, chain), &spec.observable) {
-                (Some(observation), Observable::PairDistance) => observation[0] = state[PAIR_DISTANCE],
-                (Some(observation), _) => observer.observe_packed(&state[BODY..], observation),
-                (None, _) => {}
-            }
-        }
+        let moves = &mut Moves::new(simd, segment.rng(state), spec.kernel, sites);
+        let mover = &mut *mover;
+        group.drive(chain..chain + 1, &mut Bytes { mover, moves, values, segment, simd, start, is_pair });
     }
+}
+
+/// One chain or pair. Its packed state is brought up to date after each stretch of moves.
+struct Bytes<'a> {
+    mover: &'a mut dyn Mover,
+    moves: &'a mut Moves,
+    values: Vec<u8>,
+    segment: &'a Segment<'a>,
+    simd: Simd,
+    start: u32,
+    is_pair: bool,
+}
+
+impl Walker for Bytes<'_> {
+    fn walk(&mut self, steps: Range<u32>, states: &mut [Vec<u32>]) {
+        let state = &mut states[0];
+        // A pair has a move at every step, and a single chain counts its own.
+        let due = if self.is_pair { steps } else { self.moves.count(steps, &mut state[MOVES]) };
+        let is_over = self.is_pair && state[PAIR_DISTANCE] == 0 && self.segment.ends_at_meeting();
+        if is_over || due.is_empty() {
+            return;
+        }
+        for (chunk, places) in pieces(due) {
+            if self.segment.meter.is_stopped() {
+                return;
+            }
+            self.moves.load(chunk, self.is_pair);
+            self.mover.make_moves(&mut self.values, self.moves, places);
+        }
+        let sites = self.moves.sites().1 as u32;
+        pack(self.simd, sites, self.start, &self.values, state, self.segment.spec.copy_words);
+    }
+
+    fn pack(&mut self, _chain: usize, _state: &mut [u32]) {}
 }
 
 /// The lowest bit of each of eight bytes.
@@ -85,7 +102,7 @@ fn unpack(simd: Simd, copies: &[u32], copy_words: usize) -> Vec<u8> {
 }
 
 /// Brings a state's bits and counters up to date.
-fn pack(simd: Simd, model: &CompiledSpins, values: &[u8], state: &mut [u32], copy_words: usize) {
+fn pack(simd: Simd, sites: u32, start: u32, values: &[u8], state: &mut [u32], copy_words: usize) {
     /// Multiplying by it gathers the lowest bit of each byte in the highest byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
     simd.vectorize(
@@ -98,7 +115,7 @@ fn pack(simd: Simd, model: &CompiledSpins, values: &[u8], state: &mut [u32], cop
                 for (word, &bytes) in copy[BITS..].iter_mut().zip(values.as_chunks::<32>().0) {
                     *word = u32::from_le_bytes(bytemuck::cast::<_, [[u8; 8]; 4]>(bytes).map(gather));
                 }
-                recount(copy, model.sites() as u32, model.start);
+                recount(copy, sites, start);
             }
             if state.len() > BODY + copy_words {
                 let [first, second] = copies(state).map(|copy| &copy[BITS..]);
