@@ -14,10 +14,10 @@ fn lazy(n: u32, target: Target) -> Model {
 
 fn steps(criterion: &mut Criterion) {
     const CHAINS: u32 = 48;
-    let cube = |n, target| Workload::on_cube(&lazy(n, target), n).unwrap();
+    let cube = |n, target| Workload::new(lazy(n, target), n).unwrap();
     let graphs = |vertices, formula: &str, coefficients: [f64; 2], kernel| {
         let network = Network::unnamed(vertices).unwrap();
-        Workload::on_graphs(&Ergm::new(&formula.parse().unwrap(), &coefficients, kernel, network).unwrap())
+        Workload::new(Ergm::new(&formula.parse().unwrap(), &coefficients, kernel, network).unwrap(), 0)
             .unwrap()
     };
     let gwesp = |kernel| graphs(100, "edges + gwesp(0.5, fixed=TRUE)", [-3.8, 0.4], kernel);
@@ -41,7 +41,7 @@ fn binning(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("binning");
     group.throughput(Throughput::Elements(CHAINS.into()));
     for start in [1024, 512] {
-        let workload = Workload::on_cube(&lazy(1024, Target::theta(0.5)), start).unwrap();
+        let workload = Workload::new(lazy(1024, Target::theta(0.5)), start).unwrap();
         let bin = internals::binner(start, workload.advance(CHAINS, 3000).unwrap());
         group.bench_function(format!("from {start} ones"), |timer| timer.iter(&bin));
     }
@@ -61,7 +61,6 @@ fn estimator(criterion: &mut Criterion) {
 }
 
 fn main() {
-    rayon::ThreadPoolBuilder::new().num_threads(1).build_global().unwrap();
     let criterion = Criterion::default().sample_size(20).warm_up_time(Duration::from_millis(500));
     let mut criterion = criterion.measurement_time(Duration::from_secs(2)).configure_from_args();
     for benchmark in [steps, binning, estimator] {

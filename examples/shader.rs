@@ -13,12 +13,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let size = std::env::args().nth(2).ok_or("give the number of bits, or the sides")?;
     let sides: Vec<u32> = size.split('x').map(str::parse).collect::<Result<_, _>>()?;
     let workload = match sides[..] {
-        [n] => Workload::on_cube(&Model::new(n, Target::theta(0.5), Kernel::Lazy)?, n)?,
-        _ => Workload::on_spins(&Spins::new(
-            Interactions::lattice(&sides)?,
-            SpinLaw::ising(0.3),
-            Kernel::Glauber,
-        )?),
+        [n] => Workload::new(Model::new(n, Target::theta(0.5), Kernel::Lazy)?, n)?,
+        _ => Workload::new(
+            Spins::new(Interactions::lattice(&sides)?, SpinLaw::ising(0.3), Kernel::Glauber)?,
+            0,
+        )?,
     };
     // From about this size on, the engine has a workgroup share each chain.
     let is_shared = matches!(sides[..], [n] if n > 5000);

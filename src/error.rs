@@ -58,6 +58,11 @@ impl Error {
     }
 }
 
+/// Stored data that lack a field, or have one of another type.
+pub(crate) fn malformed(error: serde_json::Error) -> Error {
+    Error::Invalid(error.to_string())
+}
+
 /// Something in a message that each front end spells in its own way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mention<'a> {

@@ -1,5 +1,7 @@
 //! Integer counts of (S, d) at one time. They merge exactly, in any order.
 
+use serde::{Deserialize, Serialize};
+
 /// Which half of the ensemble a chain belongs to. The parity of the id's bits, unlike its last
 /// bit, also halves the arithmetic progressions that shards take.
 #[inline]
@@ -47,8 +49,33 @@ impl Cell {
 }
 
 /// The occupied cells, sorted by S and then d.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "Vec<[u32; 4]>", try_from = "Vec<[u32; 4]>")]
 pub struct Histogram(Vec<Cell>);
+
+/// Each cell as S, d, and the count of each fold.
+impl From<Histogram> for Vec<[u32; 4]> {
+    fn from(histogram: Histogram) -> Self {
+        histogram.0.iter().map(Cell::words).collect()
+    }
+}
+
+impl TryFrom<Vec<[u32; 4]>> for Histogram {
+    type Error = &'static str;
+
+    fn try_from(cells: Vec<[u32; 4]>) -> Result<Self, Self::Error> {
+        let cell =
+            |[ones, distance, first, second]: [u32; 4]| Cell { ones, distance, counts: [first, second] };
+        let cells: Vec<_> = cells.into_iter().map(cell).collect();
+        let is_sorted = cells.is_sorted_by(|first, second| first.key() < second.key());
+        let are_occupied = cells.iter().all(|cell| cell.total() > 0);
+        if is_sorted && are_occupied {
+            Ok(Self(cells))
+        } else {
+            Err("a histogram's cells are out of order, or empty")
+        }
+    }
+}
 
 impl Histogram {
     /// Counts chains that started with `start` ones. `points` holds each one's (S, d), and `folds` its fold.
@@ -87,12 +114,6 @@ impl Histogram {
         let mut cells: Vec<_> = (0..).zip(grid).filter(|(_, counts)| **counts != [0, 0]).map(cell).collect();
         cells.sort_unstable_by_key(Cell::key);
         Self(cells)
-    }
-
-    /// The histogram with these cells, if they are occupied and in order.
-    pub(crate) fn from_cells(cells: Vec<Cell>) -> Option<Self> {
-        let is_sorted = cells.is_sorted_by(|first, second| first.key() < second.key());
-        (is_sorted && cells.iter().all(|cell| cell.total() > 0)).then_some(Self(cells))
     }
 
     fn count_by_sorting(points: &[[u32; 2]], folds: &[u8]) -> Self {

@@ -1,32 +1,21 @@
 //! What `benches/` and `examples/shader.rs` time and inspect. It is no part of the library's API.
 
-use crate::chain::{ChainSpec, InitialState, Segment};
+use crate::chain::{ChainSpec, Segment};
 use crate::engine::gpu::{Layout, Multiply, Shader, Variant};
 use crate::engine::{Cpu, Trace};
 use crate::error::Result;
 use crate::estimate;
 use crate::histogram::{Histogram, fold_of};
-use crate::model::hypercube::Cube;
-use crate::model::{Ergm, Model, Spins};
+use crate::model::{MarkovChain, Model};
 use crate::simd::Simd;
 
 /// Single chains of one model.
 pub struct Workload(ChainSpec);
 
 impl Workload {
-    /// From a start with `start` ones.
-    pub fn on_cube(model: &Model, start: u32) -> Result<Self> {
-        Ok(Self(Cube::new(model, start)?.single()))
-    }
-
-    /// From all zeros.
-    pub fn on_spins(model: &Spins) -> Self {
-        Self(model.counted_from(0))
-    }
-
-    /// From the empty graph.
-    pub fn on_graphs(model: &Ergm) -> Result<Self> {
-        Ok(Self(model.simulator().starting_at(InitialState::Empty)?))
+    /// From a start with `ones` ones.
+    pub fn new(chain: impl Into<MarkovChain>, ones: u32) -> Result<Self> {
+        chain.into().plain_chains(ones).map(Self)
     }
 
     /// Runs chains on one thread of the CPU engine, and returns their last observations.

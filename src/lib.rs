@@ -51,6 +51,7 @@ mod simd;
 mod text;
 mod threads;
 mod wgsl;
+mod words;
 
 pub mod graph;
 pub mod histogram;
@@ -80,6 +81,9 @@ mod diagnostics;
 pub mod store;
 
 pub mod output;
+
+#[cfg(feature = "cli")]
+pub mod request;
 
 #[cfg(feature = "cli")]
 pub mod cli;

@@ -40,12 +40,12 @@ pub struct ShaderSource {
     /// Within this many steps, a step cannot become so much dearer that a dispatch would be killed.
     pub steady_steps: u32,
     /// For a chain that a whole workgroup can share, the fragments that depend on whether it does.
-    pub sharing: Option<Sharing>,
+    pub sharing: Option<WorkgroupForms>,
 }
 
 /// The two forms of a chain that a workgroup can share.
 #[derive(Clone, Copy, Debug)]
-pub struct Sharing {
+pub struct WorkgroupForms {
     pub per_thread: &'static str,
     pub per_workgroup: &'static str,
     /// The workgroup memory of the shared form, in words: in any case, and for each thread.

@@ -3,6 +3,7 @@
 mod reply;
 
 use flipmix::cli::{self, Update};
+use flipmix::request::{Command, Kind, Parameter};
 use flipmix::{Error, Mention, respell};
 use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -44,7 +45,11 @@ fn call(py: Python<'_>, arguments: Vec<OsString>, listen: Py<PyAny>) -> PyResult
 /// The name and the help of each flag of a command, and whether it is a switch.
 #[pyfunction]
 fn flags(command: &str) -> Vec<(String, String, bool)> {
-    cli::flags(command).into_iter().map(|flag| (flag.name, flag.help, flag.is_switch)).collect()
+    let flag = |parameter: &Parameter| {
+        (parameter.name.replace('_', "-"), in_python(parameter.help()), parameter.kind() == Kind::Switch)
+    };
+    let parameters = Command::named(command).into_iter().flat_map(Command::parameters);
+    parameters.filter(|parameter| !parameter.heading.is_empty()).map(flag).collect()
 }
 
 /// Runs a command in the terminal, and ends the process.

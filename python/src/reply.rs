@@ -53,11 +53,7 @@ impl Reply {
 
     /// The names of the vertices or sites of the draws.
     fn names(&self) -> Option<Vec<String>> {
-        let sample = self.sample()?;
-        sample
-            .network()
-            .map(|network| network.names().to_vec())
-            .or_else(|| Some(sample.spins()?.interactions().names()))
+        Some(self.sample()?.model().names())
     }
 
     fn attributes(&self) -> Vec<Column> {
@@ -92,10 +88,9 @@ impl Reply {
 
     /// The kept states of a spin system, with a signed byte for each site.
     fn spins(&self) -> Option<Vec<u8>> {
-        let sample = self.sample()?;
-        let spins = sample.spins()?;
-        let sites = 0..spins.interactions().sites();
+        let sample = self.sample().filter(|sample| sample.network().is_none())?;
+        let (sites, values) = (0..sample.model().sites() as usize, sample.model().site_values());
         let bits = sample.states.iter().flat_map(|(_, state)| sites.clone().map(|site| state.get(site)));
-        Some(bits.map(|is_one| spins.law().coding().spin(is_one).cast_unsigned()).collect())
+        Some(bits.map(|is_one| values[usize::from(is_one)].cast_unsigned()).collect())
     }
 }

@@ -21,18 +21,18 @@ impl FlipTable {
     /// The most sites. The table then takes 170 MB.
     pub const MAX_SITES: u64 = 20;
 
-    pub(super) fn new(model: &impl FlipModel, kernel: Kernel) -> Self {
+    pub(super) fn new<S: State>(model: &dyn FlipModel<State = S>, kernel: Kernel) -> Self {
         kernel.with_proposal(Tabulate(model, kernel))
     }
 
-    pub(super) fn number_of(state: &impl State) -> usize {
+    pub fn number_of(state: &impl State) -> usize {
         (0..state.sites()).map(|index| usize::from(state.get(state.site(index))) << index).sum()
     }
 }
 
-struct Tabulate<'a, M>(&'a M, Kernel);
+struct Tabulate<'a, S>(&'a dyn FlipModel<State = S>, Kernel);
 
-impl<M: FlipModel> WithProposal for Tabulate<'_, M> {
+impl<S: State> WithProposal for Tabulate<'_, S> {
     type Output = FlipTable;
 
     fn call<P: Proposal>(self) -> FlipTable {

@@ -4,7 +4,7 @@ use super::layout::{BODY, MOVES, PAIR_DISTANCE, copies};
 use super::{ChainSpec, Copies, Dynamics, Group, Observable, Reference, Segment, Walker};
 use crate::flip_model::FlipModel;
 use crate::kernel::proposal::{Move, SiteChoice};
-use crate::kernel::{Coupling, MAX_REDRAWS, Pair, Proposal, Stepper};
+use crate::kernel::{MAX_REDRAWS, Pair, Pairing, Proposal, Stepper};
 use crate::rng::{BufferedDraws, CHUNK, ChainRng, Draws, Stream, chunks};
 use crate::simd::Simd;
 use crate::state::State;
@@ -20,7 +20,9 @@ pub struct Generic<M, P> {
 
 impl<M: FlipModel, P: Proposal> Dynamics for Generic<M, P> {
     fn advance_plainly(&self, group: &mut Group) {
-        advance(&*self.model, &*self.model, &self.stepper, group, |rng| rng);
+        // Behind `dyn`, the model is not compiled once more into this slow loop.
+        let model: &dyn FlipModel<State = M::State> = &*self.model;
+        advance(model, &*self.model, &self.stepper, group, std::convert::identity);
     }
 
     fn advance_buffered(&self, group: &mut Group) {
@@ -58,7 +60,7 @@ impl<M: FlipModel, P: Proposal> Dynamics for Generic<M, P> {
         self.stepper.proposal.shader(source)?;
         match spec.copies {
             Copies::Single => source.include(fragment!("kernel/step")),
-            Copies::Pair(Coupling { lag, redraws, .. }) => {
+            Copies::Pair(Pairing { lag, redraws, .. }) => {
                 let redraws = if redraws { MAX_REDRAWS as usize } else { 0 };
                 source.include(fragment!("kernel/coupled_step"));
                 source.parameters.lag = lag;
@@ -86,7 +88,7 @@ pub fn advance_buffered<M: FlipModel, P: Proposal>(
 }
 
 #[inline(always)]
-fn advance<M: FlipModel, P: Proposal, D: Draws>(
+fn advance<M: FlipModel + ?Sized, P: Proposal, D: Draws>(
     model: &M,
     observer: &dyn Observer<M::State>,
     stepper: &Stepper<P>,
@@ -106,10 +108,10 @@ fn advance<M: FlipModel, P: Proposal, D: Draws>(
                 group.drive(chain..chain + 1, &mut single);
             }
             // The guard is a constant, so no code is made for a coupling that cannot exist.
-            Copies::Pair(coupling) if P::SITE_CHOICE != SiteChoice::ByState => {
+            Copies::Pair(pairing) if P::SITE_CHOICE != SiteChoice::ByState => {
                 let copies = copies(words).map(|copy| empty.unpack(copy));
                 let pair = Pair { copies, distance: words[PAIR_DISTANCE] };
-                let mut coupled = Coupled { model, stepper, segment, coupling, pair, draws, proposals };
+                let mut coupled = Coupled { model, stepper, segment, pairing, pair, draws, proposals };
                 group.drive(chain..chain + 1, &mut coupled);
             }
             Copies::Pair(_) => unreachable!("this kernel has no coupling"),
@@ -117,7 +119,7 @@ fn advance<M: FlipModel, P: Proposal, D: Draws>(
     }
 }
 
-struct Single<'a, M: FlipModel, P, D> {
+struct Single<'a, M: FlipModel + ?Sized, P, D> {
     model: &'a M,
     observer: &'a dyn Observer<M::State>,
     stepper: &'a Stepper<P>,
@@ -128,7 +130,7 @@ struct Single<'a, M: FlipModel, P, D> {
     proposals: &'a mut Proposals<M::State>,
 }
 
-impl<M: FlipModel, P: Proposal, D: Draws> Walker for Single<'_, M, P, D> {
+impl<M: FlipModel + ?Sized, P: Proposal, D: Draws> Walker for Single<'_, M, P, D> {
     #[inline(always)]
     fn walk(&mut self, steps: Range<u32>, states: &mut [Vec<u32>]) {
         let Self { model, stepper, segment, ref mut state, ref mut draws, ref mut proposals, .. } = *self;
@@ -164,30 +166,29 @@ impl<M: FlipModel, P: Proposal, D: Draws> Walker for Single<'_, M, P, D> {
     }
 }
 
-struct Coupled<'a, M: FlipModel, P, D> {
+struct Coupled<'a, M: FlipModel + ?Sized, P, D> {
     model: &'a M,
     stepper: &'a Stepper<P>,
     segment: &'a Segment<'a>,
-    coupling: Coupling,
+    pairing: Pairing,
     pair: Pair<M::State>,
     draws: &'a mut D,
     proposals: &'a mut Proposals<M::State>,
 }
 
-impl<M: FlipModel, P: Proposal, D: Draws> Walker for Coupled<'_, M, P, D> {
+impl<M: FlipModel + ?Sized, P: Proposal, D: Draws> Walker for Coupled<'_, M, P, D> {
     #[inline(always)]
     fn walk(&mut self, steps: Range<u32>, _states: &mut [Vec<u32>]) {
-        let Self { model, stepper, segment, coupling, ref mut pair, ref mut draws, ref mut proposals } =
-            *self;
+        let Self { model, stepper, segment, pairing, ref mut pair, ref mut draws, ref mut proposals } = *self;
         for steps in chunks(steps) {
-            let is_over = pair.distance == 0 && steps.start >= coupling.lag && segment.ends_at_meeting();
+            let is_over = pair.distance == 0 && steps.start >= pairing.lag && segment.ends_at_meeting();
             if is_over || segment.meter.is_stopped() {
                 return;
             }
             draws.prepare(steps.start);
             for (t, shared) in steps.clone().zip(proposals.of_chunk(stepper, &pair.copies[0], steps, *draws))
             {
-                stepper.coupled_step(model, pair, coupling, t, shared, *draws);
+                stepper.coupled_step(model, pair, pairing, t, shared, *draws);
             }
         }
     }

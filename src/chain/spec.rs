@@ -2,7 +2,7 @@
 
 use super::layout::{BODY, CHAIN, MOVES, PAIR_DISTANCE, copies};
 use super::{Dynamics, Overrides};
-use crate::kernel::{Coupling, Kernel};
+use crate::kernel::{Kernel, Pairing};
 use crate::rng::ChainRng;
 use crate::simd::Simd;
 use crate::state::counted::{DISTANCE, ONES};
@@ -26,7 +26,7 @@ pub struct ChainSpec {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Copies {
     Single,
-    Pair(Coupling),
+    Pair(Pairing),
 }
 
 /// The packed copies at time 0, end to end.

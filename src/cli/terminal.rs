@@ -1,11 +1,10 @@
 //! Answers go to standard output. Notes go to standard error, and so does progress: as a bar on a
 //! terminal, and as a line now and then in a log.
 
-use super::frontend::Frontend;
-use super::progress::Progress;
-use super::{Reply, signals};
+use super::signals;
 use crate::ensemble::Event;
 use crate::output::text;
+use crate::request::{Frontend, Progress, Reply};
 use crate::{Error, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, IsTerminal, Write};
@@ -16,6 +15,7 @@ use std::time::{Duration, Instant};
 const LOG_INTERVAL: Duration = Duration::from_secs(60);
 
 pub struct Terminal {
+    as_json: bool,
     /// None if standard error is not a terminal.
     bar: Option<ProgressBar>,
     log: Mutex<Log>,
@@ -29,9 +29,10 @@ struct Log {
 }
 
 impl Terminal {
-    pub fn new() -> Self {
+    pub fn new(as_json: bool) -> Self {
         let style = ProgressStyle::with_template("{bar:20} {wide_msg}").expect("the template is fixed");
         Self {
+            as_json,
             bar: io::stderr().is_terminal().then(|| ProgressBar::no_length().with_style(style)),
             log: Mutex::new(Log { progress: Progress::new(), last_line: None, has_burnin: false }),
         }
@@ -97,8 +98,8 @@ impl Frontend for Terminal {
     }
 
     /// A reader that has gone away is no error.
-    fn reply(&self, reply: Reply, as_json: bool) -> Result<()> {
-        let answer = if as_json { format!("{:#}\n", reply.json()) } else { reply.text() + "\n" };
+    fn reply(&self, reply: Reply) -> Result<()> {
+        let answer = if self.as_json { format!("{:#}\n", reply.json()) } else { reply.text() + "\n" };
         match io::stdout().write_all(answer.as_bytes()) {
             Err(source) if source.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Error::Io { path: "standard output".into(), source })

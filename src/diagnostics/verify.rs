@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::experiment::{Run, Times};
 use crate::graph::{Interactions, Network, NetworkKind};
 use crate::model::hypercube::Cube;
-use crate::model::{Ergm, InitialState, Kernel, Model, SpinLaw, Spins, Start, Target};
+use crate::model::{Ergm, Family, Kernel, Model, SpinLaw, Spins, Start, Target};
 use crate::rng::{self, CHUNK, KNOWN_ANSWERS, fill_words};
 use crate::simd::Simd;
 use serde::Serialize;
@@ -44,7 +44,7 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
         spec,
         times: vec![0, 1, 77, steps / 2, steps],
     };
-    let cube = |n, target, kernel, start| Cube::new(&Model::new(n, target, kernel)?, start);
+    let cube = |n, target, kernel, start| Model::new(n, target, kernel).map(|model| Cube::new(&model, start));
     let constant = cube(1000, Target::theta(0.5), Kernel::Lazy, 400)?;
     // At this n, about one move in a thousand needs the low word of its uniform.
     let large = cube(2_000_003, Target::theta(1.7), Kernel::Glauber, 999)?;
@@ -64,7 +64,7 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
     let coefficients = [-1.5, -0.2, 0.4, 0.3, 0.5, -0.1];
     for kernel in Kernel::ALL {
         let simulator = Ergm::new(&formula.parse()?, &coefficients, kernel, network.clone())?.simulator();
-        let start = simulator.initial(InitialState::Ones(200))?;
+        let start = simulator.initial(&Start::Weight(200))?;
         if kernel.can_be_coupled() {
             cases.push(case(
                 &format!("coupled graphs, {kernel}"),
@@ -72,7 +72,7 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
                 501,
             ));
         }
-        let starts = vec![start.clone(), simulator.initial(InitialState::Empty)?];
+        let starts = vec![start.clone(), simulator.initial(&Start::Zeros)?];
         cases.push(case(&format!("graphs, {kernel}"), simulator.single(starts, Some(start)), 501));
     }
     for (kind, terms, coefficients, kernel) in [
@@ -90,11 +90,7 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
         ),
     ] {
         let model = Ergm::new(&terms.parse()?, &coefficients, kernel, network.clone().with_kind(kind)?)?;
-        cases.push(case(
-            &format!("{kind} graphs"),
-            model.simulator().starting_at(InitialState::Ones(100))?,
-            501,
-        ));
+        cases.push(case(&format!("{kind} graphs"), model.simulator().starting_at(&Start::Weight(100))?, 501));
     }
     let glass = (0..20).flat_map(|i| (0..=i).map(move |j| (i, j, ((7 * i + 3 * j) % 5) as f64 / 8.0 - 0.25)));
     for (name, interactions, law, kernel) in [
@@ -108,7 +104,7 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
         ("a glass", Interactions::new(20, glass)?, SpinLaw::ising(0.3), Kernel::Lazy),
     ] {
         let spins = Spins::new(interactions, law, kernel)?;
-        cases.push(case(&format!("spins on {name}"), spins.counted_from(1), 2001));
+        cases.extend(spins.counted_from(1).map(|spec| case(&format!("spins on {name}"), spec, 2001)));
         let pair = spins.simulator().enclosing_pair();
         cases.extend(pair.map(|pair| case(&format!("bounded spins on {name}"), pair, 501)));
     }
@@ -220,13 +216,14 @@ fn check_together(gpu: &mut Gpu, cases: &[ParityCase], traces: &[Trace]) -> Resu
         .map(|(case, trace)| (Segment::whole(&case.spec, SEED, CHAINS, &case.times), trace))
         .unzip();
     let reached = gpu.advance_for(&segments, Duration::MAX, &mut |_, _| Ok(()))?;
-    let agree = reached.iter().zip(expected).all(|(reached, trace)| *reached.states == trace.states);
+    let agree = reached.iter().zip(expected).all(|(reached, trace)| reached.states.0 == trace.states);
     expect(agree, || "the last states differ from the reference engine's".into())
 }
 
 /// With this many chains, the device bins the observations itself.
 fn check_counts(gpu: &mut Gpu, host: &Cpu) -> Result<()> {
-    let cube = |n, start| Cube::new(&Model::new(n, Target::theta(0.5), Kernel::Lazy)?, start);
+    let cube =
+        |n, start| Model::new(n, Target::theta(0.5), Kernel::Lazy).map(|model| Cube::new(&model, start));
     for spec in [cube(90, 40)?.single(), cube(2100, 0)?.single(), cube(40, 40)?.two_stage_pair()] {
         let ensemble =
             Ensemble::new(spec, SEED, ChainIds { first: 5, stride: 3, count: 5000 }, vec![0, 50, 200]);

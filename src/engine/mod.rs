@@ -14,7 +14,8 @@ pub(crate) use reference::Reference;
 
 use crate::chain::{ChainIds, ChainSpec, Segment};
 use crate::error::{Error, Result};
-use serde::Serialize;
+use crate::words::Words;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -59,7 +60,7 @@ pub(crate) type Sinks<'a> = dyn FnMut(usize, &Observations) -> Result<()> + Send
 pub(crate) struct Reached {
     pub t: u32,
     /// Empty if the segment has ended and does not keep them.
-    pub states: Arc<Vec<u32>>,
+    pub states: Arc<Words>,
 }
 
 /// Something that advances chains.
@@ -110,7 +111,7 @@ pub(crate) struct BatchLimits {
 }
 
 /// Where chains were run.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Device {
     /// `gpu`, `cpu` or `reference`.

@@ -17,7 +17,7 @@ mod worker;
 pub(crate) use crew::has_left_a_thread;
 pub use event::{Event, Stage};
 pub use execution::{Backend, Execution};
-pub(crate) use progress::{Batch, EnsembleProgress, Position};
+pub(crate) use progress::EnsembleProgress;
 pub use runner::Runner;
 pub(crate) use saver::Save;
 pub(crate) use tally::{Rows, Tally};

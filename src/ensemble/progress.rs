@@ -4,11 +4,13 @@ use super::{Ensemble, Tally};
 use crate::engine::{Device, Reached};
 use crate::ensemble::ChainIds;
 use crate::error::{Result, require};
+use crate::words::Words;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// The progress of one ensemble. Chains are handed out in order, and each one that was handed out
 /// is either in the tally or in a batch, so progress saved at any moment is whole.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct EnsembleProgress {
     pub issued: u32,
     pub tally: Tally,
@@ -17,23 +19,25 @@ pub(crate) struct EnsembleProgress {
 }
 
 /// Consecutive chains on their way.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Batch {
+    #[serde(flatten)]
     pub position: Position,
     /// Their observations so far.
     pub tally: Tally,
+    #[serde(skip)]
     pub is_claimed: bool,
 }
 
 /// Where a batch stands.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Position {
     /// The place of its first chain among those handed out.
     pub first: u32,
     pub count: u32,
     pub t: u32,
     /// None until the chains have started.
-    pub states: Option<Arc<Vec<u32>>>,
+    pub states: Option<Arc<Words>>,
 }
 
 impl Position {

@@ -4,14 +4,16 @@ use super::Ensemble;
 use crate::chain::{ChainIds, ChainSpec, Observable};
 use crate::engine::Observations;
 use crate::histogram::{Cell, Histogram, fold_of};
-
 use crate::rng;
 use crate::threads;
+use crate::words::Words;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 
 /// The observations of some chains, reduced.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Tally {
     /// For hypercube chains: the counts of (S, d) at each time.
     Histograms(Vec<Histogram>),
@@ -22,14 +24,18 @@ pub(crate) enum Tally {
 }
 
 /// The statistics of chains on graphs.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rows {
     /// The chains, in the order of their observations.
-    pub ids: Vec<u32>,
+    pub ids: Words,
     /// For each time, the chains' observations end to end.
-    pub observations: Vec<Vec<u32>>,
+    #[serde(rename = "records")]
+    pub observations: Vec<Words>,
     /// The last states of the chains that keep them.
-    pub states: BTreeMap<u32, Vec<u32>>,
+    pub states: BTreeMap<u32, Words>,
+    /// For a perfect sample: the observation of each draw that had to go further back. It follows from the counts.
+    #[serde(default)]
+    pub redrawn: BTreeMap<u32, Words>,
 }
 
 impl Tally {
@@ -39,7 +45,7 @@ impl Tally {
         match ensemble.spec.observable {
             Observable::Counts { .. } => Self::Histograms(vec![Histogram::default(); times]),
             Observable::Statistics { .. } => {
-                Self::Rows(Rows { observations: vec![Vec::new(); times], ..Rows::default() })
+                Self::Rows(Rows { observations: vec![Words::default(); times], ..Rows::default() })
             }
             Observable::PairDistance => Self::Unmet(vec![0; times]),
         }
@@ -62,17 +68,18 @@ impl Tally {
                     && counts.iter().enumerate().all(|(time, &count)| count <= chains_at(time))
             }
             (Self::Rows(rows), observable @ Observable::Statistics { .. }) => {
-                let is_valid = |(time, words): (usize, &Vec<u32>)| {
+                let is_valid = |(time, words): (usize, &Words)| {
                     words.len() as u64 == chains_at(time) * observable.words() as u64
                         && words.as_chunks().0.iter().all(|words| double(words).is_finite())
                 };
-                let is_kept = |(&id, state): (&u32, &Vec<u32>)| {
+                let is_kept = |(&id, state): (&u32, &Words)| {
                     id < ensemble.kept_states && ensemble.spec.is_valid(state, id, ensemble.steps())
                 };
                 rows.ids.len() as u64 == chains_at(0)
                     && rows.observations.len() == times
                     && rows.observations.iter().enumerate().all(is_valid)
                     && rows.states.iter().all(is_kept)
+                    && rows.redrawn.values().all(|words| words.len() == observable.words())
             }
             _ => false,
         }
@@ -135,7 +142,7 @@ impl Tally {
 
     pub(super) fn keep_state(&mut self, id: u32, state: &[u32]) {
         if let Self::Rows(rows) = self {
-            rows.states.insert(id, state.to_vec());
+            rows.states.insert(id, Words(state.to_vec()));
         }
     }
 
@@ -152,12 +159,13 @@ impl Tally {
                 ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours += theirs)
             }
             (Self::Rows(ours), Self::Rows(theirs)) => {
-                ours.ids.extend(theirs.ids);
+                ours.ids.extend(theirs.ids.0);
                 ours.observations
                     .iter_mut()
                     .zip(theirs.observations)
-                    .for_each(|(ours, theirs)| ours.extend(theirs));
+                    .for_each(|(ours, theirs)| ours.extend(theirs.0));
                 ours.states.extend(theirs.states);
+                ours.redrawn.extend(theirs.redrawn);
             }
             _ => panic!("tallies of different kinds do not merge"),
         }
@@ -175,7 +183,12 @@ impl Tally {
 
     /// The statistics, or none for a tally of another kind.
     pub fn rows(&self) -> &Rows {
-        static NONE: Rows = Rows { ids: Vec::new(), observations: Vec::new(), states: BTreeMap::new() };
+        static NONE: Rows = Rows {
+            ids: Words(Vec::new()),
+            observations: Vec::new(),
+            states: BTreeMap::new(),
+            redrawn: BTreeMap::new(),
+        };
         if let Self::Rows(rows) = self { rows } else { &NONE }
     }
 

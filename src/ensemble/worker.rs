@@ -10,6 +10,7 @@ use crate::chain::{ChainSpec, Segment};
 use crate::engine::{BatchLimits, Cpu, Engine, Faults, Reached, advance_in_parts, measure_seconds};
 use crate::error::Result;
 use crate::progress::Meter;
+use crate::words::Words;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -221,7 +222,7 @@ impl Worker {
         let fitting = (done * room.min(MOST_GROWTH)) as u64;
         // A short last slice that ends early says nothing against the budget.
         self.budget = if room < 1.0 { fitting } else { fitting.max(budget) };
-        Ok(slice.end(Reached { t: segment.to, states: Arc::new(states) }, self.engine().device()))
+        Ok(slice.end(Reached { t: segment.to, states: Arc::new(Words(states)) }, self.engine().device()))
     }
 }
 

@@ -10,18 +10,18 @@ use crate::model::{JointLaw, Model};
 use crate::threads;
 use serde::Serialize;
 
-/// What an ensemble shows at one time.
+/// What an ensemble shows at one time. A value that does not exist is NaN, and null in JSON.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct CurvePoint {
     /// The number of steps.
     pub t: u32,
-    /// The estimate of the total-variation distance.
+    /// The estimate of the total-variation distance. There is none if nothing can stand in for π.
     pub tv: f64,
-    /// The lower edge of a band that holds at all times at once, with 95% confidence.
+    /// The lower edge of a band that holds the whole state's distance at all times at once, with 95% confidence.
     pub tv_lo: f64,
-    /// The upper edge of that band.
+    /// The upper edge of that band. Unless π has a formula, it needs a coupling that closes.
     pub tv_hi: f64,
-    /// ½ Σ |count/N − π|, which noise inflates.
+    /// ½ Σ |count/N − π|, which noise inflates. It needs a formula for π.
     pub tv_plugin: f64,
     /// The mean number of ones.
     pub mean_s: f64,
@@ -29,6 +29,14 @@ pub struct CurvePoint {
     pub var_s: f64,
     /// The mean Hamming distance from the start.
     pub mean_d: f64,
+}
+
+impl CurvePoint {
+    /// A point that knows nothing of the distance.
+    pub(crate) fn of_moments(t: u32, histogram: &Histogram) -> Self {
+        let [mean_s, var_s, mean_d] = histogram.moments();
+        Self { t, tv: f64::NAN, tv_lo: 0.0, tv_hi: f64::NAN, tv_plugin: f64::NAN, mean_s, var_s, mean_d }
+    }
 }
 
 /// Estimates the curve from one histogram for each of the ascending `times`. None may be empty.
@@ -40,20 +48,26 @@ pub fn curve(model: &Model, start: u32, times: &[u32], histograms: &[Histogram])
     let mut points = threads::map(times.iter().zip(histograms), |(&t, histogram)| {
         point(&law, &grid, &masses, t, histogram, alpha)
     });
+    tighten(&mut points);
+    points.iter_mut().for_each(|point| point.tv = point.tv.max(point.tv_lo));
+    points
+}
 
-    // The true distance never rises, so a bound at one time also holds on one side of it.
+/// The true distance never rises, so a bound at one time also holds on one side of it.
+pub fn tighten(points: &mut [CurvePoint]) {
     let mut floor = 0.0;
-    let mut ceiling = 1.0;
     for point in points.iter_mut().rev() {
         floor = point.tv_lo.max(floor);
         point.tv_lo = floor;
     }
-    for point in &mut points {
+    let mut ceiling = 1.0;
+    for point in points.iter_mut().filter(|point| !point.tv_hi.is_nan()) {
         ceiling = point.tv_hi.min(ceiling);
         point.tv_hi = ceiling.max(point.tv_lo);
-        point.tv = point.tv.clamp(point.tv_lo, point.tv_hi);
+        if point.tv > point.tv_hi {
+            point.tv = point.tv_hi;
+        }
     }
-    points
 }
 
 fn point(
@@ -85,17 +99,13 @@ fn point(
         let sets = 2.0 * (BANDWIDTHS.len() + 1) as f64;
         (split, split - margin(folds[0], alpha / sets).midpoint(margin(folds[1], alpha / sets)))
     };
-    let [mean_s, var_s, mean_d] = histogram.moments();
     CurvePoint {
-        t,
         tv,
         tv_lo,
         // The plug-in's mean is at least the distance, and one chain moves it by at most 1/N.
         tv_hi: plugin + margin(chains, alpha),
         tv_plugin: plugin.min(1.0),
-        mean_s,
-        var_s,
-        mean_d,
+        ..CurvePoint::of_moments(t, histogram)
     }
 }
 

@@ -40,13 +40,13 @@ pub struct MixingTime {
 }
 
 impl MixingTime {
-    /// Reads the mixing time from the curve of `chains` chains.
-    pub(crate) fn new(curve: &[CurvePoint], eps: f64, chains: u64, is_periodic: bool) -> Self {
-        if is_periodic {
-            return Self { eps, t: None, t_lo: None, t_hi: None, reason: Some(Obstacle::Periodic) };
-        }
-        let t_lo = curve.iter().rfind(|point| point.tv_lo > eps).map_or(0, |point| point.t + 1);
-        let t_hi = curve.iter().find(|point| point.tv_hi <= eps).map(|point| point.t);
+    pub(crate) fn of_periodic(eps: f64) -> Self {
+        Self { eps, t: None, t_lo: None, t_hi: None, reason: Some(Obstacle::Periodic) }
+    }
+
+    /// Reads the mixing time from the curve of `chains` chains against a known π.
+    pub(crate) fn new(curve: &[CurvePoint], eps: f64, chains: u64) -> Self {
+        let (t_lo, t_hi) = interval(curve, eps);
         let is_resolved = chains >= chains_to_resolve(eps);
         let crossed = crossing(curve.iter().map(|point| (point.t, point.tv)), eps).filter(|_| is_resolved);
         let t = crossed.map(|t| (t.ceil() as u32).max(t_lo)).or(t_hi);
@@ -58,6 +58,39 @@ impl MixingTime {
             if curve.last().is_some_and(is_noise) { Obstacle::TooFewChains } else { Obstacle::TooFewSteps };
         Self { eps, t, t_lo: Some(t_lo), t_hi, reason: t_hi.is_none().then_some(obstacle) }
     }
+
+    /// The same against a sample that stands in for π.
+    pub(crate) fn against_sample(curve: &[CurvePoint], eps: f64, chains: u64, is_mixed: bool) -> Self {
+        let (t_lo, t_hi) = interval(curve, eps);
+        // Two samples are compared, which doubles the variance.
+        let is_resolved = chains >= 2 * chains_to_resolve(eps);
+        let crossed = if is_resolved && is_mixed { crossing(falling_estimates(curve), eps) } else { None };
+        let t = crossed.map(|t| (t.ceil() as u32).max(t_lo));
+        let reason = match (t, t_hi) {
+            (Some(_), Some(_)) => None,
+            _ if !is_mixed => Some(Obstacle::NotMixed),
+            _ if !is_resolved => Some(Obstacle::TooFewChains),
+            (Some(_), None) if curve[0].tv_hi.is_nan() => Some(Obstacle::NoUpperBound),
+            _ => Some(Obstacle::TooFewSteps),
+        };
+        Self { eps, t, t_lo: Some(t_lo), t_hi, reason }
+    }
+}
+
+/// The times between which the band crosses ε.
+fn interval(curve: &[CurvePoint], eps: f64) -> (u32, Option<u32>) {
+    let t_lo = curve.iter().rfind(|point| point.tv_lo > eps).map_or(0, |point| point.t + 1);
+    (t_lo, curve.iter().find(|point| point.tv_hi <= eps).map(|point| point.t))
+}
+
+/// At each time, the greatest estimate from then on. Unlike the whole state's distance, that of a summary can rise again.
+pub fn falling_estimates(curve: &[CurvePoint]) -> Vec<(u32, f64)> {
+    let estimated = curve.iter().filter(|point| !point.tv.is_nan());
+    let mut estimates: Vec<_> = estimated.map(|point| (point.t, point.tv)).collect();
+    for index in (1..estimates.len()).rev() {
+        estimates[index - 1].1 = estimates[index - 1].1.max(estimates[index].1);
+    }
+    estimates
 }
 
 /// The fewest chains that tell a distance of `eps` from none: it is then four standard errors.

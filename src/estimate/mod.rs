@@ -10,10 +10,10 @@ mod samples;
 
 pub(crate) use binomial::{lower_share, upper_share};
 pub use curve::CurvePoint;
-pub(crate) use curve::curve;
+pub(crate) use curve::{curve, tighten};
 pub(crate) use fit::Line;
 pub use mixing::{MixingTime, Obstacle};
-pub(crate) use mixing::{chains_to_resolve, crossing};
+pub(crate) use mixing::{chains_to_resolve, crossing, falling_estimates};
 pub(crate) use reference::ReferenceLaw;
 pub use samples::Moments;
 pub(crate) use samples::{BINNINGS, Distance, FoldedSample, correlation, is_far_outside};

@@ -25,7 +25,8 @@ pub struct Enumerated {
 
 impl Enumerated {
     pub fn new(simulator: &Simulator) -> Self {
-        let FlipTable { sites, log_weights, flip_chances: mut chances } = simulator.flip_table();
+        let FlipTable { sites, log_weights, flip_chances: mut chances } =
+            simulator.model.flip_table(simulator.kernel);
         let greatest = log_weights.iter().copied().fold(f64::MIN, f64::max);
         let weights: Vec<_> = log_weights.iter().map(|log_weight| libm::exp(log_weight - greatest)).collect();
         let total: f64 = weights.iter().sum();

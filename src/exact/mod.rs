@@ -15,7 +15,7 @@ pub(crate) use enumerated::{Enumerated, distance_of_counts};
 pub(crate) use worst::Worst;
 
 use crate::error::{Result, require};
-use crate::model::{JointLaw, LevelLaw, Model, Start};
+use crate::model::{JointLaw, LevelLaw, Model};
 use law::{Law, Rates};
 
 /// The most updates of one cell that an exact computation may need: some minutes of one core.
@@ -36,7 +36,7 @@ pub(crate) struct Curve {
 /// [`work`] on the meter as it goes.
 pub(crate) fn solve(model: &Model, start: u32, times: &[u32], eps: &[f64], meter: &Meter) -> Result<Curve> {
     let last = times.last().copied().unwrap_or(0);
-    let work = work(model, Start::Weight(start).weight(model.n())?, times);
+    let work = work(model, start, times);
     check_work(work)?;
     let work_per_step = (work / f64::from(last.max(1))) as u64;
     let rates = Rates::new(model, start, last);

@@ -1,22 +1,19 @@
-//! Meeting times of coupled chains. One copy starts from π, so the chance that a pair has not met
-//! bounds the other's distance to stationarity.
+//! Meeting times of coupled chains. The chance that a pair has not met bounds the distance to stationarity,
+//! if one copy starts from π or the two enclose every start.
 
-use super::Run;
-use super::study::{self, Study};
-use super::times::{self, Times};
-use crate::chain::ChainIds;
-use crate::ensemble::{Ensemble, EnsembleProgress, Runner};
+use super::study::{Next, Study};
+use super::{CurveOptions, Exact, Job, Setup, TimeScale};
+use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
 use crate::error::{Result, require};
 use crate::estimate::{ALPHA, upper_share};
-use crate::exact;
-use crate::experiment::Job;
 use crate::model::hypercube::Cube;
-use crate::model::{Kernel, LevelLaw, Model, Start, step_cap};
+use crate::model::{Kernel, LevelLaw, MarkovChain, Model, step_cap};
 use crate::progress::Meter;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// How the two copies share their randomness.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Coupling {
     /// The same site and the same uniform.
     #[default]
@@ -33,25 +30,26 @@ impl Coupling {
     }
 }
 
-/// A request for meeting times.
+/// A request for meeting times. Where π has a formula, one copy starts from it. Otherwise the pair encloses
+/// every start.
 ///
 /// ```
-/// use flipmix::ensemble::{Execution, Runner};
-/// use flipmix::experiment::{Couple, Coupling, Times};
-/// use flipmix::model::{Kernel, Model, Start, Target};
+/// use flipmix::experiment::{Couple, Coupling, CurveOptions, Settings};
+/// use flipmix::model::{Kernel, Model, Target};
 ///
 /// let model = Model::new(64, Target::theta(0.5), Kernel::Lazy)?;
-/// let couple = Couple::new(model, Start::Ones, Coupling::TwoStage, &Times::default(), &[0.25])?;
-/// let report = couple.measure(&mut Runner::new(&Execution::default())?, 4096, 1)?;
+/// let couple = Couple::of(model, Coupling::TwoStage, &CurveOptions::default())?;
+/// let report = couple.answer(&Settings { seed: Some(1), ..Settings::default() })?;
 /// assert!(report.mixing_times[0].t_hi >= report.mixing_times[0].t_exact);
 /// # Ok::<(), flipmix::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Couple {
-    /// The chain, the first copy's start, and the times.
-    pub(crate) run: Run,
-    /// The coupling.
+    /// For pairs that enclose every start, its start is only that of the exact curve.
+    pub(crate) setup: Setup,
     pub(crate) coupling: Coupling,
+    /// It never searches for a burn-in.
+    pub(crate) scale: TimeScale,
 }
 
 /// The answer to a [`Couple`].
@@ -61,6 +59,8 @@ pub struct CoupleReport {
     /// What was asked.
     #[serde(skip)]
     pub(crate) request: Couple,
+    /// The last time.
+    pub steps: u32,
     /// The share of unmet pairs at each time.
     pub curve: Vec<CouplePoint>,
     /// One for each ε.
@@ -96,42 +96,59 @@ pub struct CoupleMixingTime {
 }
 
 impl Couple {
-    /// Checks that the coupling is valid for the chain, and settles the times.
-    pub fn new(model: Model, start: Start, coupling: Coupling, times: &Times, eps: &[f64]) -> Result<Self> {
+    /// Checks that the coupling is valid for the chain.
+    pub fn of(chain: impl Into<MarkovChain>, coupling: Coupling, options: &CurveOptions) -> Result<Self> {
+        let setup = Setup::new(chain.into(), options)?;
+        let chain = &setup.chain;
+        let kernel = chain.kernel();
         require!(
-            !model.is_periodic(),
+            !chain.family.is_periodic(),
             "this chain is periodic, so copies of opposite parity never meet; use `kernel = lazy` or glauber"
+        );
+        require!(
+            kernel.can_be_coupled(),
+            "the {kernel} kernel picks its pair by the graph, so two copies cannot share it; use `kernel = glauber`, lazy or scan, or `run()`"
         );
         if coupling == Coupling::TwoStage {
             require!(
-                model.target().constant_theta().is_some(),
-                "the two-stage coupling needs constant θ: with levels, copies whose counts agree in one group can part again; use `coupling = sites`"
+                chain.lumped().is_some_and(|model| model.target().constant_theta().is_some()),
+                "the two-stage coupling needs constant θ: otherwise, copies whose counts agree in one group can part again; use `coupling = sites`"
             );
             require!(
-                model.kernel() == Kernel::Lazy,
+                kernel == Kernel::Lazy,
                 "the two-stage coupling needs `kernel = lazy`: one copy holds while the other moves, so that they cannot cross"
             );
         }
-        let weight = start.weight(model.n())?;
-        let depth = times::depth(eps)?;
-        let times = Times::List(times.resolve(|| horizon(&model, weight, coupling, depth))?);
-        Ok(Self { run: Run::new(model, start, &times, eps)?, coupling })
+        if let Some(model) = chain.lumped().cloned() {
+            let setup =
+                setup.with_horizon(|setup, depth| horizon(&model, setup.start_ones(), coupling, depth))?;
+            return Ok(Self { setup, coupling, scale: TimeScale::UNNEEDED });
+        }
+        require!(
+            kernel.keeps_order(),
+            "copies under {kernel} can pass each other, so their meeting bounds nothing; use `kernel = glauber`, lazy or scan, or `burnin()`"
+        );
+        require!(
+            chain.simulator.enclosing_pair().is_some(),
+            "this model is not monotone, so no pair encloses every start, and a meeting bounds nothing; use `run()` or `burnin()`"
+        );
+        // Given times need no pilot.
+        let scale = if setup.times.check()?.is_some() { TimeScale::UNNEEDED } else { TimeScale::new(&setup) };
+        Ok(Self { setup, coupling, scale })
     }
 
-    /// The pairs that answer this request.
-    pub(crate) fn ensemble(&self, seed: u64, chains: ChainIds) -> Result<Ensemble> {
-        let cube = Cube::new(&self.run.model, self.run.start)?;
-
-        let spec = match self.coupling {
-            Coupling::Sites => cube.sites_pair(),
-            Coupling::TwoStage => cube.two_stage_pair(),
-        };
-        Ok(Ensemble::new(spec, seed, chains, self.run.times.clone()))
+    /// Whether its pairs bound the distance from every start.
+    pub(crate) fn encloses_every_start(&self) -> bool {
+        self.setup.chain.lumped().is_none()
     }
 
-    /// Simulates `pairs` pairs.
-    pub fn measure(&self, runner: &mut Runner, pairs: u32, seed: u64) -> Result<CoupleReport> {
-        study::measure(self, runner, pairs, seed)
+    /// The name of the coupling that its pairs have.
+    pub(crate) fn coupling_name(&self) -> &'static str {
+        match (self.encloses_every_start(), self.setup.chain.simulator.is_monotone()) {
+            (false, _) => self.coupling.name(),
+            (true, true) => "monotone",
+            (true, false) => "bounding",
+        }
     }
 }
 
@@ -147,50 +164,72 @@ impl Study for Couple {
     }
 
     fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
-        Ok(vec![self.ensemble(job.seed, job.share())?])
+        if self.scale.is_searching() {
+            return self.scale.ensembles(&self.setup, job);
+        }
+        let chain = &self.setup.chain;
+        let pairs =
+            match (chain.lumped().map(|model| Cube::new(model, self.setup.start_ones())), self.coupling) {
+                (Some(cube), Coupling::Sites) => Some(cube.sites_pair()),
+                (Some(cube), Coupling::TwoStage) => Some(cube.two_stage_pair()),
+                (None, _) => chain.simulator.enclosing_pair(),
+            };
+        let times = self.scale.times(&self.setup)?;
+        Ok(pairs.map(|spec| Ensemble::new(spec, job.seed, job.share(), times)).into_iter().collect())
     }
 
-    fn difference(&self, stored: &Self) -> Option<&'static str> {
-        self.run.difference(&stored.run).or((self.coupling != stored.coupling).then_some("coupling"))
+    fn is_searching(&self) -> bool {
+        self.scale.is_searching()
+    }
+
+    fn stage(&self, job: &Job) -> Stage {
+        self.scale.stage(job)
+    }
+
+    fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {
+        if self.is_searching() {
+            self.scale.next(&self.setup, job, finished, meter)
+        } else {
+            Ok(Next::Report)
+        }
     }
 
     fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<CoupleReport>> {
-        let Some(progress) = progress.first().filter(|progress| progress.finished() > 0) else {
+        let pairs = progress[0].finished();
+        if self.is_searching() || pairs == 0 {
             return Ok(None);
+        }
+        let times = self.scale.times(&self.setup)?;
+        let exact = Exact::if_cheap(&self.setup, times.clone(), pairs.into(), false, meter);
+        let point = |(index, (&t, &unmet)): (usize, (&u32, &u64))| CouplePoint {
+            t,
+            unmet: unmet as f64 / f64::from(pairs),
+            unmet_hi: upper_share(unmet, pairs.into(), ALPHA / times.len() as f64),
+            tv_exact: exact.as_ref().map(|exact| exact.curve[index].tv),
         };
-        let Run { model, times, eps, .. } = &self.run;
-        let (curve, mixing_times) = meetings(times, eps, progress, self.run.solve_if_cheap(meter).as_ref());
+        let curve: Vec<_> = times.iter().zip(progress[0].tally.unmet()).enumerate().map(point).collect();
+        let mixing = |(index, &eps): (usize, &f64)| CoupleMixingTime {
+            eps,
+            t_hi: curve.iter().find(|point| point.unmet_hi <= eps).map(|point| point.t),
+            t_exact: exact.as_ref().and_then(|exact| exact.mixing_times[index].t),
+        };
         Ok(Some(CoupleReport {
             request: self.clone(),
+            steps: times[times.len() - 1],
+            mixing_times: self.setup.eps.iter().enumerate().map(mixing).collect(),
             curve,
-            mixing_times,
-            predicted_cutoff: model.cutoff_time(),
+            predicted_cutoff: self.setup.chain.cutoff_time(),
         }))
     }
-}
 
-/// The bounds that some finished pairs give, beside the exact curve if there is one.
-pub(super) fn meetings(
-    times: &[u32],
-    eps: &[f64],
-    progress: &EnsembleProgress,
-    exact: Option<&exact::Curve>,
-) -> (Vec<CouplePoint>, Vec<CoupleMixingTime>) {
-    let pairs = progress.finished();
-    let point = |(index, (&t, &unmet)): (usize, (&u32, &u64))| CouplePoint {
-        t,
-        unmet: unmet as f64 / f64::from(pairs),
-        unmet_hi: upper_share(unmet, pairs.into(), ALPHA / times.len() as f64),
-        tv_exact: exact.map(|exact| exact.tv[index]),
-    };
-    let curve: Vec<_> = times.iter().zip(progress.tally.unmet()).enumerate().map(point).collect();
-    let mixing = |(index, &eps): (usize, &f64)| CoupleMixingTime {
-        eps,
-        t_hi: curve.iter().find(|point| point.unmet_hi <= eps).map(|point| point.t),
-        t_exact: exact.and_then(|exact| exact.mixing_times[index]),
-    };
-    let mixing_times = eps.iter().enumerate().map(mixing).collect();
-    (curve, mixing_times)
+    fn difference(&self, stored: &Self) -> Option<&'static str> {
+        self.setup.difference(&stored.setup).or((self.coupling != stored.coupling).then_some("coupling"))
+    }
+
+    fn resume(&mut self, stored: Self) -> bool {
+        self.scale = stored.scale;
+        true
+    }
 }
 
 /// A time by which all but about `depth` of the pairs have met.

@@ -1,50 +1,71 @@
-//! The exact curve, from one start or from the worst.
+//! The exact curve, from one start or from the worst. A lumped chain is solved at any size, and any other by
+//! a chance for each of its states.
 
-use super::Run;
 use super::study::{self, Study, first_difference};
-use super::times::Times;
+use super::{CurveOptions, Job, Setup, Times};
+use crate::chain::FlipTable;
 use crate::ensemble::{Ensemble, EnsembleProgress, Runner};
 use crate::error::{Result, require};
 use crate::estimate::Obstacle;
-use crate::exact::{self, Bounds, Worst};
-use crate::experiment::Job;
-use crate::model::{Model, Start};
+use crate::exact::{self, Bounds, Enumerated, Worst, distance_of_counts};
+use crate::model::{MarkovChain, Model};
 use crate::progress::Meter;
 use serde::Serialize;
 
-/// A request for an exact curve.
+/// The updates after which an enumerated curve of open length ends, and a search for an eigenvalue too:
+/// some tens of seconds.
+const PATIENT_WORK: f64 = 3e10;
+/// An exact curve is shown beside an estimate if it takes about a second or less,
+const CHEAP_WORK: f64 = 2e9;
+/// and if it is enumerated, only while it takes a moment or no more than so many updates for each simulated step.
+const TRIVIAL_WORK: f64 = 3e7;
+const WORK_PER_SIMULATED_STEP: f64 = 80.0;
+/// The most steps of an enumerated curve, whose distance is kept for each step; and the most that are taken unasked.
+const MOST_STEPS: [u32; 2] = [1 << 24, 1 << 20];
+
+/// What an exact curve may be told.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ExactOptions {
+    /// As for a measured curve.
+    pub curve: CurveOptions,
+    /// Whether to take the worst of all starts at each time.
+    pub worst: bool,
+    /// Whether to add the lower bounds that are proved for constant θ.
+    pub bounds: bool,
+}
+
+/// A request for an exact curve: on the hypercube, or of any model with up to 20 sites.
 ///
 /// ```
-/// use flipmix::ensemble::{Execution, Runner};
-/// use flipmix::experiment::{Exact, Times};
-/// use flipmix::model::{Kernel, Model, Start, Target};
+/// use flipmix::experiment::{Exact, ExactOptions, Settings};
+/// use flipmix::graph::Interactions;
+/// use flipmix::model::{Kernel, SpinLaw, Spins};
 ///
-/// let model = Model::new(256, Target::theta(1.0), Kernel::Lazy)?;
-/// let exact = Exact::new(model, Some(Start::Ones), &Times::default(), &[0.25], false)?;
-/// let report = exact.solve(&mut Runner::new(&Execution::default())?)?;
-/// assert_eq!(report.mixing_times[0].t, Some(825));
+/// let cycle = Spins::new(Interactions::lattice(&[12])?, SpinLaw::ising(0.5), Kernel::Glauber)?;
+/// let report = Exact::of(cycle, &ExactOptions::default())?.answer(&Settings::default())?;
+/// assert_eq!(report.mixing_times[0].t, Some(63));
 /// # Ok::<(), flipmix::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Exact {
-    /// The chain, the times, and the start: for the worst start, the one that the bounds are for.
-    pub(crate) run: Run,
-    /// Whether to search all start weights.
+    /// With `worst`, its start is the one that the bounds are for.
+    pub(crate) setup: Setup,
     pub(crate) worst: bool,
-    /// Whether to add the proved lower bounds.
     pub(crate) bounds: bool,
 }
 
-/// The answer to a [`Exact`].
+/// The answer to an [`Exact`].
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct ExactReport {
     /// What was asked.
     #[serde(skip)]
     pub(crate) request: Exact,
-    /// For the worst start: the distance for each start weight, at each time.
+    /// For the worst start of a lumped chain: the distance for each start weight, at each time.
     #[serde(skip)]
     pub by_start: Vec<Vec<f64>>,
+    /// The last time.
+    pub steps: u32,
     /// The distance at each time.
     pub curve: Vec<ExactPoint>,
     /// One for each ε.
@@ -53,7 +74,8 @@ pub struct ExactReport {
     pub ones_is_worst: Option<bool>,
     /// The cutoff time from the worst start, where theory gives one.
     pub predicted_cutoff: Option<f64>,
-    /// The relaxation time of the number of ones. A periodic chain has none.
+    /// The relaxation time; on the hypercube, that of the number of ones. A periodic chain has none, and neither
+    /// has one that is too slow to work it out.
     pub relaxation_time: Option<f64>,
     /// Whether the chain is periodic.
     pub periodic: bool,
@@ -69,7 +91,9 @@ pub struct ExactPoint {
     pub t: u32,
     /// The total-variation distance.
     pub tv: f64,
-    /// The start weight that attains it, if the worst was asked for.
+    /// That of (S, d) alone, if the states were enumerated from one start.
+    pub tv_counts: Option<f64>,
+    /// The start weight that attains it, if the worst was asked for on the hypercube.
     pub worst_start: Option<u32>,
     /// The closed forms, if they were asked for.
     #[serde(flatten)]
@@ -89,35 +113,208 @@ pub struct ExactMixingTime {
 }
 
 impl Exact {
-    /// Checks a request, and settles its times. No start means the worst one. `bounds` adds the proved lower bounds.
-    pub fn new(model: Model, start: Option<Start>, times: &Times, eps: &[f64], bounds: bool) -> Result<Self> {
-        let far_end = Start::Weight(model.slower_end());
-        let mut run = Run::new(model.clone(), start.unwrap_or(far_end), times, eps)?;
-        if start.is_none() {
-            let from_zeros = Run::new(model, Start::Zeros, times, eps)?;
-            if from_zeros.steps() > run.steps() {
-                run.times = from_zeros.times;
-            }
+    /// Checks a request.
+    pub fn of(chain: impl Into<MarkovChain>, options: &ExactOptions) -> Result<Self> {
+        let chain = chain.into();
+        let &ExactOptions { ref curve, worst, bounds } = options;
+        let start = curve.start.clone().or_else(|| worst.then(|| chain.slow_start()));
+        let mut setup = Setup::new(chain, &CurveOptions { start, ..curve.clone() })?;
+        if let Some(model) = setup.chain.lumped().cloned() {
+            setup = setup.with_horizon(|setup, depth| {
+                let from_zeros = if worst { model.horizon(0, depth) } else { 0 };
+                model.horizon(setup.start_ones(), depth).max(from_zeros)
+            })?;
         }
-        Self::of_run(run, start.is_none(), bounds)
+        Self { setup, worst, bounds }.checked()
     }
 
-    pub(crate) fn of_run(run: Run, worst: bool, bounds: bool) -> Result<Self> {
+    /// Refuses a request that is past the limits.
+    pub(super) fn checked(self) -> Result<Self> {
+        let chain = &self.setup.chain;
+        let has_bounds = chain.lumped().is_some_and(|model| model.target().constant_theta().is_some())
+            && chain.kernel().is_uniform();
         require!(
-            !bounds || run.model.target().constant_theta().is_some(),
+            !self.bounds || has_bounds,
             "the bounds are proved only for constant θ: `theta`, `p` or `penalty`"
         );
-        if worst {
-            Worst::check(&run.model, &run.times)?;
-        } else {
-            exact::check_work(run.exact_work())?;
+        match chain.lumped() {
+            Some(model) if self.worst => Worst::check(model, &self.setup.times.resolve(|| 0)?)?,
+            Some(_) => {}
+            None => {
+                require!(
+                    u64::from(chain.sites()) <= FlipTable::MAX_SITES,
+                    "this model has {} sites, and an exact curve takes up to {}; measure it with `run()`",
+                    chain.sites(),
+                    FlipTable::MAX_SITES
+                );
+                require!(
+                    self.setup.times.check()? <= Some(MOST_STEPS[0]),
+                    "an exact curve of this model may have up to {} steps",
+                    MOST_STEPS[0]
+                );
+            }
         }
-        Ok(Self { run, worst, bounds })
+        exact::check_work(self.work()?)?;
+        Ok(self)
     }
 
     /// Computes the curve, on the runner's threads.
     pub fn solve(&self, runner: &mut Runner) -> Result<ExactReport> {
         study::measure(self, runner, 1, 0)
+    }
+
+    /// The curve of a simulation with these times and chains, unless it would take long beside that, or the
+    /// caller has asked to stop.
+    pub(super) fn if_cheap(
+        setup: &Setup,
+        times: Vec<u32>,
+        chains: u64,
+        wants_relaxation: bool,
+        meter: &Meter,
+    ) -> Option<ExactReport> {
+        let simulated = chains as f64 * f64::from(*times.last()?);
+        let affordable = match setup.chain.lumped() {
+            Some(_) => CHEAP_WORK,
+            None => (WORK_PER_SIMULATED_STEP * simulated).clamp(TRIVIAL_WORK, CHEAP_WORK),
+        };
+        let setup = Setup { times: Times::List(times), ..setup.clone() };
+        let exact = Self { setup, worst: false, bounds: false }.checked().ok()?;
+        if exact.work().ok()? > affordable {
+            return None;
+        }
+        exact.solution(if wants_relaxation { affordable } else { 0.0 }, meter).ok()
+    }
+
+    /// The updates from one start, or from all that are enumerated. An open curve counts for its first sweep.
+    fn work(&self) -> Result<f64> {
+        let Setup { chain, times, .. } = &self.setup;
+        Ok(match chain.lumped() {
+            Some(model) => exact::work(model, self.setup.start_ones(), &times.resolve(|| 0)?),
+            None => f64::from(times.check()?.unwrap_or(chain.sites())) * self.enumerated_work_per_step(),
+        })
+    }
+
+    fn enumerated_work_per_step(&self) -> f64 {
+        let starts = if self.worst { 1 << self.setup.chain.sites() } else { 1 };
+        f64::from(starts) * Enumerated::work_per_step(&self.setup.chain.simulator)
+    }
+
+    /// The answer, for which an enumerated relaxation time may take about `patience` updates.
+    fn solution(&self, patience: f64, meter: &Meter) -> Result<ExactReport> {
+        let chain = &self.setup.chain;
+        let mut report = ExactReport {
+            request: self.clone(),
+            by_start: Vec::new(),
+            steps: 0,
+            curve: Vec::new(),
+            mixing_times: Vec::new(),
+            ones_is_worst: None,
+            predicted_cutoff: chain.cutoff_time(),
+            relaxation_time: None,
+            periodic: chain.family.is_periodic(),
+            dropped_mass: 0.0,
+        };
+        let mixing_times = match chain.lumped() {
+            Some(model) => self.solve_lumped(model, &mut report, meter)?,
+            None => self.enumerate(patience, &mut report, meter)?,
+        };
+        let mixing = |(&eps, t): (&f64, Option<u32>)| match t {
+            _ if report.periodic => ExactMixingTime { eps, t: None, reason: Some(Obstacle::Periodic) },
+            _ => ExactMixingTime { eps, t, reason: t.is_none().then_some(Obstacle::TooFewSteps) },
+        };
+        report.mixing_times = self.setup.eps.iter().zip(mixing_times).map(mixing).collect();
+        report.steps = report.curve.last().map_or(0, |point| point.t);
+        Ok(report)
+    }
+
+    /// Fills in the curve and what comes with it, and returns the mixing times.
+    fn solve_lumped(
+        &self,
+        model: &Model,
+        report: &mut ExactReport,
+        meter: &Meter,
+    ) -> Result<Vec<Option<u32>>> {
+        let times = &self.setup.times.resolve(|| 0)?;
+        let start = self.setup.start_ones();
+        let Worst { curve, starts, by_start } = if self.worst {
+            Worst::solve(model, times, &self.setup.eps, meter)?
+        } else {
+            meter.expect(self.work()? as u64);
+            let curve = exact::solve(model, start, times, &self.setup.eps, meter)?;
+            Worst { curve, starts: Vec::new(), by_start: Vec::new() }
+        };
+        let bounds = if self.bounds { Bounds::at(model, start, times) } else { None };
+        let point = |(index, &t): (usize, &u32)| ExactPoint {
+            t,
+            tv: curve.tv[index],
+            tv_counts: None,
+            worst_start: starts.get(index).copied(),
+            bounds: bounds.as_ref().map_or_else(Bounds::default, |bounds| bounds[index]),
+        };
+        report.curve = times.iter().enumerate().map(point).collect();
+        let is_worst = |tv: &Vec<f64>| tv.iter().zip(&curve.tv).all(|(tv, worst)| worst - tv <= Worst::TIE);
+        report.ones_is_worst = by_start.last().map(is_worst);
+        report.by_start = by_start;
+        report.relaxation_time = model.relaxation_time();
+        report.dropped_mass = curve.dropped;
+        Ok(curve.mixing_times)
+    }
+
+    /// As [`Self::solve_lumped`].
+    fn enumerate(&self, patience: f64, report: &mut ExactReport, meter: &Meter) -> Result<Vec<Option<u32>>> {
+        let Setup { chain, start, times, eps } = &self.setup;
+        let enumerated = Enumerated::new(&chain.simulator);
+        let work_per_step = Enumerated::work_per_step(&chain.simulator);
+        let given = times.check()?;
+        let given_times = times.resolve(|| 0)?;
+        let last = given.unwrap_or_else(|| self.longest_open_curve());
+        let depth = if given.is_some() { -1.0 } else { self.setup.depth() };
+        meter.expect((f64::from(last) * self.enumerated_work_per_step()) as u64);
+
+        // For each step, the distance and that of (S, d).
+        let mut distances: Vec<(f64, Option<f64>)> = Vec::new();
+        let mut follow = |from: usize, least_steps: u32| {
+            enumerated.follow(from, |t, law| {
+                let is_wanted = !self.worst && (given.is_none() || given_times.binary_search(&t).is_ok());
+                let tv = enumerated.distance(law);
+                match distances.get_mut(t as usize) {
+                    Some((greatest, _)) => *greatest = tv.max(*greatest),
+                    None => distances
+                        .push((tv, is_wanted.then(|| distance_of_counts(law, &enumerated.stationary, from)))),
+                }
+                meter.advance(work_per_step as u64)?;
+                Ok(t < last && (tv > depth || t < least_steps))
+            })?;
+            Ok(distances.len() as u32 - 1)
+        };
+        let steps = if self.worst {
+            // If the curve's length is open, a first pass finds it, and every start must then go that far.
+            let mut pass = |least| enumerated.allowed_states().try_fold(0, |_, from| follow(from, least));
+            let steps = pass(1)?;
+            if given.is_some() { steps } else { pass(steps)? }
+        } else {
+            follow(FlipTable::number_of(&chain.simulator.model.sites_of(&chain.start(start)?)), 1)?
+        };
+
+        let point = |t: u32| {
+            let (tv, tv_counts) = distances[t as usize];
+            ExactPoint { t, tv, tv_counts, worst_start: None, bounds: Bounds::default() }
+        };
+        report.curve = times.resolve(|| steps)?.into_iter().map(point).collect();
+        let products = (patience / work_per_step).min(65_536.0) as usize;
+        if products > 0 {
+            report.relaxation_time = enumerated.into_relaxation_time(products, meter)?;
+        }
+        Ok(eps.iter().map(|&eps| distances.iter().position(|&(tv, _)| tv <= eps).map(|t| t as u32)).collect())
+    }
+
+    fn longest_open_curve(&self) -> u32 {
+        let sites = self.setup.chain.sites();
+        if self.setup.chain.family.is_periodic() {
+            4 * sites
+        } else {
+            ((PATIENT_WORK / self.enumerated_work_per_step()) as u32).clamp(sites, MOST_STEPS[1])
+        }
     }
 }
 
@@ -145,42 +342,10 @@ impl Study for Exact {
             ("start", self.worst == stored.worst),
             ("bounds", self.bounds == stored.bounds),
         ]);
-        self.run.difference(&stored.run).or(own)
+        self.setup.difference(&stored.setup).or(own)
     }
 
     fn report(&self, _progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<ExactReport>> {
-        let Run { model, start, times, eps } = &self.run;
-        let Worst { curve, starts, by_start } = if self.worst {
-            Worst::solve(model, times, eps, meter)?
-        } else {
-            meter.expect(self.run.exact_work() as u64);
-            Worst { curve: self.run.solve(meter)?, starts: Vec::new(), by_start: Vec::new() }
-        };
-        let bounds = self.bounds.then(|| Bounds::at(model, *start, times)).flatten();
-        let point = |(index, &t): (usize, &u32)| ExactPoint {
-            t,
-            tv: curve.tv[index],
-            worst_start: starts.get(index).copied(),
-            bounds: bounds.as_ref().map_or_else(Bounds::default, |bounds| bounds[index]),
-        };
-        let obstacle = if model.is_periodic() { Obstacle::Periodic } else { Obstacle::TooFewSteps };
-        let mixing = |(&eps, &t): (&f64, &Option<u32>)| ExactMixingTime {
-            eps,
-            t,
-            reason: t.is_none().then_some(obstacle),
-        };
-        Ok(Some(ExactReport {
-            request: self.clone(),
-            curve: times.iter().enumerate().map(point).collect(),
-            mixing_times: eps.iter().zip(&curve.mixing_times).map(mixing).collect(),
-            ones_is_worst: by_start
-                .last()
-                .map(|ones| ones.iter().zip(&curve.tv).all(|(ones, worst)| worst - ones <= Worst::TIE)),
-            predicted_cutoff: model.cutoff_time(),
-            relaxation_time: model.relaxation_time(),
-            periodic: model.is_periodic(),
-            dropped_mass: curve.dropped,
-            by_start,
-        }))
+        self.solution(PATIENT_WORK, meter).map(Some)
     }
 }

@@ -4,9 +4,11 @@ use crate::chain::ChainIds;
 use crate::ensemble::check_chains;
 use crate::error::{Result, require};
 use crate::rng::STREAM_VERSION;
+use serde::{Deserialize, Serialize};
 
 /// Which of an experiment's chains a record holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Part {
     /// Those whose id leaves the remainder `index` when divided by `count`.
     Shard {

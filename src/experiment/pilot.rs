@@ -7,6 +7,7 @@ use crate::chain::{ChainIds, Simulator};
 use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
 use crate::model::MAX_STEPS;
 use crate::rng::ensemble_seed;
+use serde::{Deserialize, Serialize};
 
 /// Its place among the seeds of a job. The searches for a burn-in begin at 1,024.
 const SEED_INDEX: usize = 1023;
@@ -17,7 +18,8 @@ const POINTS: u32 = 64;
 /// The longest pilot. What follows it may be a few times as long.
 const MOST_STEPS: u32 = MAX_STEPS / 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Pilot {
     /// Its present round has these steps.
     Running { steps: u32 },

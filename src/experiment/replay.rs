@@ -1,21 +1,20 @@
-//! Chains step by step, for the viewer: one on graphs, or a coupled pair of spin systems.
+//! Chains step by step, for the viewer: one on graphs, or a coupled pair on any other sites.
 
 use crate::chain::layout::BODY;
-use crate::chain::{ChainIds, ChainSpec, Copies, Observable, Reference, Starts};
+use crate::chain::{ChainIds, ChainSpec, Copies, Observable, PairStep, Reference, Starts};
 use crate::ensemble::{Ensemble, Event, Runner, Stage};
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result, invalid, require};
 use crate::graph::Graph;
-use crate::kernel::{Coupling, Step};
-use crate::model::spins::PairTrace;
-use crate::model::{Ergm, InitialState, Spins};
-use crate::rng::ensemble_seed;
-use crate::state::State;
+use crate::kernel::{Pairing, Step};
+use crate::model::{MarkovChain, Start};
+use crate::rng::{ChainRng, ensemble_seed};
+use crate::state::{Bits, State};
 
 /// The most steps of a replay, over all phases.
 pub const MAX_STEPS: u64 = 2_000_000;
 /// The most vertices that the viewer lays out.
 pub const MAX_VERTICES: usize = 500;
-/// The most spins that it shows.
+/// The most sites that it shows.
 pub const MAX_SITES: u32 = 1 << 16;
 /// The fewest steps by default.
 const FEWEST_STEPS: u32 = 200;
@@ -27,9 +26,9 @@ pub const COMPANIONS: u32 = 32;
 #[derive(Clone, Debug)]
 pub struct Phase {
     /// The model.
-    pub model: Ergm,
-    /// Its steps.
-    pub steps: Vec<Step<(usize, usize)>>,
+    pub model: MarkovChain,
+    /// Its steps, with each pair by its index.
+    pub steps: Vec<Step<u64>>,
     /// The mean number of edges under π.
     pub mean_edges: f64,
     /// Whether that mean is exact. If not, it comes from [`COMPANIONS`] other chains, which may not have mixed.
@@ -53,15 +52,18 @@ impl Replay {
     /// Runs `steps` steps under each model; by default, enough to see it settle. The engine runs
     /// the chain too, and must end each phase on the same graph.
     pub fn record(
-        models: Vec<Ergm>,
-        start: InitialState,
+        models: Vec<MarkovChain>,
+        start: &Start,
         steps: Option<u32>,
         seed: u64,
         runner: &mut Runner,
     ) -> Result<Self> {
-        require!(!models.is_empty(), "a replay needs a model");
-        let vertices = models[0].vertices();
-        let dyads = models[0].dyads();
+        let mut state = models[0].start(start)?;
+        let graph_of =
+            |state: &[u32]| models[0].graph(state).ok_or_else(|| invalid!("this replay needs graphs"));
+        let first = graph_of(&state)?;
+        let vertices = first.vertices();
+        let dyads = models[0].sites();
         require!(vertices <= MAX_VERTICES, "the viewer takes up to {MAX_VERTICES} vertices, not {vertices}");
         let most = MAX_STEPS / models.len() as u64;
         let steps = steps.unwrap_or_else(|| (12 * dyads).max(FEWEST_STEPS).min(most as u32));
@@ -70,36 +72,51 @@ impl Replay {
             "each phase of this replay may have from 1 to {most} steps, not {steps}"
         );
 
-        let first = models[0].unpack(&models[0].simulator().initial(start)?);
-        let mut graph = first.clone();
         let mut phases = Vec::new();
-        for (index, model) in models.into_iter().enumerate() {
+        for (index, model) in models.iter().enumerate() {
             let seed = ensemble_seed(seed, index);
-            let spec = model.simulator().single(vec![graph.pack()], None);
+            let spec = model.simulator.single(vec![state.clone()], None);
+            let mut chain =
+                model.simulator.model.stepwise(model.kernel(), [&state; 2], ChainRng::new(seed, 0));
             runner.tell(Event::Stage(Stage::named("the replay")));
-            let taken = runner.supervise(|meter| model.trace(&mut graph, steps, seed, meter))?;
-            let single = Ensemble::new(spec.clone(), seed, ChainIds::first(1), vec![steps]);
-            check_against_engine(single, &graph.pack(), runner)?;
-            let exact = model.exact_mean_edges();
+            let taken = runner.supervise(|meter| {
+                meter.expect(steps.into());
+                (0..steps).map(|t| meter.advance(1).map(|()| chain.step(t))).collect::<Result<_>>()
+            })?;
+            [state, _] = chain.packed();
+            check_against_engine(
+                Ensemble::new(spec.clone(), seed, ChainIds::first(1), vec![steps]),
+                &state,
+                runner,
+            )?;
+            let exact = model.family.mean_ones_if_independent();
             let mean_edges =
-                exact.map_or_else(|| mean_edges(&model, spec, seed, steps.max(24 * dyads), runner), Ok)?;
-            phases.push(Phase { model, steps: taken, mean_edges, is_mean_exact: exact.is_some() });
+                exact.map_or_else(|| mean_edges(model, spec, seed, steps.max(24 * dyads), runner), Ok)?;
+            phases.push(Phase {
+                model: model.clone(),
+                steps: taken,
+                mean_edges,
+                is_mean_exact: exact.is_some(),
+            });
         }
-        Ok(Self { seed, start: first, phases, end: graph })
+        Ok(Self { seed, start: first, phases, end: graph_of(&state)? })
     }
 }
 
-/// Two copies of a spin system that start at its extremes and share their random numbers.
+/// Two copies of a chain that start at its extremes and share their random numbers.
 #[derive(Clone, Debug)]
-pub struct SpinReplay {
-    pub model: Spins,
+pub struct PairReplay {
+    pub model: MarkovChain,
     pub seed: u64,
-    pub trace: PairTrace,
+    pub starts: [Bits; 2],
+    pub steps: Vec<PairStep>,
+    /// The time from which the copies are the same.
+    pub meeting: Option<u32>,
 }
 
-impl SpinReplay {
+impl PairReplay {
     /// Runs `steps` steps; by default, until a little after the copies meet. The engine must agree.
-    pub fn record(model: Spins, steps: Option<u32>, seed: u64, runner: &mut Runner) -> Result<Self> {
+    pub fn record(model: MarkovChain, steps: Option<u32>, seed: u64, runner: &mut Runner) -> Result<Self> {
         /// Copies that have not met by then are in different phases, or too slow to watch.
         const MOST_SWEEPS: u64 = 1000;
         let sites = model.sites();
@@ -110,23 +127,53 @@ impl SpinReplay {
             "a replay may have from 1 to {MAX_STEPS} steps, not {least}"
         );
         let most = steps.unwrap_or((MOST_SWEEPS * u64::from(sites)).min(MAX_STEPS) as u32);
+        let simulator = &model.simulator;
+        let starts = extremes(&model);
+        let mut pair =
+            simulator.model.stepwise(model.kernel(), [&starts[0], &starts[1]], ChainRng::new(seed, 0));
+        let mut steps = Vec::new();
+        let mut meeting = None;
         runner.tell(Event::Stage(Stage::named("the replay")));
-        let trace = runner.supervise(|meter| model.trace_pair(least..=most, seed, meter))?;
+        runner.supervise(|meter| {
+            meter.expect(most.into());
+            for t in 0..most {
+                if t >= least && meeting.is_some_and(|meeting| t >= meeting + meeting / 4) {
+                    break;
+                }
+                meter.advance(1)?;
+                steps.push(pair.coupled_step(t));
+                meeting = meeting.or(pair.have_met().then_some(t + 1));
+            }
+            Ok::<_, Error>(())
+        })?;
 
-        let [starts, ends] =
-            [&trace.starts, &trace.ends].map(|copies| copies.each_ref().map(State::pack).concat());
-        let copies = Copies::Pair(Coupling::default());
-        let simulator = model.simulator();
         // Only an ensemble that records statistics keeps its states.
         let observable = Observable::Statistics {
             count: simulator.statistic_names.len(),
             reference: Some(Reference::OtherCopy),
         };
-        let spec = simulator.spec(copies, Starts::Listed([starts].into()), observable);
-        let pair = Ensemble::new(spec, seed, ChainIds::first(1), vec![trace.steps.len() as u32]);
-        check_against_engine(pair, &ends, runner)?;
-        Ok(Self { model, seed, trace })
+        let spec = simulator.spec(
+            Copies::Pair(Pairing::default()),
+            Starts::Listed([starts.concat()].into()),
+            observable,
+        );
+        let ensemble = Ensemble::new(spec, seed, ChainIds::first(1), vec![steps.len() as u32]);
+        check_against_engine(ensemble, &pair.packed().concat(), runner)?;
+        let starts = starts.map(|start| simulator.model.sites_of(&start));
+        Ok(Self { model, seed, starts, steps, meeting })
     }
+}
+
+/// The least and the greatest state. Without an order, all zeros and the fullest allowed state that is at hand.
+fn extremes(chain: &MarkovChain) -> [Vec<u32>; 2] {
+    let model = &chain.simulator.model;
+    model.extremes().unwrap_or_else(|| {
+        let probes = model.probes().into_iter().map(|(_, state)| state);
+        let allowed =
+            probes.chain([model.with_ones(u64::MAX)]).filter(|state| model.violation(state).is_none());
+        let fullest = allowed.max_by_key(|state| model.sites_of(state).ones());
+        [model.with_ones(0), fullest.unwrap_or_else(|| model.with_ones(0))]
+    })
 }
 
 fn check_against_engine(chain: Ensemble, end: &[u32], runner: &mut Runner) -> Result<()> {
@@ -137,9 +184,15 @@ fn check_against_engine(chain: Ensemble, end: &[u32], runner: &mut Runner) -> Re
     }
 }
 
-fn mean_edges(model: &Ergm, spec: ChainSpec, seed: u64, steps: u32, runner: &mut Runner) -> Result<f64> {
+fn mean_edges(
+    model: &MarkovChain,
+    spec: ChainSpec,
+    seed: u64,
+    steps: u32,
+    runner: &mut Runner,
+) -> Result<f64> {
     let states = last_states(Ensemble::new(spec, seed, ChainIds::first(COMPANIONS), vec![steps]), runner)?;
-    Ok(states.iter().map(|state| model.unpack(state).edge_count() as f64).sum::<f64>()
+    Ok(states.iter().map(|state| model.simulator.model.sites_of(state).ones() as f64).sum::<f64>()
         / f64::from(COMPANIONS))
 }
 

@@ -1,27 +1,24 @@
 //! The list of studies, for code that takes any of them.
 
-use super::study::{Next, Study};
+use super::study::{self, Next, Settings, Study};
 use super::{
-    Burnin, BurninReport, Couple, CoupleReport, Enumeration, EnumerationReport, Exact, ExactReport, Gof,
-    GofReport, Job, Run, RunReport, Sample, SampleReport, SpinCouple, SpinCoupleReport, SpinRun,
-    SpinRunReport, SpinSweep, Sweep, SweepReport,
+    Burnin, BurninReport, Couple, CoupleReport, Exact, ExactReport, Gof, GofReport, Job, Run, RunReport,
+    Sample, SampleReport, Sweep, SweepReport,
 };
-use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
+use crate::ensemble::{Ensemble, EnsembleProgress, Runner, Stage};
 use crate::error::Result;
 use crate::progress::Meter;
+use crate::rng::fresh_seed;
 use serde::Serialize;
 
-/// Declares the studies, each with its report. A sibling is another study with the same report.
+/// Declares the studies, each with its report.
 macro_rules! studies {
-    ($($study:ident => $report:ident $(and for $sibling:ident)?,)+) => {
+    ($($study:ident => $report:ident,)+) => {
         /// Any question. With a seed and a number of chains, it decides the result.
         #[derive(Clone, Debug)]
         #[non_exhaustive]
         pub enum Request {
-            $(
-                #[doc = concat!("A [`", stringify!($study), "`].")] $study($study),
-                $(#[doc = concat!("A [`", stringify!($sibling), "`].")] $sibling($sibling),)?
-            )+
+            $(#[doc = concat!("A [`", stringify!($study), "`].")] $study($study),)+
         }
 
         /// The answer to a [`Request`] of the same kind.
@@ -32,20 +29,33 @@ macro_rules! studies {
             $(#[doc = concat!("A [`", stringify!($report), "`].")] $study(Box<$report>),)+
         }
 
-        $(impl From<$report> for Report {
-            fn from(report: $report) -> Self {
-                Self::$study(Box::new(report))
+        $(
+            impl From<$report> for Report {
+                fn from(report: $report) -> Self {
+                    Self::$study(Box::new(report))
+                }
             }
-        })+
+
+            impl $study {
+                /// Answers it, and stores nothing.
+                pub fn answer(&self, settings: &Settings) -> Result<$report> {
+                    let chains = settings.chains.unwrap_or_else(|| self.default_chains());
+                    let seed = settings.seed.unwrap_or_else(fresh_seed);
+                    self.measure(&mut Runner::new(&settings.execution)?, chains, seed)
+                }
+
+                /// The same on engines that are open already, which may serve many questions.
+                pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<$report> {
+                    study::measure(self, runner, chains, seed)
+                }
+            }
+        )+
 
         /// Evaluates an expression for whichever study a request holds.
         macro_rules! with_study {
             ($request:expr, $name:ident => $body:expr) => {
                 match $request {
-                    $(
-                        $crate::experiment::Request::$study($name) => $body,
-                        $($crate::experiment::Request::$sibling($name) => $body,)?
-                    )+
+                    $($crate::experiment::Request::$study($name) => $body,)+
                 }
             };
         }
@@ -54,10 +64,7 @@ macro_rules! studies {
         macro_rules! with_both {
             ($requests:expr, $first:ident, $second:ident => $body:expr) => {
                 match $requests {
-                    $(
-                        (Request::$study($first), Request::$study($second)) => Some($body),
-                        $((Request::$sibling($first), Request::$sibling($second)) => Some($body),)?
-                    )+
+                    $((Request::$study($first), Request::$study($second)) => Some($body),)+
                     _ => None,
                 }
             };
@@ -79,14 +86,11 @@ macro_rules! studies {
 studies! {
     Run => RunReport,
     Exact => ExactReport,
-    Sweep => SweepReport and for SpinSweep,
+    Sweep => SweepReport,
     Couple => CoupleReport,
     Sample => SampleReport,
     Burnin => BurninReport,
     Gof => GofReport,
-    Enumeration => EnumerationReport,
-    SpinRun => SpinRunReport,
-    SpinCouple => SpinCoupleReport,
 }
 
 impl Study for Request {
@@ -124,7 +128,7 @@ impl Study for Request {
         with_study!(self, study => study.stage(job))
     }
 
-    fn next(&mut self, job: &Job, finished: &[EnsembleProgress], meter: &Meter) -> Result<Next> {
+    fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {
         with_study!(self, study => study.next(job, finished, meter))
     }
 

@@ -1,9 +1,20 @@
 //! What every kind of question has in common, and the one loop that answers them all.
 
 use super::{Job, Part};
-use crate::ensemble::{Ensemble, EnsembleProgress, Event, Runner, Save, Stage};
+use crate::ensemble::{Ensemble, EnsembleProgress, Event, Execution, Runner, Save, Stage};
 use crate::error::{Error, Result};
 use crate::progress::Meter;
+
+/// How a question is answered. Only `chains` and `seed` can change the answer.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// The independent chains; by default as many as suit the question.
+    pub chains: Option<u32>,
+    /// The key of all randomness; by default a fresh one.
+    pub seed: Option<u64>,
+    /// The device and the threads.
+    pub execution: Execution,
+}
 
 /// What follows once a study's ensembles are complete.
 pub enum Next {
@@ -52,7 +63,7 @@ pub trait Study: Clone + Send + Sync {
     }
 
     /// Reads the complete ensembles of the present stage, and enters the next one if there is one.
-    fn next(&mut self, _job: &Job, _finished: &[EnsembleProgress], _meter: &Meter) -> Result<Next> {
+    fn next(&mut self, _job: &Job, _finished: &mut [EnsembleProgress], _meter: &Meter) -> Result<Next> {
         Ok(Next::Report)
     }
 

@@ -2,13 +2,15 @@
 
 use crate::error::{Result, require};
 use crate::model::MAX_STEPS;
+use serde::{Deserialize, Serialize};
 
 /// The most observation times.
 const MAX_TIMES: usize = 100_000;
 const DEFAULT_POINTS: u32 = 100;
 
 /// The observation times asked for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Times {
     /// Time 0, and evenly spaced times up to the last.
     Even {
@@ -56,7 +58,7 @@ impl Times {
     }
 }
 
-pub(super) fn even(steps: u32, points: u32) -> Vec<u32> {
+pub(crate) fn even(steps: u32, points: u32) -> Vec<u32> {
     let mut times: Vec<_> =
         (0..=u64::from(points)).map(|point| (u64::from(steps) * point / u64::from(points)) as u32).collect();
     times.dedup();

@@ -2,6 +2,7 @@
 
 use crate::error::{Result, invalid};
 use crate::text::{alike_pair, folded, is_missing, normalised, parse_number};
+use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
@@ -44,7 +45,8 @@ const RANKED_WORDS: [&str; 34] = [
 ];
 
 /// What an attribute's values are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum AttributeKind {
     /// Two values are the same level only if they are spelled alike.
     Text,

@@ -1,10 +1,12 @@
 //! The three kinds of network, and the pairs of vertices that each may join.
 
 use crate::rng::split_in_halves;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// Which pairs of vertices a network may join. No kind has loops or repeated edges.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum NetworkKind {
     /// Any two.
     #[default]
@@ -70,6 +72,17 @@ impl Dyads {
         let i = (index % self.vertices as u32) as usize;
         let j = i + 1 + (index / self.vertices as u32) as usize;
         (i, if j < self.vertices { j } else { j - self.vertices })
+    }
+
+    /// The inverse of [`Self::nth`].
+    pub fn index_of(self, (i, j): (usize, usize)) -> usize {
+        let vertices = self.vertices;
+        let on_circle = |i: usize, j: usize| (j + vertices - i - 1) % vertices * vertices + i;
+        match self.kind {
+            NetworkKind::Undirected => on_circle(i, j).min(on_circle(j, i)),
+            NetworkKind::Directed => on_circle(i, j),
+            NetworkKind::Bipartite(first_mode) => (i.max(j) - first_mode) * first_mode + i.min(j),
+        }
     }
 
     /// A uniformly chosen pair, and the uniform that is left over.

@@ -3,10 +3,8 @@
 
 use super::step::Site;
 use super::{Proposal, Stepper};
-use crate::error::Result;
 use crate::flip_model::FlipModel;
-use crate::progress::Meter;
-use crate::rng::{ChainRng, Draws};
+use crate::rng::Draws;
 use crate::state::State;
 
 /// How often a step draws another proposal for the second copy, at most.
@@ -14,7 +12,7 @@ pub const MAX_REDRAWS: u32 = 12;
 
 /// How two copies share their steps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Coupling {
+pub struct Pairing {
     /// The steps that the first copy takes alone.
     pub lag: u32,
     /// Whether the second copy may redraw its proposal; see [`Outcome::can_be_redrawn`].
@@ -30,13 +28,6 @@ pub struct Pair<S> {
     pub copies: [S; 2],
     /// The number of sites on which they differ.
     pub distance: u32,
-}
-
-/// What happened in one coupled step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PairStep<Site> {
-    pub site: Site,
-    pub flips: [bool; 2],
 }
 
 /// What one proposal would do to each copy.
@@ -61,25 +52,25 @@ impl Outcome {
 impl<P: Proposal> Stepper<P> {
     /// Takes the step that leaves time `t`. The `shared` proposal must not depend on the state.
     #[inline(always)]
-    pub fn coupled_step<M: FlipModel>(
+    pub fn coupled_step<M: FlipModel + ?Sized>(
         &self,
         model: &M,
         pair: &mut Pair<M::State>,
-        coupling: Coupling,
+        pairing: Pairing,
         t: u32,
         shared: (Site<M>, u64),
         draws: &mut impl Draws,
     ) {
         let coin = self.is_lazy && draws.coin(t);
-        let moving = if t < coupling.lag { 1 } else { 2 };
+        let moving = if t < pairing.lag { 1 } else { 2 };
 
-        let mut outcome = self.outcome(model, pair, coupling, moving, shared, coin);
+        let mut outcome = self.outcome(model, pair, pairing, moving, shared, coin);
         let mut sites = [shared.0; 2];
         // Copies that have met could only exchange one rejection for another.
-        if coupling.redraws && moving == 2 && pair.distance > 0 && outcome.can_be_redrawn() {
+        if pairing.redraws && moving == 2 && pair.distance > 0 && outcome.can_be_redrawn() {
             for attempt in 0..MAX_REDRAWS {
                 let redrawn = pair.copies[0].pick_site(draws.redraw_uniform(t, attempt));
-                let other = self.outcome(model, pair, coupling, moving, redrawn, coin);
+                let other = self.outcome(model, pair, pairing, moving, redrawn, coin);
                 if other.can_be_redrawn() {
                     sites[1] = redrawn.0;
                     outcome.flips[1] = other.flips[1];
@@ -96,44 +87,23 @@ impl<P: Proposal> Stepper<P> {
         }
     }
 
-    /// Takes the next step of a pair with the plain coupling, and tells what happened.
-    pub fn traced_coupled_step<M: FlipModel>(
-        &self,
-        model: &M,
-        pair: &mut Pair<M::State>,
-        t: u32,
-        rng: &mut ChainRng,
-        meter: &Meter,
-    ) -> Result<PairStep<Site<M>>> {
-        meter.advance(1)?;
-        let shared = self
-            .proposal
-            .propose(&pair.copies[0], t, rng)
-            .expect("a kernel that can be coupled always proposes");
-        let values = |pair: &Pair<M::State>| pair.copies.each_ref().map(|copy| copy.get(shared.site));
-        let before = values(pair);
-        self.coupled_step(model, pair, Coupling::default(), t, (shared.site, shared.uniform), rng);
-        let after = values(pair);
-        Ok(PairStep { site: shared.site, flips: [0, 1].map(|copy| before[copy] != after[copy]) })
-    }
-
     /// What a proposal would do to the first `moving` copies.
     ///
     /// Under a lazy kernel the coin proposes a value, which half of the time is the present one.
     /// Ones read the uniform from the top and zeros from the bottom, so that the copies tend to end
     /// on the same value.
     #[inline(always)]
-    fn outcome<M: FlipModel>(
+    fn outcome<M: FlipModel + ?Sized>(
         &self,
         model: &M,
         pair: &Pair<M::State>,
-        coupling: Coupling,
+        pairing: Pairing,
         moving: usize,
         (site, uniform): (Site<M>, u64),
         coin: bool,
     ) -> Outcome {
         let mut outcome = Outcome { is_one: [false; 2], flips: [false; 2] };
-        let range = if coupling.is_bounding { model.log_odds_range(&pair.copies, site) } else { None };
+        let range = if pairing.is_bounding { model.log_odds_range(&pair.copies, site) } else { None };
         for (copy, state) in pair.copies.iter().enumerate().take(moving) {
             let is_one = state.get(site);
             let is_proposed = !self.is_lazy | (coin != is_one);

@@ -9,13 +9,13 @@ pub(crate) mod proposal;
 mod step;
 
 pub(crate) use acceptance::{Acceptance, Screening};
-pub(crate) use coupling::{Coupling, MAX_REDRAWS, Pair, PairStep};
+pub(crate) use coupling::{MAX_REDRAWS, Pair, Pairing};
 pub(crate) use proposal::Proposal;
-pub(crate) use step::log_ratio;
-pub(crate) use step::{Step, Stepper};
+pub use step::Step;
+pub(crate) use step::{Stepper, log_ratio};
 
 use crate::error::{Error, Result, invalid};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;
 
@@ -24,7 +24,7 @@ macro_rules! kernels {
     ($($(#[$doc:meta])+ $kernel:ident = $name:literal: $proposal:ty, $acceptance:ident, lazy: $is_lazy:literal;)+) => {
         /// How a chain takes a step. A move picks a site and proposes to flip it; r is the ratio of
         /// the proposed state's weight to the present one's.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         #[non_exhaustive]
         pub enum Kernel {
             $($(#[$doc])+ #[serde(rename = $name)] $kernel,)+

@@ -3,10 +3,7 @@
 use super::acceptance::{AcceptanceTables, surely_rejects};
 use super::proposal::Move;
 use super::{Acceptance, Kernel, Proposal};
-use crate::error::Result;
 use crate::flip_model::FlipModel;
-use crate::progress::Meter;
-use crate::rng::{ChainRng, Draws};
 use crate::state::State;
 use std::hint::select_unpredictable;
 
@@ -22,6 +19,7 @@ pub struct Stepper<P> {
 
 /// What happened in one step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Step<Site> {
     /// The chain held.
     Held,
@@ -43,9 +41,9 @@ impl<P: Proposal> Stepper<P> {
     }
 
     /// Makes a move: flips the proposed site if the uniform accepts that. A hold changes nothing and
-    /// takes no uniform, so a lazy chain counts its moves with [`Draws::count_moves`] and makes only those.
+    /// takes no uniform, so a lazy chain counts its moves with [`count_moves`](crate::rng::Draws::count_moves) and makes only those.
     #[inline(always)]
-    pub fn make_move<M: FlipModel>(
+    pub fn make_move<M: FlipModel + ?Sized>(
         &self,
         model: &M,
         state: &mut M::State,
@@ -66,29 +64,6 @@ impl<P: Proposal> Stepper<P> {
         }
         state.flip(site);
         Step::Flipped(site)
-    }
-
-    /// Takes a chain through its first steps, and tells what happened in each.
-    pub fn trace<M: FlipModel>(
-        &self,
-        model: &M,
-        state: &mut M::State,
-        steps: u32,
-        mut rng: ChainRng,
-        meter: &Meter,
-    ) -> Result<Vec<Step<Site<M>>>> {
-        let mut moves = 0;
-        let step = |t: u32| {
-            meter.advance(1)?;
-            if rng.count_moves(self.is_lazy, t..t + 1) == 0 {
-                return Ok(Step::Held);
-            }
-            let proposal = self.proposal.propose(state, moves, &mut rng);
-            moves += 1;
-            Ok(proposal.map_or(Step::Held, |proposal| self.make_move(model, state, proposal)))
-        };
-        meter.expect(steps.into());
-        (0..steps).map(step).collect()
     }
 
     /// The greatest uniform that accepts the flip of a site with these corrected log odds.

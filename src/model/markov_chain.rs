@@ -1,29 +1,24 @@
 //! Any model under any kernel, as one type.
 
-use super::{Ergm, MAX_BITS, Spins};
-use crate::chain::{InitialState, NoOverrides, Simulator};
+use super::{Family, MAX_BITS, Model};
+use crate::chain::{ChainSpec, NoOverrides, Simulator, Start};
 use crate::error::{Result, invalid, require};
 use crate::flip_model::FlipModel;
+use crate::graph::{Graph, Network};
 use crate::kernel::Kernel;
 use crate::state::State;
+use crate::text::count;
+use serde_json::{Value, json};
 use std::fmt;
 use std::sync::Arc;
 
-/// A model under a kernel, for the experiments that take any family of models. An [`Ergm`] or
-/// [`Spins`] converts into one.
+/// A model under a kernel, as every experiment takes it. A [`Model`], an [`Ergm`](super::Ergm) or
+/// [`Spins`](super::Spins) converts into one.
 #[derive(Clone)]
 pub struct MarkovChain {
     pub(crate) simulator: Simulator,
-    pub(crate) family: Family,
-}
-
-/// What a chain was made from, for storing it and for describing it.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Family {
-    Ergm(Arc<Ergm>),
-    Spins(Spins),
-    /// A caller's own [`FlipModel`].
-    Custom,
+    pub(crate) family: Arc<dyn Family>,
+    lumped: Option<Arc<Model>>,
 }
 
 impl MarkovChain {
@@ -35,99 +30,182 @@ impl MarkovChain {
             "a model needs from 1 to {MAX_BITS} sites, not {sites}"
         );
         require!(!model.statistic_names().is_empty(), "a model needs at least one statistic");
-        Ok(Self {
-            simulator: Simulator::new(Arc::new(model), kernel, Arc::new(NoOverrides)),
-            family: Family::Custom,
-        })
+        let family = OwnModel { sites, kernel, has_observed: model.observed().is_some() };
+        Ok(Self::of_family(Arc::new(family), Simulator::new(Arc::new(model), kernel, Arc::new(NoOverrides))))
     }
 
-    pub(crate) fn kernel(&self) -> Kernel {
+    pub(super) fn of_family(family: Arc<dyn Family>, simulator: Simulator) -> Self {
+        Self { lumped: family.lumped().map(Arc::new), family, simulator }
+    }
+
+    /// The rule for one step.
+    pub fn kernel(&self) -> Kernel {
         self.simulator.kernel
     }
 
-    pub(crate) fn sites(&self) -> u32 {
+    /// The number of sites.
+    pub fn sites(&self) -> u32 {
         self.simulator.sites as u32
     }
 
-    /// Whether the model is known to flip a site at every step, so that it never mixes.
-    pub(crate) fn is_periodic(&self) -> bool {
-        match &self.family {
-            Family::Ergm(ergm) => ergm.is_periodic(),
-            Family::Spins(spins) => spins.is_periodic(),
-            Family::Custom => false,
+    /// The names of the model's statistics.
+    pub fn statistic_names(&self) -> &[String] {
+        &self.simulator.statistic_names
+    }
+
+    /// The vertices, if its states are graphs.
+    pub fn network(&self) -> Option<&Network> {
+        self.family.network()
+    }
+
+    /// The names of the vertices if its states are graphs, and otherwise those of the sites.
+    pub fn names(&self) -> Vec<String> {
+        match (self.network(), self.family.interactions()) {
+            (Some(network), _) => network.names().to_vec(),
+            (_, Some(interactions)) => interactions.names(),
+            _ => (1..=self.sites()).map(|number| number.to_string()).collect(),
         }
     }
 
-    /// The same law under another kernel that its family takes. A model of the caller's own keeps its kernel.
+    /// The values of a site that is 0, and of one that is 1: −1 and 1 for such spins.
+    pub fn site_values(&self) -> [i8; 2] {
+        self.family.site_values()
+    }
+
+    /// As [`Family::lumped`].
+    pub(crate) fn lumped(&self) -> Option<&Model> {
+        self.lumped.as_deref()
+    }
+
+    /// The graph that a packed state stands for, if its states are graphs.
+    pub(crate) fn graph(&self, copy: &[u32]) -> Option<Graph> {
+        Some(Graph::on(self.network()?.dyads()).unpack(copy))
+    }
+
+    /// The same law under another kernel, if its family can change that.
     pub(crate) fn with_kernel(&self, kernel: Kernel) -> Self {
-        match &self.family {
-            Family::Ergm(ergm) => ergm.with_kernel(kernel).into(),
-            Family::Spins(spins) => spins.with_kernel(kernel).into(),
-            Family::Custom => self.clone(),
-        }
-    }
-
-    pub(crate) fn as_ergm(&self) -> Option<&Ergm> {
-        if let Family::Ergm(ergm) = &self.family { Some(ergm) } else { None }
-    }
-
-    /// Where a single chain starts by default.
-    pub(crate) fn default_start(&self) -> InitialState {
-        match &self.family {
-            Family::Spins(spins) if spins.default_start() > 0 => InitialState::Complete,
-            _ if self.simulator.initial(InitialState::Observed).is_ok() => InitialState::Observed,
-            _ => InitialState::Empty,
-        }
-    }
-
-    /// How a sentence calls a start, as in "the empty start".
-    pub(crate) fn start_name(&self, start: InitialState) -> String {
-        match (&self.family, start) {
-            (Family::Ergm(_), _) | (_, InitialState::Observed) => start.to_string(),
-            (_, InitialState::Empty) => "all-zeros".into(),
-            (_, InitialState::Complete) => "all-ones".into(),
-            (_, InitialState::Ones(ones)) => format!("{ones}-ones"),
-        }
-    }
-
-    /// The packed state of a start, unless the model rules it out.
-    pub(crate) fn start(&self, start: InitialState) -> Result<Vec<u32>> {
-        let state = self.simulator.initial(start)?;
-        let Some(violation) = self.simulator.violation(&state) else { return Ok(state) };
-        let remedy = if self.as_ergm().is_some() { "empty" } else { "zeros" };
-        Err(invalid!("the {} start {violation}; use `start = {remedy}`", self.start_name(start)))
+        self.family.with_kernel(kernel).unwrap_or_else(|| self.clone())
     }
 
     /// Whether the two are known to be the same chain.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
-        self.family != Family::Custom && self.family == other.family
+        self.family.is_same(&*other.family)
     }
-}
 
-impl From<Ergm> for MarkovChain {
-    fn from(ergm: Ergm) -> Self {
-        Self { simulator: ergm.simulator(), family: Family::Ergm(Arc::new(ergm)) }
+    pub(crate) fn cutoff_constant(&self) -> Option<f64> {
+        self.lumped().map_or_else(|| self.family.cutoff_constant(), Model::cutoff_constant)
     }
-}
 
-impl From<Spins> for MarkovChain {
-    fn from(spins: Spins) -> Self {
-        Self { simulator: spins.simulator(), family: Family::Spins(spins) }
+    /// The predicted cutoff time c·n ln n from the worst start.
+    pub(crate) fn cutoff_time(&self) -> Option<f64> {
+        let n = f64::from(self.sites());
+        Some(self.cutoff_constant()? * n * libm::log(n))
+    }
+
+    /// Where a formula gives it. For a lumped chain it is that of the number of ones.
+    pub(crate) fn relaxation_time(&self) -> Option<f64> {
+        self.lumped().map_or_else(|| self.family.relaxation_time(), Model::relaxation_time)
+    }
+
+    pub(crate) fn slow_start(&self) -> Start {
+        let of_lumped = |model: &Model| Start::with_ones(model.slower_end(), model.n());
+        self.lumped().map_or_else(|| self.family.slow_start(), of_lumped)
+    }
+
+    pub(crate) fn is_slow_start(&self, start: &Start) -> bool {
+        match self.lumped() {
+            Some(model) => self.ones_of(start).is_some_and(|ones| model.is_slow_start(ones)),
+            None => self.family.is_slow_start(start),
+        }
+    }
+
+    /// The packed state of a start, unless the model rules it out.
+    pub(crate) fn start(&self, start: &Start) -> Result<Vec<u32>> {
+        let state = self.simulator.initial(start)?;
+        let Some(violation) = self.simulator.model.violation(&state) else { return Ok(state) };
+        let remedy = if self.network().is_some() { "empty" } else { "zeros" };
+        Err(invalid!("the {} start {violation}; use `start = {remedy}`", self.start_name(start)))
+    }
+
+    /// Single chains from a start with `ones` ones, with whatever observation costs least.
+    pub(crate) fn plain_chains(&self, ones: u32) -> Result<ChainSpec> {
+        let with_statistics = self.simulator.starting_at(&Start::Weight(ones))?;
+        Ok(self.family.counted_from(ones).unwrap_or(with_statistics))
+    }
+
+    /// The number of ones in a start that fits the model.
+    pub(crate) fn ones_of(&self, start: &Start) -> Option<u32> {
+        let counted =
+            || Some(self.simulator.model.sites_of(&self.simulator.initial(start).ok()?).ones() as u32);
+        start.leading_ones(self.sites()).or_else(counted)
+    }
+
+    /// How a sentence calls a start, as in "the empty start".
+    pub(crate) fn start_name(&self, start: &Start) -> String {
+        match (start, self.network()) {
+            (Start::Weight(edges), Some(_)) => format!("{edges}-edge"),
+            (Start::Weight(ones), None) => format!("{ones}-ones"),
+            (Start::Zeros, None) => "all-zeros".into(),
+            (Start::Ones, None) => "all-ones".into(),
+            _ => start.to_string(),
+        }
+    }
+
+    /// The same after "from", as in "from all ones".
+    pub(crate) fn start_in_words(&self, start: &Start) -> String {
+        match (start, self.network()) {
+            (_, Some(_)) => format!("the {} graph", self.start_name(start)),
+            (Start::Zeros, None) => "all zeros".into(),
+            (Start::Ones, None) => "all ones".into(),
+            (&Start::Weight(ones), None) => format!("{} ones", count(ones)),
+            (_, None) => format!("the {start} start"),
+        }
+    }
+
+    /// The fields of the JSON that describe the model and its kernel.
+    pub(crate) fn description(&self) -> Value {
+        let mut description = self.family.description();
+        description["kernel"] = json!(self.kernel());
+        description["n"] = self.sites().into();
+        description
     }
 }
 
 impl fmt::Display for MarkovChain {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.family {
-            Family::Ergm(ergm) => ergm.fmt(formatter),
-            Family::Spins(spins) => spins.fmt(formatter),
-            Family::Custom => write!(formatter, "a model on {} sites, {}", self.sites(), self.kernel()),
-        }
+        self.family.fmt(formatter)
     }
 }
 
 impl fmt::Debug for MarkovChain {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "MarkovChain({self})")
+    }
+}
+
+/// The family of a caller's own [`FlipModel`].
+struct OwnModel {
+    sites: u64,
+    kernel: Kernel,
+    has_observed: bool,
+}
+
+impl Family for OwnModel {
+    fn description(&self) -> Value {
+        json!({ "model": { "sites": self.sites } })
+    }
+
+    fn target(&self) -> String {
+        "your model".into()
+    }
+
+    fn default_start(&self) -> Start {
+        if self.has_observed { Start::Observed } else { Start::Zeros }
+    }
+}
+
+impl fmt::Display for OwnModel {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "a model on {} sites, {}", self.sites, self.kernel)
     }
 }

@@ -1,21 +1,44 @@
 //! What is simulated: a law on states, and the kernel that moves between them.
 //!
 //! [`Model`] is a chain on the hypercube, [`Spins`] one on a spin system, and [`Ergm`] one on graphs. Any
-//! other law implements [`FlipModel`], and becomes a [`MarkovChain`].
+//! other law implements [`FlipModel`]. Each becomes a [`MarkovChain`], which every experiment takes.
 
 pub(crate) mod ergm;
+mod family;
 pub(crate) mod hypercube;
 mod markov_chain;
 pub(crate) mod spins;
 
-pub use crate::chain::InitialState;
+pub use crate::chain::Start;
 pub use crate::fixed::Fixed;
 pub use crate::flip_model::FlipModel;
-pub use crate::kernel::Kernel;
+pub use crate::kernel::{Kernel, Step};
 pub use crate::state::{Bits, State};
 pub use ergm::{Ergm, Formula, Statistics};
+pub(crate) use family::Family;
+pub use family::SweepParameter;
 pub(crate) use hypercube::{JointLaw, LevelLaw, MAX_BITS, MAX_STEPS, step_cap};
-pub use hypercube::{Model, Start, Target};
-pub(crate) use markov_chain::Family;
+pub use hypercube::{Model, Target};
 pub use markov_chain::MarkovChain;
 pub use spins::{Coding, SpinLaw, Spins};
+
+/// Checks a family's stored form, and makes its chain again.
+type Load = fn(serde_json::Value) -> crate::Result<MarkovChain>;
+
+/// The families whose results can be stored, by name.
+pub(crate) const STORED_FAMILIES: [(&str, Load); 3] =
+    [(hypercube::NAME, hypercube::load), (spins::NAME, spins::load), (ergm::NAME, ergm::load)];
+
+/// The usual starts, as a graph model names them.
+#[derive(Clone, Copy, Debug)]
+pub enum InitialState {}
+
+#[expect(non_upper_case_globals, reason = "they stand for the variants of `Start`")]
+impl InitialState {
+    /// [`Start::Zeros`].
+    pub const Empty: Start = Start::Zeros;
+    /// [`Start::Ones`].
+    pub const Complete: Start = Start::Ones;
+    /// [`Start::Observed`].
+    pub const Observed: Start = Start::Observed;
+}

@@ -3,8 +3,6 @@
 use super::commands::Question;
 use crate::engine::Device;
 use crate::experiment::{Part, Record, Report, Study, with_study};
-use crate::graph::Origin;
-use crate::model::{Ergm, Family, MarkovChain, Spins};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -51,46 +49,4 @@ pub fn devices(devices: &[Device]) -> Value {
         (!values.is_empty()).then(|| values.join(separator))
     };
     json!({ "backend": joined(|device| &device.backend, "+"), "device": joined(|device| &device.name, "; "), "devices": devices })
-}
-
-/// A graph model and its kernel.
-pub fn graph_model(model: &Ergm) -> Value {
-    let vertices = model.vertices();
-    let kind = model.network().kind();
-    let coefficient = |&value: &f64| if value.is_finite() { json!(value) } else { json!("-Inf") };
-    let coefficients: Vec<_> = model.coefficients().iter().map(coefficient).collect();
-    json!({
-        "model": {
-            "formula": model.formula(), "statistics": model.statistics().names(), "coef": coefficients,
-            "vertices": vertices, "directed": kind.is_directed(), "bipartite": kind.first_mode(),
-            "max_out_degree": model.max_degrees()[0], "max_in_degree": model.max_degrees()[1],
-        },
-        "kernel": model.kernel(),
-        "vertices": vertices,
-    })
-}
-
-/// A spin system and its kernel.
-pub fn spin_system(spins: &Spins) -> Value {
-    let mut model = fields(&spins.law());
-    model["n"] = spins.sites().into();
-    model["pairs"] = spins.interactions().pairs().into();
-    match spins.interactions().origin() {
-        Origin::Lattice { sides } => model["lattice"] = json!(sides),
-        &Origin::Regular { degree, seed } => {
-            model["regular"] = degree.into();
-            model["graph_seed"] = seed.into();
-        }
-        Origin::Given => {}
-    }
-    json!({ "model": model, "kernel": spins.kernel(), "n": spins.sites() })
-}
-
-/// A model of any family, and its kernel.
-pub fn markov_chain(chain: &MarkovChain) -> Value {
-    match &chain.family {
-        Family::Ergm(ergm) => graph_model(ergm),
-        Family::Spins(spins) => spin_system(spins),
-        Family::Custom => json!({ "model": { "sites": chain.sites() }, "kernel": chain.kernel() }),
-    }
 }

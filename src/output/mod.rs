@@ -20,4 +20,5 @@ pub use figure::Figure;
 pub(crate) use files::{check_vacant, in_the_way};
 pub use files::{figures, tables, write_files};
 pub use json::to_json;
+pub(crate) use summary::spelled_summary;
 pub use summary::summary;

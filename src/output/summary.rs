@@ -1,16 +1,28 @@
 //! An answer as a few paragraphs for the terminal.
 
-use super::commands::answer;
-use super::text::{count, printable};
+use super::commands::{Paragraph, answer};
+use super::text::{count, printable, with_flags};
 use crate::experiment::{Part, Record, Report, Study};
 
 /// What was asked, a chart, the findings, and how to repeat them. Parameters are spelled as flags.
 pub fn summary(record: &Record, report: &Report) -> String {
+    spelled_summary(record, report, &with_flags)
+}
+
+/// The same, where `spell` rewrites the parameters in a sentence.
+pub(crate) fn spelled_summary(record: &Record, report: &Report, spell: &dyn Fn(&str) -> String) -> String {
     let answer = answer(report);
     let figure = answer.main_figure();
-    let opening = [printable(&answer.heading(&figure)), figure.charts[0].to_text()];
-    let paragraphs = opening.into_iter().chain(answer.findings()).chain(provenance(record));
-    paragraphs.collect::<Vec<_>>().join("\n\n")
+    let mut paragraphs = vec![printable(&answer.heading(&figure)), figure.charts[0].to_text()];
+    paragraphs.extend(answer.findings().into_iter().map(|paragraph| match paragraph {
+        Paragraph::Table(table) => table,
+        Paragraph::Lines(lines) => {
+            lines.iter().map(|line| printable(&spell(line))).collect::<Vec<_>>().join("\n")
+        }
+    }));
+    paragraphs.extend(provenance(record));
+    paragraphs.retain(|paragraph| !paragraph.is_empty());
+    paragraphs.join("\n\n")
 }
 
 fn provenance(record: &Record) -> Option<String> {

@@ -53,15 +53,6 @@ pub fn table(header: &[&str], labels: usize, rows: impl IntoIterator<Item = Vec<
     table.trim_fmt()
 }
 
-/// How a start with `ones` ones among n bits is named.
-pub fn start(ones: u32, n: u32) -> String {
-    match ones {
-        0 => "all zeros".into(),
-        _ if ones == n => "all ones".into(),
-        _ => format!("{} ones", count(ones)),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,10 +1,11 @@
 //! One HTML file that plays a replay, offline. `viewer/recording.js` describes its data.
 
-use crate::experiment::replay::{COMPANIONS, MAX_VERTICES, Phase, Replay, SpinReplay};
-use crate::graph::Origin;
-use crate::kernel::{PairStep, Step};
-use crate::model::SpinLaw;
+use crate::chain::PairStep;
+use crate::experiment::replay::{COMPANIONS, MAX_VERTICES, PairReplay, Phase, Replay};
+use crate::graph::{Graph, Interactions, Origin};
+use crate::kernel::Step;
 use crate::state::State;
+use crate::text::counted;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
@@ -34,48 +35,49 @@ pub fn graph_page(replay: &Replay, headings: &[String]) -> String {
         json!({ "heading": heading, "steps": phase.steps.len(), "mean": phase.mean_edges, "meanSource": source })
     };
     let model = &replay.phases[0].model;
+    let start = &replay.start;
     page(&json!({
         "family": "graph",
-        "title": format!("{} vertices, {} kernel, seed {}", model.vertices(), model.kernel(), replay.seed),
-        "names": model.network().names(),
-        "isDirected": model.network().kind().is_directed(),
-        "firstMode": model.network().kind().first_mode(),
+        "title": format!("{} vertices, {} kernel, seed {}", start.vertices(), model.kernel(), replay.seed),
+        "names": model.names(),
+        "isDirected": start.kind().is_directed(),
+        "firstMode": start.kind().first_mode(),
         "edges": replay.start.edges().collect::<Vec<_>>(),
         "phases": replay.phases.iter().zip(headings).map(phase).collect::<Vec<_>>(),
-        "steps": in_base64(replay.phases.iter().flat_map(|phase| &phase.steps).map(graph_step)),
+        "steps": in_base64(replay.phases.iter().flat_map(|phase| &phase.steps).map(|step| graph_step(start, step))),
     }))
 }
 
 /// The page of a coupled pair. A lattice is a grid of pixels, and so is a graph that is too large to lay out.
-pub fn spin_page(SpinReplay { model, seed, trace }: &SpinReplay) -> String {
-    let interactions = model.interactions();
-    let sites = interactions.sites();
-    let columns = match interactions.origin() {
-        Origin::Lattice { sides } if sides.len() == 2 => Some(sides[1] as usize),
-        Origin::Lattice { sides } if sides.len() > 2 => {
+pub fn pair_page(PairReplay { model, seed, starts, steps, .. }: &PairReplay) -> String {
+    let interactions = model.family.interactions();
+    let sites = model.sites() as usize;
+    let columns = match interactions.map(Interactions::origin) {
+        Some(Origin::Lattice { sides }) if sides.len() == 2 => Some(sides[1] as usize),
+        Some(Origin::Lattice { sides }) if sides.len() > 2 => {
             let row = sides[sides.len() - 1] as usize;
             Some(row * (sites.isqrt() / row).max(1))
         }
-        _ => (sites > MAX_VERTICES).then(|| sites.isqrt()),
+        Some(_) if sites <= MAX_VERTICES => None,
+        _ => Some(sites.isqrt()),
     };
-    let bonds =
-        interactions.entries().filter(|&(i, j, _)| i != j && columns.is_none()).map(|(i, j, _)| (i, j));
-    let values = match model.law() {
-        SpinLaw::HardCore { .. } => ["empty".into(), "occupied".into()],
-        law => [false, true].map(|is_one| format!("spin {:+}", law.coding().spin(is_one)).replace("+0", "0")),
+    let bonds: Vec<_> = match (interactions, columns) {
+        (Some(interactions), None) => {
+            interactions.entries().filter(|(i, j, _)| i != j).map(|(i, j, _)| (i, j)).collect()
+        }
+        _ => Vec::new(),
     };
-    let bits =
-        |copy: usize| (0..sites).map(|site| u8::from(trace.starts[copy].get(site))).collect::<Vec<_>>();
+    let place = interactions.map_or_else(|| counted(sites, "bit"), Interactions::to_string);
     page(&json!({
         "family": "spins",
         "title": format!("Two copies with the same random numbers; {} kernel, seed {seed}", model.kernel()),
-        "heading": format!("{}, on {interactions}", model.law()),
-        "names": interactions.names(),
+        "heading": format!("{}, on {place}", model.family.target()),
+        "names": model.names(),
         "columns": columns,
-        "edges": bonds.collect::<Vec<_>>(),
-        "values": values,
-        "starts": [bits(0), bits(1)],
-        "steps": in_base64(trace.steps.iter().map(spin_step)),
+        "edges": bonds,
+        "values": model.family.site_labels(),
+        "starts": starts.each_ref().map(|start| (0..sites).map(|site| u8::from(start.get(site))).collect::<Vec<_>>()),
+        "steps": in_base64(steps.iter().map(pair_step)),
     }))
 }
 
@@ -95,16 +97,16 @@ fn in_base64(words: impl Iterator<Item = u32>) -> String {
 }
 
 /// Two vertices of 15 bits each, under two bits for held, rejected or accepted.
-fn graph_step(step: &Step<(usize, usize)>) -> u32 {
+fn graph_step(graph: &Graph, step: &Step<u64>) -> u32 {
     let (kind, (i, j)) = match *step {
         Step::Held => (0, (0, 0)),
-        Step::Rejected(pair) => (1, pair),
-        Step::Flipped(pair) => (2, pair),
+        Step::Rejected(pair) => (1, graph.site(pair)),
+        Step::Flipped(pair) => (2, graph.site(pair)),
     };
     kind << 30 | (i as u32) << 15 | j as u32
 }
 
 /// The site, under a bit for each copy that flips it.
-fn spin_step(step: &PairStep<usize>) -> u32 {
+fn pair_step(step: &PairStep) -> u32 {
     u32::from(step.flips[1]) << 31 | u32::from(step.flips[0]) << 30 | step.site as u32
 }

@@ -67,6 +67,10 @@ impl State for Bits {
         index as usize
     }
 
+    fn index_of(&self, site: usize) -> u64 {
+        site as u64
+    }
+
     #[inline(always)]
     fn pick_site(&self, uniform: u64) -> (usize, u64) {
         let (site, rest) = rng::split_in_halves(uniform, self.length);

@@ -77,6 +77,10 @@ impl State for CountedBits {
         self.bits.site(index)
     }
 
+    fn index_of(&self, site: usize) -> u64 {
+        site as u64
+    }
+
     #[inline(always)]
     fn pick_site(&self, uniform: u64) -> (usize, u64) {
         self.bits.pick_site(uniform)

@@ -24,6 +24,32 @@ impl GraphLayout {
     }
 }
 
+impl Graph {
+    /// The graph of the pairs that have a shared partner, which `triadic` proposes.
+    pub(crate) fn with_shared_partner(&self) -> Self {
+        if self.kind().first_mode().is_some() {
+            return Self::on(self.dyads());
+        }
+        Self::from_rows(self.dyads(), |row, reached| {
+            // A row that enters its vertex is reached through the rows that enter its partners.
+            let vertex = row % self.vertices();
+            reached[vertex / 64] = 1 << (vertex % 64);
+            for (count, partner) in (1usize..).zip(self.neighbours(row)) {
+                reached
+                    .iter_mut()
+                    .zip(self.row(row - vertex + partner))
+                    .for_each(|(reached, word)| *reached |= word);
+                // In a dense graph, a few partners reach every vertex.
+                let ones = || reached.iter().map(|word| word.count_ones() as usize).sum::<usize>();
+                if count.is_multiple_of(16) && ones() == self.vertices() {
+                    break;
+                }
+            }
+            reached[vertex / 64] ^= 1 << (vertex % 64);
+        })
+    }
+}
+
 impl State for Graph {
     type Site = (usize, usize);
 
@@ -58,6 +84,10 @@ impl State for Graph {
         self.dyads().nth(index as u32)
     }
 
+    fn index_of(&self, pair: Self::Site) -> u64 {
+        self.dyads().index_of(pair) as u64
+    }
+
     #[inline(always)]
     fn pick_site(&self, uniform: u64) -> (Self::Site, u64) {
         self.dyads().pick(uniform)
@@ -77,29 +107,6 @@ impl State for Graph {
 
     fn with_ones(&self, ones: u64) -> Self {
         Self::of_kind(self.kind(), self.vertices(), self.dyads().all().take(ones as usize))
-    }
-
-    fn with_shared_partner(&self) -> Self {
-        if self.kind().first_mode().is_some() {
-            return Self::on(self.dyads());
-        }
-        Self::from_rows(self.dyads(), |row, reached| {
-            // A row that enters its vertex is reached through the rows that enter its partners.
-            let vertex = row % self.vertices();
-            reached[vertex / 64] = 1 << (vertex % 64);
-            for (count, partner) in (1usize..).zip(self.neighbours(row)) {
-                reached
-                    .iter_mut()
-                    .zip(self.row(row - vertex + partner))
-                    .for_each(|(reached, word)| *reached |= word);
-                // In a dense graph, a few partners reach every vertex.
-                let ones = || reached.iter().map(|word| word.count_ones() as usize).sum::<usize>();
-                if count.is_multiple_of(16) && ones() == self.vertices() {
-                    break;
-                }
-            }
-            reached[vertex / 64] ^= 1 << (vertex % 64);
-        })
     }
 
     fn pack(&self) -> Vec<u32> {
@@ -162,6 +169,8 @@ mod tests {
                 let complete =
                     Graph::of_kind(kind, vertices, (0..empty.sites()).map(|index| empty.site(index)));
                 assert_eq!((complete.ones(), &complete), (empty.sites(), &empty.with_ones(u64::MAX)));
+                assert!((0..empty.sites()).all(|index| empty.index_of(empty.site(index)) == index));
+                assert!(complete.edges().all(|pair| empty.index_of(pair) < empty.sites()));
                 assert_eq!(empty.unpack(&vec![u32::MAX; empty.pack().len()]), complete);
             }
         }

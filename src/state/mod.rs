@@ -37,6 +37,13 @@ pub trait State: Clone + Debug + PartialEq + Send + Sync + 'static {
     /// The site with this index, from 0 to [`Self::sites`] − 1.
     fn site(&self, index: u64) -> Self::Site;
 
+    /// The index of a site. The default searches for it.
+    fn index_of(&self, site: Self::Site) -> u64 {
+        let mut marked = self.with_ones(0);
+        marked.flip(site);
+        (0..self.sites()).take_while(|&index| !marked.get(self.site(index))).count() as u64
+    }
+
     /// Picks one of all sites, uniformly.
     fn pick_site(&self, uniform: u64) -> (Self::Site, u64);
 
@@ -45,12 +52,6 @@ pub trait State: Clone + Debug + PartialEq + Send + Sync + 'static {
 
     /// A state of the same size with this many ones, packed together.
     fn with_ones(&self, ones: u64) -> Self;
-
-    /// The state whose ones are the sites with a shared partner, which `triadic` proposes. Only graphs have any.
-    #[doc(hidden)]
-    fn with_shared_partner(&self) -> Self {
-        self.with_ones(0)
-    }
 
     /// The state as words, in which it is stored and sent to a device. States of one size give
     /// equally many.

@@ -1,7 +1,7 @@
 //! A record on disk: one file, replaced atomically, in a folder that one process holds at a time.
 
-use super::format1;
 use super::record::StoredRecord;
+use super::{format1, format2};
 use crate::ensemble::{EnsembleProgress, Runner};
 use crate::error::{Error, Result};
 use crate::experiment::{Job, Record, Request};
@@ -16,7 +16,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// The version of the stored format. `docs/format.md` describes it.
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
 /// The file that holds the record.
 pub const RESULT_FILE: &str = "result.json";
 const FORMAT: &str = "flipmix-result";
@@ -110,6 +110,9 @@ impl Folder {
             serde_json::from_str(envelope.content.get()).map_err(|error| damaged(&error))?;
         if label.version == 1 {
             format1::migrate(&mut job).ok_or_else(|| damaged(&"its request is not of format 1"))?;
+        }
+        if label.version <= 2 {
+            format2::migrate(&mut job).ok_or_else(|| damaged(&"its request is not of format 2"))?;
         }
         let job = serde_json::from_value(job).map_err(|error| damaged(&error))?;
         StoredRecord { job, ledgers }.load().map_err(|error| damaged(&error))

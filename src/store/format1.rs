@@ -29,7 +29,7 @@ fn measured_steps(request: &Value, options: &Value, stage: &Value) -> Option<Val
     if let Some(found) = stage.get("drawing") {
         let [burnin, basis] = [&found["burnin"], &found["basis"]];
         return Some(
-            json!({ "measured": { "eps": eps, "max_steps": max_steps, "burnin": burnin, "basis": basis, "was_probed": false } }),
+            json!({ "measured": { "eps": eps, "max_steps": max_steps, "burnin": burnin, "basis": basis } }),
         );
     }
     // The starts of the search were not stored, since they followed from the request.
@@ -74,14 +74,13 @@ enum Term {
 
 /// Format 1 stored terms by name, and format 2 stores their tables.
 fn as_shapes(Statistics { vertices, names, terms }: Statistics) -> Option<Value> {
-    let table = |Function { at_zero, increments }| json!({ "at_zero": at_zero, "increments": increments });
     let statistic = |(name, term)| {
         let shape = match term {
             Term::Stars(k) => {
-                json!({ "by_degree": table(Function::choices(k.min(MAX_VERTICES as u32), vertices)) })
+                json!({ "by_degree": Function::choices(k.min(MAX_VERTICES as u32), vertices) })
             }
-            Term::Gwdegree(decay) => json!({ "by_degree": table(Function::geometric(decay, vertices)) }),
-            Term::Gwesp(decay) => json!({ "by_partners": table(Function::geometric(decay, vertices)) }),
+            Term::Gwdegree(decay) => json!({ "by_degree": Function::geometric(decay, vertices) }),
+            Term::Gwesp(decay) => json!({ "by_partners": Function::geometric(decay, vertices) }),
             Term::Shape(shape) => shape,
         };
         json!({ "name": name, "shape": shape })

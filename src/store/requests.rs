@@ -1,165 +1,131 @@
 //! The stored form of each study.
 
-use super::models::{StoredChain, StoredModel, StoredStart};
-use super::spins::StoredSpinRun;
-use crate::error::{Result, invalid, require};
-
-use super::searches::{StoredBurnin, StoredSample};
+use super::chains::{load_chain, load_start, store_chain, store_start};
+use super::searches::{StoredBurnin, StoredSample, StoredSearch};
+use crate::error::{Result, invalid, malformed, require};
+use crate::experiment::pilot::Pilot;
+use crate::experiment::time_scale::{Finding, Searched};
 use crate::experiment::{
-    Couple, Coupling, Enumeration, Exact, Gof, Request, Run, SpinCouple, SpinSweep, Sweep, Times,
+    Couple, CurveOptions, Exact, ExactOptions, Gof, Request, Run, Setup, Study, Sweep, TimeScale, Times,
 };
-use crate::model::Start;
+use crate::model::MarkovChain;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-#[derive(Serialize, Deserialize)]
-#[serde(tag = "command", rename_all = "kebab-case")]
-pub enum StoredRequest {
-    Run(StoredRun),
-    Exact {
-        #[serde(flatten)]
-        run: StoredRun,
-        worst: bool,
-        bounds: bool,
-    },
-    Sweep {
-        runs: Vec<StoredRun>,
-        exact: bool,
-    },
-    Couple {
-        #[serde(flatten)]
-        run: StoredRun,
-        coupling: String,
-    },
-    Sample(StoredSample),
-    Burnin(StoredBurnin),
-    Gof(StoredSample),
-    Enumeration {
-        model: StoredChain,
-        start: Option<StoredStart>,
-        times: StoredTimes,
-        eps: Vec<f64>,
-    },
-    SpinRun(StoredSpinRun),
-    SpinSweep {
-        runs: Vec<StoredSpinRun>,
-    },
-    SpinCouple(StoredSpinRun),
-}
-
-impl StoredRequest {
-    pub fn new(request: &Request) -> Result<Self> {
-        Ok(match request {
-            Request::Run(run) => Self::Run(StoredRun::new(run)),
-            Request::Exact(exact) => {
-                Self::Exact { run: StoredRun::new(&exact.run), worst: exact.worst, bounds: exact.bounds }
-            }
-            Request::Sweep(sweep) => {
-                Self::Sweep { runs: sweep.runs.iter().map(StoredRun::new).collect(), exact: sweep.exact }
-            }
-            Request::Couple(couple) => {
-                Self::Couple { run: StoredRun::new(&couple.run), coupling: couple.coupling.name().into() }
-            }
-            Request::Sample(sample) => Self::Sample(StoredSample::new(sample)?),
-            Request::Enumeration(Enumeration { chain, start, times, eps }) => Self::Enumeration {
-                model: StoredChain::new(chain)?,
-                start: start.map(StoredStart::new),
-                times: StoredTimes::new(times),
-                eps: eps.clone(),
-            },
-            Request::Gof(gof) => Self::Gof(StoredSample::new(&gof.sample)?),
-            Request::SpinRun(run) => Self::SpinRun(StoredSpinRun::new(run)),
-            Request::SpinSweep(sweep) => {
-                Self::SpinSweep { runs: sweep.runs.iter().map(StoredSpinRun::new).collect() }
-            }
-            Request::SpinCouple(couple) => Self::SpinCouple(StoredSpinRun::new(&couple.run)),
-            Request::Burnin(burnin) => Self::Burnin(StoredBurnin::new(burnin)?),
-        })
-    }
-
-    pub fn load(self) -> Result<Request> {
-        Ok(match self {
-            Self::Run(run) => Request::Run(run.load()?),
-            Self::Exact { run, worst, bounds } => Request::Exact(Exact::of_run(run.load()?, worst, bounds)?),
-            Self::Sweep { runs, exact } => {
-                let runs = runs.into_iter().map(StoredRun::load).collect::<Result<_>>()?;
-                Request::Sweep(Sweep::of_runs(runs, exact)?)
-            }
-            Self::Couple { run, coupling } => {
-                let Run { model, start, times, eps } = run.load()?;
-                let coupling = named(Coupling::ALL, Coupling::name, &coupling)?;
-                Request::Couple(Couple::new(
-                    model,
-                    Start::Weight(start),
-                    coupling,
-                    &Times::List(times),
-                    &eps,
-                )?)
-            }
-            Self::Sample(sample) => Request::Sample(sample.load()?),
-            Self::Burnin(burnin) => Request::Burnin(burnin.load()?),
-            Self::Enumeration { model, start, times, eps } => {
-                let start = start.map(StoredStart::load).transpose()?;
-                Request::Enumeration(Enumeration::new(model.load()?, start, &times.load(), &eps)?)
-            }
-            Self::Gof(sample) => Request::Gof(Gof::new(sample.load()?)?),
-            Self::SpinRun(run) => Request::SpinRun(run.load()?),
-            Self::SpinSweep { runs } => Request::SpinSweep(SpinSweep::of_runs(
-                runs.into_iter().map(StoredSpinRun::load).collect::<Result<_>>()?,
-            )?),
-            Self::SpinCouple(run) => Request::SpinCouple(SpinCouple::of_run(run.load()?)?),
-        })
-    }
-}
-
-/// The one of some values that has this name.
-pub fn named<T: Copy, const N: usize>(all: [T; N], name_of: fn(T) -> &'static str, name: &str) -> Result<T> {
-    all.into_iter().find(|&value| name_of(value) == name).ok_or_else(|| invalid!("{name:?} is unknown"))
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct StoredRun {
-    model: StoredModel,
-    start: u32,
-    times: Vec<u32>,
-    eps: Vec<f64>,
-}
-
-impl StoredRun {
-    fn new(run: &Run) -> Self {
-        Self {
-            model: StoredModel::new(&run.model),
-            start: run.start,
-            times: run.times.clone(),
-            eps: run.eps.clone(),
+pub fn store(request: &Request) -> Result<Value> {
+    let mut stored = match request {
+        Request::Run(run) => json!({ "curve": StoredCurve::of_run(run)? }),
+        Request::Exact(Exact { setup, worst, bounds }) => {
+            json!({ "curve": StoredCurve::new(setup, &TimeScale::UNNEEDED)?, "worst": worst, "bounds": bounds })
         }
-    }
-
-    fn load(self) -> Result<Run> {
-        require!(self.times.is_sorted_by(|earlier, later| earlier < later), "its times are out of order");
-        Run::new(self.model.load()?, Start::Weight(self.start), &Times::List(self.times), &self.eps)
-    }
+        Request::Couple(Couple { setup, coupling, scale }) => {
+            json!({ "curve": StoredCurve::new(setup, scale)?, "coupling": coupling })
+        }
+        Request::Sweep(Sweep { runs, targets, exact }) => {
+            let curves = runs.iter().map(StoredCurve::of_run).collect::<Result<Vec<_>>>()?;
+            json!({ "curves": curves, "targets": targets, "exact": exact })
+        }
+        Request::Sample(sample) => json!(StoredSample::new(sample)?),
+        Request::Gof(gof) => json!(StoredSample::new(&gof.sample)?),
+        Request::Burnin(burnin) => json!(StoredBurnin::new(burnin)?),
+    };
+    stored["command"] = request.command().into();
+    Ok(stored)
 }
 
-/// Times whose horizon may be left open.
+pub fn load(mut stored: Value) -> Result<Request> {
+    require!(stored.is_object(), "its request is no object");
+    let stored = &mut stored;
+    Ok(match &field::<String>(stored, "command")?[..] {
+        "run" => Request::Run(field::<StoredCurve>(stored, "curve")?.load_run()?),
+        "exact" => {
+            let (chain, curve, _) = field::<StoredCurve>(stored, "curve")?.load()?;
+            let options =
+                ExactOptions { curve, worst: field(stored, "worst")?, bounds: field(stored, "bounds")? };
+            Request::Exact(Exact::of(chain, &options)?)
+        }
+        "couple" => {
+            let (chain, options, scale) = field::<StoredCurve>(stored, "curve")?.load()?;
+            let couple = Couple::of(chain, field(stored, "coupling")?, &options)?;
+            scale.check(&couple.setup)?;
+            Request::Couple(Couple { scale, ..couple })
+        }
+        "sweep" => {
+            let runs = field::<Vec<StoredCurve>>(stored, "curves")?.into_iter().map(StoredCurve::load_run);
+            let runs = runs.collect::<Result<Vec<_>>>()?;
+            let targets = field::<Option<Vec<String>>>(stored, "targets")?;
+            let targets =
+                targets.unwrap_or_else(|| runs.iter().map(|run| run.setup.chain.family.target()).collect());
+            require!(targets.len() == runs.len(), "its targets do not fit its curves");
+            Request::Sweep(Sweep::of_runs(runs, targets, field(stored, "exact")?)?)
+        }
+        "sample" => Request::Sample(whole::<StoredSample>(stored)?.load()?),
+        "gof" => Request::Gof(Gof::new(whole::<StoredSample>(stored)?.load()?)?),
+        "burnin" => Request::Burnin(whole::<StoredBurnin>(stored)?.load()?),
+        other => return Err(invalid!("the command {other:?} is unknown")),
+    })
+}
+
+fn whole<T: DeserializeOwned>(stored: &mut Value) -> Result<T> {
+    serde_json::from_value(stored.take()).map_err(malformed)
+}
+
+fn field<T: DeserializeOwned>(object: &mut Value, name: &str) -> Result<T> {
+    whole(&mut object[name])
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredCurve {
+    model: Value,
+    start: Value,
+    times: Times,
+    eps: Vec<f64>,
+    pilot: Pilot,
+    search: Option<StoredSearched>,
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum StoredTimes {
-    Even { steps: Option<u32>, points: Option<u32> },
-    List(Vec<u32>),
+enum StoredSearched {
+    Running(Box<StoredSearch>),
+    Over(Finding),
 }
 
-impl StoredTimes {
-    pub fn new(times: &Times) -> Self {
-        match times.clone() {
-            Times::Even { steps, points } => Self::Even { steps, points },
-            Times::List(times) => Self::List(times),
-        }
+impl StoredCurve {
+    fn new(Setup { chain, start, times, eps }: &Setup, scale: &TimeScale) -> Result<Self> {
+        let search = scale.search.as_ref().map(|search| match search {
+            Searched::Running(burnin) => StoredSearched::Running(Box::new(StoredSearch::new(burnin))),
+            Searched::Over(finding) => StoredSearched::Over(finding.clone()),
+        });
+        let (model, start) = (store_chain(chain)?, store_start(start));
+        Ok(Self { model, start, times: times.clone(), eps: eps.clone(), pilot: scale.pilot, search })
     }
 
-    pub fn load(self) -> Times {
-        match self {
-            Self::Even { steps, points } => Times::Even { steps, points },
-            Self::List(times) => Times::List(times),
-        }
+    fn of_run(run: &Run) -> Result<Self> {
+        Self::new(&run.setup, &run.scale)
+    }
+
+    /// The caller checks the time scale against the curve that it makes of the rest.
+    fn load(self) -> Result<(MarkovChain, CurveOptions, TimeScale)> {
+        let chain = load_chain(self.model)?;
+        let search = match self.search {
+            None => None,
+            Some(StoredSearched::Running(search)) => {
+                Some(Searched::Running(Box::new(search.load(chain.clone())?)))
+            }
+            Some(StoredSearched::Over(finding)) => Some(Searched::Over(finding)),
+        };
+        let start = if self.start.is_null() { None } else { Some(load_start(&self.start)?) };
+        let options = CurveOptions { start, times: self.times, eps: Some(self.eps) };
+        Ok((chain, options, TimeScale { pilot: self.pilot, search }))
+    }
+
+    fn load_run(self) -> Result<Run> {
+        let (chain, options, scale) = self.load()?;
+        let run = Run::of(chain, &options)?;
+        require!(run.setup.times == options.times, "its times are out of order");
+        scale.check(&run.setup)?;
+        Ok(Run { scale, ..run })
     }
 }

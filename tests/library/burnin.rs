@@ -6,7 +6,7 @@ use super::support::{ergm, sample, unnamed};
 use crate::experiment::burnin::{Basis, NotMixedReason, Verdict};
 use crate::experiment::{Burnin, BurninOptions, BurninReport};
 use crate::graph::Graph;
-use crate::model::{Ergm, InitialState, Kernel};
+use crate::model::{Ergm, Kernel, Start, State};
 use crate::tests::support::{cpu, florentine};
 
 fn search(model: &Ergm, chains: u32, max_steps: Option<u32>) -> BurninReport {
@@ -36,11 +36,10 @@ fn on_six_vertices_the_bracket_holds_and_the_burnin_is_near_the_mixing_time() {
         let report = search(&model, 4096, None);
         let chain = Enumerated::of_graphs(&model);
         let mut exact = vec![0.0; report.steps as usize + 1];
-        let starts =
-            [InitialState::Complete].into_iter().filter(|_| report.is_proved).chain(report.starts.clone());
+        let starts = [Start::Ones].into_iter().filter(|_| report.is_proved).chain(report.starts.clone());
         for start in starts {
-            let distances =
-                chain.distances(state_of(&model.unpack(&model.simulator().initial(start).unwrap())));
+            let distances = chain
+                .distances(state_of(&Graph::empty(6).unpack(&model.simulator().initial(&start).unwrap())));
             exact.iter_mut().zip(distances).for_each(|(worst, tv)| *worst = tv.max(*worst));
         }
         let burnin = report.burnin.unwrap() as usize;
@@ -74,7 +73,7 @@ fn a_model_with_two_phases_is_not_mixed_under_any_kernel() {
                 && probed.probes.iter().any(|probe| probe.start == "complete" && !probe.joined)
         );
 
-        let starts = Some(vec![InitialState::Empty, InitialState::Complete]);
+        let starts = Some(vec![Start::Zeros, Start::Ones]);
         let both = Burnin::new(model, &BurninOptions { starts, ..BurninOptions::default() }).unwrap();
         let both = both.measure(&mut cpu(), 4096, 9).unwrap();
         assert_eq!(both.reason, Some(NotMixedReason::TwoPhases), "{kernel}");
@@ -143,7 +142,7 @@ fn ergms_models_mix_and_their_means_are_right_at_the_burnin() {
         let report = search(&model, 2048, None);
         let burnin = report.burnin.unwrap_or_else(|| panic!("{model}: {report}"));
         let worst_bias = |steps| {
-            let reports = report.starts.iter().map(|&start| sample(&model, start, steps, CHAINS, 0));
+            let reports = report.starts.iter().map(|start| sample(&model, start.clone(), steps, CHAINS, 0));
             let biases = reports
                 .flat_map(|report| report.statistics.into_iter().zip(reference.mean).zip(reference.sd));
             biases.map(|((ours, mean), sd)| (ours.moments.mean - mean).abs() / sd).fold(0.0, f64::max)

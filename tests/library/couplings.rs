@@ -3,9 +3,9 @@
 use super::enumeration::{Enumerated, state_of};
 use super::support::{CUBE_KERNELS, constant, ergm, levels, magnet, misfit, unnamed};
 use crate::Simd;
-use crate::chain::{ChainIds, ChainSpec, Segment};
+use crate::chain::{ChainSpec, Segment};
 use crate::engine::{Cpu, Trace};
-use crate::experiment::{Couple, Coupling, Times};
+use crate::experiment::{Couple, Coupling, Job, Part, Study, Times};
 use crate::graph::Graph;
 use crate::model::{Kernel, Model, Start};
 use crate::state::State;
@@ -16,6 +16,11 @@ const STEPS: u32 = 9;
 
 fn couple(model: &Model, start: u32, coupling: Coupling) -> Couple {
     Couple::new(model.clone(), Start::Weight(start), coupling, &Times::default(), &[0.25]).unwrap()
+}
+
+fn pairs(model: &Model, start: u32, coupling: Coupling) -> ChainSpec {
+    let job = Job::new(0, PAIRS, Part::WHOLE).unwrap();
+    couple(model, start, coupling).ensembles(&job).unwrap().remove(0).spec
 }
 
 /// The counts of each copy's cell after some steps. A pair's state is two words and then its copies.
@@ -67,11 +72,7 @@ fn each_copy_under_the_sites_coupling_has_the_right_law() {
     for kernel in CUBE_KERNELS {
         let model = levels(&[0.5, 2.0, 0.3, 1.0, 1.5], kernel);
         let chain = Enumerated::of_bits(&model);
-        let [moving, stationary] = copies(
-            &couple(&model, 3, Coupling::Sites).ensemble(0, ChainIds::first(PAIRS)).unwrap().spec,
-            32,
-            |copy| copy[2] as usize,
-        );
+        let [moving, stationary] = copies(&pairs(&model, 3, Coupling::Sites), 32, |copy| copy[2] as usize);
         assert!(misfit(&moving, &chain.laws(0b111).nth(STEPS as usize).unwrap()) < 4.0, "{kernel}");
         assert!(misfit(&stationary, &chain.stationary) < 4.0, "{kernel}");
         assert!(
@@ -91,7 +92,7 @@ fn each_copy_under_the_two_stage_coupling_has_the_right_law() {
         });
         cells
     };
-    let spec = couple(&model, 4, Coupling::TwoStage).ensemble(0, ChainIds::first(PAIRS)).unwrap().spec;
+    let spec = pairs(&model, 4, Coupling::TwoStage);
     let [moving, stationary] = copies(&spec, 25, |copy| (5 * copy[0] + copy[1]) as usize);
     let chain = Enumerated::of_bits(&model);
     assert!(misfit(&moving, &lumped(&chain.laws(0b1111).nth(STEPS as usize).unwrap())) < 4.0);
@@ -107,7 +108,7 @@ fn each_copy_of_a_lagged_pair_of_graphs_has_the_right_law() {
         let model = ergm(&unnamed(4), "edges + triangle", &[0.4, -0.9], kernel);
         let [empty, complete] = [Graph::empty(4).pack(), Graph::complete(4).pack()];
         let pair = model.simulator().pair([&empty, &complete], 3);
-        let [ahead, behind] = copies(&pair, 64, |copy| state_of(&model.unpack(copy)));
+        let [ahead, behind] = copies(&pair, 64, |copy| state_of(&Graph::empty(4).unpack(copy)));
         let full = Enumerated::of_graphs(&model);
         assert!(misfit(&ahead, &full.laws(0).nth(STEPS as usize).unwrap()) < 4.0, "{kernel}");
         assert!(misfit(&behind, &full.laws(63).nth(STEPS as usize - 3).unwrap()) < 4.0, "{kernel}");

@@ -9,12 +9,12 @@ use crate::engine::gpu::{
 use crate::engine::{Cpu, Engine, Gpu, Reference, Trace};
 use crate::graph::{Graph, NetworkKind};
 use crate::model::hypercube::Cube;
-use crate::model::{InitialState, Kernel, Model};
+use crate::model::{Kernel, Model, Start};
 use crate::state::State;
 use crate::{Simd, testing};
 
 fn cube(model: &Model, start: u32) -> ChainSpec {
-    Cube::new(model, start).unwrap().single()
+    Cube::new(model, start).single()
 }
 
 fn has_shader(spec: &ChainSpec) -> bool {
@@ -109,7 +109,7 @@ fn engines_agree_on_graphs_of_every_size() {
         let dependent = ergm(&unnamed(vertices), all_terms, &[-1.0, -0.01, 0.3, 0.5], kernel);
         let clustered = ergm(&unnamed(vertices), "edges + triangle", &[-1.0, 0.02], kernel);
         for model in [dependent, clustered].iter().take(if vertices <= 64 { 2 } else { 1 }) {
-            let spec = model.simulator().starting_at(InitialState::Ones(edges)).unwrap();
+            let spec = model.simulator().starting_at(&Start::Weight(edges)).unwrap();
             let chains = if vertices < 200 { 14 } else { 2 };
             assert_all_agree(&mut gpu, &Segment::whole(&spec, 3, chains, &[0, 33, 600]), &model.to_string());
         }
@@ -121,12 +121,13 @@ fn engines_agree_on_graphs_of_every_size() {
 fn engines_agree_on_graphs_that_change_their_form() {
     let formula = "edges + gwesp(0.5, fixed=TRUE) + gwdegree(0.3, fixed=TRUE)";
     for (kernel, coefficients, start, steps) in [
-        (Kernel::Tnt, [-1.9, 0.1, 0.5], InitialState::Empty, 5000),
-        (Kernel::Triadic, [-1.9, 0.1, 0.5], InitialState::Empty, 2000),
-        (Kernel::Tnt, [-4.5, -0.2, 0.5], InitialState::Complete, 70_000),
-        (Kernel::Triadic, [-5.5, -0.2, 0.5], InitialState::Ones(300), 70_000),
+        (Kernel::Tnt, [-1.9, 0.1, 0.5], Start::Zeros, 5000),
+        (Kernel::Triadic, [-1.9, 0.1, 0.5], Start::Zeros, 2000),
+        (Kernel::Tnt, [-4.5, -0.2, 0.5], Start::Ones, 70_000),
+        (Kernel::Triadic, [-5.5, -0.2, 0.5], Start::Weight(300), 70_000),
     ] {
-        let spec = ergm(&unnamed(70), formula, &coefficients, kernel).simulator().starting_at(start).unwrap();
+        let spec =
+            ergm(&unnamed(70), formula, &coefficients, kernel).simulator().starting_at(&start).unwrap();
         let times = [0, 500, steps.min(1 << 16), steps + 1];
         assert_all_agree(&mut None, &Segment::whole(&spec, 7, 2, &times), &format!("{kernel} from {start}"));
     }
@@ -136,7 +137,7 @@ fn engines_agree_on_graphs_that_change_their_form() {
 #[test]
 fn engines_agree_on_a_group_of_large_graphs_that_splits() {
     let model = ergm(&unnamed(400), "edges + triangle", &[0.0, 0.1], Kernel::Tnt);
-    let spec = model.simulator().starting_at(InitialState::Empty).unwrap();
+    let spec = model.simulator().starting_at(&Start::Zeros).unwrap();
     assert_all_agree(&mut None, &Segment::whole(&spec, 3, 15, &[0, 3000, 9000]), "400 vertices");
 }
 

@@ -4,7 +4,7 @@ use super::graph_models::worst_gap;
 use super::support::{cpu, ergm, repository, sample, unnamed};
 use crate::experiment::{Distribution, Gof, Sample, Steps};
 use crate::graph::{Graph, Network, NetworkKind};
-use crate::model::{Formula, InitialState, Kernel};
+use crate::model::{Formula, Kernel, Start};
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -92,7 +92,7 @@ fn the_means_are_those_of_ergms_long_runs_under_every_kernel() {
                 let coefficients: Vec<_> = run.coefficients.iter().map(|value| scale * value).collect();
                 let model = ergm(&network, &run.formula, &coefficients, kernel);
                 let model = model.with_max_degrees(run.max_degree, run.max_degree).unwrap();
-                let report = sample(&model, InitialState::Empty, 50 * model.dyads(), 2000, 0);
+                let report = sample(&model, Start::Zeros, 50 * model.dyads(), 2000, 0);
                 worst_gap(&report, &run.means, &run.errors)
             };
             for kernel in Kernel::ALL {

@@ -79,7 +79,7 @@ fn the_band_covers_the_truth_at_all_times_at_once() {
 fn a_sampler_whose_theta_is_off_by_two_percent_is_caught() {
     let right = constant(1024, 0.5, Kernel::Lazy);
     let wrong = measure(&constant(1024, 0.51, Kernel::Lazy), 1024, 4096, 1);
-    let times = &wrong.request.times;
+    let times = &wrong.times();
     let curve = estimate::curve(&right, 1024, times, &wrong.histograms);
     let exact = solve(&right, 1024, times, &[]).unwrap().tv;
     assert!(worst_error(curve.iter().map(|point| point.tv).zip(exact.iter().copied()), 4096) > 3.0);

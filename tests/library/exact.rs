@@ -4,7 +4,7 @@ use super::enumeration::Enumerated;
 use super::support::{CUBE_KERNELS, constant, levels, magnet, solve};
 use crate::exact::{Bounds, Worst};
 use crate::experiment::{Exact, Run, Times};
-use crate::model::{Kernel, Model, Start, step_cap};
+use crate::model::{Kernel, MarkovChain, Model, Start, step_cap};
 use crate::progress::Meter;
 use crate::testing::seeded_cases;
 use crate::tests::support::cpu;
@@ -84,7 +84,8 @@ fn under_constant_theta_the_least_likely_end_is_worst() {
 fn the_curve_is_near_its_limit_profile() {
     let model = constant(4096, 0.5, Kernel::Lazy);
     let offsets = [-1.5, -1.0, 0.0, 1.0, 3.0];
-    let times = offsets.map(|c| (model.cutoff_time().unwrap() + c * 4096.0) as u32);
+    let times =
+        offsets.map(|c| (MarkovChain::from(model.clone()).cutoff_time().unwrap() + c * 4096.0) as u32);
     for (tv, c) in solve(&model, 4096, &times, &[]).unwrap().tv.iter().zip(offsets) {
         assert!((tv - model.limit_profile(c).unwrap()).abs() < 0.003, "c = {c}");
     }
@@ -186,15 +187,16 @@ let start = start % (n + 1);
     fn the_default_horizon_shows_the_whole_fall(ratios in prop::collection::vec(ratios(), 1..40), kernel in kernels(), start in 0..40u32) {
         let model = levels(&ratios, kernel);
         let run = Run::new(model.clone(), Start::Weight(start % (model.n() + 1)), &Times::default(), &[0.25]).unwrap();
-        let tv = solve(&model, run.start, &[run.steps()], &[]).unwrap().tv[0];
-        prop_assert!(tv < 0.03 || run.steps() == step_cap(model.n()), "{tv} after {}", run.steps());
+        let steps = run.times().unwrap().pop().unwrap();
+        let tv = solve(&model, run.setup.start_ones(), &[steps], &[]).unwrap().tv[0];
+        prop_assert!(tv < 0.03 || steps == step_cap(model.n()), "{tv} after {steps}");
     }
 }
 
 #[test]
 fn the_bounds_are_strong_before_the_cutoff() {
     let model = constant(10_000, 0.5, Kernel::Lazy);
-    let t = model.cutoff_time().unwrap() as u32 - 30_000;
+    let t = MarkovChain::from(model.clone()).cutoff_time().unwrap() as u32 - 30_000;
     let bounds = Bounds::at(&model, 10_000, &[t]).unwrap()[0];
     assert!(bounds.bound_moments > Some(0.95) && bounds.bound_azuma > Some(0.99), "{bounds:?}");
     assert!((bounds.unrefreshed.unwrap() - 1e4 * (1.0 - 1.5 / 2e4_f64).powi(t as i32)).abs() < 1e-6);

@@ -2,13 +2,13 @@
 
 use super::enumeration::{Enumerated, state_of};
 use super::ergm_values::{FLORENTINE_FORMULA, FLORENTINE_STATISTICS, TNT_TRANSIENT, references};
-use super::support::{ergm, florentine, misfit, sample, unnamed};
+use super::support::{cpu, ergm, florentine, misfit, sample, unnamed};
 use crate::experiment::SampleReport;
 use crate::experiment::replay::Replay;
-use crate::graph::{Graph, Network, NetworkKind};
+use crate::graph::{Network, NetworkKind};
 use crate::kernel::Step;
-use crate::model::{Ergm, Formula, InitialState, Kernel};
-use crate::progress::Meter;
+use crate::model::{Ergm, Formula, Kernel, Start};
+use crate::state::State;
 
 #[test]
 fn observed_statistics_match_ergm() {
@@ -41,7 +41,7 @@ fn stationary_means_match_ergm_under_every_kernel() {
             assert_eq!(model.statistics().names(), reference.names);
             let sweeps = if kernel.can_be_coupled() { 40 } else { 12 };
             worst_gap(
-                &sample(&model, InitialState::Empty, sweeps * model.dyads(), 1500, 0),
+                &sample(&model, Start::Zeros, sweeps * model.dyads(), 1500, 0),
                 reference.mean,
                 reference.error,
             )
@@ -59,7 +59,7 @@ fn the_tnt_transient_matches_ergm_and_that_of_metropolis_does_not() {
     for (steps, means, errors) in TNT_TRANSIENT {
         let gap = |kernel| {
             let model = ergm(&unnamed(30), "edges + gwesp(0.5, fixed=TRUE)", &[-2.5, 0.4], kernel);
-            worst_gap(&sample(&model, InitialState::Empty, steps, 12_000, 0), &means, &errors)
+            worst_gap(&sample(&model, Start::Zeros, steps, 12_000, 0), &means, &errors)
         };
         assert!(gap(Kernel::Tnt) < 4.0 && gap(Kernel::Metropolis) > 4.0, "t = {steps}");
     }
@@ -98,7 +98,7 @@ fn on_a_few_vertices_every_kernel_has_the_enumerated_law() {
             let model = ergm(&network, formula, &coefficients, kernel);
             let counts = |steps| {
                 let mut counts = vec![0.0; 1 << model.dyads()];
-                let report = sample(&model, InitialState::Empty, steps, CHAINS, CHAINS);
+                let report = sample(&model, Start::Zeros, steps, CHAINS, CHAINS);
                 report.graphs.iter().for_each(|(_, graph)| counts[state_of(graph)] += 1.0);
                 counts
             };
@@ -125,8 +125,9 @@ fn triadic_moves_as_often_as_ergm_does_and_tnt_does_not() {
         let moving = |(state, mass): (usize, &f64)| mass * chain.flip_chances(state).iter().sum::<f64>();
         assert!((chain.stationary.iter().enumerate().map(moving).sum::<f64>() - share).abs() < 5e-5);
         let gap = |model: Ergm| {
-            let steps =
-                model.trace(&mut Graph::on(model.network().dyads()), STEPS, 1, &Meter::default()).unwrap();
+            let replay =
+                Replay::record(vec![model.into()], &Start::Zeros, Some(STEPS), 1, &mut cpu()).unwrap();
+            let steps = &replay.phases[0].steps;
             let flips =
                 |steps: &[Step<_>]| steps.iter().filter(|step| matches!(step, Step::Flipped(_))).count();
             // Batches of 1,000 steps are as good as independent.
@@ -143,20 +144,14 @@ fn triadic_moves_as_often_as_ergm_does_and_tnt_does_not() {
 fn a_replay_is_the_first_chain_of_a_sample() {
     for kernel in Kernel::ALL {
         let model = ergm(&florentine(), "edges + triangle", &[-1.5, 0.2], kernel);
-        let replay = Replay::record(
-            vec![model.clone()],
-            InitialState::Observed,
-            Some(500),
-            11,
-            &mut super::support::cpu(),
-        )
-        .unwrap();
+        let replay =
+            Replay::record(vec![model.clone().into()], &Start::Observed, Some(500), 11, &mut cpu()).unwrap();
         let mut graph = replay.start.clone();
         for step in &replay.phases[0].steps {
-            if let Step::Flipped((i, j)) = *step {
-                graph.toggle(i, j);
+            if let Step::Flipped(index) = *step {
+                graph.flip(graph.site(index));
             }
         }
-        assert_eq!(graph, sample(&model, InitialState::Observed, 500, 1, 1).graphs[0].1);
+        assert_eq!(graph, sample(&model, Start::Observed, 500, 1, 1).graphs[0].1);
     }
 }

@@ -5,7 +5,7 @@ use crate::experiment::sample::Steps;
 use crate::experiment::{Sample, SampleReport};
 use crate::formats::NetworkFiles;
 use crate::graph::Network;
-use crate::model::{Ergm, InitialState, Kernel, Model, Target};
+use crate::model::{Ergm, Kernel, Model, Start, Target};
 use crate::progress::Meter;
 use std::path::{Path, PathBuf};
 
@@ -20,7 +20,7 @@ pub fn constant(n: u32, theta: f64, kernel: Kernel) -> Model {
 }
 
 pub fn levels(ratios: &[f64], kernel: Kernel) -> Model {
-    Model::new(ratios.len() as u32, Target::Levels { ratios: ratios.to_vec() }, kernel).unwrap()
+    Model::of_edges(ratios.len() as u32, Target::Levels { ratios: ratios.to_vec() }, kernel).unwrap()
 }
 
 pub fn magnet(n: u32, beta: f64) -> Model {
@@ -45,7 +45,7 @@ pub fn cpu() -> Runner {
     Runner::new(&Execution { backend: Backend::Cpu, ..Execution::default() }).unwrap()
 }
 
-pub fn sample(model: &Ergm, start: InitialState, steps: u32, chains: u32, graphs: u32) -> SampleReport {
+pub fn sample(model: &Ergm, start: Start, steps: u32, chains: u32, graphs: u32) -> SampleReport {
     Sample::new(model.clone(), Some(start), Steps::Given(steps), graphs)
         .unwrap()
         .measure(&mut cpu(), chains, 11)

@@ -34,7 +34,6 @@ fn bad_input_gets_one_line_and_leaves_nothing_behind() {
         ("run --device no-such-card", "no such device"),
         ("run --shard 0/2", "explicit --seed"),
         ("run --shard 2/2 --seed 1", "count from 0"),
-        ("run --vertices 9 --formula edges --coef -1", "flipmix burnin"),
         ("exact --n 2^24", "limit is 1e12"),
         ("exact --n 5000 --start worst", "limit is 1e12"),
         ("exact --curie-weiss 0.5 --bounds", "only for constant θ"),

@@ -74,18 +74,30 @@ fn a_burnin_resumes_from_a_round_and_from_its_long_runs() {
 
 /// The summaries are those that the release itself wrote.
 #[test]
-fn burnins_of_format_1_open_with_their_curves() {
-    for name in ["v1-burnin", "v1-burnin-monotone", "v1-burnin-tnt"] {
+fn old_searches_open_with_their_curves_and_ask_for_a_new_verdict() {
+    for name in ["v1-burnin", "v1-burnin-monotone", "v1-burnin-tnt", "v2-burnin"] {
         let sandbox = Sandbox::new();
         let stored =
             |suffix: &str| std::fs::read(repository(&format!("tests/stored/{name}{suffix}.json"))).unwrap();
         sandbox.write("kept/result.json", stored(""));
         let released: serde_json::Value = serde_json::from_slice(&stored("-summary")).unwrap();
         let opened = sandbox.json("plot kept");
-        for field in ["digest", "verdict", "burnin", "basis", "start", "curve", "statistics"] {
+        for field in ["digest", "basis", "start", "statistics"] {
             assert_eq!(opened[field], released[field], "{name}: {field}");
         }
-        assert_eq!(sandbox.text("plot kept").contains("ran no probes"), name != "v1-burnin-monotone");
+        let [ours, theirs] = [&opened, &released].map(|summary| summary["curve"].as_array().unwrap());
+        assert_eq!(ours.len(), theirs.len());
+        for (ours, theirs) in ours.iter().zip(theirs) {
+            // Format 1's upper bound left out the rounding of the tables.
+            let gap =
+                |field: &str| ours[field].as_f64().unwrap_or(1.0) - theirs[field].as_f64().unwrap_or(1.0);
+            assert!(
+                ["t", "tv_lo", "tv_statistics"].map(gap) == [0.0; 3] && (0.0..1e-4).contains(&gap("tv_hi")),
+                "{name}: {ours}"
+            );
+        }
+        assert!(opened["verdict"] == "unknown" && opened["burnin"].is_null(), "{name}");
+        assert!(sandbox.text("plot kept").contains("its verdict must be found anew"), "{name}");
     }
 }
 
@@ -164,7 +176,7 @@ fn damaged_truncated_and_newer_files_are_refused_by_name() {
         (String::new(), "the file is damaged or truncated"),
         (good.replace("\"issued\":100", "\"issued\":101"), "the file is damaged or truncated: its checksum"),
         (edited(&good, "[3,9]", "[3,5,9]"), "the file is damaged or truncated: its counts do not fit"),
-        (good.replace("\"version\":2", "\"version\":3"), "a newer flipmix wrote this file"),
+        (good.replace("\"version\":3", "\"version\":4"), "a newer flipmix wrote this file"),
     ] {
         sandbox.write("bad/result.json", &content);
         for command in ["plot bad", "merge bad", "run --n 8 --chains 100 --times 3,9 --out bad"] {
@@ -236,7 +248,7 @@ fn results_stored_by_earlier_releases_open_and_go_on() {
             continue;
         }
         // A finished search is kept as it is, although today's would take other steps.
-        let has_searched = name.starts_with("v1-burnin") || name == "v1-sample.json";
+        let has_searched = name.contains("-burnin") || name == "v1-sample.json";
         let resumed = sandbox.json(&format!("{command} --out kept"));
         let expected = if has_searched { opened } else { sandbox.json(command) };
         assert_eq!(resumed["digest"], expected["digest"], "{name}");

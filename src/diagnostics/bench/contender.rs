@@ -9,6 +9,7 @@ use crate::engine::gpu::Variant;
 use crate::engine::{Cpu, Device, Engine, advance_in_parts};
 use crate::ensemble::{Ensemble, Runner};
 use crate::error::Result;
+use crate::estimate;
 
 pub struct Contender {
     runner: Runner,
@@ -41,7 +42,8 @@ impl Contender {
         let (seconds, _) = seconds(|| {
             let ledger =
                 self.runner.measure(&Ensemble { chains: ChainIds::first(chains), ..job.ensemble.clone() })?;
-            Ok(job.run.as_ref().map(|run| self.runner.host().install(|| run.estimate(&ledger))))
+            let curve = |model| estimate::curve(model, job.n, &job.ensemble.times, ledger.tally.histograms());
+            Ok(self.runner.host().install(|| job.cube.as_ref().map(curve)))
         })?;
         self.log.check(&job.ensemble).map(|()| seconds)
     }

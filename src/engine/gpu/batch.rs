@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::simd::Simd;
 use crate::threads;
 use crate::wgsl::Parameters;
+use crate::words::Words;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -53,7 +54,7 @@ pub struct Order {
 #[derive(Debug)]
 pub struct Resident {
     /// While this is held, no other states can have its address.
-    states: Arc<Vec<u32>>,
+    states: Arc<Words>,
     buffer: wgpu::Buffer,
 }
 
@@ -271,7 +272,7 @@ impl<'a> GpuBatch<'a> {
     /// Ends the batch with the states that were read last. If it only pauses, they also stay on the device.
     pub fn end(self, gpu: &mut Gpu, states: Vec<u32>) -> Reached {
         let is_paused = self.now < self.segment.to;
-        let states = Arc::new(if is_paused || self.segment.keep_states { states } else { Vec::new() });
+        let states = Arc::new(Words(if is_paused || self.segment.keep_states { states } else { Vec::new() }));
         if is_paused {
             gpu.resident.push(Resident { states: Arc::clone(&states), buffer: self.states });
         }

@@ -144,7 +144,7 @@ impl Engine for Gpu {
         let mut reached =
             self.advance_for(&[*segment], Duration::MAX, &mut |_, observations| sink(observations))?;
         let Reached { t, states } = reached.swap_remove(0);
-        if t < segment.to { Err(Error::Interrupted) } else { Ok(Arc::unwrap_or_clone(states)) }
+        if t < segment.to { Err(Error::Interrupted) } else { Ok(Arc::unwrap_or_clone(states).0) }
     }
 
     fn advance_for(

@@ -6,7 +6,7 @@ use crate::chain::{Observable, Reference, Starts};
 use crate::engine::{Observations, Trace};
 use crate::graph::{Network, NetworkKind};
 use crate::model::hypercube::Cube;
-use crate::model::{Ergm, InitialState, Kernel, Model, Target};
+use crate::model::{Ergm, Kernel, Model, Start, Target};
 use crate::progress::Meter;
 use crate::testing;
 use std::mem::offset_of;
@@ -55,7 +55,7 @@ impl context::Traffic {
 }
 
 fn cube(n: u32, theta: f64, start: u32) -> Arc<Cube> {
-    Cube::new(&Model::new(n, Target::theta(theta), Kernel::Metropolis).unwrap(), start).unwrap()
+    Cube::new(&Model::new(n, Target::theta(theta), Kernel::Metropolis).unwrap(), start)
 }
 
 fn graphs(vertices: usize, kind: NetworkKind, formula: &str, kernel: Kernel) -> Ergm {
@@ -121,7 +121,9 @@ fn a_dispatch_past_the_loop_budget_is_refused_or_right() {
     gpu.sizer = Some((program.pipeline.clone(), DispatchSizer::new(0, 0)));
     match Flight::begin(&mut gpu, vec![program], &segments).unwrap().run(Duration::MAX, &mut |_, _| Ok(())) {
         Err(error) => assert!(error.to_string().contains("did not finish"), "{error}"),
-        Ok(reached) => assert_eq!(*reached[0].states, Trace::of(&mut gpu.host, &segments[0]).unwrap().states),
+        Ok(reached) => {
+            assert_eq!(reached[0].states.0, Trace::of(&mut gpu.host, &segments[0]).unwrap().states)
+        }
     }
 }
 
@@ -146,7 +148,7 @@ fn dispatches_are_sized_anew_once_a_fault_is_forgiven() {
 fn a_dispatch_is_short_where_a_chain_could_turn_dense_however_fast_the_last_was() {
     let Some(mut gpu) = testing::gpu() else { return };
     let model = graphs(9, NetworkKind::Undirected, "edges + gwesp(0.3, TRUE)", Kernel::Tnt);
-    let on_graphs = model.simulator().starting_at(InitialState::Empty).unwrap();
+    let on_graphs = model.simulator().starting_at(&Start::Zeros).unwrap();
     let program = gpu.program(&Segment::whole(&on_graphs, 1, 8, &[1])).unwrap();
     assert!(program.limits.steps <= on_graphs.shader().unwrap().steady_steps);
 
@@ -168,7 +170,7 @@ fn a_dispatch_is_short_where_a_chain_could_turn_dense_however_fast_the_last_was(
 fn another_theta_or_lag_needs_no_new_pipeline() {
     let Some(mut gpu) = testing::gpu() else { return };
     let simulator = graphs(9, NetworkKind::Undirected, "edges + triangle", Kernel::Lazy).simulator();
-    let start = simulator.initial(InitialState::Complete).unwrap();
+    let start = simulator.initial(&Start::Ones).unwrap();
     for (theta, lag) in [(0.5, 10), (0.3, 77)] {
         for spec in [cube(64, theta, 20).single(), simulator.pair([&start, &start], lag)] {
             assert_like_the_cpu(&mut gpu, &Segment::whole(&spec, 1, 9, &[50, 200]));
@@ -208,7 +210,7 @@ fn statistics_are_counted_on_the_device_bit_for_bit() {
         (NetworkKind::Bipartite(30), "b2cov('x') + gwb1degree(0.4, TRUE) + gwb1dsp(0.3, TRUE) + b2dsp(0:1)"),
     ] {
         let simulator = graphs(70, kind, &format!("{common} + {terms}"), Kernel::Lazy).simulator();
-        let start = simulator.initial(InitialState::Ones(20)).unwrap();
+        let start = simulator.initial(&Start::Weight(20)).unwrap();
         let single = simulator.single(vec![start.clone()], Some(start.clone()));
         let pair = simulator.pair([&start, &start], 900);
         let Observable::Statistics { count, .. } = single.observable else {
@@ -228,7 +230,7 @@ fn statistics_are_counted_on_the_device_bit_for_bit() {
 fn the_host_counts_a_graph_that_is_too_dense_for_the_device() {
     let Some(mut gpu) = testing::gpu() else { return };
     let model = graphs(80, NetworkKind::Undirected, "edges + gwesp(0.3, TRUE)", Kernel::Tnt);
-    let spec = model.simulator().starting_at(InitialState::Complete).unwrap();
+    let spec = model.simulator().starting_at(&Start::Ones).unwrap();
     assert_like_the_cpu(
         &mut gpu,
         &Segment { keep_states: false, ..Segment::whole(&spec, 5, 3, &[0, 10, 9000]) },
@@ -241,12 +243,8 @@ fn the_host_counts_a_graph_that_is_too_dense_for_the_device() {
 fn segments_in_flight_together_pause_on_the_device_and_end_as_they_would_alone() {
     let Some(mut gpu) = testing::gpu() else { return };
     let simulator = graphs(12, NetworkKind::Undirected, "edges + triangle", Kernel::Tnt).simulator();
-    let specs = [
-        spec(),
-        cube(100, 2.0, 30).sites_pair(),
-        simulator.starting_at(InitialState::Empty).unwrap(),
-        spec(),
-    ];
+    let specs =
+        [spec(), cube(100, 2.0, 30).sites_pair(), simulator.starting_at(&Start::Zeros).unwrap(), spec()];
     let times: [&[u32]; 4] = [&[0, 7, 1500], &[3, 4, 401], &[0, 1, 2, 30], &[0]];
     let wholes: Vec<_> =
         specs.iter().zip(times).map(|(spec, times)| Segment::whole(spec, 2, 41, times)).collect();
@@ -296,6 +294,6 @@ fn a_flight_that_is_told_to_stop_pauses_and_loses_nothing() {
         Ok(())
     });
     let Reached { t, states } = paused.unwrap().remove(0);
-    assert_eq!(*states, Trace::of(&mut gpu.host, &Segment::whole(&spec, 1, 9, &[t])).unwrap().states);
+    assert_eq!(states.0, Trace::of(&mut gpu.host, &Segment::whole(&spec, 1, 9, &[t])).unwrap().states);
     assert!(matches!(gpu.advance(&segment, &mut |_| Ok(())), Err(crate::Error::Interrupted)));
 }

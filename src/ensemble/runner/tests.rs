@@ -13,7 +13,7 @@ use crate::model::{Kernel, Model, Target};
 const CHAINS: u32 = 300;
 
 fn ensemble() -> Ensemble {
-    let cube = Cube::new(&Model::new(100, Target::theta(0.5), Kernel::Lazy).unwrap(), 60).unwrap();
+    let cube = Cube::new(&Model::new(100, Target::theta(0.5), Kernel::Lazy).unwrap(), 60);
     Ensemble::new(cube.single(), 3, ChainIds::first(CHAINS), vec![0, 10, 900, 2000])
 }
 

@@ -1,7 +1,7 @@
 //! The quantities by which a search compares chains.
 
 use super::Burnin;
-use crate::chain::InitialState;
+use crate::chain::Start;
 use crate::ensemble::Rows;
 
 /// The model's statistics, the distance from a fixed state, and the log weight.
@@ -26,7 +26,7 @@ impl Columns {
             return Self { names, of_model, observed: of_model, coefficients: Vec::new() };
         };
         names.push(format!("distance from {start}"));
-        let coefficients = simulator.coefficients().unwrap_or_default();
+        let coefficients = simulator.model.coefficients().unwrap_or_default();
         if !coefficients.is_empty() {
             names.push("log weight".into());
         }
@@ -35,10 +35,17 @@ impl Columns {
 
     /// The state from which distances are taken, with its name: the model's landmark, the observed state, or the empty one.
     pub fn reference(burnin: &Burnin) -> Option<(String, Vec<u32>)> {
+        if burnin.search.outdated.as_ref().is_some_and(|outdated| outdated.lacks_diagnostics) {
+            return None;
+        }
         let chain = &burnin.chain;
         let packed = |start| Some((chain.start_name(start), chain.simulator.initial(start).ok()?));
-        let usual = || packed(InitialState::Observed).or_else(|| packed(InitialState::Empty));
-        chain.simulator.landmark().or_else(usual).filter(|_| !burnin.search.round.is_format1)
+        chain
+            .simulator
+            .model
+            .landmark()
+            .or_else(|| packed(&Start::Observed))
+            .or_else(|| packed(&Start::Zeros))
     }
 
     pub fn len(&self) -> usize {

@@ -3,9 +3,7 @@
 use super::columns::Columns;
 use super::{Basis, Burnin, Round};
 use crate::ensemble::{EnsembleProgress, Rows};
-use crate::estimate::{
-    BINNINGS, Distance, FoldedSample, Moments, chains_to_resolve, correlation, upper_share,
-};
+use crate::estimate::{BINNINGS, Distance, FoldedSample, Moments, correlation, upper_share};
 use crate::threads;
 
 /// Statistics show only a part of the distance, so a burn-in that rests on them is this many times
@@ -45,14 +43,12 @@ pub fn chains_needed(burnin: &Burnin, round: &Round) -> u64 {
         Basis::Statistics | Basis::Perfect => return chains_for_statistics(burnin),
     };
     // With no pair unmet, each term is still about ln(1/α)/N.
-    (-terms * pair_alpha(burnin, round).ln() / burnin.eps).ceil() as u64
+    (-terms * pair_alpha(round.alpha(), round.pair_count(burnin), round.times().len()).ln() / burnin.eps)
+        .ceil() as u64
 }
 
 /// The fewest chains for which noise alone seldom puts a start's statistics ε away from the end.
 pub fn chains_for_statistics(burnin: &Burnin) -> u64 {
-    if burnin.search.round.is_format1 {
-        return chains_to_resolve(burnin.eps);
-    }
     // A difference of two shares has this variance for each chain. The greatest of m such differences
     // is about √(2 ln m) standard errors.
     let starts = burnin.starts.len() as f64;
@@ -62,8 +58,8 @@ pub fn chains_for_statistics(burnin: &Burnin) -> u64 {
 }
 
 /// The pairs get half of the round's chance of error, shared among their ensembles and times.
-fn pair_alpha(burnin: &Burnin, round: &Round) -> f64 {
-    round.alpha() / 2.0 / (round.pair_count(burnin) * round.times().len()) as f64
+fn pair_alpha(of_round: f64, ensembles: usize, times: usize) -> f64 {
+    of_round / 2.0 / (ensembles * times) as f64
 }
 
 impl<'a> Evidence<'a> {
@@ -71,7 +67,7 @@ impl<'a> Evidence<'a> {
         let round = &burnin.search.round;
         let (singles, pairs) = progress.split_at(burnin.starts.len());
         let mut evidence = Self {
-            times: round.times(),
+            times: burnin.times(),
             columns: Columns::new(burnin),
             rows: singles.iter().map(|progress| progress.tally.rows()).collect(),
             burnin,
@@ -126,7 +122,7 @@ impl<'a> Evidence<'a> {
     /// The lower bounds get the other half of the round's chance of error.
     fn comparison_alpha(&self) -> f64 {
         let starts = self.rows.len();
-        self.round.alpha() / 2.0 / (self.times.len() * self.columns.len() * starts * (starts + 1) / 2) as f64
+        self.burnin.alpha() / 2.0 / (self.times.len() * self.columns.len() * starts * (starts + 1) / 2) as f64
     }
 
     /// The distances between the starts, and from them to the end, at one time.
@@ -145,7 +141,7 @@ impl<'a> Evidence<'a> {
     /// With lag L, the distance at t is at most Σ_j P(unmet at t + jL). The round ends at L, so pairs
     /// still unmet then are charged as if they went on meeting at the same rate.
     fn coupling_curve(&self) -> Vec<f64> {
-        let alpha = pair_alpha(self.burnin, self.round);
+        let alpha = pair_alpha(self.burnin.alpha(), self.pairs.len(), self.times.len());
         let unmet = |pairs: &EnsembleProgress, time: usize| {
             upper_share(pairs.tally.unmet()[time], self.round.chains.into(), alpha)
         };
@@ -159,7 +155,7 @@ impl<'a> Evidence<'a> {
     }
 
     fn rounding_error(&self, steps: u32) -> f64 {
-        if self.round.is_format1 { 0.0 } else { self.burnin.chain.kernel().rounding_error(steps) }
+        self.burnin.chain.kernel().rounding_error(steps)
     }
 
     /// The distance that is claimed after these steps: ε, unless rounding takes up more than half of that.
@@ -199,12 +195,11 @@ impl<'a> Evidence<'a> {
     /// The first time from which on some distances to the end stay small, if the round goes on long enough after it.
     fn settling_of(&self, distances: &[f64]) -> Option<u32> {
         let noise = 1.0 / f64::from(self.round.chains).sqrt();
-        let level = self.resolution() * if self.round.is_format1 { 0.5 } else { 1.0 };
         let calm_from = distances
             .iter()
             .rposition(|&distance| distance > self.resolution() + noise)
             .map_or(0, |late| late + 1);
-        let time = (calm_from..distances.len()).find(|&time| distances[time] <= level)?;
+        let time = (calm_from..distances.len()).find(|&time| distances[time] <= self.resolution())?;
         // Where the statistics cannot tell a start from the law, the chain still needs a step.
         Some(self.times[time.max(1)])
             .filter(|&t| SETTLING_MARGIN * f64::from(t) <= f64::from(self.round.steps))
@@ -213,7 +208,7 @@ impl<'a> Evidence<'a> {
     /// When the statistics from every start have become what they are at the end, from all starts.
     pub fn settling_time(&self) -> Option<u32> {
         let distances: Vec<_> = self.to_end.iter().map(|distance| distance.estimate).collect();
-        self.settling_of(&distances).filter(|_| self.starts_agree())
+        if self.starts_agree() { self.settling_of(&distances) } else { None }
     }
 
     /// When the statistics from each start have become what they are at its own end.
@@ -235,33 +230,32 @@ impl<'a> Evidence<'a> {
     pub fn meeting_time(&self) -> Option<u32> {
         let floor = self.burnin.eps * self.chains_needed() as f64 / f64::from(self.round.chains);
         let level = |t: u32| if self.resolves() { self.claimed_distance(t) } else { 1.5 * floor };
-        let mut curve = self.times.iter().zip(&self.unmet);
-        curve.find(|&(&t, &unmet)| unmet <= level(t)).map(|(&t, _)| t).filter(|_| self.are_pairs_trusted())
+        let (&t, _) = self.times.iter().zip(&self.unmet).find(|&(&t, &unmet)| unmet <= level(t))?;
+        self.are_pairs_trusted().then_some(t)
     }
 
     /// The burn-in on this round's basis, as far as its chains resolve one.
     pub fn answer(&self) -> Option<u32> {
         let by_statistics = || {
-            let margin = if self.round.is_format1 { 1.0 } else { SETTLING_MARGIN };
-            let least = (margin * f64::from(self.settling_time()?)) as u32;
-            self.times.iter().copied().find(|&t| t >= least).filter(|_| self.memory().is_none())
+            let least = (SETTLING_MARGIN * f64::from(self.settling_time()?)) as u32;
+            if self.memory().is_some() { None } else { self.times.iter().copied().find(|&t| t >= least) }
         };
         match self.round.basis {
-            Basis::Lagged if !self.round.is_format1 => Some(self.meeting_time()?.max(by_statistics()?)),
-            Basis::Monotone | Basis::Bounding | Basis::Lagged => self.meeting_time(),
+            Basis::Lagged => Some(self.meeting_time()?.max(by_statistics()?)),
+            Basis::Monotone | Basis::Bounding => self.meeting_time(),
             Basis::Statistics | Basis::Perfect => by_statistics(),
         }
     }
 
     /// The round's answer, if it has the chains to give one. Long runs may yet overturn it.
     pub fn burnin(&self) -> Option<u32> {
-        self.answer().filter(|_| self.resolves() && !self.burnin.chain.is_periodic())
+        if self.resolves() && !self.burnin.chain.family.is_periodic() { self.answer() } else { None }
     }
 
     /// Lagged copies meet within a well too, so they say nothing if the starts disagree.
     pub fn are_pairs_trusted(&self) -> bool {
         let is_void = self.round.basis == Basis::Lagged && !self.starts_agree();
-        !is_void && !self.burnin.chain.is_periodic() && !self.is_contradictory()
+        !is_void && !self.burnin.chain.family.is_periodic() && !self.is_contradictory()
     }
 
     /// The first time at which the statistics show a greater distance than the pairs allow.
@@ -281,8 +275,7 @@ impl<'a> Evidence<'a> {
 
     /// A lower bound on the worst start's distance.
     pub fn lower(&self, time: usize) -> f64 {
-        let is_bound = self.round.basis.is_proof() || self.round.is_format1 && self.starts_agree();
-        self.lower_given(time, self.unmet.last().copied().filter(|_| is_bound).unwrap_or(1.0))
+        self.lower_given(time, if self.round.basis.is_proof() { self.unmet[self.last()] } else { 1.0 })
     }
 
     /// The same, if the distance at the end is at most `at_end`. By the triangle inequality, it is at
@@ -315,10 +308,7 @@ impl<'a> Evidence<'a> {
         let of_column = |column| {
             (column, correlation(&self.pooled(self.middle(), column), &self.pooled(self.last(), column)))
         };
-        (0..self.columns.len())
-            .map(of_column)
-            .find(|&(_, correlation)| correlation > most)
-            .filter(|_| !self.round.is_format1)
+        (0..self.columns.len()).map(of_column).find(|&(_, correlation)| correlation > most)
     }
 
     /// Whether the mean of some column from some start moved in the second half of the round.
@@ -368,10 +358,8 @@ impl<'a> Evidence<'a> {
                 && (2.0 * self.burnin.eps..1.0 - LEAST_MET).contains(&share))
             .then_some(share)
         };
-        self.pairs
-            .iter()
-            .find_map(stalled)
-            .filter(|_| self.round.basis == Basis::Lagged && self.round.chains >= 64)
+        let can_tell = self.round.basis == Basis::Lagged && self.round.chains >= 64;
+        if can_tell { self.pairs.iter().find_map(stalled) } else { None }
     }
 
     /// Whether nine in ten of the lagged pairs from some start are still apart at the end.

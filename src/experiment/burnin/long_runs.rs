@@ -7,16 +7,18 @@ use super::columns::Columns;
 use super::evidence::Evidence;
 use super::objections::Objections;
 use super::{Burnin, Search};
-use crate::chain::{ChainIds, InitialState, Segment, layout};
+use crate::chain::{ChainIds, Segment, Start, layout};
 use crate::engine::cpu::advance_tile;
 use crate::ensemble::Ensemble;
 use crate::error::{Result, invalid};
 use crate::estimate::Moments;
 use crate::experiment::times::even;
-use crate::model::{Family, MAX_STEPS};
+use crate::model::MAX_STEPS;
 use crate::progress::Meter;
 use crate::simd::Simd;
 use crate::threads;
+use crate::words::Words;
+use serde::{Deserialize, Serialize};
 
 /// The first long runs last at least this many rounds,
 const LEAST_ROUNDS: u32 = 6;
@@ -39,7 +41,7 @@ pub const POINTS: u32 = 128;
 
 /// One set of long runs. It has an ensemble from the starts unless `chains_from_starts` is 0, and then
 /// one from its probes unless there are none.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LongRuns {
     pub steps: u32,
     pub chains_from_starts: u32,
@@ -122,20 +124,22 @@ pub fn typical_work(round_steps: u32) -> u64 {
 }
 
 /// Every probe, by name: the usual starts that were not asked for, the model's own, and the outliers.
-fn probes(burnin: &Burnin, outliers: &[Vec<u32>]) -> Vec<(String, Vec<u32>)> {
+fn probes(burnin: &Burnin, outliers: &[Words]) -> Vec<(String, Vec<u32>)> {
     let simulator = &burnin.chain.simulator;
-    let usual = [InitialState::Empty, InitialState::Complete, InitialState::Observed];
-    // A spin system lists both uniform states among its own probes.
-    let is_spins = matches!(burnin.chain.family, Family::Spins(_));
-    let unused = usual.into_iter().filter(|start| !is_spins && !burnin.starts.contains(start));
+    let own = simulator.model.probes();
+    let is_listed = |start: &Start| {
+        burnin.starts.contains(start)
+            || own.iter().any(|(name, _)| *name == burnin.chain.start_in_words(start))
+    };
+    let unused = [Start::Zeros, Start::Ones, Start::Observed].into_iter().filter(|start| !is_listed(start));
     let mut probes: Vec<_> =
-        unused.filter_map(|start| Some((start.to_string(), simulator.initial(start).ok()?))).collect();
-    for (name, state) in simulator.probes() {
+        unused.filter_map(|start| Some((start.to_string(), simulator.initial(&start).ok()?))).collect();
+    for (name, state) in own {
         if probes.iter().all(|(other_name, other)| *other_name != name && *other != state) {
             probes.push((name, state));
         }
     }
-    probes.extend((1..).zip(outliers).map(|(number, state)| (format!("outlier {number}"), state.clone())));
+    probes.extend((1..).zip(outliers).map(|(number, state)| (format!("outlier {number}"), state.to_vec())));
     probes
 }
 
@@ -148,7 +152,7 @@ pub fn ensembles(burnin: &Burnin, seed: u64, used_seeds: usize) -> Result<Vec<En
         let found = probes.iter().find(|(known, _)| known == name);
         found.map(|(_, state)| state.clone()).ok_or_else(|| invalid!("the probe {name:?} is unknown"))
     };
-    let starts = burnin.starts.iter().map(|&start| simulator.initial(start)).collect::<Result<Vec<_>>>()?;
+    let starts = burnin.starts.iter().map(|start| simulator.initial(start)).collect::<Result<Vec<_>>>()?;
     let mut ensembles = Vec::new();
     for runs in long_runs {
         let probes = runs.probes.iter().map(probe).collect::<Result<Vec<_>>>()?;
@@ -166,7 +170,7 @@ pub fn ensembles(burnin: &Burnin, seed: u64, used_seeds: usize) -> Result<Vec<En
 
 /// The last states of the round's chains that lie farthest out in some column. A round keeps no
 /// states, so those chains are run again.
-pub fn outliers(burnin: &Burnin, evidence: &Evidence, seed: u64, meter: &Meter) -> Result<Vec<Vec<u32>>> {
+pub fn outliers(burnin: &Burnin, evidence: &Evidence, seed: u64, meter: &Meter) -> Result<Vec<Words>> {
     let chains = burnin.search.round.chains as usize;
     let mut extremes = Vec::new();
     for column in 0..evidence.columns.len() {
@@ -189,7 +193,7 @@ pub fn outliers(burnin: &Burnin, evidence: &Evidence, seed: u64, meter: &Meter) 
         let whole = Segment::whole(&ensemble.spec, ensemble.seed, ensemble.size(), &[]);
         let segment =
             Segment { to: ensemble.steps(), meter, ..whole }.subset(place % chains..place % chains + 1);
-        advance_tile(Simd::best(), &segment, &mut []).split_off(layout::BODY)
+        Words(advance_tile(Simd::best(), &segment, &mut []).split_off(layout::BODY))
     };
     let states = threads::map(&places, last_state);
     meter.check().map(|()| states)

@@ -11,21 +11,23 @@ mod report;
 mod round;
 mod sentence;
 
-pub(crate) use long_runs::LongRuns;
+use long_runs::LongRuns;
 pub(crate) use objections::ProbeTraces;
 pub use report::{Basis, BurninPoint, BurninReport, NotMixedReason, ProbeResult, Track, TrackPoint, Verdict};
-pub(crate) use round::Round;
+use round::{Outdated, Round};
 
-use super::study::{self, Next, Study, first_difference};
+use super::study::{Next, Study, first_difference};
 use super::{Job, Part};
-use crate::chain::InitialState;
-use crate::ensemble::{Ensemble, EnsembleProgress, MAX_CHAINS, Runner, Stage};
+use crate::chain::Start;
+use crate::ensemble::{Ensemble, EnsembleProgress, MAX_CHAINS, Stage};
 use crate::error::{Result, require};
 use crate::model::{MAX_STEPS, MarkovChain, step_cap};
 use crate::progress::Meter;
 use crate::text::{brief, count, significant};
+use crate::words::Words;
 use evidence::Evidence;
 use objections::Objections;
+use serde::{Deserialize, Serialize};
 
 /// With (3.2/ε)² chains, which is 4,096 at the default ε, the standard error of a distance between
 /// two starts is under ε/4.
@@ -45,7 +47,7 @@ pub struct BurninOptions {
     /// The most steps of a chain from a start; by default 100 n ln n for n sites, and at least 2²⁰.
     pub max_steps: Option<u32>,
     /// The starts that the burn-in is for; by default the empty state, and the observed one if there is one, or all ones for an Ising model.
-    pub starts: Option<Vec<InitialState>>,
+    pub starts: Option<Vec<Start>>,
 }
 
 impl Default for BurninOptions {
@@ -71,28 +73,32 @@ impl Default for BurninOptions {
 #[derive(Clone, Debug)]
 pub struct Burnin {
     pub(crate) chain: MarkovChain,
-    pub(crate) starts: Vec<InitialState>,
+    pub(crate) starts: Vec<Start>,
     /// Whether the caller left the starts open.
     has_default_starts: bool,
+    /// The same for the budget.
+    pub(crate) has_default_budget: bool,
     pub(crate) eps: f64,
     pub(crate) max_steps: u32,
     pub(crate) search: Search,
 }
 
 /// How far a search has come.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Search {
     /// The latest round. Its ensembles come first.
     pub round: Round,
     /// The long runs since that round, each longer than the one before.
     pub long_runs: Vec<LongRuns>,
     /// The last states of the round's most unusual chains, packed. They serve as probes.
-    pub outliers: Vec<Vec<u32>>,
+    pub outliers: Vec<Words>,
     /// When the starts seemed to have settled, if long runs then showed that they had not.
     pub false_settling: Option<u32>,
     /// The best guess of the burn-in so far.
     pub provisional: Option<u32>,
     pub is_over: bool,
+    /// If an earlier release made it, how its round was observed.
+    pub outdated: Option<Outdated>,
 }
 
 impl Burnin {
@@ -110,25 +116,47 @@ impl Burnin {
             (1..=MAX_BUDGET).contains(&max_steps),
             "`max_steps` must be from 1 to {MAX_BUDGET}, not {max_steps}"
         );
-        let mut usual = vec![InitialState::Empty, chain.default_start()];
+        let mut usual = vec![Start::Zeros, chain.family.default_start()];
         usual.dedup();
         let starts = options.starts.clone().unwrap_or(usual);
         require!((1..=MAX_STARTS).contains(&starts.len()), "`start` takes from 1 to {MAX_STARTS} starts");
-        for (index, &start) in starts.iter().enumerate() {
+        for (index, start) in starts.iter().enumerate() {
             chain.start(start)?;
             require!(
-                !starts[..index].contains(&start),
+                !starts[..index].contains(start),
                 "`start` lists the {} start twice",
                 chain.start_name(start)
             );
         }
         let has_default_starts = options.starts.is_none();
-        Ok(Self { chain, starts, has_default_starts, eps, max_steps, search: Search::default() })
+        let has_default_budget = options.max_steps.is_none();
+        Ok(Self {
+            chain,
+            starts,
+            has_default_starts,
+            has_default_budget,
+            eps,
+            max_steps,
+            search: Search::default(),
+        })
     }
 
-    /// Searches with up to `chains` chains from each start. 4,096 suit the default ε.
-    pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<BurninReport> {
-        study::measure(self, runner, chains, seed)
+    /// Whether an earlier release made this search. Its counts can be shown, but give no verdict.
+    pub(crate) fn is_outdated(&self) -> bool {
+        self.search.outdated.is_some()
+    }
+
+    /// The times at which the latest round was observed.
+    fn times(&self) -> Vec<u32> {
+        self.search
+            .outdated
+            .as_ref()
+            .map_or_else(|| self.search.round.times(), |outdated| outdated.times.clone())
+    }
+
+    /// The latest round's chance of error.
+    fn alpha(&self) -> f64 {
+        self.search.outdated.as_ref().map_or(self.search.round.alpha(), |outdated| outdated.alpha)
     }
 
     /// Its job as a part of another study. It has its own chains, so that shards and extensions of that
@@ -139,8 +167,10 @@ impl Burnin {
 
     /// Takes over a search from a file.
     pub(crate) fn restore(&mut self, search: Search) -> Result<()> {
-        let is_state = |copy: &Vec<u32>| self.chain.simulator.is_valid(copy);
-        let is_valid = search.round.fits(self) && search.long_runs.iter().all(LongRuns::is_valid);
+        let is_state = |copy: &Words| self.chain.simulator.is_valid(copy);
+        let is_valid = search.round.fits(self)
+            && search.outdated.iter().all(Outdated::is_valid)
+            && search.long_runs.iter().all(LongRuns::is_valid);
         require!(is_valid, "its search does not fit its request");
         require!(search.outliers.iter().all(is_state), "it holds a state that no chain can be in");
         self.search = search;
@@ -207,9 +237,8 @@ impl Study for Burnin {
         let per_chain =
             self.starts.len() * (self.chain.simulator.statistic_names.len() + 1) * longest.times().len();
         let most = MAX_VALUES / per_chain as u64;
-        // Unless the user chose the chains, it is ε that asks for so many.
         require!(
-            u64::from(chains) <= most || chains != self.default_chains(),
+            u64::from(chains.min(self.default_chains())) <= most,
             "`eps = {}` is too small for a burn-in of this model to resolve; give at least {}",
             brief(self.eps),
             significant(1.05 * CHAINS_SCALE / (most as f64).sqrt(), 2)
@@ -252,7 +281,7 @@ impl Study for Burnin {
         stage
     }
 
-    fn next(&mut self, job: &Job, finished: &[EnsembleProgress], meter: &Meter) -> Result<Next> {
+    fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {
         if self.search.is_over {
             return Ok(Next::Report);
         }
@@ -275,8 +304,8 @@ impl Study for Burnin {
     }
 
     fn difference(&self, stored: &Self) -> Option<&'static str> {
-        // Format 1 had other default starts, and no flag for them.
-        let takes_stored_starts = self.has_default_starts && stored.search.round.is_format1;
+        // An earlier release may have had other default starts.
+        let takes_stored_starts = self.has_default_starts && stored.is_outdated();
         first_difference([
             ("model", self.chain.is_same(&stored.chain)),
             ("starts", self.starts == stored.starts || takes_stored_starts),
@@ -286,8 +315,7 @@ impl Study for Burnin {
     }
 
     fn resume(&mut self, stored: Self) -> bool {
-        // An unfinished search of format 1 would end without probes, so it begins anew.
-        let is_usable = stored.search.is_over || !stored.search.round.is_format1;
+        let is_usable = stored.search.is_over || !stored.is_outdated();
         if is_usable {
             *self = stored;
         }

@@ -1,17 +1,18 @@
 //! The answer of a search for the burn-in.
 
+use super::Burnin;
 use super::evidence::Evidence;
 use super::objections::{Group, Objections, ProbeTraces};
-use super::{Burnin, sentence};
-use crate::chain::InitialState;
+use super::sentence::Failure;
+use crate::chain::Start;
 use crate::estimate::{Moments, correlation, is_far_outside};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Draws this far apart are thinned enough: no statistic's autocorrelation exceeds it.
 const THINNED_CORRELATION: f64 = 0.1;
 
 /// What a number of steps rests on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Basis {
@@ -28,26 +29,13 @@ pub enum Basis {
 }
 
 impl Basis {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Monotone, Self::Bounding, Self::Lagged, Self::Statistics, Self::Perfect];
-
     /// Whether its pairs bound the distance from every start.
     pub(crate) fn is_proof(self) -> bool {
         matches!(self, Self::Monotone | Self::Bounding)
     }
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Monotone => "monotone",
-            Self::Bounding => "bounding",
-            Self::Lagged => "lagged",
-            Self::Statistics => "statistics",
-            Self::Perfect => "perfect",
-        }
-    }
 }
 
-/// Whether a burn-in was found.
+/// Whether a chain was found to mix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Verdict {
     /// It was.
@@ -56,6 +44,9 @@ pub enum Verdict {
     /// It was not.
     #[serde(rename = "not mixed")]
     NotMixed,
+    /// Nothing shows either: a curve ended too soon, or an earlier release made the search.
+    #[serde(rename = "unknown")]
+    Unknown,
 }
 
 /// Why there is no burn-in.
@@ -103,15 +94,18 @@ pub struct BurninReport {
     /// ε, or more if the burn-in is so long that rounding takes up over half of that.
     pub distance: Option<f64>,
     /// The starts that it is for.
-    pub starts: Vec<InitialState>,
+    pub starts: Vec<Start>,
     /// Whether it is proved, with 95% confidence, and then for every start.
     pub is_proved: bool,
     /// What the answer rests on.
     pub basis: Basis,
     /// Why there is no burn-in.
     pub reason: Option<NotMixedReason>,
-    /// What shows that, in words.
+    /// What shows that, and what may help, in words.
     pub evidence: Option<String>,
+    /// The first of those alone, for a study whose user cannot steer its search.
+    #[serde(skip)]
+    pub(crate) cause: Option<String>,
     /// When the statistics from the starts first stopped changing. It is no burn-in: the chain may
     /// only have settled within one phase.
     pub settles: Option<u32>,
@@ -169,7 +163,7 @@ pub struct Track {
     /// The statistic's name in ergm.
     pub name: String,
     /// The start.
-    pub start: InitialState,
+    pub start: Start,
     /// The statistic's value in the observed graph.
     pub observed: Option<f64>,
     /// At each time.
@@ -205,7 +199,7 @@ impl Track {
         };
         Self {
             name: evidence.columns.names[column].clone(),
-            start: request.starts[start],
+            start: request.starts[start].clone(),
             observed: observed.and_then(|observed| observed.get(column).copied()),
             curve: evidence.times.iter().enumerate().map(point).collect(),
         }
@@ -220,12 +214,15 @@ impl Track {
 impl BurninReport {
     pub(super) fn new(request: &Burnin, evidence: &Evidence, objections: &Objections) -> Self {
         let round = &request.search.round;
-        let burnin = evidence.burnin().filter(|_| objections.are_none());
-        let (reason, words) =
-            burnin.is_none().then(|| sentence::reason_against(request, evidence, objections)).unzip();
-        // Lagged copies that have met may share a well, so their curve stands only with the verdict.
-        let is_refuted =
-            round.basis == Basis::Lagged && (!objections.are_none() || burnin.is_none() && !round.is_format1);
+        let found = if objections.are_none() { evidence.burnin() } else { None };
+        let burnin = if request.is_outdated() { None } else { found };
+        let (verdict, failure) = match burnin {
+            _ if request.is_outdated() => (Verdict::Unknown, Some(Failure::outdated())),
+            Some(_) => (Verdict::Mixed, None),
+            None => (Verdict::NotMixed, Some(Failure::new(request, evidence, objections))),
+        };
+        // Lagged copies that have met may share a well, so their curve stands only if nothing speaks against it.
+        let is_refuted = round.basis == Basis::Lagged && found.is_none();
         let upper_stands = evidence.are_pairs_trusted() && !is_refuted;
         let point = |(time, &t): (usize, &u32)| BurninPoint {
             t,
@@ -247,14 +244,15 @@ impl BurninReport {
         Self {
             request: request.clone(),
             traces: objections.traces(evidence),
-            verdict: if burnin.is_some() { Verdict::Mixed } else { Verdict::NotMixed },
+            verdict,
             burnin,
             distance: burnin.map(|burnin| evidence.claimed_distance(burnin)),
             starts: request.starts.clone(),
             is_proved: burnin.is_some() && round.basis.is_proof(),
             basis: round.basis,
-            reason,
-            evidence: words,
+            reason: failure.as_ref().and_then(|failure| failure.reason),
+            evidence: failure.as_ref().map(Failure::to_string),
+            cause: failure.map(|failure| failure.cause),
             settles: request
                 .search
                 .false_settling

@@ -11,7 +11,9 @@ use crate::ensemble::Ensemble;
 use crate::error::Result;
 use crate::estimate::ALPHA;
 use crate::experiment::times::even;
+use crate::model::MAX_STEPS;
 use crate::rng::ensemble_seed;
+use serde::{Deserialize, Serialize};
 
 /// The chains of a trial round: the most while they take under `TRIAL_STEPS` in all, and then the fewest.
 const TRIAL_CHAINS: [u32; 2] = [96, 256];
@@ -37,7 +39,7 @@ const MAX_ROUNDS: u32 = 1000;
 const ENSEMBLES_PER_ROUND: usize = 1024;
 
 /// One round of the search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Round {
     /// It counts the rounds, from 1.
     pub number: u32,
@@ -49,14 +51,28 @@ pub(crate) struct Round {
     pub basis: Basis,
     /// Whether it has enough chains to give the answer, or else all that were asked for.
     pub is_full: bool,
-    /// Whether format 1 stored it. Such a round has other times and seeds, observed only the model's
-    /// own statistics, and was followed by no long runs.
-    pub is_format1: bool,
+}
+
+/// How a round of an earlier release was observed. The store knows that of each format.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Outdated {
+    pub times: Vec<u32>,
+    /// Its chance of error.
+    pub alpha: f64,
+    /// Whether it observed nothing but the model's statistics.
+    pub lacks_diagnostics: bool,
+}
+
+impl Outdated {
+    pub(super) fn is_valid(&self) -> bool {
+        let are_times = self.times.len() > 1 && self.times.is_sorted_by(|earlier, later| earlier < later);
+        are_times && self.times.last() <= Some(&(MAX_STEPS / 2)) && 0.0 < self.alpha && self.alpha < 1.0
+    }
 }
 
 impl Default for Round {
     fn default() -> Self {
-        Self { number: 1, steps: 1, chains: 1, basis: Basis::Statistics, is_full: false, is_format1: false }
+        Self { number: 1, steps: 1, chains: 1, basis: Basis::Statistics, is_full: false }
     }
 }
 
@@ -84,21 +100,13 @@ impl Round {
         let steps = steps.min(burnin.max_steps);
         let [fewest, most] = TRIAL_CHAINS;
         let wanted = (TRIAL_STEPS / steps).clamp(fewest, most);
-        Self {
-            number: self.number + 1,
-            steps,
-            chains: wanted.min(chains),
-            basis,
-            is_full: wanted >= chains,
-            is_format1: false,
-        }
+        Self { number: self.number + 1, steps, chains: wanted.min(chains), basis, is_full: wanted >= chains }
     }
 
     /// A full round to follow this one.
     pub(super) fn full(&self, burnin: &Burnin, steps: u32, basis: Basis, chains: u32) -> Self {
         let steps = steps.max(8).min(burnin.max_steps);
-        let mut round =
-            Self { number: self.number + 1, steps, chains, basis, is_full: true, is_format1: false };
+        let mut round = Self { number: self.number + 1, steps, chains, basis, is_full: true };
         let affordable = u64::from(chains) * u64::from(SHORT_ROUND) / u64::from(steps);
         let needed = evidence::chains_needed(burnin, &round).max(evidence::chains_for_statistics(burnin));
         round.chains = affordable.max(needed).max((chains / 4).into()).min(chains.into()) as u32;
@@ -112,15 +120,14 @@ impl Round {
         let stays_slow = self.steps >= burnin.max_steps / SHARE_FOR_SLOW_SIGNS && evidence.has_slow_signs();
         let stays_periodic =
             self.steps >= burnin.max_steps / SHARE_FOR_PARITY && evidence.parity_gap().is_some();
-        if burnin.chain.is_periodic() || stays_periodic || stays_slow || evidence.stays_apart() {
+        if burnin.chain.family.is_periodic() || stays_periodic || stays_slow || evidence.stays_apart() {
             return None;
         }
         let full = |steps: u32, basis| Some(self.full(burnin, steps.min(budget), basis, chains));
-        let settled = evidence.settling_time();
-        if let Some(weaker) =
-            settled.and_then(|settled| self.weaker_basis(burnin, evidence, settled, is_longest))
+        if let Some(settled) = evidence.settling_time()
+            && let Some(weaker) = self.weaker_basis(burnin, evidence, settled, is_longest)
         {
-            let steps = settled?.saturating_mul(if self.is_full { 2 } else { 3 });
+            let steps = settled.saturating_mul(if self.is_full { 2 } else { 3 });
             return if weaker == Basis::Statistics || self.is_full {
                 full(
                     steps.max(evidence.meeting_time().filter(|_| weaker == Basis::Lagged).unwrap_or(0)),
@@ -134,9 +141,8 @@ impl Round {
             Some(_) if self.is_full => None,
             // A trial sees only a coarse distance, so the true time is later than its answer.
             Some(time) => full(time.saturating_mul(7) / 4, self.basis),
-            None if is_longest => {
-                full(self.steps, self.basis).filter(|_| !self.is_full && !evidence.is_refuted())
-            }
+            None if is_longest && (self.is_full || evidence.is_refuted()) => None,
+            None if is_longest => full(self.steps, self.basis),
             None if self.is_full => full(self.steps.saturating_mul(8) / 5, self.basis),
             None => Some(self.trial(burnin, self.steps.saturating_mul(2), self.basis, chains)),
         }
@@ -193,12 +199,12 @@ impl Round {
 
     /// Its chance of error. Round k has 1/k(k+1) of the whole, and these shares add up to one.
     pub(super) fn alpha(&self) -> f64 {
-        if self.is_format1 { ALPHA } else { ALPHA / f64::from(self.number * (self.number + 1)) }
+        ALPHA / f64::from(self.number * (self.number + 1))
     }
 
     /// Even times; closer ones near the start; and lags of 1, 2, 4 … before the last, for the autocorrelation.
     pub(super) fn times(&self) -> Vec<u32> {
-        let (points, early, least_lags) = if self.is_format1 { (64, 0, 0) } else { (32, 18, 3) };
+        let (points, early, least_lags) = (32, 18, 3);
         let steps = self.steps;
         // Three times for each halving, from an eighth of the round down.
         let early =
@@ -233,15 +239,14 @@ impl Round {
 
     /// The seed of its `index`-th ensemble. The job's own seed is left for the samples that may follow.
     pub(super) fn seed(&self, seed: u64, index: usize) -> u64 {
-        let first = if self.is_format1 { 1 } else { self.number as usize * ENSEMBLES_PER_ROUND };
-        ensemble_seed(seed, first + index)
+        ensemble_seed(seed, self.number as usize * ENSEMBLES_PER_ROUND + index)
     }
 
     /// An ensemble of chains from each start, and then the pairs.
     pub(super) fn ensembles(&self, burnin: &Burnin, seed: u64) -> Result<Vec<Ensemble>> {
         let simulator = &burnin.chain.simulator;
         let starts =
-            burnin.starts.iter().map(|&start| simulator.initial(start)).collect::<Result<Vec<_>>>()?;
+            burnin.starts.iter().map(|start| simulator.initial(start)).collect::<Result<Vec<_>>>()?;
         let reference = Columns::reference(burnin).map(|(_, state)| state);
         let mut specs: Vec<_> = starts
             .iter()
@@ -258,7 +263,7 @@ impl Round {
             Basis::Statistics | Basis::Perfect => {}
         }
         let ensemble = |(index, (spec, lag))| {
-            let times = self.times().into_iter().map(|t: u32| t + lag).collect();
+            let times = burnin.times().into_iter().map(|t: u32| t + lag).collect();
             Ensemble::new(spec, self.seed(seed, index), ChainIds::first(self.chains), times)
         };
         Ok(specs.into_iter().enumerate().map(ensemble).collect())

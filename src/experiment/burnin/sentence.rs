@@ -7,13 +7,42 @@ use crate::estimate::Moments;
 use crate::text::{count, counted, significant};
 use std::fmt;
 
-/// Why there is no burn-in, and the evidence for that.
-pub fn reason_against(
-    burnin: &Burnin,
-    evidence: &Evidence,
-    objections: &Objections,
-) -> (NotMixedReason, String) {
-    against_long_runs(evidence, objections).unwrap_or_else(|| against_round(burnin, evidence))
+/// Why there is no burn-in. It displays as its cause and its remedy.
+pub struct Failure {
+    pub reason: Option<NotMixedReason>,
+    /// The evidence.
+    pub cause: String,
+    remedy: Option<String>,
+}
+
+impl Failure {
+    pub fn new(burnin: &Burnin, evidence: &Evidence, objections: &Objections) -> Self {
+        use NotMixedReason::*;
+        let (reason, cause) =
+            against_long_runs(evidence, objections).unwrap_or_else(|| against_round(burnin, evidence));
+        let remedy = match reason {
+            Plateau => Some("a higher `max_steps` follows them further".into()),
+            Drifting | TooFewSteps => Some("raise `max_steps`".into()),
+            TooFewChains => {
+                let chains = evidence.chains_needed().max(2 * u64::from(burnin.search.round.chains));
+                Some(format!("give `chains = {chains}` or more"))
+            }
+            TwoPhases | Periodic | NearlyPeriodic | Contradiction => None,
+        };
+        Self { reason: Some(reason), cause, remedy }
+    }
+
+    pub fn outdated() -> Self {
+        let cause = "an earlier release made this search, so its verdict must be found anew".into();
+        Self { reason: None, cause, remedy: Some("search again with another `out`".into()) }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.cause)?;
+        self.remedy.iter().try_for_each(|remedy| write!(formatter, "; {remedy}"))
+    }
 }
 
 fn against_long_runs(evidence: &Evidence, objections: &Objections) -> Option<(NotMixedReason, String)> {
@@ -22,7 +51,7 @@ fn against_long_runs(evidence: &Evidence, objections: &Objections) -> Option<(No
     let round_steps = count(evidence.times[evidence.last()]);
     if let Some(plateau) = &objections.plateau {
         let words = format!(
-            "the starts rest on a plateau; the mean of {} is {} after {round_steps} steps, but {} in runs of {}; a higher `max_steps` follows them further",
+            "the starts rest on a plateau; the mean of {} is {} after {round_steps} steps, but {} in runs of {}",
             names[plateau.column],
             settled(plateau.column),
             significant(plateau.mean, 4),
@@ -42,7 +71,7 @@ fn against_long_runs(evidence: &Evidence, objections: &Objections) -> Option<(No
         settled(column)
     );
     Some(if group.is_approaching {
-        (NotMixedReason::Drifting, format!("still drifting; {finding}; raise `max_steps`"))
+        (NotMixedReason::Drifting, format!("still drifting; {finding}"))
     } else {
         (NotMixedReason::TwoPhases, format!("the model has two phases; {finding}"))
     })
@@ -52,14 +81,9 @@ fn against_round(burnin: &Burnin, evidence: &Evidence) -> (NotMixedReason, Strin
     use NotMixedReason::*;
     let eps = crate::text::brief(burnin.eps);
     let steps = count(burnin.search.round.steps);
-    let too_few_chains = || {
-        let chains = burnin.search.round.chains;
-        format!(
-            "too few chains: {chains} cannot resolve a distance of {eps}; give `chains = {}` or more",
-            evidence.chains_needed().max(2 * u64::from(chains))
-        )
-    };
-    if burnin.chain.is_periodic() {
+    let too_few_chains =
+        || format!("too few chains: {} cannot resolve a distance of {eps}", burnin.search.round.chains);
+    if burnin.chain.family.is_periodic() {
         (Periodic, "the chain is periodic, as every step flips something; use `kernel = lazy`".into())
     } else if evidence.answer().is_some() {
         (TooFewChains, too_few_chains())
@@ -82,19 +106,13 @@ fn against_round(burnin: &Burnin, evidence: &Evidence) -> (NotMixedReason, Strin
         (
             Plateau,
             format!(
-                "the starts reach a plateau after {} steps, and are still leaving it after {steps}, when {}; a higher `max_steps` follows them further",
+                "the starts reach a plateau after {} steps, and are still leaving it after {steps}, when {}",
                 count(settled),
                 endings(burnin, evidence)
             ),
         )
     } else if evidence.is_drifting() {
-        (
-            Drifting,
-            format!(
-                "still drifting after {steps} steps, when {}; raise `max_steps`",
-                endings(burnin, evidence)
-            ),
-        )
+        (Drifting, format!("still drifting after {steps} steps, when {}", endings(burnin, evidence)))
     } else if let Some(share) = evidence.stalled_pairs() {
         (
             TwoPhases,
@@ -107,7 +125,7 @@ fn against_round(burnin: &Burnin, evidence: &Evidence) -> (NotMixedReason, Strin
         (
             Plateau,
             format!(
-                "the starts reach a plateau after {} steps, but the chains do not forget where they stand on it; {} keeps a correlation of {correlation:.2} over the second half of {steps} steps; a higher `max_steps` follows them further",
+                "the starts reach a plateau after {} steps, but the chains do not forget where they stand on it; {} keeps a correlation of {correlation:.2} over the second half of {steps} steps",
                 count(settled),
                 evidence.columns.names[column]
             ),
@@ -121,7 +139,7 @@ fn against_round(burnin: &Burnin, evidence: &Evidence) -> (NotMixedReason, Strin
             ),
         )
     } else if evidence.resolves() {
-        (TooFewSteps, format!("{steps} steps are too few to show a distance of {eps}; raise `max_steps`"))
+        (TooFewSteps, format!("{steps} steps are too few to show a distance of {eps}"))
     } else {
         (TooFewChains, too_few_chains())
     }
@@ -138,7 +156,7 @@ fn endings(burnin: &Burnin, evidence: &Evidence) -> String {
     let column = (0..evidence.columns.len()).find(is_disputed).unwrap_or(0);
     let endings: Vec<_> = ends(column)
         .zip(&burnin.starts)
-        .map(|(end, &start)| {
+        .map(|(end, start)| {
             format!("{} from the {} start", significant(end.mean, 4), burnin.chain.start_name(start))
         })
         .collect();
@@ -150,7 +168,8 @@ impl fmt::Display for BurninReport {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kernel = self.request.chain.kernel();
         let Some(burnin) = self.burnin else {
-            return write!(formatter, "not mixed under {kernel}: {}", self.evidence.as_deref().unwrap_or(""));
+            let verdict = if self.request.is_outdated() { "unknown" } else { "not mixed" };
+            return write!(formatter, "{verdict} under {kernel}: {}", self.evidence.as_deref().unwrap_or(""));
         };
         let distance = self.distance.filter(|&distance| distance > self.request.eps);
         let distance = distance.map_or(self.request.eps.to_string(), |distance| significant(distance, 2));
@@ -162,20 +181,13 @@ impl fmt::Display for BurninReport {
         if self.is_proved {
             return write!(formatter, "; that is proved for every start, with 95% confidence");
         }
-        let starts: Vec<_> = self.starts.iter().map(|&start| self.request.chain.start_name(start)).collect();
+        let starts: Vec<_> = self.starts.iter().map(|start| self.request.chain.start_name(start)).collect();
         let noun = if starts.len() == 1 { "start" } else { "starts" };
         write!(formatter, " from the {} {noun}; that is not proved, ", starts.join(" and "))?;
-        if self.probes.is_empty() {
-            write!(
-                formatter,
-                "and this result of an earlier release ran no probes, so search again in a new folder"
-            )
-        } else {
-            write!(
-                formatter,
-                "but there is no evidence against it from long runs and {}",
-                counted(self.probes.len(), "probe")
-            )
-        }
+        write!(
+            formatter,
+            "but there is no evidence against it from long runs and {}",
+            counted(self.probes.len(), "probe")
+        )
     }
 }

@@ -5,11 +5,11 @@ mod distributions;
 pub use distributions::Distribution;
 
 use super::sample::MAX_KEPT_WORDS;
-use super::study::{self, Next, Study};
+use super::study::{Next, Study};
 use super::{Job, Measured, Sample, SampleReport};
-use crate::ensemble::{Ensemble, EnsembleProgress, Runner, Stage};
+use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
 use crate::error::{Result, invalid, require};
-use crate::graph::Graph;
+use crate::graph::{Graph, Network};
 use crate::progress::Meter;
 use crate::threads;
 use serde::Serialize;
@@ -88,16 +88,11 @@ pub struct GofRow {
 impl Gof {
     /// Takes the model and the steps of a sample. Its network must have an observed graph.
     pub fn new(mut sample: Sample) -> Result<Self> {
-        let observed = sample.model.as_ergm().and_then(|ergm| ergm.network().graph()).cloned();
+        let observed = sample.model.network().and_then(Network::graph).cloned();
         let observed = observed
             .ok_or_else(|| invalid!("goodness of fit needs a graph model, and the observed `graph`"))?;
         sample.kept = (MAX_KEPT_WORDS / sample.model.simulator.copy_words) as u32;
         Ok(Self { sample, observed })
-    }
-
-    /// Draws one graph from each of `chains` chains.
-    pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<GofReport> {
-        study::measure(self, runner, chains, seed)
     }
 
     fn rows_of(
@@ -182,7 +177,7 @@ impl Study for Gof {
         self.sample.stage(job)
     }
 
-    fn next(&mut self, job: &Job, finished: &[EnsembleProgress], meter: &Meter) -> Result<Next> {
+    fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {
         self.sample.next(job, finished, meter)
     }
 

@@ -1,17 +1,17 @@
 //! How many steps the chains of a sample take, and what is known of the distance after them.
 
 use super::perfect::Blocks;
-use crate::error::{Error, Result, invalid};
+use crate::error::{Error, Result, invalid, require};
 use crate::exact;
 use crate::experiment::pilot::Pilot;
 use crate::experiment::times::even;
 use crate::experiment::{Basis, Burnin, BurninOptions, BurninReport};
 use crate::kernel::{Acceptance, Kernel};
-use crate::model::{InitialState, MarkovChain, Model, Target};
+use crate::model::{MarkovChain, Model, Start};
 use crate::progress::Meter;
 use serde::Serialize;
 
-/// The distance from π of Erdős–Rényi samples whose steps were left open, but for rounding.
+/// The distance from π of the samples of a lumped chain whose steps were left open, but for rounding.
 const PROVED_DISTANCE: f64 = 0.001;
 /// Samples take this many burn-ins, which about squares the distance that is left after one.
 const BURNINS: u32 = 2;
@@ -24,7 +24,7 @@ const PATIENT_WORK: f64 = 2e10;
 pub enum Steps {
     /// This many, under the model's kernel.
     Given(u32),
-    /// As many as are enough. For an Erdős–Rényi model that is proved. The draws are exact if the chain is
+    /// As many as are enough. On the hypercube, and for an Erdős–Rényi model, that is proved. The draws are exact if the chain is
     /// monotone or its bounding chain closes. Otherwise a search for the burn-in comes first.
     Enough {
         /// As in [`BurninOptions`].
@@ -41,7 +41,7 @@ pub enum Steps {
 #[derive(Clone, Debug)]
 pub enum Length {
     Given(u32),
-    /// It is proved to bring an Erdős–Rényi model within `PROVED_DISTANCE`.
+    /// It is proved to bring a lumped chain within `PROVED_DISTANCE`.
     Proved(u32),
     /// One sweep of `scan`, which draws each edge of a dyad-independent model from its own law.
     OneSweep,
@@ -67,45 +67,39 @@ pub struct Measured {
     pub burnin: u32,
     /// What it rests on.
     pub basis: Basis,
-    /// Whether probes were run. Format 1 had none.
+    /// Whether an earlier release found it, by a method that could be wrong.
     #[serde(skip)]
-    pub(crate) was_probed: bool,
+    pub(crate) is_outdated: bool,
 }
 
 impl Length {
     /// The length that is enough for a model from a start.
-    pub fn enough(
-        model: &MarkovChain,
-        start: InitialState,
-        eps: f64,
-        max_steps: Option<u32>,
-    ) -> Result<Self> {
+    pub fn enough(model: &MarkovChain, start: &Start, eps: f64, max_steps: Option<u32>) -> Result<Self> {
         // Building the search checks its options, whether or not it is needed.
         let search = Box::new(Self::search(model, start, eps, max_steps)?);
-        if let Some(ergm) = model.as_ergm() {
-            if ergm.kernel() == Kernel::Scan && ergm.is_dyad_independent() {
-                return Ok(Self::OneSweep);
-            }
-            // The triadic proposal sees more than the number of edges, so no curve on the hypercube is its own.
-            if let Some(theta) = ergm.constant_theta().filter(|_| ergm.kernel() != Kernel::Triadic) {
-                let edges = ergm.unpack(&model.start(start)?).edge_count() as u32;
-                return proved_steps(&Model::new(ergm.dyads(), Target::theta(theta), ergm.kernel())?, edges)
-                    .map(Self::Proved);
-            }
+        if model.kernel() == Kernel::Scan && model.family.mean_ones_if_independent().is_some() {
+            return Ok(Self::OneSweep);
+        }
+        if let Some((lumped, ones)) = model.lumped().zip(model.ones_of(start)) {
+            return proved_steps(lumped, ones).map(Self::Proved);
         }
         let pilot = Pilot::new(&model.simulator);
         Ok(if pilot.is_running() { Self::Piloting(pilot, search) } else { Self::Searching(search) })
     }
 
     /// The search from a sample's own start, and from the empty state, which the starts must agree with.
-    fn search(model: &MarkovChain, start: InitialState, eps: f64, max_steps: Option<u32>) -> Result<Burnin> {
-        let mut starts = vec![InitialState::Empty, start];
+    fn search(model: &MarkovChain, start: &Start, eps: f64, max_steps: Option<u32>) -> Result<Burnin> {
+        let mut starts = vec![Start::Zeros, start.clone()];
         starts.dedup();
         Burnin::new(model.clone(), &BurninOptions { eps, max_steps, starts: Some(starts) })
     }
 
     /// The length that a finished search gives.
     pub fn after(report: &BurninReport) -> Result<Self> {
+        require!(
+            !report.request.is_outdated(),
+            "an earlier release found this burn-in, so its verdict must be found anew; search again with `burnin()`"
+        );
         let burnin = report.burnin.ok_or_else(|| {
             let within_phase = report.settles.map(|settles| {
                 format!("; the starts settle after {settles} steps, so `steps` can sample where they do")
@@ -115,7 +109,7 @@ impl Length {
                 within_phase.unwrap_or_default()
             ))
         })?;
-        let measured = Measured { burnin, basis: report.basis, was_probed: !report.probes.is_empty() };
+        let measured = Measured { burnin, basis: report.basis, is_outdated: false };
         Ok(Self::Measured { eps: report.request.eps, max_steps: report.request.max_steps, measured })
     }
 
@@ -133,7 +127,7 @@ impl Length {
     pub fn measured(&self, model: &MarkovChain) -> Option<Measured> {
         match *self {
             Self::OneSweep | Self::Perfect(_) => {
-                Some(Measured { burnin: self.steps(model), basis: Basis::Perfect, was_probed: false })
+                Some(Measured { burnin: self.steps(model), basis: Basis::Perfect, is_outdated: false })
             }
             Self::Measured { measured, .. } => Some(measured),
             _ => None,
@@ -191,11 +185,10 @@ pub fn steps_after(burnin: u32) -> u32 {
 fn proved_steps(model: &Model, start: u32) -> Result<u32> {
     let solved = || {
         let times = even(model.horizon(start, PROVED_DISTANCE / 10.0), 16);
-        let is_feasible =
-            start == 0 || start == model.n() || exact::work(model, start, &times) <= PATIENT_WORK;
-        is_feasible
-            .then(|| exact::solve(model, start, &times, &[PROVED_DISTANCE], &Meter::default()).ok())??
-            .mixing_times[0]
+        if start != 0 && start != model.n() && exact::work(model, start, &times) > PATIENT_WORK {
+            return None;
+        }
+        exact::solve(model, start, &times, &[PROVED_DISTANCE], &Meter::default()).ok()?.mixing_times[0]
     };
     model.proved_steps(PROVED_DISTANCE).or_else(solved).ok_or_else(|| {
         invalid!(

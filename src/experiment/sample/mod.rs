@@ -10,19 +10,19 @@ pub(crate) use perfect::Blocks;
 pub use report::{SampleReport, SampleStatistic};
 
 use super::pilot::Pilot;
-use super::study::{self, Next, Study, first_difference};
+use super::study::{Next, Study, first_difference};
 use super::times::check_steps;
 use super::{Burnin, BurninReport, Job};
-use crate::ensemble::{Ensemble, EnsembleProgress, Runner, Stage};
+use crate::ensemble::{Ensemble, EnsembleProgress, Stage, Tally};
 use crate::error::{Result, require};
-use crate::model::{Family, InitialState, Kernel, MarkovChain};
+use crate::model::{Kernel, MarkovChain, Start};
 use crate::progress::Meter;
 
 /// The most values of statistics that a sample holds.
 const MAX_VALUES: usize = 1 << 27;
 pub(super) const MAX_KEPT_WORDS: usize = 64 << 20;
 
-/// A request for graphs, or for states of a spin system.
+/// A request for independent draws from any model.
 ///
 /// ```
 /// use flipmix::ensemble::{Execution, Runner};
@@ -39,7 +39,7 @@ pub(super) const MAX_KEPT_WORDS: usize = 64 << 20;
 #[derive(Clone, Debug)]
 pub struct Sample {
     pub(crate) model: MarkovChain,
-    pub(crate) start: InitialState,
+    pub(crate) start: Start,
     pub(crate) length: Length,
     /// How many chains keep their states. All keep their statistics.
     pub(crate) kept: u32,
@@ -48,60 +48,49 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// The draws by default.
+    pub const USUAL_CHAINS: u32 = 1000;
+
     /// Checks a request. The default start is the observed graph, or else the empty one; for an Ising model
     /// it is all ones. The first `kept` chains keep their states, and all keep their statistics.
-    pub fn new(
-        model: impl Into<MarkovChain>,
-        start: Option<InitialState>,
-        steps: Steps,
-        kept: u32,
-    ) -> Result<Self> {
+    pub fn new(model: impl Into<MarkovChain>, start: Option<Start>, steps: Steps, kept: u32) -> Result<Self> {
         let mut model = model.into();
         let takes_any_kernel = matches!(steps, Steps::Enough { any_kernel: true, .. });
-        if takes_any_kernel {
-            model = model.with_kernel(model.as_ergm().map_or(Kernel::Scan, |ergm| ergm.cheapest_kernel()));
+        if takes_any_kernel && let Some(cheapest) = model.family.cheapest_kernel() {
+            model = model.with_kernel(cheapest);
         }
         require!(
-            !model.is_periodic(),
+            !model.family.is_periodic(),
             "this chain is periodic: every step flips something, so the steps fix the parity of the count and its states are no samples; use `kernel = lazy`"
         );
         // Under tnt the steps come from an exact curve, which is cheap only from the two ends.
         let is_solved = matches!(steps, Steps::Enough { .. })
             && model.kernel() == Kernel::Tnt
-            && model.as_ergm().is_some_and(|ergm| ergm.constant_theta().is_some());
+            && model.lumped().is_some();
         let start =
-            start.unwrap_or_else(|| if is_solved { InitialState::Empty } else { model.default_start() });
+            start.unwrap_or_else(|| if is_solved { Start::Zeros } else { model.family.default_start() });
         let length = match steps {
             Steps::Given(steps) => Length::Given(steps),
-            Steps::Enough { eps, max_steps, .. } => Length::enough(&model, start, eps, max_steps)?,
+            Steps::Enough { eps, max_steps, .. } => Length::enough(&model, &start, eps, max_steps)?,
         };
         Ok(Self { takes_any_kernel, ..Self::of_length(model, start, length, kept)? })
     }
 
     /// A sample that takes its model, its kernel and its steps from a finished search for the burn-in.
     /// The default start is the last of that search's.
-    pub fn after(burnin: &BurninReport, start: Option<InitialState>, kept: u32) -> Result<Self> {
+    pub fn after(burnin: &BurninReport, start: Option<Start>, kept: u32) -> Result<Self> {
         let length = Length::after(burnin)?;
-        require!(
-            burnin.is_proved || !burnin.probes.is_empty(),
-            "an earlier release found this burn-in without probes; search again with `burnin()`"
-        );
-        let start = start.or(burnin.starts.last().copied()).unwrap_or(InitialState::Empty);
+        let start = start.or(burnin.starts.last().cloned()).unwrap_or(Start::Zeros);
         require!(
             burnin.is_proved || burnin.starts.contains(&start),
-            "this burn-in was not measured from the {start} start"
+            "this burn-in was not measured from the {} start",
+            burnin.request.chain.start_name(&start)
         );
         Self::of_length(burnin.request.chain.clone(), start, length, kept)
     }
 
-    pub(crate) fn of_length(
-        model: MarkovChain,
-        start: InitialState,
-        length: Length,
-        kept: u32,
-    ) -> Result<Self> {
-        require!(model.family != Family::Custom, "only graph models and spin systems can be sampled");
-        let most = MAX_KEPT_WORDS / model.start(start)?.len();
+    pub(crate) fn of_length(model: MarkovChain, start: Start, length: Length, kept: u32) -> Result<Self> {
+        let most = MAX_KEPT_WORDS / model.start(&start)?.len();
         require!(kept as usize <= most, "up to {most} states of this size can be kept, not {kept}");
         check_steps(length.steps(&model))?;
         Ok(Self { model, start, length, kept, takes_any_kernel: false })
@@ -110,16 +99,11 @@ impl Sample {
     /// How many states are worth keeping by default: a few graphs, or some 200 MB of spins as text.
     pub fn usual_kept(model: &MarkovChain) -> u32 {
         const MOST_SPINS: u32 = 1 << 26;
-        match model.as_ergm() {
-            Some(ergm) if ergm.vertices() > 500 => 1,
+        match model.network() {
+            Some(network) if network.names().len() > 500 => 1,
             Some(_) => 10,
             None => MOST_SPINS / model.sites().max(64),
         }
-    }
-
-    /// Runs `chains` chains, each of which gives one draw.
-    pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<SampleReport> {
-        study::measure(self, runner, chains, seed)
     }
 
     fn search(&self) -> Option<&Burnin> {
@@ -135,8 +119,7 @@ impl Study for Sample {
     }
 
     fn default_chains(&self) -> u32 {
-        // The usual number of kept spins is only a ceiling.
-        if self.kept == Self::usual_kept(&self.model) { 1000 } else { self.kept.max(1000) }
+        Self::USUAL_CHAINS
     }
 
     fn begin(&mut self, chains: u32) -> Result<()> {
@@ -160,7 +143,7 @@ impl Study for Sample {
             }
             Length::Searching(search) => return search.ensembles(&search.own_job(job)),
             Length::Perfect(_) => perfect::pairs(simulator)?,
-            _ => simulator.starting_at(self.start)?,
+            _ => simulator.starting_at(&self.start)?,
         };
         let times = vec![self.length.steps(&self.model)];
         Ok(vec![Ensemble { kept_states: self.kept, ..Ensemble::new(spec, job.seed, job.share(), times) }])
@@ -181,7 +164,7 @@ impl Study for Sample {
         stage
     }
 
-    fn next(&mut self, job: &Job, finished: &[EnsembleProgress], meter: &Meter) -> Result<Next> {
+    fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {
         if let Length::Piloting(pilot, search) = &self.length {
             self.length = match pilot.after(
                 &self.model.simulator,
@@ -195,6 +178,10 @@ impl Study for Sample {
             };
             return Ok(Next::Stage { kept: 0 });
         }
+        if let (Length::Perfect(blocks), Tally::Rows(rows)) = (&self.length, &mut finished[0].tally) {
+            let has_drawn = blocks.go_back_for(perfect::STAGE, &self.model.simulator, rows, meter)?;
+            return Ok(if has_drawn { Next::Stage { kept: 1 } } else { Next::Report });
+        }
         let Length::Searching(search) = &mut self.length else { return Ok(Next::Report) };
         let Some(report) = search.report(finished, meter)? else {
             return search.next(&search.own_job(job), finished, meter);
@@ -204,8 +191,10 @@ impl Study for Sample {
     }
 
     fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<SampleReport>> {
-        let drawn = progress.first().filter(|progress| !self.is_searching() && progress.finished() > 0);
-        let Some(rows) = drawn.map(|progress| progress.tally.rows()) else { return Ok(None) };
+        if self.is_searching() || progress[0].finished() == 0 {
+            return Ok(None);
+        }
+        let rows = progress[0].tally.rows();
         Ok(Some(match self.length {
             Length::Perfect(blocks) => {
                 SampleReport::new(self, &blocks.completed(&self.model.simulator, rows, meter)?)
@@ -228,8 +217,7 @@ impl Study for Sample {
     }
 
     fn resume(&mut self, stored: Self) -> bool {
-        // A search of format 1 would end without probes, so it begins anew.
-        let is_usable = !stored.search().is_some_and(|search| search.search.round.is_format1);
+        let is_usable = !stored.search().is_some_and(Burnin::is_outdated);
         if is_usable {
             *self = stored;
         }

@@ -5,7 +5,7 @@ use crate::chain::layout::BODY;
 use crate::ensemble::Rows;
 use crate::estimate::{Moments, is_far_outside};
 use crate::graph::{Graph, Network};
-use crate::model::{Ergm, Family, Spins};
+use crate::model::MarkovChain;
 use crate::state::Bits;
 use serde::Serialize;
 
@@ -22,7 +22,7 @@ pub struct SampleReport {
     /// The kept graphs, with their chains' ids.
     #[serde(skip)]
     pub graphs: Vec<(u32, Graph)>,
-    /// The kept states of a spin system, with their chains' ids.
+    /// The kept states that are no graphs, with their chains' ids.
     #[serde(skip)]
     pub states: Vec<(u32, Bits)>,
     /// The steps that each chain took. A few exact draws take some multiple of this.
@@ -54,14 +54,14 @@ pub struct SampleStatistic {
 }
 
 impl SampleReport {
-    /// The vertices of its graphs.
-    pub fn network(&self) -> Option<&Network> {
-        self.request.model.as_ergm().map(Ergm::network)
+    /// The model, which names the vertices or the sites of the draws.
+    pub fn model(&self) -> &MarkovChain {
+        &self.request.model
     }
 
-    /// The spin system of its states.
-    pub fn spins(&self) -> Option<&Spins> {
-        if let Family::Spins(spins) = &self.request.model.family { Some(spins) } else { None }
+    /// The vertices of its graphs.
+    pub fn network(&self) -> Option<&Network> {
+        self.model().network()
     }
 
     pub(super) fn new(request: &Sample, rows: &Rows) -> Self {
@@ -77,11 +77,9 @@ impl SampleReport {
             statistic.observed.is_some_and(|observed| is_far_outside(observed, &statistic.values))
         };
         let kept = || rows.states().map(|(id, state)| (id, &state[BODY..][..model.simulator.copy_words]));
-        let (graphs, states) = match &model.family {
-            Family::Ergm(ergm) => (kept().map(|(id, copy)| (id, ergm.unpack(copy))).collect(), Vec::new()),
-            Family::Spins(spins) => (Vec::new(), kept().map(|(id, copy)| (id, spins.unpack(copy))).collect()),
-            Family::Custom => Default::default(),
-        };
+        let graphs: Vec<_> = kept().map_while(|(id, copy)| Some((id, model.graph(copy)?))).collect();
+        let states =
+            kept().skip(graphs.len()).map(|(id, copy)| (id, model.simulator.model.sites_of(copy))).collect();
         Self {
             request: request.clone(),
             ids: rows.ids(),

@@ -1,103 +1,132 @@
 //! Mixing times over many sizes and targets, and the laws that they follow.
 
+mod fit;
 mod report;
 
-pub(super) use report::WINDOW;
-pub use report::{SweepFit, SweepParameter, SweepPoint, SweepReport};
+pub use fit::SweepFit;
+pub use report::{SweepPoint, SweepReport};
 
-use super::Run;
-use super::run::{DEFAULT_CHAINS, check_cells};
-use super::study::{self, Study, first_difference};
-use super::times::Times;
-use crate::ensemble::{Ensemble, EnsembleProgress, Runner};
-use crate::error::{Result, require};
-use crate::estimate::Obstacle;
-use crate::exact;
-use crate::experiment::Job;
-use crate::model::{Kernel, Model, Start, Target};
+use super::run::check_cells;
+use super::study::{self, Next, Study, first_difference};
+use super::{CurveOptions, Exact, Job, Run, RunReport};
+use crate::ensemble::{Ensemble, EnsembleProgress, Runner, Stage};
+use crate::error::{Result, invalid, require};
+use crate::model::MarkovChain;
 use crate::progress::Meter;
 use crate::rng::ensemble_seed;
 use crate::threads;
 
-pub(super) const MAX_RUNS: usize = 1000;
+const MAX_RUNS: usize = 1000;
+/// The window is the time in which the distance falls from the first of these to the second.
+const WINDOW: [f64; 2] = [0.9, 0.1];
+/// The seeds of two curves that may search lie this many ensembles apart, which is more than a search can use.
+const ENSEMBLES_PER_SEARCH: usize = 1 << 20;
+
+/// One target at several sizes.
+#[derive(Clone, Debug)]
+pub struct Series {
+    /// The target in words; by default, as its first chain has it.
+    pub target: Option<String>,
+    /// In any order.
+    pub chains: Vec<MarkovChain>,
+}
 
 /// A request for one curve for each target and size.
 ///
 /// ```
-/// use flipmix::ensemble::{Execution, Runner};
-/// use flipmix::experiment::{Sweep, Times};
-/// use flipmix::model::{Kernel, Target};
+/// use flipmix::experiment::{CurveOptions, Series, Settings, Sweep};
+/// use flipmix::model::{Kernel, Model, Target};
 ///
-/// let sizes = [256, 1024, 4096];
-/// let sweep = Sweep::new(&sizes, &[Target::theta(1.0)], Kernel::Lazy, None, &Times::default(), 0.25)?;
-/// let report = sweep.solve(&mut Runner::new(&Execution::default())?)?;
-/// assert_eq!(report.fits[0].cutoff, Some(true));
+/// let cube = |n| Ok(Model::new(n, Target::theta(1.0), Kernel::Lazy)?.into());
+/// let chains = [256, 1024, 4096].map(cube).into_iter().collect::<flipmix::Result<_>>()?;
+/// let sweep = Sweep::of(vec![Series { target: None, chains }], &CurveOptions::default())?;
+/// assert_eq!(sweep.exactly()?.answer(&Settings::default())?.fits[0].cutoff, Some(true));
 /// # Ok::<(), flipmix::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Sweep {
-    /// By target, and then by rising n. Each asks for the window's two distances and the sweep's own.
+    /// By target, and then by rising n. Each asks for the sweep's own distance and the window's two.
     pub(crate) runs: Vec<Run>,
+    /// The target of each, in words.
+    pub(crate) targets: Vec<String>,
     /// Whether the curves are solved and not simulated.
     pub(crate) exact: bool,
 }
 
 impl Sweep {
-    /// Checks every combination of a target and a size, and settles their times. No start means the slower
-    /// of all ones and all zeros.
-    pub fn new(
-        sizes: &[u32],
-        targets: &[Target],
-        kernel: Kernel,
-        start: Option<Start>,
-        times: &Times,
-        eps: f64,
-    ) -> Result<Self> {
-        let mut sizes = sizes.to_vec();
-        sizes.sort_unstable();
-        sizes.dedup();
-        require!(
-            (1..=MAX_RUNS).contains(&(sizes.len() * targets.len())),
-            "a sweep takes from 1 to {MAX_RUNS} curves"
-        );
-        require!(sizes[0] >= 2, "a sweep measures time in n ln n, so each n must be at least 2");
-        let mut runs = Vec::new();
-        for (index, target) in targets.iter().enumerate() {
-            require!(!targets[..index].contains(target), "the target {target} is listed twice");
-            for &n in &sizes {
-                let model = Model::new(n, target.clone(), kernel)?;
-                let start = start.unwrap_or(Start::Weight(model.slower_end()));
-                runs.push(Run::new(model, start, times, &[eps, WINDOW[0], WINDOW[1]])?);
+    /// Checks a request. It takes one ε, and its default start is the one that should take longest to forget.
+    pub fn of(series: Vec<Series>, options: &CurveOptions) -> Result<Self> {
+        Self::check_count(series.iter().map(|series| series.chains.len()).sum())?;
+        let [eps] = options.eps()[..] else {
+            return Err(invalid!("a sweep takes one `eps`; write decimals with a point"));
+        };
+        let mut runs: Vec<Run> = Vec::new();
+        let mut targets = Vec::new();
+        for Series { target, mut chains } in series {
+            chains.sort_by_key(MarkovChain::sites);
+            chains.dedup_by(|next, kept| next.is_same(kept));
+            let Some(first) = chains.first().cloned() else { continue };
+            let target = target.unwrap_or_else(|| first.family.target());
+            require!(first.sites() >= 2, "a sweep measures time in n ln n, so each n must be at least 2");
+            require!(
+                !runs.iter().any(|run| run.setup.chain.is_same(&first)),
+                "the target {target} is listed twice"
+            );
+            for chain in chains {
+                require!(
+                    chain.family.shape() == first.family.shape(),
+                    "the graphs of a sweep must be of one kind, such as lattices of one dimension"
+                );
+                let start = Some(options.start.clone().unwrap_or_else(|| chain.slow_start()));
+                let eps = Some(vec![eps, WINDOW[0], WINDOW[1]]);
+                runs.push(Run::of(chain, &CurveOptions { start, eps, ..options.clone() })?);
+                targets.push(target.clone());
             }
         }
-        Self::of_runs(runs, false)
+        Self::of_runs(runs, targets, false)
     }
 
-    pub(crate) fn of_runs(runs: Vec<Run>, exact: bool) -> Result<Self> {
+    /// Refuses too many curves. A caller can ask before it builds their models.
+    pub(crate) fn check_count(curves: usize) -> Result<()> {
+        require!((1..=MAX_RUNS).contains(&curves), "a sweep takes from 1 to {MAX_RUNS} curves");
+        Ok(())
+    }
+
+    pub(crate) fn of_runs(runs: Vec<Run>, targets: Vec<String>, exact: bool) -> Result<Self> {
         require!(
-            !runs.is_empty() && runs.iter().all(|run| run.eps.len() == 1 + WINDOW.len()),
+            !runs.is_empty() && runs.iter().all(|run| run.setup.eps.len() == 1 + WINDOW.len()),
             "each curve of a sweep needs three distances"
         );
         if exact {
-            runs.iter().try_for_each(|run| exact::check_work(run.exact_work()))?;
+            runs.iter().try_for_each(|run| exact_of(run).map(drop))?;
         }
-        Ok(Self { runs, exact })
+        Ok(Self { runs, targets, exact })
     }
 
     /// The same sweep, with its curves solved and not simulated.
     pub fn exactly(self) -> Result<Self> {
-        Self::of_runs(self.runs, true)
-    }
-
-    /// Simulates `chains` chains for each curve, and fits the laws.
-    pub fn measure(&self, runner: &mut Runner, chains: u32, seed: u64) -> Result<SweepReport> {
-        study::measure(self, runner, chains, seed)
+        Self::of_runs(self.runs, self.targets, true)
     }
 
     /// Solves each curve, and fits the laws.
     pub fn solve(&self, runner: &mut Runner) -> Result<SweepReport> {
         study::measure(&self.clone().exactly()?, runner, 1, 0)
     }
+
+    /// The first curve that has yet to find its time scale. They do that in turn, and then all run.
+    fn searching(&self) -> Option<usize> {
+        if self.exact { None } else { self.runs.iter().position(Run::is_searching) }
+    }
+
+    fn job_of(&self, index: usize, job: &Job) -> Job {
+        let may_search = self.runs.iter().any(|run| run.setup.chain.lumped().is_none());
+        let spacing = if may_search { ENSEMBLES_PER_SEARCH } else { 1 };
+        Job { seed: ensemble_seed(job.seed, index * spacing), ..job.clone() }
+    }
+}
+
+fn exact_of(run: &Run) -> Result<Exact> {
+    Exact { setup: run.setup.clone(), worst: false, bounds: false }.checked()
 }
 
 impl Study for Sweep {
@@ -108,7 +137,7 @@ impl Study for Sweep {
     }
 
     fn default_chains(&self) -> u32 {
-        DEFAULT_CHAINS
+        self.runs[0].default_chains()
     }
 
     fn is_simulated(&self) -> bool {
@@ -116,13 +145,57 @@ impl Study for Sweep {
     }
 
     fn begin(&mut self, chains: u32) -> Result<()> {
-        check_cells(&self.runs, chains)
+        if self.exact {
+            return Ok(());
+        }
+        check_cells(self.runs.iter(), chains)?;
+        self.runs.iter_mut().try_for_each(|run| run.begin(chains))
     }
 
-    /// One independent ensemble for each run, unless the sweep is exact.
     fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
-        let simulated = self.runs.iter().filter(|_| !self.exact).enumerate();
-        simulated.map(|(index, run)| run.ensemble(ensemble_seed(job.seed, index), job.share())).collect()
+        let present = match self.searching() {
+            _ if self.exact => 0..0,
+            Some(index) => index..index + 1,
+            None => 0..self.runs.len(),
+        };
+        let ensembles = present.map(|index| self.runs[index].ensembles(&self.job_of(index, job)));
+        Ok(ensembles.collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn is_searching(&self) -> bool {
+        self.searching().is_some()
+    }
+
+    fn stage(&self, job: &Job) -> Stage {
+        let index = self.searching().unwrap_or(0);
+        self.runs[index].stage(&self.job_of(index, job))
+    }
+
+    fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {
+        let Some(index) = self.searching() else { return Ok(Next::Report) };
+        let job = self.job_of(index, job);
+        self.runs[index].next(&job, finished, meter)
+    }
+
+    /// Curves without a finished chain are left out.
+    fn report(&self, mut progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<SweepReport>> {
+        let curves = self.runs.iter().zip(&self.targets);
+        let mut points = Vec::new();
+        if self.exact {
+            let solved = threads::map(curves, |(run, target)| {
+                Ok(exact_of(run)?.report(&[], meter)?.map(|report| SweepPoint::solved(target, &report)))
+            });
+            points.extend(solved.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten());
+        } else if !self.is_searching() {
+            for (run, target) in curves {
+                let own;
+                (own, progress) = progress.split_at(run.ensemble_count());
+                if own[0].finished() > 0 {
+                    points.push(SweepPoint::measured(target, &RunReport::new(run, own)?));
+                }
+            }
+        }
+        Ok(SweepReport::new(points, self.exact))
     }
 
     fn difference(&self, stored: &Self) -> Option<&'static str> {
@@ -133,76 +206,7 @@ impl Study for Sweep {
         own.or_else(|| self.runs.iter().zip(&stored.runs).find_map(|(ours, theirs)| ours.difference(theirs)))
     }
 
-    /// Runs without a finished chain are left out.
-    fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<SweepReport>> {
-        let points: Vec<_> = if self.exact {
-            self.runs.iter().for_each(|run| meter.expect(run.exact_work() as u64));
-            threads::map(&self.runs, |run| solved(run, meter)).into_iter().collect::<Result<_>>()?
-        } else {
-            let started = self.runs.iter().zip(progress).filter(|(_, progress)| progress.finished() > 0);
-            started.map(|(run, progress)| measured(run, progress)).collect()
-        };
-        let Run { model, eps, .. } = &self.runs[0];
-        Ok(SweepReport::new(points, fit_of, model.kernel(), eps[0], self.exact))
-    }
-}
-
-fn solved(run: &Run, meter: &Meter) -> Result<SweepPoint> {
-    let exact = run.solve(meter)?;
-    let times = [0, 1, 2].map(|index| exact.mixing_times[index].map(f64::from));
-    let curve = run.times.iter().copied().zip(exact.tv).collect();
-    Ok(point_of(run).with_times(curve, times))
-}
-
-fn measured(run: &Run, progress: &EnsembleProgress) -> SweepPoint {
-    let curve = run.estimate(progress).iter().map(|point| (point.t, point.tv)).collect();
-    point_of(run).with_estimates(curve, run.eps[0], progress.finished().into())
-}
-
-/// A point that has no curve yet.
-fn point_of(run: &Run) -> SweepPoint {
-    let Run { model, start, .. } = run;
-    let target = model.target();
-    let beta = if let Target::CurieWeiss { beta, .. } = *target { Some(beta) } else { None };
-    SweepPoint {
-        target: target.to_string(),
-        hypercube: Some(model.clone()),
-        parameter: SweepParameter { theta: target.constant_theta(), beta, fugacity: None },
-        n: model.n(),
-        start: *start,
-        steps: run.steps(),
-        relaxation_time: model.relaxation_time(),
-        reason: model.is_periodic().then_some(Obstacle::Periodic),
-        ..SweepPoint::default()
-    }
-}
-
-fn fit_of(points: &[SweepPoint]) -> SweepFit {
-    let model = points[0].hypercube.as_ref();
-    let fit = SweepFit::new(points, model.and_then(Model::cutoff_constant));
-    SweepFit {
-        cutoff: fit.cutoff.filter(|_| model.is_some_and(|model| are_sizes_large_enough(model, points))),
-        ..fit
-    }
-}
-
-/// Whether the relaxation time grows between the two greatest sizes as it does at far greater ones.
-/// Close to a critical point it does not, and the sizes then show another law than the limit's.
-fn are_sizes_large_enough(model: &Model, points: &[SweepPoint]) -> bool {
-    const FAR_SIZES: [u32; 2] = [1 << 18, 1 << 20];
-    /// By this much the exponent may still change, if it is falling toward that of cutoff; or otherwise.
-    const TOLERANCES: [f64; 2] = [0.1, 0.02];
-    let [.., smaller, greater] = points else { return false };
-    let exponent = |sizes: [u32; 2]| {
-        let time = |n| Model::new(n, model.target().clone(), model.kernel()).ok()?.relaxation_time();
-        Some((time(sizes[1])? / time(sizes[0])?).ln() / (f64::from(sizes[1]) / f64::from(sizes[0])).ln())
-    };
-    let Some(here) = exponent([smaller.n, greater.n]) else { return false };
-    match exponent(FAR_SIZES) {
-        // A time of order n, which is what cutoff at n ln n needs.
-        Some(far) if far < 1.01 => (here - far).abs() < TOLERANCES[0],
-        Some(far) => (here - far).abs() < TOLERANCES[1],
-        // The time grows exponentially, and these sizes must show more than the critical exponent of 3/2.
-        None => here > 1.5 + TOLERANCES[0],
+    fn resume(&mut self, stored: Self) -> bool {
+        self.runs.iter_mut().zip(stored.runs).all(|(ours, theirs)| ours.resume(theirs))
     }
 }

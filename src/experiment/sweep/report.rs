@@ -1,18 +1,15 @@
-//! The points of a sweep, and the laws that they follow, for any family of models.
+//! The answer to a sweep: one point for each of its curves.
 
-use crate::estimate::{Line, Obstacle, chains_to_resolve, crossing};
-use crate::model::{Kernel, Model};
+use super::{SweepFit, WINDOW};
+use crate::estimate::{CurvePoint, Obstacle, chains_to_resolve, crossing, falling_estimates};
+use crate::experiment::{Comparison, ExactReport, RunReport, Setup, Verdict};
+use crate::model::SweepParameter;
 use serde::Serialize;
 
-/// The window is the time in which the distance falls from the first of these to the second.
-pub const WINDOW: [f64; 2] = [0.9, 0.1];
-
-/// The answer to a [`Sweep`](super::Sweep) or a [`SpinSweep`](crate::experiment::SpinSweep).
+/// The answer to a [`Sweep`](super::Sweep).
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SweepReport {
-    #[serde(skip)]
-    pub(crate) kernel: Kernel,
     #[serde(skip)]
     pub(crate) is_exact: bool,
     /// The distance that defines the mixing times.
@@ -23,28 +20,14 @@ pub struct SweepReport {
     pub points: Vec<SweepPoint>,
 }
 
-/// The parameter that tells a sweep's targets apart.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct SweepParameter {
-    /// A constant θ.
-    pub theta: Option<f64>,
-    /// The β of Curie–Weiss or of an Ising model.
-    pub beta: Option<f64>,
-    /// The fugacity of a hard-core model.
-    pub fugacity: Option<f64>,
-}
-
 /// One target at one size.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SweepPoint {
+    #[serde(skip)]
+    pub(crate) setup: Setup,
     /// The target, in words.
-    #[serde(skip)]
     pub target: String,
-    /// The chain, if it is on the hypercube.
-    #[serde(skip)]
-    pub(crate) hypercube: Option<Model>,
     /// The distance at each time.
     #[serde(skip)]
     pub curve: Vec<(u32, f64)>,
@@ -61,7 +44,7 @@ pub struct SweepPoint {
     pub t_mix: Option<f64>,
     /// Its standard error.
     pub t_mix_se: Option<f64>,
-    /// For a spin system: when all but ε of its coupled pairs have met, which bounds the mixing time from every start.
+    /// Where pairs enclose every start: when all but ε of them have met, which bounds the mixing time from each.
     pub t_upper: Option<f64>,
     /// t_mix(0.1) − t_mix(0.9).
     pub window: Option<f64>,
@@ -71,51 +54,15 @@ pub struct SweepPoint {
     pub reason: Option<Obstacle>,
 }
 
-/// The laws that one target's points follow. Each needs two sizes or more.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct SweepFit {
-    /// The target, in words.
-    #[serde(skip)]
-    pub target: String,
-    /// Which target.
-    #[serde(flatten)]
-    pub parameter: SweepParameter,
-    /// C in t_mix = C·n ln n + b·n.
-    pub constant: Option<f64>,
-    /// The lower end of its 95% interval, which covers noise and scatter but not what finite sizes leave over.
-    pub constant_lo: Option<f64>,
-    /// The upper end of that interval.
-    pub constant_hi: Option<f64>,
-    /// The C that theory gives.
-    pub predicted: Option<f64>,
-    /// b in that fit.
-    pub linear_term: Option<f64>,
-    /// C in the same fit of `t_upper`.
-    pub upper_constant: Option<f64>,
-    /// The slope of ln t_mix against ln n.
-    pub exponent: Option<f64>,
-    /// The slope of the window's logarithm against ln n.
-    pub window_exponent: Option<f64>,
-    /// Whether the window narrows beside t_mix as it does under cutoff; none if the sizes do not tell.
-    pub cutoff: Option<bool>,
-}
-
 impl SweepReport {
     /// There is none without points. Those of one target must follow each other.
-    pub(crate) fn new(
-        points: Vec<SweepPoint>,
-        fit: impl Fn(&[SweepPoint]) -> SweepFit,
-        kernel: Kernel,
-        eps: f64,
-        is_exact: bool,
-    ) -> Option<Self> {
-        let fits: Vec<_> = by_target(&points).map(fit).collect();
-        (!fits.is_empty()).then_some(Self { kernel, is_exact, eps, fits, points })
+    pub(super) fn new(points: Vec<SweepPoint>, is_exact: bool) -> Option<Self> {
+        let eps = points.first()?.setup.eps[0];
+        Some(Self { is_exact, eps, fits: by_target(&points).map(SweepFit::new).collect(), points })
     }
 
     /// Each target's fit, with its points.
-    pub(crate) fn families(&self) -> Vec<(&SweepFit, &[SweepPoint])> {
+    pub(crate) fn series(&self) -> Vec<(&SweepFit, &[SweepPoint])> {
         self.fits.iter().zip(by_target(&self.points)).collect()
     }
 }
@@ -125,13 +72,54 @@ fn by_target(points: &[SweepPoint]) -> impl Iterator<Item = &[SweepPoint]> {
 }
 
 impl SweepPoint {
+    /// A point that has no curve yet.
+    fn new(target: &str, setup: &Setup, steps: u32, relaxation_time: Option<f64>) -> Self {
+        let family = &setup.chain.family;
+        Self {
+            setup: setup.clone(),
+            target: target.into(),
+            curve: Vec::new(),
+            parameter: family.parameter(),
+            n: setup.chain.sites(),
+            start: setup.start_ones(),
+            steps,
+            t_mix: None,
+            t_mix_se: None,
+            t_upper: None,
+            window: None,
+            relaxation_time,
+            reason: family.is_periodic().then_some(Obstacle::Periodic),
+        }
+    }
+
+    pub(super) fn solved(target: &str, report: &ExactReport) -> Self {
+        let times = [0, 1, 2].map(|index| report.mixing_times[index].t.map(f64::from));
+        let curve = report.curve.iter().map(|point| (point.t, point.tv)).collect();
+        Self::new(target, &report.request.setup, report.steps, report.relaxation_time)
+            .with_times(curve, times)
+    }
+
+    pub(super) fn measured(target: &str, report: &RunReport) -> Self {
+        let mut point = Self::new(target, &report.request.setup, report.steps, report.relaxation_time);
+        let unmet = report.curve.iter().filter_map(|point| Some((point.estimate.t, point.unmet?)));
+        point.t_upper = crossing(unmet, point.setup.eps[0]);
+        point.reason = point.reason.or((report.verdict == Verdict::NotMixed).then_some(Obstacle::NotMixed));
+        let estimates: Vec<CurvePoint> = report.curve.iter().map(|point| point.estimate).collect();
+        if report.compared_with == Some(Comparison::Formula) {
+            point.with_estimates(estimates.iter().map(|point| (point.t, point.tv)).collect(), report.chains())
+        } else {
+            // Two samples are compared, which doubles the variance.
+            point.with_estimates(falling_estimates(&estimates), report.chains() / 2)
+        }
+    }
+
     /// The window over the mixing time. It falls toward 0 under cutoff.
     pub(crate) fn relative_window(&self) -> Option<f64> {
         Some(self.window? / self.t_mix.filter(|&time| time > 0.0)?)
     }
 
     /// Adds a curve, with its mixing time and the times at the window's two distances.
-    pub(super) fn with_times(self, curve: Vec<(u32, f64)>, times: [Option<f64>; 3]) -> Self {
+    fn with_times(self, curve: Vec<(u32, f64)>, times: [Option<f64>; 3]) -> Self {
         let [t_mix, opens, closes] = times.map(|time| time.filter(|_| self.reason.is_none()));
         let window = opens.zip(closes).map(|(opens, closes)| closes - opens);
         let reason = self.reason.or(t_mix.is_none().then_some(Obstacle::TooFewSteps));
@@ -139,7 +127,8 @@ impl SweepPoint {
     }
 
     /// Adds an estimated curve, whose standard error is at most 1/2√`chains`.
-    pub(crate) fn with_estimates(mut self, curve: Vec<(u32, f64)>, eps: f64, chains: u64) -> Self {
+    fn with_estimates(mut self, curve: Vec<(u32, f64)>, chains: u64) -> Self {
+        let eps = self.setup.eps[0];
         let cross = |level: f64| crossing(curve.iter().copied(), level);
         let is_resolved = |eps: f64| chains >= chains_to_resolve(eps);
         let times = [eps, WINDOW[0], WINDOW[1]].map(|eps| cross(eps).filter(|_| is_resolved(eps)));
@@ -152,46 +141,6 @@ impl SweepPoint {
         Self {
             t_mix_se: point.t_mix.and(steepness).map(|steps| steps * 0.5 / (chains as f64).sqrt()),
             ..point
-        }
-    }
-}
-
-impl SweepFit {
-    /// Its verdict is for these sizes alone. The caller knows whether they are large enough.
-    pub(crate) fn new(points: &[SweepPoint], predicted: Option<f64>) -> Self {
-        let fit = |coordinates: &dyn Fn(&SweepPoint, f64) -> Option<[f64; 3]>| {
-            let usable = points.iter().filter_map(|point| coordinates(point, f64::from(point.n).ln()));
-            Line::fit(&usable.filter(|[_, y, _]| y.is_finite()).collect::<Vec<_>>())
-        };
-        let per_site = |point: &SweepPoint, steps: f64| steps / f64::from(point.n);
-        let law = fit(&|point, log_n| {
-            Some([log_n, per_site(point, point.t_mix?), per_site(point, point.t_mix_se.unwrap_or(0.0))])
-        });
-        // Under cutoff with a window of order n, window/t_mix falls as 1/ln n: a slope near −1 here.
-        let narrowing = fit(&|point, log_n| {
-            // The window's two ends lie where the curve is about half as steep as at t_mix: 2√2 ≈ 3 errors.
-            let error = 3.0 * point.t_mix_se.unwrap_or(0.0) / point.window?;
-            Some([log_n.ln(), point.relative_window()?.ln(), error])
-        });
-        let verdict = |Line { slope, margin, .. }| match (slope, margin.unwrap_or(0.0)) {
-            (slope, margin) if slope < -0.5 && slope + margin < 0.0 => Some(true),
-            (slope, margin) if slope > -0.3 && slope - margin > -0.8 => Some(false),
-            _ => None,
-        };
-        Self {
-            target: points[0].target.clone(),
-            parameter: points[0].parameter,
-            constant: law.map(|line| line.slope),
-            constant_lo: law.and_then(|line| Some(line.slope - line.margin?)),
-            constant_hi: law.and_then(|line| Some(line.slope + line.margin?)),
-            predicted,
-            linear_term: law.map(|line| line.intercept),
-            upper_constant: fit(&|point, log_n| Some([log_n, per_site(point, point.t_upper?), 0.0]))
-                .map(|line| line.slope),
-            exponent: fit(&|point, log_n| Some([log_n, point.t_mix?.ln(), 0.0])).map(|line| line.slope),
-            window_exponent: fit(&|point, log_n| Some([log_n, point.window?.ln(), 0.0]))
-                .map(|line| line.slope),
-            cutoff: narrowing.and_then(verdict),
         }
     }
 }

@@ -4,9 +4,11 @@
 
 use super::{Move, Proposal, SiteChoice, TieNoTie};
 use crate::fixed::Fixed;
+use crate::graph::Graph;
 use crate::rng::{self, Draws};
 use crate::state::State;
 use crate::wgsl::ShaderSource;
+use std::any::Any;
 
 /// One step in this many is triadic.
 const ONE_IN: u32 = 4;
@@ -30,11 +32,17 @@ impl Triadic {
         Fixed::from_nats(libm::log(without as f64 / with as f64)).0
     }
 
-    fn correction_for<S: State>(state: &S, candidates: &S, site: S::Site) -> i64 {
-        let mut flipped = state.clone();
-        flipped.flip(site);
-        Self::log_correction(state.get(site), candidates.ones(), flipped.with_shared_partner().ones())
+    fn correction_for(graph: &Graph, candidates: &Graph, pair: (usize, usize)) -> i64 {
+        let mut flipped = graph.clone();
+        flipped.flip(pair);
+        Self::log_correction(graph.get(pair), candidates.ones(), flipped.with_shared_partner().ones())
     }
+}
+
+/// A state as a graph, with its pairs that have a shared partner. Other states have none, and hold.
+fn candidates(state: &dyn Any) -> Option<(&Graph, Graph)> {
+    let graph: &Graph = state.downcast_ref()?;
+    Some((graph, graph.with_shared_partner()))
 }
 
 impl Proposal for Triadic {
@@ -49,17 +57,19 @@ impl Proposal for Triadic {
         if !is_triadic {
             return Some(self.tie_no_tie.pick(state, draws.coin(index), uniform));
         }
-        let candidates = Some(state.with_shared_partner()).filter(|candidates| candidates.ones() > 0)?;
-        let (site, uniform) = candidates.pick_one(uniform);
-        Some(Move { site, uniform, log_correction: Self::correction_for(state, &candidates, site) })
+        let (graph, candidates) = candidates(state).filter(|(_, candidates)| candidates.ones() > 0)?;
+        let (pair, uniform) = candidates.pick_one(uniform);
+        let log_correction = Self::correction_for(graph, &candidates, pair);
+        Some(Move { site: *(&pair as &dyn Any).downcast_ref()?, uniform, log_correction })
     }
 
     fn flip_chance<S: State>(&self, state: &S, site: S::Site, accept: impl Fn(f64) -> f64) -> f64 {
-        let candidates = state.with_shared_partner();
-        let if_triadic = if candidates.get(site) {
-            accept(Fixed(Self::correction_for(state, &candidates, site)).to_nats()) / candidates.ones() as f64
-        } else {
-            0.0
+        let if_triadic = match (candidates(state), (&site as &dyn Any).downcast_ref()) {
+            (Some((graph, candidates)), Some(&pair)) if candidates.get(pair) => {
+                accept(Fixed(Self::correction_for(graph, &candidates, pair)).to_nats())
+                    / candidates.ones() as f64
+            }
+            _ => 0.0,
         };
         (if_triadic + f64::from(ONE_IN - 1) * self.tie_no_tie.flip_chance(state, site, accept))
             / f64::from(ONE_IN)

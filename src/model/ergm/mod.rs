@@ -3,26 +3,27 @@
 mod change_tables;
 mod coefficients;
 mod compiled;
+mod family;
 mod fast;
 mod formula;
 mod probes;
 pub(crate) mod shape;
 mod statistics;
+mod stored;
 mod syntax;
 pub(crate) mod terms;
 mod values;
 
-use crate::progress::Meter;
 pub use formula::Formula;
 pub use statistics::Statistics;
 pub(crate) use statistics::{Statistic, pairs_by_partners};
+pub use stored::{NAME, load};
 
-use crate::chain::{InitialState, Simulator};
+use crate::chain::Simulator;
 use crate::error::{Result, require};
 use crate::fixed::Fixed;
 use crate::graph::{Graph, Matrix, Network, NetworkKind};
-use crate::kernel::{Acceptance, Kernel, Proposal, Step, Stepper, WithProposal};
-use crate::rng::ChainRng;
+use crate::kernel::{Acceptance, Kernel};
 use crate::state::State;
 use crate::text::brief;
 use change_tables::ChangeTables;
@@ -136,11 +137,6 @@ impl Ergm {
         Self::new(&"edges".parse()?, &[libm::log(theta)], kernel, network)
     }
 
-    /// The formula, in a standard spelling.
-    pub(crate) fn formula(&self) -> &str {
-        &self.formula
-    }
-
     /// The statistics that the formula stands for.
     pub fn statistics(&self) -> &Statistics {
         &self.compiled.statistics
@@ -203,79 +199,11 @@ impl Ergm {
         self.statistics().names().iter().zip(self.coefficients()).map(pair).collect::<Vec<_>>().join(", ")
     }
 
-    /// The observed graph if there is one, and otherwise the empty graph.
-    pub(crate) fn default_start(&self) -> InitialState {
-        if self.network.graph().is_some() { InitialState::Observed } else { InitialState::Empty }
-    }
-
-    /// The mean number of edges under π, if the edges are independent.
-    pub(crate) fn exact_mean_edges(&self) -> Option<f64> {
-        self.is_dyad_independent().then(|| self.mean_edges_alone())
-    }
-
     /// The mean number of edges, if each had the odds that it has in the empty graph.
     fn mean_edges_alone(&self) -> f64 {
         let empty = Graph::on(self.network.dyads());
         let log_odds = |pair| Fixed(self.compiled.tables.log_odds(Matrix::<0>(&empty), pair)).to_nats();
         (0..empty.sites()).map(|index| Acceptance::HeatBath.chance(log_odds(empty.site(index)))).sum()
-    }
-
-    /// Whether the network is large enough for the choice of a kernel to cost or save minutes.
-    pub(crate) fn is_large(&self) -> bool {
-        self.vertices() >= 100
-    }
-
-    /// The kernel that gives a sample in the least time. That is `scan`, unless the network is large
-    /// and sparse and there is no proof to be had: then `tnt` needs fewer steps, and no coupled pairs.
-    pub(crate) fn cheapest_kernel(&self) -> Kernel {
-        const SPARSE: f64 = 0.05;
-        let is_sparse = || self.mean_edges_alone() < SPARSE * f64::from(self.dyads());
-        if self.is_large() && !self.compiled.tables.is_monotone() && is_sparse() {
-            Kernel::Tnt
-        } else {
-            Kernel::Scan
-        }
-    }
-
-    /// The graph that some packed words stand for.
-    pub(crate) fn unpack(&self, copy: &[u32]) -> Graph {
-        Graph::on(self.network.dyads()).unpack(copy)
-    }
-
-    /// Whether every step toggles an edge, so that the chain never mixes.
-    pub(crate) fn is_periodic(&self) -> bool {
-        self.kernel.is_periodic_when_flat(self.dyads().into())
-            && self.compiled.tables.is_flat(self.network.dyads())
-    }
-
-    /// Takes chain 0 of a seed through some steps, and tells what happened in each.
-    pub(crate) fn trace(
-        &self,
-        graph: &mut Graph,
-        steps: u32,
-        seed: u64,
-        meter: &Meter,
-    ) -> Result<Vec<Step<(usize, usize)>>> {
-        struct Trace<'a>(OfWidth<0>, Kernel, &'a mut Graph, u32, ChainRng, &'a Meter);
-
-        impl WithProposal for Trace<'_> {
-            type Output = Result<Vec<Step<(usize, usize)>>>;
-
-            fn call<P: Proposal>(self) -> Self::Output {
-                let Self(model, kernel, graph, steps, rng, meter) = self;
-                Stepper::<P>::new(kernel, graph.sites()).trace(&model, graph, steps, rng, meter)
-            }
-        }
-
-        let rng = ChainRng::new(seed, 0);
-        self.kernel.with_proposal(Trace(
-            OfWidth(Arc::clone(&self.compiled)),
-            self.kernel,
-            graph,
-            steps,
-            rng,
-            meter,
-        ))
     }
 
     pub(crate) fn simulator(&self) -> Simulator {

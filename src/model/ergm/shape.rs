@@ -1,13 +1,15 @@
 //! What a statistic counts. Every term expands to a few of these shapes, and engines know nothing else of it.
 
 use crate::graph::{Dyads, Graph, NetworkKind};
+use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::ops::Range;
 use std::sync::Arc;
 
 /// What one statistic counts.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Shape {
     Edges,
     /// The edges whose ends are in the same class.
@@ -36,7 +38,8 @@ pub enum Shape {
 }
 
 /// Some ends of the edges. In a bipartite graph, the tails are in the first mode and the heads in the second.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Ends {
     Both,
     Tails,
@@ -64,7 +67,8 @@ impl Ends {
 }
 
 /// Some pairs of vertices. In a directed graph they are ordered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Pairs {
     Tied,
     Untied,
@@ -87,7 +91,8 @@ impl Pairs {
 }
 
 /// How a shared partner k is joined to an ordered pair (i, j). Without directions, all four are the first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
 pub enum Path {
     /// i→k→j.
     Otp,
@@ -119,7 +124,7 @@ impl Path {
 }
 
 /// A function of a count, from 0 to one less than the vertices.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Function {
     pub at_zero: f64,
     /// How much it rises from each count to the next.
@@ -170,14 +175,19 @@ pub fn classes_by_key<K: Eq + Hash>(vertices: usize, key: impl Fn(usize) -> K) -
 }
 
 /// A value for each pair of a tail and a head.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum PairValues {
     /// 1 if their classes are these two: in this order, or in either if the graph is undirected.
     Between { classes: Arc<[u32]>, pair: [u32; 2], is_ordered: bool },
     /// The absolute difference of their values, to a power.
     Difference { values: Vec<f64>, power: f64 },
     /// A square matrix, row by row. Unless the graph is directed, it is filled only above its diagonal.
-    Matrix { values: Arc<[f64]>, is_ordered: bool },
+    Matrix {
+        #[serde(with = "crate::words::doubles")]
+        values: Arc<[f64]>,
+        is_ordered: bool,
+    },
 }
 
 impl PairValues {

@@ -1,30 +1,31 @@
 //! A hypercube chain compiled to integer thresholds, and the ensembles that it can make.
 
 use super::two_stage::TwoStage;
-use super::{LevelLaw, Model, Start, fast_constant, fast_levels};
+use super::{LevelLaw, Model, fast_constant, fast_levels};
 use crate::chain::{ChainSpec, Copies, Group, Observable, Overrides, Simulator, Starts};
-use crate::error::{Result, require};
 use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
-use crate::kernel::Coupling;
+use crate::kernel::Pairing;
 use crate::rng::{self, ChainRng};
 use crate::state::{CountedBits, State};
-use crate::wgsl::{ShaderSource, Sharing, fragment};
+use crate::wgsl::{ShaderSource, WorkgroupForms, fragment};
 use std::sync::Arc;
 
 const TWO_TO_64: f64 = 18_446_744_073_709_551_616.0;
 
 /// The greatest uniform that accepts a flip.
+#[derive(Clone)]
 pub enum Thresholds {
     /// For a zero and for a one, at every level.
     Constant([u64; 2]),
     /// For a one and for a zero, by the number of ones.
-    ByLevel(Vec<[u64; 2]>),
+    ByLevel(Arc<[[u64; 2]]>),
 }
 
 /// A [`Model`] and its start, ready to simulate.
+#[derive(Clone)]
 pub struct Cube {
-    model: Model,
+    pub model: Arc<Model>,
     pub n: u32,
     /// The chains start with this many of their first bits set.
     pub start: u32,
@@ -32,16 +33,9 @@ pub struct Cube {
 }
 
 impl Cube {
-    /// Refuses a kernel that runs only on graphs.
-    pub fn check(model: &Model) -> Result<()> {
-        let kernel = model.kernel();
-        require!(kernel.is_uniform(), "the {kernel} kernel is for graphs: use `burnin()` or `sample()`");
-        Ok(())
-    }
-
-    /// Compiles a model for a start with `start` ones.
-    pub fn new(model: &Model, start: u32) -> Result<Arc<Self>> {
-        Self::check(model)?;
+    /// Compiles a model for a start with `start` ones. Its kernel must be uniform.
+    pub fn new(model: &Model, start: u32) -> Arc<Self> {
+        assert!(model.kernel().is_uniform() && start <= model.n());
         let n = model.n();
         // The cast saturates, so a certain event gets the greatest uniform.
         let at = |ones| model.acceptances(ones).map(|chance| (chance * TWO_TO_64) as u64);
@@ -49,7 +43,7 @@ impl Cube {
             Some(_) => Thresholds::Constant([at(0)[0], at(n)[1]]),
             None => Thresholds::ByLevel((0..=n).map(at).map(|[up, down]| [down, up]).collect()),
         };
-        Ok(Arc::new(Self { model: model.clone(), n, start: Start::Weight(start).weight(n)?, thresholds }))
+        Arc::new(Self { model: Arc::new(model.clone()), n, start, thresholds })
     }
 
     /// Single chains, of which (S, d) is observed.
@@ -62,7 +56,7 @@ impl Cube {
     /// A chain and a stationary copy, which share each step's site and uniform.
     pub fn sites_pair(self: &Arc<Self>) -> ChainSpec {
         let starts = self.with_stationary_copy(|state| state.pack());
-        self.simulator().spec(Copies::Pair(Coupling::default()), starts, Observable::PairDistance)
+        self.simulator().spec(Copies::Pair(Pairing::default()), starts, Observable::PairDistance)
     }
 
     /// A chain and a stationary copy under the [two-stage coupling](TwoStage).
@@ -71,7 +65,7 @@ impl Cube {
         let coupling = Arc::new(TwoStage { n: self.n, start: self.start, thresholds });
         ChainSpec {
             kernel: self.model.kernel(),
-            copies: Copies::Pair(Coupling::default()),
+            copies: Copies::Pair(Pairing::default()),
             copy_words: TwoStage::COPY_WORDS,
             starts: self.with_stationary_copy(TwoStage::pack),
             observable: Observable::PairDistance,
@@ -80,7 +74,7 @@ impl Cube {
         }
     }
 
-    fn simulator(self: &Arc<Self>) -> Simulator {
+    pub fn simulator(self: &Arc<Self>) -> Simulator {
         Simulator::new(Arc::clone(self), self.model.kernel(), self.clone())
     }
 
@@ -134,7 +128,7 @@ impl Cube {
     }
 
     /// How a workgroup can share a chain under constant θ.
-    fn sharing(&self, source: &mut ShaderSource) -> Sharing {
+    fn sharing(&self, source: &mut ShaderSource) -> WorkgroupForms {
         /// The shader packs a site into 18 bits.
         const MOST_SITES: u32 = 1 << 18;
         const MOST_MARK_WORDS: usize = 2048;
@@ -143,7 +137,7 @@ impl Cube {
         source.number("MARK_WORDS", mark_words);
         // T threads make 4T moves in a round, of which about 8T²/marks pairs clash. This allows four.
         let most_threads = (16 * mark_words).isqrt();
-        Sharing {
+        WorkgroupForms {
             per_thread: fragment!("model/hypercube_per_thread"),
             per_workgroup: fragment!("model/hypercube_shared"),
             words: [words + mark_words + 4, 8],
@@ -169,6 +163,12 @@ impl FlipModel for Cube {
 
     fn statistics(&self, state: &CountedBits, values: &mut [f64]) {
         values[0] = state.ones() as f64;
+    }
+
+    fn extremes(&self) -> Option<[CountedBits; 2]> {
+        let is_monotone = self.model.target().constant_theta().is_some()
+            || (0..self.n).map(|level| self.model.log_ratio(level)).is_sorted();
+        is_monotone.then(|| [self.empty(), self.empty().with_ones(self.n.into())])
     }
 
     #[inline(always)]
@@ -235,7 +235,7 @@ mod tests {
     fn the_tabulated_thresholds_are_those_of_the_generic_step() {
         for kernel in Kernel::ALL.into_iter().filter(|kernel| kernel.is_uniform()) {
             for target in [Target::theta(0.3), Target::CurieWeiss { beta: 1.5, field: 0.2 }] {
-                let cube = Cube::new(&Model::new(9, target, kernel).unwrap(), 9).unwrap();
+                let cube = Cube::new(&Model::new(9, target, kernel).unwrap(), 9);
                 let stepper = Stepper::<Uniform>::new(kernel, 9);
                 for (ones, site) in (0..=9).flat_map(|ones| [(ones, 0), (ones, 8)]) {
                     let state = cube.empty().with_ones(ones);

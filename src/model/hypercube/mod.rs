@@ -2,6 +2,7 @@
 
 mod compiled;
 mod edits;
+mod family;
 mod fast_constant;
 mod fast_levels;
 mod horizon;
@@ -11,6 +12,7 @@ mod target;
 mod two_stage;
 
 pub use compiled::Cube;
+pub use family::{NAME, load};
 pub use horizon::{MAX_STEPS, step_cap};
 pub use stationary::{JointLaw, LevelLaw};
 pub use target::Target;
@@ -24,31 +26,6 @@ use std::fmt;
 /// The most bits of a state.
 pub const MAX_BITS: u32 = 1 << 24;
 
-/// Where the chains start. By symmetry only the number of ones matters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Start {
-    /// All bits one.
-    #[default]
-    Ones,
-    /// All bits zero.
-    Zeros,
-    /// This many ones.
-    Weight(u32),
-}
-
-impl Start {
-    /// The number of ones among n bits.
-    pub(crate) fn weight(self, n: u32) -> Result<u32> {
-        let weight = match self {
-            Self::Ones => n,
-            Self::Zeros => 0,
-            Self::Weight(weight) => weight,
-        };
-        require!(weight <= n, "a start with {weight} ones does not fit in n = {n} bits");
-        Ok(weight)
-    }
-}
-
 /// A Markov chain on n bits.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Model {
@@ -61,12 +38,18 @@ pub struct Model {
 impl Model {
     /// Checks the parameters.
     pub fn new(n: u32, target: Target, kernel: Kernel) -> Result<Self> {
-        require!((1..=MAX_BITS).contains(&n), "n must be from 1 to {MAX_BITS}, not {n}");
-        target.check(n)?;
         require!(
-            kernel.is_uniform() || kernel == Kernel::Tnt,
-            "the {kernel} kernel is for graphs and spin systems: use `burnin()` or `sample()`"
+            kernel.is_uniform(),
+            "the {kernel} kernel is for graphs and spin systems, not for the hypercube"
         );
+        Self::of_edges(n, target, kernel)
+    }
+
+    /// The same for the pairs of a graph, among which `tnt` can pick too. It can be solved, but not simulated.
+    pub(crate) fn of_edges(n: u32, target: Target, kernel: Kernel) -> Result<Self> {
+        require!((1..=MAX_BITS).contains(&n), "n must be from 1 to {MAX_BITS}, not {n}");
+        require!(kernel.is_uniform() || kernel == Kernel::Tnt, "the {kernel} kernel treats sites unlike");
+        target.check(n)?;
         Ok(Self { n, target, kernel })
     }
 
@@ -147,12 +130,6 @@ impl Model {
             }
             _ => None,
         }
-    }
-
-    /// The predicted cutoff time c·n ln n from the worst start.
-    pub(crate) fn cutoff_time(&self) -> Option<f64> {
-        let n = f64::from(self.n);
-        Some(self.cutoff_constant()? * n * libm::log(n))
     }
 
     /// The limit, as n grows, of TV at c·n steps past the cutoff time, for constant θ. It holds

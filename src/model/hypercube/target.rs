@@ -2,14 +2,14 @@
 
 use crate::error::{Result, require};
 use crate::text::brief;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// The most bits under a level-dependent target, whose table must fit one GPU binding.
 const MAX_LEVELS: u32 = 1 << 22;
 
 /// The stationary law, given by the weight of a state with S ones.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "target", rename_all = "kebab-case")]
 pub enum Target {
     /// θ^S.

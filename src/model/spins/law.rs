@@ -1,11 +1,11 @@
 //! The stationary laws of spin systems.
 
 use crate::text::brief;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// The weight of a spin system's state. J and h come from its [`Interactions`](crate::graph::Interactions).
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "target", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum SpinLaw {
@@ -27,7 +27,7 @@ pub enum SpinLaw {
 }
 
 /// The two values of a spin.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Coding {
     /// −1 and +1, as in physics.
     #[default]

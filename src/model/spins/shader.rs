@@ -10,7 +10,7 @@ const MOST_LINKS: usize = 6 << 20;
 
 /// Completes a shader that has the inputs of the states.
 pub fn source(tables: &SpinTables, mut source: ShaderSource, spec: &ChainSpec) -> Option<ShaderSource> {
-    let is_bounding = matches!(spec.copies, Copies::Pair(coupling) if coupling.is_bounding);
+    let is_bounding = matches!(spec.copies, Copies::Pair(pairing) if pairing.is_bounding);
     source.include(fragment!("model/bits"));
     source.number("BOTH_COPIES", 2 * crate::chain::layout::BODY + spec.copy_words);
     match tables.alike {

@@ -1,20 +1,20 @@
 //! `burnin`: the verdict, and its evidence.
 
-use super::{Answer, MOST_CHARTS, Question, Table};
+use super::{Answer, MOST_CHARTS, Paragraph, Question, Table};
 use crate::experiment::burnin::ProbeTraces;
-use crate::experiment::{Basis, Burnin, BurninReport, Track};
+use crate::experiment::{Basis, Burnin, BurninReport, Track, Verdict};
 use crate::model::Kernel;
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, FAINT, INK, Mark};
-use crate::output::json::{self, fields};
+use crate::output::json::fields;
 use crate::output::tables::{Joined, from_objects};
-use crate::output::text::{self, count, optional, printable, significant, table, with_flags};
+use crate::output::text::{self, count, optional, significant, table};
 use crate::text::counted;
 use serde_json::{Value, json};
 
 impl Question for Burnin {
     fn asked(&self) -> Value {
-        let mut asked = json::markov_chain(&self.chain);
+        let mut asked = self.chain.description();
         asked["start"] = fields(&self.starts);
         asked["eps"] = self.eps.into();
         asked["max_steps"] = self.max_steps.into();
@@ -27,7 +27,7 @@ impl Question for Burnin {
 }
 
 impl Answer for BurninReport {
-    fn findings(&self) -> Vec<String> {
+    fn findings(&self) -> Vec<Paragraph> {
         findings(self)
     }
 
@@ -72,7 +72,7 @@ pub fn basis(basis: Basis, kernel: Kernel) -> &'static str {
 
 pub const DEGENERATE: &str = "The observed graph lies far outside what this model gives, so the model is degenerate or does not fit it.";
 
-fn findings(report: &BurninReport) -> Vec<String> {
+fn findings(report: &BurninReport) -> Vec<Paragraph> {
     let row = |track: &Track| {
         let end = track.end().moments;
         let at_burnin = track.curve.iter().find(|point| Some(point.t) == report.burnin);
@@ -82,7 +82,7 @@ fn findings(report: &BurninReport) -> Vec<String> {
         let observed = optional(track.observed, |observed| text::statistic(observed, 6));
         vec![
             track.name.clone(),
-            report.request.chain.start_name(track.start),
+            report.request.chain.start_name(&track.start),
             significant(end.mean, 6),
             significant(end.sd, 4),
             bias,
@@ -91,8 +91,8 @@ fn findings(report: &BurninReport) -> Vec<String> {
     };
     let at_end = format!("mean at {}", count(report.steps));
     let kernel = report.request.chain.kernel();
-    let mut verdict = vec![format!("Verdict: {}.", printable(&with_flags(&report.to_string())))];
-    if report.burnin.is_some() {
+    let mut verdict = vec![format!("Verdict: {report}.")];
+    if let Some(burnin) = report.burnin {
         verdict.push(format!("Basis: {}.", basis(report.basis, kernel)));
         verdict.push(match report.thinning {
             Some(lag) => {
@@ -101,8 +101,8 @@ fn findings(report: &BurninReport) -> Vec<String> {
             None => "Thinning: no lag that was tried brought the autocorrelations below 0.1.".into(),
         });
         verdict.push(format!("These numbers hold for the {kernel} kernel only."));
-        verdict.extend(for_ergm(report));
-    } else if let Some(settles) = report.settles {
+        verdict.extend(report.request.chain.family.settings_elsewhere(burnin, report.thinning));
+    } else if let (Verdict::NotMixed, Some(settles)) = (report.verdict, report.settles) {
         verdict.push(format!(
             "The starts settle after {} steps, but perhaps only within one phase. That is no burn-in.",
             count(settles)
@@ -111,32 +111,16 @@ fn findings(report: &BurninReport) -> Vec<String> {
     if report.is_degenerate == Some(true) {
         verdict.push(DEGENERATE.into());
     }
-    vec![
-        table(
-            &["statistic", "start", &at_end, "sd", "bias at burn-in", "observed"],
-            2,
-            report.statistics.iter().map(row),
-        ),
-        verdict.join("\n"),
-    ]
-}
-
-/// The settings to paste into R, if this is the chain that ergm runs by default.
-fn for_ergm(report: &BurninReport) -> Option<String> {
-    let model = report.request.chain.as_ergm()?;
-    let is_default =
-        model.kernel() == model.with_kernel(Kernel::Triadic).kernel() && model.max_degrees() == [None; 2];
-    let burnin = report.burnin.filter(|_| is_default)?;
-    let interval = report.thinning.map_or(String::new(), |lag| format!(", MCMC.interval = {lag}"));
-    Some(format!("In R: control.simulate.ergm(MCMC.burnin = {burnin}{interval})"))
+    let header = ["statistic", "start", &at_end, "sd", "bias at burn-in", "observed"];
+    vec![Paragraph::Table(table(&header, 2, report.statistics.iter().map(row))), Paragraph::Lines(verdict)]
 }
 
 fn bracket(report: &BurninReport) -> Figure {
     let mut chart = Chart::of_distance(
-        if report.burnin.is_some() {
-            "Distance to stationarity, from the worst of the starts"
-        } else {
-            "Not mixed: these curves show only what the starts reach"
+        match report.verdict {
+            Verdict::Mixed => "Distance to stationarity, from the worst of the starts",
+            Verdict::NotMixed => "Not mixed: these curves show only what the starts reach",
+            Verdict::Unknown => "No verdict: these curves show only what the starts reach",
         },
         report.steps,
     );
@@ -165,7 +149,7 @@ fn bracket(report: &BurninReport) -> Figure {
         INK,
         "burn-in",
     );
-    if report.burnin.is_none() && report.settles.is_some() {
+    if report.verdict == Verdict::NotMixed && report.settles.is_some() {
         // These curves can fall to zero although the law lies elsewhere.
         chart.title = "Not mixed: the starts have only settled".into();
         chart.y.label = "distance from their last law".into();
@@ -183,7 +167,7 @@ fn tracks(report: &BurninReport) -> Figure {
                 Mark::Line,
                 points().map(|(t, at)| (t, at.mean)),
                 colour,
-                format!("from {}", report.request.chain.start_name(track.start)),
+                format!("from {}", report.request.chain.start_name(&track.start)),
             );
         }
         chart.add(
@@ -220,9 +204,11 @@ fn probes(report: &BurninReport) -> Option<Figure> {
     /// The legend has room for this many names.
     const NAMED: usize = 4;
     let ProbeTraces { column, settled, probes, from_starts } = report.traces.as_ref()?;
-    let title = report
-        .reason
-        .map_or("Every probe joins the starts", |_| "Long runs that do not end where the starts did");
+    let title = match report.verdict {
+        Verdict::Mixed => "Every probe joins the starts",
+        Verdict::NotMixed => "Long runs that do not end where the starts did",
+        Verdict::Unknown => "The long runs and the probes",
+    };
     let mut chart = Chart::new(title, "steps t", column);
     chart.x.is_logarithmic = true;
     let times = || probes.iter().flat_map(|(_, _, points)| points).chain(from_starts).map(|point| point.0);

@@ -1,9 +1,9 @@
 //! `exact`: an exact curve, and the distance by start.
 
-use super::hypercube::{
-    self, PERIODIC, caption, curve_figure, one_start, prediction, too_few_steps, with_notes,
+use super::curves::{
+    self, PERIODIC, caption, curve_figure, one_start, prediction, relaxation, too_few_steps,
 };
-use super::{Answer, Question, Table};
+use super::{Answer, Paragraph, Question, Table};
 use crate::experiment::{Exact, ExactPoint, ExactReport};
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, Heat, INK, Mark};
@@ -16,7 +16,7 @@ const HEAT_CELLS: usize = 160;
 
 impl Question for Exact {
     fn asked(&self) -> Value {
-        let mut asked = hypercube::asked(&self.run);
+        let mut asked = curves::asked(&self.setup);
         if self.worst {
             asked["start"] = "worst".into();
         }
@@ -29,7 +29,7 @@ impl Question for Exact {
 }
 
 impl Answer for ExactReport {
-    fn findings(&self) -> Vec<String> {
+    fn findings(&self) -> Vec<Paragraph> {
         findings(self)
     }
 
@@ -42,27 +42,36 @@ impl Answer for ExactReport {
     }
 
     fn tables(&self) -> Vec<Table> {
-        let starts = self.request.worst.then(|| ("starts.csv", start_table(self)));
+        let starts = (!self.by_start.is_empty()).then(|| ("starts.csv", start_table(self)));
         [("curve.csv", from_objects(&self.curve))].into_iter().chain(starts).collect()
     }
 }
 
-fn findings(report: &ExactReport) -> Vec<String> {
-    let run = &report.request.run;
-    let mut paragraphs = if report.periodic {
-        vec![PERIODIC.into()]
+fn findings(report: &ExactReport) -> Vec<Paragraph> {
+    let Exact { setup, worst, bounds } = &report.request;
+    let chain = &setup.chain;
+    let mut paragraphs = Vec::new();
+    let mut lines = Vec::new();
+    if report.periodic {
+        lines.push(PERIODIC.into());
     } else {
         let rows = report.mixing_times.iter().map(|time| vec![time.eps.to_string(), optional(time.t, count)]);
-        let unreached = report.mixing_times.iter().filter(|time| time.t.is_none());
-        let notes = unreached
-            .map(|time| format!("The curve does not reach ε = {}: {}.", time.eps, too_few_steps(run)));
-        let notes = notes
-            .chain([hypercube::relaxation(report.relaxation_time)])
-            .chain(prediction(&run.model))
-            .chain(one_start(run).filter(|_| !report.request.worst));
-        with_notes(table(&["ε", "mixing time"], 1, rows), notes)
-    };
-    paragraphs.extend(report.ones_is_worst.map(|ones_is_worst| {
+        paragraphs.push(Paragraph::Table(table(&["ε", "mixing time"], 1, rows)));
+        for time in report.mixing_times.iter().filter(|time| time.t.is_none()) {
+            lines.push(format!(
+                "The curve does not reach ε = {}: {}.",
+                time.eps,
+                too_few_steps(chain, report.steps)
+            ));
+        }
+        let unknown = "The relaxation time is too long to be worked out.";
+        lines.push(relaxation(chain, report.relaxation_time).unwrap_or(unknown.into()));
+        lines.extend(prediction(chain));
+        if !worst {
+            lines.extend(one_start(setup));
+        }
+    }
+    lines.extend(report.ones_is_worst.map(|ones_is_worst| {
         if ones_is_worst {
             return "All ones is the worst start throughout, at every time of the curve.".into();
         }
@@ -81,8 +90,9 @@ fn findings(report: &ExactReport) -> Vec<String> {
             listed.join(", ")
         )
     }));
-    if report.request.bounds || report.curve.len() <= 12 {
-        paragraphs.push(values(report));
+    paragraphs.push(Paragraph::Lines(lines));
+    if *bounds || report.curve.len() <= 12 {
+        paragraphs.push(Paragraph::Table(values(report)));
     }
     paragraphs
 }
@@ -111,52 +121,52 @@ fn values(report: &ExactReport) -> String {
 fn start_table(report: &ExactReport) -> Vec<u8> {
     let rows = report.by_start.iter().enumerate().flat_map(|(start, curve)| {
         report
-            .request
-            .run
-            .times
+            .curve
             .iter()
             .zip(curve)
-            .map(move |(t, tv)| [start.to_string(), t.to_string(), number(*tv)])
+            .map(move |(point, tv)| [start.to_string(), point.t.to_string(), number(*tv)])
     });
     from_rows(["start", "t", "tv"], rows)
 }
 
 fn curve(report: &ExactReport) -> Figure {
-    let run = &report.request.run;
-    let mut chart = Chart::of_distance("Exact distance to stationarity", run.steps());
+    let setup = &report.request.setup;
+    let mut chart = Chart::of_distance("Exact distance to stationarity", report.steps);
     let series = |value: fn(&ExactPoint) -> Option<f64>| {
         report.curve.iter().filter_map(move |point| Some((point.t.into(), value(point)?)))
     };
     chart.add(Mark::Line, series(|point| Some(point.tv)), INK, "exact");
+    chart.add(Mark::Dashed, series(|point| point.tv_counts), COLOURS[0], "(S, d) alone");
     if let (Some(false), Some(ones)) = (report.ones_is_worst, report.by_start.last()) {
         chart.add(
             Mark::Dashed,
-            run.times.iter().map(|&t| t.into()).zip(ones.iter().copied()),
+            report.curve.iter().map(|point| point.t.into()).zip(ones.iter().copied()),
             COLOURS[0],
             "from all ones",
         );
     }
     chart.add(Mark::Dashed, series(|point| point.bounds.bound_moments), COLOURS[1], "moment bound");
     chart.add(Mark::Dashed, series(|point| point.bounds.bound_azuma), COLOURS[2], "Azuma bound");
+    let chain = &setup.chain;
     curve_figure(
         chart,
-        run,
-        if report.request.worst { format!("{}, from the worst start", run.model) } else { caption(run) },
+        chain,
+        if report.request.worst { format!("{chain}, from the worst start") } else { caption(setup) },
     )
 }
 
 fn by_start(report: &ExactReport) -> Option<Figure> {
-    let run = &report.request.run;
+    let curve = &report.curve;
     let starts = report.by_start.len();
-    report.request.worst.then(|| {
-        let mut chart = Chart::of_distance("Distance by start weight and time", run.steps());
+    (starts > 0).then(|| {
+        let mut chart = Chart::of_distance("Distance by start weight and time", report.steps);
         chart.y.label = "ones in the start".into();
         chart.y.range = Some([-0.5, starts as f64 - 0.5]);
         // The times need not be even, so each column shows the nearest one.
-        let columns = HEAT_CELLS.min(4 * run.times.len());
+        let columns = HEAT_CELLS.min(4 * curve.len());
         let nearest = |column: usize| {
-            let t = (f64::from(run.steps()) * (column as f64 + 0.5) / columns as f64).round() as u32;
-            (0..run.times.len()).min_by_key(|&index| run.times[index].abs_diff(t)).unwrap_or(0)
+            let t = (f64::from(report.steps) * (column as f64 + 0.5) / columns as f64).round() as u32;
+            (0..curve.len()).min_by_key(|&index| curve[index].t.abs_diff(t)).unwrap_or(0)
         };
         let (times, rows): (Vec<_>, _) = ((0..columns).map(nearest).collect(), starts.min(HEAT_CELLS));
         let row = |row: usize| {
@@ -167,7 +177,7 @@ fn by_start(report: &ExactReport) -> Option<Figure> {
         chart.add(Mark::Dots(Vec::new()), worst, COLOURS[1], "");
         Figure {
             name: "starts",
-            title: format!("{}; dots mark the worst start", run.model),
+            title: format!("{}; dots mark the worst start", report.request.setup.chain),
             charts: vec![chart],
         }
     })

@@ -1,7 +1,7 @@
 //! `gof`: ergm's table, and its box plots.
 
 use super::sample::how_drawn;
-use super::{Answer, Question, Table};
+use super::{Answer, Paragraph, Question, Table};
 use crate::experiment::{Distribution, Gof, GofReport, GofRow};
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, FAINT, INK, Mark};
@@ -24,7 +24,7 @@ impl Question for Gof {
 }
 
 impl Answer for GofReport {
-    fn findings(&self) -> Vec<String> {
+    fn findings(&self) -> Vec<Paragraph> {
         let row = |row: &GofRow| {
             let [observed, lo, hi] = [row.observed, row.lo, row.hi].map(|value| statistic(value, 5));
             let p = format!("{:.3}{}", row.p, if row.p < LEVEL { " *" } else { "  " });
@@ -48,7 +48,7 @@ impl Answer for GofReport {
             self.rows.iter().filter(|row| row.p < LEVEL).count(),
             self.rows.len()
         );
-        [rows, key].into_iter().chain(how_drawn(&self.sample)).collect()
+        vec![Paragraph::Table(rows), Paragraph::Lines(vec![key]), how_drawn(&self.sample)]
     }
 
     fn main_figure(&self) -> Figure {

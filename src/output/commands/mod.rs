@@ -2,14 +2,12 @@
 
 mod burnin;
 mod couple;
-mod enumeration;
+mod curves;
 mod exact;
 mod gof;
-mod hypercube;
 mod run;
 pub mod sample;
 mod snapshots;
-mod spins;
 mod sweep;
 
 use super::Figure;
@@ -25,6 +23,14 @@ const MOST_CHARTS: usize = 24;
 /// The name and the bytes of a CSV file.
 pub type Table = (&'static str, Vec<u8>);
 
+/// A part of a summary.
+pub enum Paragraph {
+    /// It is shown as it is.
+    Table(String),
+    /// Sentences, each on its own line. Their parameters stand between backticks, as in an error.
+    Lines(Vec<String>),
+}
+
 /// How a study is shown, before it has an answer too.
 pub trait Question {
     /// The fields of the JSON that say what was asked.
@@ -37,7 +43,7 @@ pub trait Question {
 /// How a study's report is shown.
 pub trait Answer {
     /// Paragraphs for the terminal.
-    fn findings(&self) -> Vec<String>;
+    fn findings(&self) -> Vec<Paragraph>;
 
     /// The figure whose first chart the terminal shows.
     fn main_figure(&self) -> Figure;

@@ -1,23 +1,22 @@
 //! `run`: a measured curve, and where the chains are along it.
 
-use super::hypercube::{
-    self, PERIODIC, caption, curve_figure, one_start, prediction, too_few_steps, with_notes,
+use super::curves::{
+    self, PERIODIC, caption, curve_figure, one_start, prediction, relaxation, too_few_steps,
 };
 use super::snapshots::{Snapshots, bin_width};
-use super::{Answer, Question, Table};
+use super::{Answer, Paragraph, Question, Table};
 use crate::estimate::{Obstacle, chains_to_resolve};
-use crate::experiment::{Run, RunMixingTime, RunReport};
-use crate::histogram::Histogram;
+use crate::experiment::{Comparison, Run, RunMixingTime, RunPoint, RunReport};
 use crate::model::LevelLaw;
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, INK, Mark};
 use crate::output::tables::{from_objects, from_rows};
-use crate::output::text::{self, count, optional, table};
+use crate::output::text::{count, optional, table};
 use serde_json::Value;
 
 impl Question for Run {
     fn asked(&self) -> Value {
-        hypercube::asked(self)
+        curves::asked(&self.setup)
     }
 
     fn file_stems(&self) -> &'static [&'static str] {
@@ -26,105 +25,139 @@ impl Question for Run {
 }
 
 impl Answer for RunReport {
-    fn findings(&self) -> Vec<String> {
-        findings(self)
+    fn findings(&self) -> Vec<Paragraph> {
+        if self.periodic {
+            return vec![Paragraph::Lines(vec![PERIODIC.into()])];
+        }
+        let setup = &self.request.setup;
+        let mut lines = Vec::new();
+        lines.extend(
+            self.evidence.as_ref().map(|evidence| format!("Verdict: not mixed: {evidence}. See `burnin()`.")),
+        );
+        lines.extend(key(self));
+        lines.extend(self.mixing_times.iter().filter_map(|time| obstacle(self, time)));
+        lines.extend(relaxation(&setup.chain, self.relaxation_time));
+        lines.extend(prediction(&setup.chain));
+        lines.extend(self.compared_with.and(one_start(setup)));
+        vec![mixing_table(&self.mixing_times), Paragraph::Lines(lines)]
     }
 
     fn main_figure(&self) -> Figure {
-        curve(self)
+        let title = if self.evidence.is_some() {
+            "Not mixed: what is known of the distance"
+        } else {
+            "Distance to stationarity"
+        };
+        let mut chart = Chart::of_distance(title, self.steps);
+        let series = |value: fn(&RunPoint) -> f64| {
+            self.curve.iter().map(move |point| (point.estimate.t.into(), value(point)))
+        };
+        let estimates = self.curve.iter().map(|point| point.estimate);
+        // Without an upper edge, the band reaches 1.
+        chart
+            .add_band(estimates.map(|point| [point.t.into(), point.tv_lo, point.tv_hi.min(1.0)]), COLOURS[0]);
+        if self.compared_with == Some(Comparison::Formula) {
+            chart.add(Mark::Line, series(|point| point.estimate.tv), COLOURS[0], "estimate, 95% band");
+            chart.add(
+                Mark::Dotted,
+                series(|point| point.estimate.tv_plugin),
+                COLOURS[1],
+                "raw histogram, biased upward",
+            );
+        } else {
+            chart.add(
+                Mark::Line,
+                series(|point| point.estimate.tv_hi),
+                COLOURS[1],
+                "upper bound, whole state",
+            );
+            chart.add(Mark::Line, series(|point| point.estimate.tv), COLOURS[0], "estimate for (S, d)");
+            let lower = if self.compared_with.is_some() { Mark::Dotted } else { Mark::Line };
+            chart.add(lower, series(|point| point.estimate.tv_lo), COLOURS[2], "lower bound, whole state");
+        }
+        chart.add(Mark::Dashed, series(|point| point.tv_exact.unwrap_or(f64::NAN)), INK, "exact");
+        let setup = &self.request.setup;
+        curve_figure(chart, &setup.chain, format!("{}; {} chains", caption(setup), count(self.chains())))
     }
 
     fn other_figures(&self) -> Vec<Figure> {
-        histogram_figures(self)
+        let setup = &self.request.setup;
+        let distances: Vec<_> = self.curve.iter().map(|point| point.estimate.tv).collect();
+        let snapshots = Snapshots::new(&self.times(), &self.histograms, &distances);
+        let law = setup.chain.lumped().map(LevelLaw::new);
+        let last = self.histograms[self.histograms.len() - 1].cells();
+        let bulk = law.as_ref().map_or(last[0].ones..=last[last.len() - 1].ones, |law| law.bulk(1e-5));
+        let width = bin_width(bulk.end() - bulk.start());
+        let mut levels = snapshots.levels(width, caption(setup));
+        if let Some(law) = law {
+            let points = bulk.step_by(width.div_ceil(2) as usize).map(|ones| (ones.into(), law.mass(ones)));
+            levels.charts[0].add(Mark::Dashed, points, INK, "π");
+        }
+        vec![levels, snapshots.cloud(caption(setup))]
     }
 
     fn tables(&self) -> Vec<Table> {
-        vec![
-            ("curve.csv", from_objects(&self.curve)),
-            ("histograms.csv", histogram_table(&self.request.times, &self.histograms)),
-        ]
+        let cells = self.times().into_iter().zip(&self.histograms).flat_map(|(t, histogram)| {
+            histogram
+                .cells()
+                .iter()
+                .map(move |cell| [t.into(), cell.ones.into(), cell.distance.into(), cell.total()])
+        });
+        let histograms =
+            from_rows(["t", "s", "d", "count"], cells.map(|row| row.map(|number| number.to_string())));
+        vec![("curve.csv", from_objects(&self.curve)), ("histograms.csv", histograms)]
     }
 }
 
-fn findings(report: &RunReport) -> Vec<String> {
-    if report.periodic {
-        return vec![PERIODIC.into()];
-    }
-    let obstacle = |mixing: &RunMixingTime| {
-        let time = mixing.measured;
-        let cause = match time.reason? {
-            Obstacle::TooFewChains => {
-                let wanted = chains_to_resolve(time.eps).max(4 * report.histograms[0].total());
-                format!("too few chains; try --chains {wanted}")
-            }
-            _ => too_few_steps(&report.request),
-        };
-        let lack =
-            if time.t.is_some() { "The interval has no upper end for" } else { "The curve does not reach" };
-        Some(format!("{lack} ε = {}: {cause}.", time.eps))
-    };
-    let notes = report
-        .mixing_times
-        .iter()
-        .filter_map(obstacle)
-        .chain([hypercube::relaxation(report.relaxation_time)])
-        .chain(prediction(&report.request.model))
-        .chain(one_start(&report.request));
-    with_notes(mixing_table(&report.mixing_times), notes)
-}
-
-pub fn mixing_table(times: &[RunMixingTime]) -> String {
+fn mixing_table(times: &[RunMixingTime]) -> Paragraph {
     let row = |mixing: &RunMixingTime| {
         let time = mixing.measured;
         let interval = format!("{} to {}", optional(time.t_lo, count), time.t_hi.map_or("?".into(), count));
         vec![time.eps.to_string(), optional(time.t, count), interval, optional(mixing.t_exact, count)]
     };
-    table(&["ε", "mixing time", "95% interval", "exact"], 1, times.iter().map(row))
+    Paragraph::Table(table(&["ε", "mixing time", "95% interval", "exact"], 1, times.iter().map(row)))
 }
 
-pub fn histogram_table(times: &[u32], histograms: &[Histogram]) -> Vec<u8> {
-    let rows = times.iter().zip(histograms).flat_map(|(&t, histogram)| {
-        histogram
-            .cells()
-            .iter()
-            .map(move |cell| [t.into(), cell.ones.into(), cell.distance.into(), cell.total()])
-    });
-    from_rows(["t", "s", "d", "count"], rows.map(|row| row.map(|number| number.to_string())))
+/// What the estimate and its interval are of, unless that is simply the whole state.
+fn key(report: &RunReport) -> Vec<String> {
+    let estimate = match report.compared_with {
+        Some(Comparison::Formula) => return Vec::new(),
+        Some(Comparison::MetChains) => "The mixing time is that of (S, d); the whole state may need longer.",
+        Some(Comparison::BurntInChains) => {
+            "The mixing time is that of (S, d), measured against the chains after a burn-in that is not proved."
+        }
+        Some(Comparison::MirroredChains) => {
+            "The estimate takes π for an equal mixture of this phase and its mirror image."
+        }
+        Some(Comparison::Enumeration) => {
+            "The estimate for (S, d) is measured against π, from a table of all states."
+        }
+        None => "There is no estimate, as nothing can stand in for π.",
+    };
+    let edges = if report.request.scale.closes() {
+        format!(
+            "The interval is guaranteed for the whole state. Its upper end, from {}, holds for every start.",
+            curves::enclosing_pair(&report.request.setup.chain)
+        )
+    } else {
+        "The lower end of the interval is guaranteed for the whole state. No coupling closes, so it has no upper end.".into()
+    };
+    vec![estimate.into(), edges]
 }
 
-fn curve(report: &RunReport) -> Figure {
-    let mut chart = Chart::of_distance("Distance to stationarity", report.request.steps());
-    let estimates = || report.curve.iter().map(|point| (f64::from(point.estimate.t), point.estimate));
-    chart.add_band(estimates().map(|(t, point)| [t, point.tv_lo, point.tv_hi]), COLOURS[0]);
-    chart.add(Mark::Line, estimates().map(|(t, point)| (t, point.tv)), COLOURS[0], "estimate, 95% band");
-    chart.add(
-        Mark::Dotted,
-        estimates().map(|(t, point)| (t, point.tv_plugin)),
-        COLOURS[1],
-        "raw histogram, biased upward",
-    );
-    chart.add(
-        Mark::Dashed,
-        report.curve.iter().filter_map(|point| Some((point.estimate.t.into(), point.tv_exact?))),
-        INK,
-        "exact",
-    );
-    curve_figure(
-        chart,
-        &report.request,
-        format!("{}; {} chains", caption(&report.request), text::count(report.histograms[0].total())),
-    )
-}
-
-fn histogram_figures(report: &RunReport) -> Vec<Figure> {
-    let run = &report.request;
-    let distances: Vec<_> = report.curve.iter().map(|point| point.estimate.tv).collect();
-    let snapshots = Snapshots::new(&run.times, &report.histograms, &distances);
-    let law = LevelLaw::new(&run.model);
-    let bulk = law.bulk(1e-5);
-    let width = bin_width(bulk.end() - bulk.start());
-    let mut levels = snapshots.levels(width, caption(run));
-    let points = bulk.step_by(width.div_ceil(2) as usize).map(|ones| (ones.into(), law.mass(ones)));
-    levels.charts[0].add(Mark::Dashed, points, INK, "π");
-    vec![levels, snapshots.cloud(caption(run))]
+fn obstacle(report: &RunReport, mixing: &RunMixingTime) -> Option<String> {
+    let time = mixing.measured;
+    let cause = match time.reason? {
+        Obstacle::TooFewChains => {
+            format!(
+                "too few chains; try `chains = {}`",
+                (2 * chains_to_resolve(time.eps)).max(4 * report.chains())
+            )
+        }
+        Obstacle::TooFewSteps => too_few_steps(&report.request.setup.chain, report.steps),
+        Obstacle::Periodic | Obstacle::NotMixed | Obstacle::NoUpperBound => return None,
+    };
+    let lack =
+        if time.t.is_some() { "The interval has no upper end for" } else { "The curve does not reach" };
+    Some(format!("{lack} ε = {}: {cause}.", time.eps))
 }

@@ -1,17 +1,17 @@
 //! `sample`: the statistics of the draws, and their graphs or spins.
 
 use super::burnin::{DEGENERATE, basis};
-use super::{Answer, MOST_CHARTS, Question, Table};
+use super::{Answer, MOST_CHARTS, Paragraph, Question, Table};
 use crate::Error;
 use crate::error::Result;
 use crate::experiment::sample::Length;
 use crate::experiment::{Sample, SampleReport, SampleStatistic};
 use crate::formats::{as_text, writers};
 use crate::graph::Network;
-use crate::model::{Bits, Family, Spins, State};
+use crate::model::{Bits, MarkovChain, State};
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, Mark, outline};
-use crate::output::json::{self, fields};
+use crate::output::json::fields;
 use crate::output::tables::{from_rows, number};
 use crate::output::text::{self, count, optional, significant, table};
 use crate::progress::Meter;
@@ -21,13 +21,13 @@ use std::path::Path;
 
 impl Question for Sample {
     fn asked(&self) -> Value {
-        let mut asked = json::markov_chain(&self.model);
+        let mut asked = self.model.description();
         asked["start"] = fields(&self.start);
         asked
     }
 
     fn file_stems(&self) -> &'static [&'static str] {
-        if self.model.as_ergm().is_some() {
+        if self.model.network().is_some() {
             &["statistics", "vertices", "graphs/"]
         } else {
             &["statistics", "states"]
@@ -36,7 +36,7 @@ impl Question for Sample {
 }
 
 impl Answer for SampleReport {
-    fn findings(&self) -> Vec<String> {
+    fn findings(&self) -> Vec<Paragraph> {
         findings(self)
     }
 
@@ -49,12 +49,10 @@ impl Answer for SampleReport {
     }
 
     fn write_other_files(&self, folder: &Path, meter: &Meter) -> Result<()> {
-        match &self.request.model.family {
-            Family::Ergm(ergm) if !self.graphs.is_empty() => {
-                write_graphs(folder, ergm.network(), self, meter)
-            }
-            Family::Spins(spins) if !self.states.is_empty() => {
-                write_atomically(&folder.join("states.csv"), &state_table(spins, &self.states))
+        match self.network() {
+            Some(network) if !self.graphs.is_empty() => write_graphs(folder, network, self, meter),
+            None if !self.states.is_empty() => {
+                write_atomically(&folder.join("states.csv"), &state_table(self.model(), &self.states))
             }
             _ => Ok(()),
         }
@@ -70,7 +68,7 @@ pub fn observed_table(names: &[String], values: &[f64]) -> String {
     )
 }
 
-fn findings(report: &SampleReport) -> Vec<String> {
+fn findings(report: &SampleReport) -> Vec<Paragraph> {
     let row = |statistic: &SampleStatistic| {
         let moments = statistic.moments;
         let observed = optional(statistic.observed, |observed| text::statistic(observed, 6));
@@ -84,22 +82,22 @@ fn findings(report: &SampleReport) -> Vec<String> {
     };
     let statistics =
         table(&["statistic", "mean", "sd", "se", "observed"], 1, report.statistics.iter().map(row));
-    [statistics].into_iter().chain(how_drawn(report)).collect()
+    vec![Paragraph::Table(statistics), how_drawn(report)]
 }
 
 /// Where the draws come from, and how far they can be trusted.
-pub fn how_drawn(report: &SampleReport) -> Vec<String> {
+pub fn how_drawn(report: &SampleReport) -> Paragraph {
     let kernel = report.request.model.kernel();
     let distance = optional(report.distance, |distance| significant(distance, 2));
     let why = match report.request.length {
         Length::Measured { measured, .. } => {
             let knowledge = match measured.basis {
                 basis if basis.is_proof() => "It is proved, with 95% confidence",
-                _ if measured.was_probed => {
+                _ if !measured.is_outdated => {
                     "It is not proved, but long runs and probes gave no evidence against it"
                 }
                 _ => {
-                    "It is not proved, and an earlier release found it without probes; sample again in a new folder"
+                    "It is not proved, and an earlier release found it, so it must be found anew; sample again with another `out`"
                 }
             };
             format!(
@@ -115,25 +113,22 @@ pub fn how_drawn(report: &SampleReport) -> Vec<String> {
             ".\nThe draws are perfect, by coupling from the past, and the few that needed it went further back. Rounding adds a distance of at most {distance}."
         ),
         Length::Given(_) | Length::Piloting(..) | Length::Searching(_) => {
-            ", as asked. Without --steps, flipmix finds how many are enough.".into()
+            ", as asked. Without `steps`, flipmix finds how many are enough.".into()
         }
     };
     let Sample { model, start, length, .. } = &report.request;
-    let origin = match (length, model.as_ergm()) {
-        (Length::Perfect(_), _) => "every start at once".into(),
-        (_, Some(_)) => format!("the {start} graph"),
-        (_, None) => format!("the {} start", model.start_name(*start)),
+    let origin = if let Length::Perfect(_) = length {
+        "every start at once".into()
+    } else {
+        model.start_in_words(start)
     };
     let left_out = (1..report.ids.len()).contains(&report.states.len()).then(|| {
-        format!("Only the first {} states are kept; --graphs keeps more.", count(report.states.len() as u64))
+        format!("Only the first {} states are kept; `graphs` keeps more.", count(report.states.len() as u64))
     });
     let degenerate =
         (report.is_degenerate == Some(true) && report.distance.is_some()).then(|| DEGENERATE.into());
-    [format!("Each chain took {} {kernel} steps from {origin}{why}", count(report.steps))]
-        .into_iter()
-        .chain(degenerate)
-        .chain(left_out)
-        .collect()
+    let course = format!("Each chain took {} {kernel} steps from {origin}{why}", count(report.steps));
+    Paragraph::Lines(course.lines().map(String::from).chain(degenerate).chain(left_out).collect())
 }
 
 fn draw_table(report: &SampleReport) -> Vec<u8> {
@@ -149,10 +144,10 @@ fn draw_table(report: &SampleReport) -> Vec<u8> {
 }
 
 /// One row for each draw, in the order of the statistics, and one column for each site.
-fn state_table(spins: &Spins, states: &[(u32, Bits)]) -> Vec<u8> {
-    let names = spins.interactions().names();
+fn state_table(model: &MarkovChain, states: &[(u32, Bits)]) -> Vec<u8> {
+    let names = model.names();
     let mut table = from_rows(names.iter().map(|name| as_text(name)), None::<Vec<String>>);
-    let values = [false, true].map(|is_one| spins.law().coding().spin(is_one).to_string());
+    let values = model.site_values().map(|value| value.to_string());
     for (_, state) in states {
         let cells: Vec<_> =
             (0..names.len()).map(|site| values[usize::from(state.get(site))].as_str()).collect();

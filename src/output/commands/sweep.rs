@@ -1,44 +1,30 @@
 //! `sweep`: how the curves change with n.
 
-use super::hypercube::with_notes;
-use super::{Answer, MOST_CHARTS, Question, Table};
+use super::curves;
+use super::{Answer, MOST_CHARTS, Paragraph, Question, Table};
 use crate::estimate::Obstacle;
-use crate::experiment::{SpinSweep, Sweep, SweepFit, SweepPoint, SweepReport};
+use crate::experiment::{Sweep, SweepFit, SweepPoint, SweepReport};
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, INK, Mark, shade};
-use crate::output::json::spin_system;
 use crate::output::tables::{Joined, from_objects};
 use crate::output::text::{self, count, optional, significant, table};
 use serde_json::{Value, json};
 
-const FILE_STEMS: &[&str] = &["fits", "points", "curves", "cutoff", "profile", "growth", "window"];
-
 impl Question for Sweep {
     fn asked(&self) -> Value {
-        let models: Vec<_> = self.runs.iter().map(|run| &run.model).collect();
-        let starts: Vec<_> = self.runs.iter().map(|run| run.start).collect();
-        json!({ "model": models, "kernel": models[0].kernel(), "start": starts, "exact": self.exact })
+        let setups = || self.runs.iter().map(|run| &run.setup);
+        let models: Vec<_> = setups().map(|setup| setup.chain.description()["model"].take()).collect();
+        let starts: Vec<_> = setups().map(curves::start).collect();
+        json!({ "model": models, "kernel": self.runs[0].setup.chain.kernel(), "start": starts, "exact": self.exact })
     }
 
     fn file_stems(&self) -> &'static [&'static str] {
-        FILE_STEMS
-    }
-}
-
-impl Question for SpinSweep {
-    fn asked(&self) -> Value {
-        let models: Vec<_> = self.runs.iter().map(|run| spin_system(&run.model)["model"].take()).collect();
-        let starts: Vec<_> = self.runs.iter().map(|run| run.start).collect();
-        json!({ "model": models, "kernel": self.runs[0].model.kernel(), "start": starts, "exact": false })
-    }
-
-    fn file_stems(&self) -> &'static [&'static str] {
-        FILE_STEMS
+        &["fits", "points", "curves", "cutoff", "profile", "growth", "window"]
     }
 }
 
 impl Answer for SweepReport {
-    fn findings(&self) -> Vec<String> {
+    fn findings(&self) -> Vec<Paragraph> {
         findings(self)
     }
 
@@ -47,11 +33,11 @@ impl Answer for SweepReport {
     }
 
     fn other_figures(&self) -> Vec<Figure> {
-        let families = self.families();
+        let targets = self.series();
         vec![
             figure(self, "profile", "The curves in window coordinates", each_target(self, profile)),
-            figure(self, "growth", &format!("Mixing time to ε = {}", self.eps), vec![growth(&families)]),
-            figure(self, "window", "The window, t(0.1) − t(0.9), beside the mixing time", windows(&families)),
+            figure(self, "growth", &format!("Mixing time to ε = {}", self.eps), vec![growth(&targets)]),
+            figure(self, "window", "The window, t(0.1) − t(0.9), beside the mixing time", windows(&targets)),
         ]
     }
 
@@ -68,7 +54,7 @@ impl Answer for SweepReport {
     }
 }
 
-fn findings(report: &SweepReport) -> Vec<String> {
+fn findings(report: &SweepReport) -> Vec<Paragraph> {
     let has_upper = report.points.iter().any(|point| point.t_upper.is_some());
     let with_upper = |mut cells: Vec<String>, upper: String| {
         cells.extend(has_upper.then_some(upper));
@@ -79,7 +65,7 @@ fn findings(report: &SweepReport) -> Vec<String> {
     let point = |point: &SweepPoint| {
         let cells = vec![
             point.target.clone(),
-            text::start(point.start, point.n),
+            start_of(point),
             count(point.n),
             optional(point.t_mix, steps),
             optional(point.window, steps),
@@ -111,15 +97,17 @@ fn findings(report: &SweepReport) -> Vec<String> {
         report.eps,
         if report.is_exact { "the scatter about" } else { "the noise and the scatter about" }
     );
-    let of_spins = report.points[0].hypercube.is_none().then(|| {
-        "t_mix is that of (S, d), and the whole state needs at least as long. The upper bound, from coupled\npairs, holds for the whole state and every start.".to_owned()
-    });
+    let is_of_summaries = !report.is_exact && report.points[0].setup.chain.lumped().is_none();
+    let of_summaries = is_of_summaries
+        .then(|| "t_mix is that of (S, d), and the whole state needs at least as long.".into());
+    let of_pairs = has_upper
+        .then(|| "The upper bound, from coupled pairs, holds for the whole state and every start.".into());
     let left_out = report.points.iter().filter_map(|point| {
         let cause = match point.reason? {
             Obstacle::TooFewSteps => format!("it does not mix within {} steps", count(point.steps)),
             Obstacle::TooFewChains => "too few chains".into(),
             Obstacle::Periodic => "the chain is periodic".into(),
-            Obstacle::NotMixed | Obstacle::NoUpperBound => "not mixed; `flipmix burnin` shows why".into(),
+            Obstacle::NotMixed | Obstacle::NoUpperBound => "not mixed; `burnin()` shows why".into(),
         };
         Some(format!("Left out of the fit, {} at n = {}: {cause}.", point.target, count(point.n)))
     });
@@ -143,7 +131,8 @@ fn findings(report: &SweepReport) -> Vec<String> {
         1,
         report.fits.iter().map(fit),
     );
-    [points].into_iter().chain(with_notes(fits, [key].into_iter().chain(of_spins).chain(left_out))).collect()
+    let lines = key.lines().map(String::from).chain(of_summaries).chain(of_pairs).chain(left_out);
+    vec![Paragraph::Table(points), Paragraph::Table(fits), Paragraph::Lines(lines.collect())]
 }
 
 fn curve_table(report: &SweepReport) -> Vec<u8> {
@@ -156,21 +145,25 @@ fn curve_table(report: &SweepReport) -> Vec<u8> {
 }
 
 /// One target's fit, and its points.
-type Family<'a> = (&'a SweepFit, &'a [SweepPoint]);
+type OfTarget<'a> = (&'a SweepFit, &'a [SweepPoint]);
 
-fn each_target(report: &SweepReport, chart: fn(&Family) -> Chart) -> Vec<Chart> {
-    report.families().iter().take(MOST_CHARTS).map(chart).collect()
+fn each_target(report: &SweepReport, chart: fn(&OfTarget) -> Chart) -> Vec<Chart> {
+    report.series().iter().take(MOST_CHARTS).map(chart).collect()
 }
 
 fn figure(report: &SweepReport, name: &'static str, title: &str, charts: Vec<Chart>) -> Figure {
     let how = if report.is_exact { "exact" } else { "simulated" };
-    Figure { name, title: format!("{title} ({}, {how})", report.kernel), charts }
+    Figure { name, title: format!("{title} ({}, {how})", report.points[0].setup.chain.kernel()), charts }
 }
 
 /// A target and its start.
 fn label(fit: &SweepFit, points: &[SweepPoint]) -> String {
     let largest = &points[points.len() - 1];
-    format!("{}, from {}", fit.target, text::start(largest.start, largest.n))
+    format!("{}, from {}", fit.target, start_of(largest))
+}
+
+fn start_of(point: &SweepPoint) -> String {
+    point.setup.chain.start_in_words(&point.setup.start)
 }
 
 fn n_log_n(point: &SweepPoint) -> f64 {
@@ -178,8 +171,8 @@ fn n_log_n(point: &SweepPoint) -> f64 {
 }
 
 /// One curve for each n, against a rescaled time.
-fn family_chart(
-    (fit, points): &Family,
+fn chart_by_size(
+    (fit, points): &OfTarget,
     x_label: &str,
     rescale: impl Fn(&SweepPoint, f64) -> Option<f64>,
 ) -> Chart {
@@ -193,27 +186,25 @@ fn family_chart(
     chart
 }
 
-fn scaled(family: &Family) -> Chart {
-    let mut chart = family_chart(family, "t / (n ln n)", |point, t| Some(t / n_log_n(point)));
-    let step = family.0.predicted.into_iter().flat_map(|constant| [(constant, 0.0), (constant, 1.0)]);
+fn scaled(target: &OfTarget) -> Chart {
+    let mut chart = chart_by_size(target, "t / (n ln n)", |point, t| Some(t / n_log_n(point)));
+    let step = target.0.predicted.into_iter().flat_map(|constant| [(constant, 0.0), (constant, 1.0)]);
     chart.add(Mark::Dashed, step, INK, "predicted cutoff");
     chart
 }
 
-fn profile(family: &Family) -> Chart {
-    let Some(constant) = family.0.predicted else {
-        return family_chart(family, "(t − t_mix) / window", |point, t| {
+fn profile(target: &OfTarget) -> Chart {
+    let Some(constant) = target.0.predicted else {
+        return chart_by_size(target, "(t − t_mix) / window", |point, t| {
             Some((t - point.t_mix?) / point.window?)
         });
     };
     let x_label = format!("(t − {} n ln n) / n", text::significant(constant, 3));
     let offset = |point: &SweepPoint, t: f64| (t - constant * n_log_n(point)) / f64::from(point.n);
-    let mut chart = family_chart(family, &x_label, |point, t| Some(offset(point, t)));
-    let points = family.1;
-    let is_from_the_far_end = points
-        .iter()
-        .all(|point| point.hypercube.as_ref().is_some_and(|model| model.is_slow_start(point.start)));
-    let Some(model) = points[0].hypercube.as_ref().filter(|_| is_from_the_far_end) else { return chart };
+    let mut chart = chart_by_size(target, &x_label, |point, t| Some(offset(point, t)));
+    let points = target.1;
+    let is_from_the_far_end = points.iter().all(|point| point.setup.chain.is_slow_start(&point.setup.start));
+    let (Some(model), true) = (points[0].setup.chain.lumped(), is_from_the_far_end) else { return chart };
     let [left, right] = chart.ranges()[0];
     let offsets = (0..=200).map(|index| left + (right - left) * f64::from(index) / 200.0);
     chart.add(Mark::Dashed, offsets.filter_map(|c| Some((c, model.limit_profile(c)?))), INK, "limit profile");
@@ -229,9 +220,9 @@ fn profile(family: &Family) -> Chart {
     chart
 }
 
-fn growth(families: &[Family]) -> Chart {
+fn growth(targets: &[OfTarget]) -> Chart {
     let mut chart = Chart::new("The slope is the cutoff constant", "ln n", "t_mix / n");
-    for ((fit, points), colour) in families.iter().zip(COLOURS.into_iter().cycle()) {
+    for ((fit, points), colour) in targets.iter().zip(COLOURS.into_iter().cycle()) {
         let log_sizes = || points.iter().map(|point| f64::from(point.n).ln());
         let line = log_sizes().filter_map(|x| Some((x, fit.linear_term? + fit.constant? * x)));
         chart.add(Mark::Dashed, line, colour, "");
@@ -251,10 +242,10 @@ fn growth(families: &[Family]) -> Chart {
     chart
 }
 
-fn windows(families: &[Family]) -> Vec<Chart> {
+fn windows(targets: &[OfTarget]) -> Vec<Chart> {
     let chart = |title: &str, y_label: &str, value: fn(&SweepPoint) -> Option<f64>| {
         let mut chart = Chart::new(title, "ln n", y_label);
-        for ((fit, points), colour) in families.iter().zip(COLOURS.into_iter().cycle()) {
+        for ((fit, points), colour) in targets.iter().zip(COLOURS.into_iter().cycle()) {
             let values = || points.iter().filter_map(|point| Some((f64::from(point.n).ln(), value(point)?)));
             chart.add(Mark::Line, values(), colour, "");
             chart.add(Mark::Dots(Vec::new()), values(), colour, label(fit, points));

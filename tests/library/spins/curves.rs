@@ -6,37 +6,37 @@ use super::{KERNELS, enumerated, glass, hard_core, on_lattice};
 use crate::estimate::Obstacle;
 use crate::exact::distance_of_counts;
 use crate::experiment::{
-    Basis, Burnin, BurninOptions, Comparison, Enumeration, EnumerationReport, SpinRun, SpinRunReport,
-    SpinSweep, Times, Verdict,
+    Basis, Burnin, BurninOptions, Comparison, Enumeration, ExactReport, RunReport, SpinRun, SpinSweep, Times,
+    Verdict,
 };
 use crate::graph::Interactions;
-use crate::model::{Coding, InitialState, Kernel, MarkovChain, SpinLaw, Spins, Start};
+use crate::model::{Coding, Family, Kernel, MarkovChain, SpinLaw, Spins, Start};
 
 const CHAINS: u32 = 16_384;
 
-fn solve(chain: impl Into<MarkovChain>, start: Option<InitialState>, times: &[u32]) -> EnumerationReport {
+fn solve(chain: impl Into<MarkovChain>, start: Option<Start>, times: &[u32]) -> ExactReport {
     Enumeration::new(chain, start, &Times::List(times.to_vec()), &[0.25, 0.05])
         .unwrap()
         .solve(&mut cpu())
         .unwrap()
 }
 
-fn run(model: &Spins, start: u32) -> SpinRunReport {
+fn run(model: &Spins, start: u32) -> RunReport {
     let run = SpinRun::new(model.clone(), Some(Start::Weight(start)), &Times::default(), &[0.25]).unwrap();
     run.measure(&mut cpu(), CHAINS, 5).unwrap()
 }
 
 /// The first way in which a curve contradicts the enumerated one of a model.
-fn fault(report: &SpinRunReport, truth: &Spins, start: u32) -> Option<String> {
+fn fault(report: &RunReport, truth: &Spins, start: u32) -> Option<String> {
     let chain = enumerated(truth);
     let start = (1 << start) - 1;
-    let mut points = report.curve.iter().peekable();
+    let mut points = report.curve.iter().map(|point| point.estimate).peekable();
     for (t, law) in (0..=report.steps).zip(chain.laws(start)) {
         let Some(point) = points.next_if(|point| point.t == t) else { continue };
         let whole = law.iter().zip(&chain.stationary).map(|(p, q)| (p - q).abs()).sum::<f64>() / 2.0;
         let of_counts = distance_of_counts(&law, &chain.stationary, start);
-        let is_close = point.tv.is_some_and(|tv| (tv - of_counts).abs() <= 4.0 / f64::from(CHAINS).sqrt());
-        if !is_close || point.tv_lo > whole || point.tv_hi.is_some_and(|upper| upper < whole - 1e-12) {
+        let is_close = (point.tv - of_counts).abs() <= 4.0 / f64::from(CHAINS).sqrt();
+        if !is_close || point.tv_lo > whole || point.tv_hi < whole - 1e-12 {
             return Some(format!("{truth}: {point:?}, but {whole} and {of_counts}"));
         }
     }
@@ -62,7 +62,10 @@ fn the_edges_hold_the_enumerated_distance_under_every_kernel() {
             let model = Spins::new(interactions.clone(), law, kernel).unwrap();
             let report = run(&model, start);
             assert_eq!(fault(&report, &model, start), None);
-            assert_eq!(report.curve[0].tv_hi.is_some(), report.compared_with == Some(Comparison::MetChains));
+            assert_eq!(
+                report.curve[0].estimate.tv_hi.is_nan(),
+                report.compared_with != Some(Comparison::MetChains)
+            );
             comparisons.extend(report.compared_with);
         }
     }
@@ -90,15 +93,14 @@ fn a_chain_that_keeps_to_one_phase_is_never_shown_to_mix() {
             Kernel::Glauber,
         );
         let report = run(&cold, 64);
-        let last = report.curve.last().unwrap();
+        let last = report.curve.last().unwrap().estimate;
         assert_eq!(
             (report.verdict, report.mixing_times[0].measured.reason),
             (Verdict::NotMixed, Some(Obstacle::NotMixed))
         );
         // Symmetry shows half of the distance. With a field, nothing shows that the chain is in the wrong phase.
-        let is_right =
-            if field == 0.0 { last.tv_lo > 0.49 && last.tv < Some(0.54) } else { last.tv.is_none() };
-        assert!(is_right && last.tv_hi.is_none(), "{last:?}");
+        let is_right = if field == 0.0 { last.tv_lo > 0.49 && last.tv < 0.54 } else { last.tv.is_nan() };
+        assert!(is_right && last.tv_hi.is_nan(), "{last:?}");
     }
     assert!(run(&on_lattice(&[5], SpinLaw::ising(0.0), Kernel::Metropolis), 5).periodic);
 }
@@ -115,7 +117,7 @@ fn a_search_proves_what_it_can_and_finds_mirror_phases() {
     ] {
         let burnin = search(model.clone());
         assert_eq!((burnin.basis, burnin.is_proved), (basis, true));
-        assert!(solve(model, Some(InitialState::Complete), &[burnin.burnin.unwrap()]).curve[0].tv <= 0.05);
+        assert!(solve(model, Some(Start::Ones), &[burnin.burnin.unwrap()]).curve[0].tv <= 0.05);
     }
     // The two checkerboards have the same S and the same energy.
     for law in [SpinLaw::ising(0.8), SpinLaw::ising(-0.8), hard_core(30.0)] {
@@ -129,19 +131,19 @@ fn enumeration_gives_the_known_values() {
     for (model, start, distances, times) in [
         (
             on_lattice(&[4, 4], SpinLaw::ising(0.3), Kernel::Glauber),
-            InitialState::Complete,
+            Start::Ones,
             [0.684_819, 0.516_964, 0.355_802],
             [153, 396],
         ),
         (
             on_lattice(&[12], SpinLaw::ising(0.5), Kernel::Glauber),
-            InitialState::Complete,
+            Start::Ones,
             [0.612_293, 0.323_214, 0.116_727],
             [63, 142],
         ),
         (
             on_lattice(&[12], hard_core(1.0), Kernel::Glauber),
-            InitialState::Empty,
+            Start::Zeros,
             [0.077_102, 0.005_067, 0.000_315],
             [11, 24],
         ),
@@ -155,7 +157,7 @@ fn enumeration_gives_the_known_values() {
         assert_eq!([report.mixing_times[0].t, report.mixing_times[1].t], times.map(Some));
         assert!(
             model
-                .known_relaxation_time()
+                .relaxation_time()
                 .is_none_or(|known| (report.relaxation_time.unwrap() / known - 1.0).abs() < 1e-7)
         );
     }
@@ -174,7 +176,7 @@ fn enumeration_agrees_with_the_definitions_for_spins_and_graphs() {
         of_spins.chain(graphs.iter().map(|model| (model.clone().into(), Enumerated::of_graphs(model))))
     {
         let distances: Vec<_> = truth.distances(0).take_while(|&distance| distance > 1e-8).collect();
-        let report = solve(chain.clone(), Some(InitialState::Empty), &[1, 7, 40]);
+        let report = solve(chain.clone(), Some(Start::Zeros), &[1, 7, 40]);
         assert!(
             report.curve.iter().all(|point| (point.tv - distances[point.t as usize]).abs() < 1e-8),
             "{chain}"

@@ -5,15 +5,18 @@ use super::{KERNELS, glass, hard_core, on_lattice};
 use crate::chain::{ChainSpec, Segment};
 use crate::experiment::sample::perfect;
 use crate::graph::Interactions;
-use crate::model::{Coding, InitialState, Kernel, SpinLaw, Spins};
+use crate::model::{Coding, Family, Kernel, SpinLaw, Spins, Start};
 use crate::testing;
 
 fn specs(model: &Spins) -> Vec<ChainSpec> {
     let simulator = model.simulator();
-    let start = simulator.initial(InitialState::Ones(2)).unwrap();
+    let start = simulator.initial(&Start::Weight(2)).unwrap();
     let lagged = simulator.pair([&start, &start], simulator.period());
-    let specs =
-        [model.counted_from(model.sites() / 3), simulator.single(vec![start.clone()], Some(start)), lagged];
+    let specs = [
+        model.counted_from(model.sites() / 3).unwrap(),
+        simulator.single(vec![start.clone()], Some(start)),
+        lagged,
+    ];
     specs.into_iter().chain(simulator.enclosing_pair()).chain(perfect::pairs(&simulator).ok()).collect()
 }
 
@@ -57,9 +60,9 @@ fn engines_agree_on_the_largest_lattice() {
         (0..1 << 20).map(|site| (site, (site + 1) % (1 << 20), if site % 3 == 0 { -1.0 } else { 0.5 }));
     let ring =
         Spins::new(Interactions::new(1 << 20, ring).unwrap(), SpinLaw::ising(0.3), Kernel::Glauber).unwrap();
-    let torus = on_lattice(&[1024, 1024], SpinLaw::ising(0.2), Kernel::Glauber);
-    for model in [torus.with_kernel(Kernel::Lazy), torus, ring] {
-        for spec in [model.counted_from(1000), model.simulator().enclosing_pair().unwrap()] {
+    let torus = |kernel| on_lattice(&[1024, 1024], SpinLaw::ising(0.2), kernel);
+    for model in [torus(Kernel::Lazy), torus(Kernel::Glauber), ring] {
+        for spec in [model.counted_from(1000).unwrap(), model.simulator().enclosing_pair().unwrap()] {
             assert_all_agree(&mut None, &Segment::whole(&spec, 2, 1, &[400_000]), &model.to_string());
         }
     }

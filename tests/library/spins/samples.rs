@@ -76,7 +76,7 @@ fn the_states_at_which_copies_first_meet_fail_that_test() {
         let pairs =
             states.insert(Trace::of(&mut Reference, &segment).unwrap().states).chunks(spec.state_words());
         for (first, pair) in met.iter_mut().zip(pairs).filter(|(_, pair)| pair[PAIR_DISTANCE] == 0) {
-            first.get_or_insert_with(|| number(&model.unpack(copies(pair)[0])));
+            first.get_or_insert_with(|| number(&model.simulator().model.sites_of(copies(pair)[0])));
         }
     }
     assert!(misfit_of(met.into_iter().map(Option::unwrap), &enumerated(&model).stationary) > 4.0);

@@ -4,7 +4,7 @@
 use super::adjacency::{Adjacency, DenseGraph};
 use super::block::Block;
 use super::sparse::{self, SparseGraph};
-use super::stages::{Flips, Lane, Step};
+use super::stages::{Flips, Lane, LaneStep};
 use crate::chain::generic::Observer;
 use crate::chain::layout::{BODY, MOVES};
 use crate::chain::{Group, Segment, Walker};
@@ -38,7 +38,7 @@ pub trait StagedKernel: 'static {
     fn extra<G: Adjacency>(simd: Simd, graph: &Graph) -> Self::Extra<G>;
 
     /// Takes one step in every lane, and returns the greatest size of those that changed.
-    fn step<G: Adjacency>(step: Step, lanes: &mut [Lane<G, Self::Extra<G>>]) -> u32;
+    fn step<G: Adjacency>(step: LaneStep, lanes: &mut [Lane<G, Self::Extra<G>>]) -> u32;
 }
 
 pub fn advance<K: StagedKernel>(model: &OfWidth<0>, stepper: &Stepper<TieNoTie>, group: &mut Group) {
@@ -189,7 +189,7 @@ impl<K: StagedKernel, G: Adjacency> Lanes<K, G> {
                 let flips = &mut Flips::default();
                 for place in places {
                     let coins = coins[place].into();
-                    let step = Step { simd, dyads, tables, stepper, place: place as u8, coins, flips };
+                    let step = LaneStep { simd, dyads, tables, stepper, place: place as u8, coins, flips };
                     if K::step(step, lanes) > most_edges && G::IS_SPARSE {
                         return Some(place + 1);
                     }

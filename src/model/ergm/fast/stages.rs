@@ -32,7 +32,7 @@ pub struct Lane<G, E> {
 }
 
 /// One step of all lanes.
-pub struct Step<'a> {
+pub struct LaneStep<'a> {
     pub simd: Simd,
     pub dyads: Dyads,
     pub tables: &'a ChangeTables,
@@ -104,7 +104,7 @@ pub fn each(lanes: LaneSet) -> impl Iterator<Item = usize> {
     )
 }
 
-impl Step<'_> {
+impl LaneStep<'_> {
     /// Gives each lane its pair. The lanes that are `picking` take an edge of a graph if that has any, and
     /// the others any pair. The rows of a large graph are seldom in the cache, so each is asked for a loop early.
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::adjacency::Adjacency;
 use super::lanes::StagedKernel;
-use super::stages::{Lane, Step, each};
+use super::stages::{Lane, LaneStep, each};
 use crate::graph::Graph;
 use crate::kernel::proposal::TieNoTie;
 use crate::simd::Simd;
@@ -22,7 +22,7 @@ impl StagedKernel for TieNoTie {
     fn extra<G: Adjacency>(_simd: Simd, _graph: &Graph) {}
 
     #[inline(always)]
-    fn step<G: Adjacency>(mut step: Step, lanes: &mut [Lane<G, ()>]) -> u32 {
+    fn step<G: Adjacency>(mut step: LaneStep, lanes: &mut [Lane<G, ()>]) -> u32 {
         let place = usize::from(step.place);
         step.propose(
             (1 << lanes.len()) - 1,

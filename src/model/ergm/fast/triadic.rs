@@ -3,11 +3,10 @@
 
 use super::adjacency::{Adjacency, Pair};
 use super::lanes::StagedKernel;
-use super::stages::{LANES, Lane, LaneSet, Step, each};
+use super::stages::{LANES, Lane, LaneSet, LaneStep, each};
 use crate::graph::{Graph, Neighbours};
 use crate::kernel::proposal::Triadic;
 use crate::simd::Simd;
-use crate::state::State;
 use std::hint::select_unpredictable;
 
 pub struct Candidates<G> {
@@ -38,7 +37,7 @@ impl StagedKernel for Triadic {
     }
 
     #[inline(always)]
-    fn step<G: Adjacency>(mut step: Step, lanes: &mut [TriadicLane<G>]) -> u32 {
+    fn step<G: Adjacency>(mut step: LaneStep, lanes: &mut [TriadicLane<G>]) -> u32 {
         let triadic = propose(&mut step, lanes);
         step.weigh(lanes);
         // A triadic lane without candidates holds.
@@ -69,7 +68,7 @@ impl StagedKernel for Triadic {
 
 /// Gives each lane its pair, and returns the lanes whose step is triadic.
 #[inline(always)]
-fn propose<G: Adjacency>(step: &mut Step, lanes: &[TriadicLane<G>]) -> LaneSet {
+fn propose<G: Adjacency>(step: &mut LaneStep, lanes: &[TriadicLane<G>]) -> LaneSet {
     let mut triadic = 0;
     let mut uniforms = [0; LANES];
     for (index, lane) in (0..LANES).zip(lanes) {
@@ -93,7 +92,7 @@ fn propose<G: Adjacency>(step: &mut Step, lanes: &[TriadicLane<G>]) -> LaneSet {
 /// A bound on the correction of a triadic move, on the side that favours its flip. An edge only ever adds
 /// candidates, which lowers its log odds, and it adds no more than it has neighbouring edges.
 #[inline(always)]
-fn best_correction<G: Adjacency>(step: &Step, index: usize, lane: &TriadicLane<G>) -> i64 {
+fn best_correction<G: Adjacency>(step: &LaneStep, index: usize, lane: &TriadicLane<G>) -> i64 {
     /// log₂(1 + x) is at most this times x, in fixed point.
     const SLOPE: i64 = 3 << 31;
     let (i, j) = step.flips.pair(index);
@@ -107,7 +106,7 @@ fn best_correction<G: Adjacency>(step: &Step, index: usize, lane: &TriadicLane<G
 
 /// Whether a triadic move is accepted, given the number of candidates and how many of them it changes.
 #[inline(always)]
-fn accepts(step: &Step, index: usize, now: u32, changes: u32) -> bool {
+fn accepts(step: &LaneStep, index: usize, now: u32, changes: u32) -> bool {
     let is_present = step.flips.is_present(index);
     let after = if is_present { now - changes } else { now + changes };
     let correction = Triadic::log_correction(is_present, now.into(), after.into());

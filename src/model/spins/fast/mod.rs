@@ -32,7 +32,7 @@ pub fn advance(tables: &SpinTables, start: u32, group: &mut Group) {
     let spec = segment.spec;
     let is_pair = match spec.copies {
         Copies::Single => false,
-        Copies::Pair(coupling) if coupling.is_bounding => true,
+        Copies::Pair(pairing) if pairing.is_bounding => true,
         Copies::Pair(_) => return spec.dynamics.advance_buffered(group),
     };
     let sites = tables.interactions.sites() as u32;

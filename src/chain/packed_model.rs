@@ -1,0 +1,85 @@
+//! A [`FlipModel`] without its type of state.
+
+use super::FlipTable;
+use super::stepwise::{Beginning, Stepwise};
+use crate::flip_model::FlipModel;
+use crate::kernel::Kernel;
+use crate::rng::ChainRng;
+use crate::state::{Bits, State};
+use std::sync::Arc;
+
+/// The methods of [`FlipModel`] and of [`State`], with states packed.
+pub trait PackedModel: Send + Sync {
+    fn with_ones(&self, ones: u64) -> Vec<u32>;
+    fn observed(&self) -> Option<Vec<u32>>;
+    fn extremes(&self) -> Option<[Vec<u32>; 2]>;
+    fn probes(&self) -> Vec<(String, Vec<u32>)>;
+    fn coefficients(&self) -> Option<Vec<f64>>;
+    fn statistics(&self, copy: &[u32]) -> Vec<f64>;
+    fn has_log_odds_range(&self) -> bool;
+    fn landmark(&self) -> Option<(String, Vec<u32>)>;
+    fn violation(&self, copy: &[u32]) -> Option<String>;
+
+    /// The value of each site, by its index.
+    fn sites_of(&self, copy: &[u32]) -> Bits;
+
+    /// There must be no more than [`FlipTable::MAX_SITES`] sites.
+    fn flip_table(&self, kernel: Kernel) -> FlipTable;
+
+    fn stepwise(&self, kernel: Kernel, copies: [&[u32]; 2], rng: ChainRng) -> Box<dyn Stepwise>;
+}
+
+/// It is compiled once for each type of state, and not for each model.
+impl<S: State> PackedModel for Arc<dyn FlipModel<State = S>> {
+    fn with_ones(&self, ones: u64) -> Vec<u32> {
+        self.empty().with_ones(ones).pack()
+    }
+
+    fn observed(&self) -> Option<Vec<u32>> {
+        (**self).observed().map(|state| state.pack())
+    }
+
+    fn extremes(&self) -> Option<[Vec<u32>; 2]> {
+        (**self).extremes().map(|states| states.map(|state| state.pack()))
+    }
+
+    fn probes(&self) -> Vec<(String, Vec<u32>)> {
+        (**self).probes().into_iter().map(|(name, state)| (name, state.pack())).collect()
+    }
+
+    fn coefficients(&self) -> Option<Vec<f64>> {
+        (**self).coefficients()
+    }
+
+    fn statistics(&self, copy: &[u32]) -> Vec<f64> {
+        let mut values = vec![0.0; self.statistic_names().len()];
+        (**self).statistics(&self.empty().unpack(copy), &mut values);
+        values
+    }
+
+    fn has_log_odds_range(&self) -> bool {
+        self.log_odds_range(&[self.empty(), self.empty()], self.empty().site(0)).is_some()
+    }
+
+    fn landmark(&self) -> Option<(String, Vec<u32>)> {
+        (**self).landmark().map(|(name, state)| (name, state.pack()))
+    }
+
+    fn violation(&self, copy: &[u32]) -> Option<String> {
+        (**self).violation(&self.empty().unpack(copy))
+    }
+
+    fn sites_of(&self, copy: &[u32]) -> Bits {
+        let state = self.empty().unpack(copy);
+        Bits::from_fn(state.sites() as u32, |index| state.get(state.site(index as u64)))
+    }
+
+    fn flip_table(&self, kernel: Kernel) -> FlipTable {
+        FlipTable::new(&**self, kernel)
+    }
+
+    fn stepwise(&self, kernel: Kernel, copies: [&[u32]; 2], rng: ChainRng) -> Box<dyn Stepwise> {
+        let copies = copies.map(|copy| self.empty().unpack(copy));
+        kernel.with_proposal(Beginning { model: Arc::clone(self), kernel, copies, rng })
+    }
+}

@@ -1,0 +1,166 @@
+//! The answer to a request for a curve.
+
+use super::{Run, against_sample};
+use crate::ensemble::EnsembleProgress;
+use crate::error::Result;
+use crate::estimate::{self, CurvePoint, MixingTime};
+use crate::experiment::{Exact, Setup, Verdict};
+use crate::histogram::Histogram;
+use crate::progress::Meter;
+use serde::Serialize;
+
+/// The answer to a [`Run`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RunReport {
+    #[serde(skip)]
+    pub(crate) request: Run,
+    /// The counts at each time.
+    #[serde(skip)]
+    pub histograms: Vec<Histogram>,
+    /// The last time.
+    pub steps: u32,
+    /// The estimates at each time.
+    pub curve: Vec<RunPoint>,
+    /// One for each ε. Its `t` is that of the estimate, and its interval holds that of the whole state.
+    pub mixing_times: Vec<RunMixingTime>,
+    /// Whether the chain was found to mix at all.
+    pub verdict: Verdict,
+    /// If it was not, what shows that.
+    pub evidence: Option<String>,
+    /// What the estimate is measured against, if there is one.
+    pub compared_with: Option<Comparison>,
+    /// The cutoff time from the worst start, where theory gives one.
+    pub predicted_cutoff: Option<f64>,
+    /// Whether the start is known to be the slower of all ones and all zeros, or as slow by symmetry.
+    pub is_slow_start: bool,
+    /// The relaxation time, if it is known. On the hypercube it is that of the number of ones.
+    pub relaxation_time: Option<f64>,
+    /// Whether the chain is periodic.
+    pub periodic: bool,
+}
+
+/// What stands in for π.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum Comparison {
+    /// π itself, from its formula.
+    #[serde(rename = "formula")]
+    Formula,
+    /// The chains, at a time by which nearly all pairs have met. Its error is proved, and charged to the lower edge.
+    #[serde(rename = "met chains")]
+    MetChains,
+    /// The chains after three burn-ins. That is not proved, so the lower edge takes only half of the distance to it.
+    #[serde(rename = "burnt-in chains")]
+    BurntInChains,
+    /// For a ferromagnet that stays in one of two mirror phases: an equal mixture of its chains and their mirror images.
+    #[serde(rename = "mirrored chains")]
+    MirroredChains,
+    /// For a small chain that did not mix: π itself, from a table of all states.
+    #[serde(rename = "enumeration")]
+    Enumeration,
+}
+
+/// The estimates at one time, beside the truth.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RunPoint {
+    /// What the ensemble shows.
+    #[serde(flatten)]
+    pub estimate: CurvePoint,
+    /// The exact distance of the whole state, if that is cheap.
+    pub tv_exact: Option<f64>,
+    /// The share of the pairs that have not met, if the upper bound comes from those.
+    pub unmet: Option<f64>,
+}
+
+/// A measured mixing time, beside the truth.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RunMixingTime {
+    /// What the ensemble shows.
+    #[serde(flatten)]
+    pub measured: MixingTime,
+    /// The exact mixing time, if that is cheap and within the run.
+    pub t_exact: Option<u32>,
+}
+
+impl RunReport {
+    /// Some single chains must be finished.
+    pub(in crate::experiment) fn new(run: &Run, progress: &[EnsembleProgress]) -> Result<Self> {
+        let Setup { chain, start, eps, .. } = &run.setup;
+        let times = run.times()?;
+        let histograms = progress[0].tally.histograms();
+        let chains = u64::from(progress[0].finished());
+        let periodic = chain.family.is_periodic();
+        let finding = run.scale.finding();
+        let is_refuted = periodic || finding.is_some_and(|finding| finding.burnin.is_none());
+
+        let (compared_with, estimates) = match chain.lumped() {
+            Some(model) => (
+                Some(Comparison::Formula),
+                estimate::curve(model, run.setup.start_ones(), &times, histograms),
+            ),
+            None => against_sample::curve(run, &times, progress),
+        };
+        let mixing = |&eps: &f64| RunMixingTime {
+            measured: match compared_with {
+                _ if periodic => MixingTime::of_periodic(eps),
+                Some(Comparison::Formula) => MixingTime::new(&estimates, eps, chains),
+                _ => MixingTime::against_sample(&estimates, eps, chains, !is_refuted),
+            },
+            t_exact: None,
+        };
+        let mixing_times: Vec<_> = eps.iter().map(mixing).collect();
+        // Without a pilot or a search, only the curve itself can show that the chain mixes.
+        let is_shown = chain.lumped().is_none() || mixing_times.iter().any(|time| time.measured.t.is_some());
+        let pairs = against_sample::pairs(run, progress);
+        let point = |(time, estimate)| {
+            let unmet = pairs.map(|pairs| pairs.tally.unmet()[time] as f64 / f64::from(pairs.finished()));
+            RunPoint { estimate, tv_exact: None, unmet }
+        };
+        Ok(Self {
+            request: run.clone(),
+            histograms: histograms[..times.len()].to_vec(),
+            steps: times[times.len() - 1],
+            curve: (0_usize..).zip(estimates).map(point).collect(),
+            mixing_times,
+            verdict: match (is_refuted, is_shown) {
+                (true, _) => Verdict::NotMixed,
+                (false, true) => Verdict::Mixed,
+                (false, false) => Verdict::Unknown,
+            },
+            evidence: finding.and_then(|finding| finding.evidence.clone()),
+            compared_with,
+            predicted_cutoff: chain.cutoff_time(),
+            is_slow_start: chain.is_slow_start(start),
+            relaxation_time: chain.relaxation_time(),
+            periodic,
+        })
+    }
+
+    /// The chains that are finished.
+    pub(crate) fn chains(&self) -> u64 {
+        self.histograms[0].total()
+    }
+
+    pub(crate) fn times(&self) -> Vec<u32> {
+        self.curve.iter().map(|point| point.estimate.t).collect()
+    }
+
+    /// Adds the exact curve, if that is cheap beside the chains.
+    pub(super) fn beside_exact(mut self, meter: &Meter) -> Self {
+        let wants_relaxation = self.relaxation_time.is_none();
+        if let Some(exact) =
+            Exact::if_cheap(&self.request.setup, self.times(), self.chains(), wants_relaxation, meter)
+        {
+            self.curve.iter_mut().zip(exact.curve).for_each(|(point, exact)| point.tv_exact = Some(exact.tv));
+            self.mixing_times
+                .iter_mut()
+                .zip(exact.mixing_times)
+                .for_each(|(time, exact)| time.t_exact = exact.t);
+            self.relaxation_time = self.relaxation_time.or(exact.relaxation_time);
+        }
+        self
+    }
+}

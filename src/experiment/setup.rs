@@ -1,0 +1,82 @@
+//! What every curve is of: a chain, its start, the times, and the distances of interest.
+
+use super::study::first_difference;
+use super::times::{self, Times};
+use crate::error::Result;
+use crate::model::{MarkovChain, Start};
+
+/// The distance whose mixing time is given by default.
+const USUAL_EPS: f64 = 0.25;
+
+/// What a curve may be told.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CurveOptions {
+    /// By default all ones; all zeros where that is forbidden; and for graphs the observed or else the empty one.
+    pub start: Option<Start>,
+    /// When to look.
+    pub times: Times,
+    /// The distances whose mixing times are wanted; by default 0.25.
+    pub eps: Option<Vec<f64>>,
+}
+
+impl CurveOptions {
+    pub(super) fn eps(&self) -> Vec<f64> {
+        self.eps.clone().unwrap_or(vec![USUAL_EPS])
+    }
+}
+
+/// A curve's options, checked and with their defaults.
+#[derive(Clone, Debug)]
+pub(crate) struct Setup {
+    pub chain: MarkovChain,
+    pub start: Start,
+    pub times: Times,
+    pub eps: Vec<f64>,
+}
+
+impl Setup {
+    pub fn new(chain: MarkovChain, options: &CurveOptions) -> Result<Self> {
+        let start = options.start.clone().unwrap_or_else(|| chain.family.default_start());
+        let start =
+            start.leading_ones(chain.sites()).map_or(start, |ones| Start::with_ones(ones, chain.sites()));
+        chain.start(&start)?;
+        let eps = options.eps();
+        times::depth(&eps)?;
+        options.times.check()?;
+        Ok(Self { chain, start, times: options.times.clone(), eps })
+    }
+
+    /// The same with its times in a list. `horizon` gives the time by which the distance has fallen to some depth.
+    pub(super) fn with_horizon(self, horizon: impl FnOnce(&Self, f64) -> u32) -> Result<Self> {
+        let times = self.times.resolve(|| horizon(&self, self.depth()))?;
+        Ok(Self { times: Times::List(times), ..self })
+    }
+
+    /// The same with its times in a list, if a formula gives their horizon.
+    pub(super) fn with_known_horizon(self) -> Result<Self> {
+        match self.chain.lumped().cloned() {
+            Some(model) => self.with_horizon(|setup, depth| model.horizon(setup.start_ones(), depth)),
+            None => Ok(self),
+        }
+    }
+
+    /// The distance that an open curve should reach.
+    pub(super) fn depth(&self) -> f64 {
+        times::depth(&self.eps).unwrap_or(1.0)
+    }
+
+    /// The ones of the state from which d is counted.
+    pub fn start_ones(&self) -> u32 {
+        self.chain.ones_of(&self.start).unwrap_or(0)
+    }
+
+    /// ε only reads the counts, so it may differ unless it places the times.
+    pub(super) fn difference(&self, stored: &Self) -> Option<&'static str> {
+        let is_open = matches!(self.times.check(), Ok(None));
+        first_difference([
+            ("model", self.chain.is_same(&stored.chain)),
+            ("start", self.start == stored.start),
+            ("times", self.times == stored.times && (!is_open || self.depth() == stored.depth())),
+        ])
+    }
+}

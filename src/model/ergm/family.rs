@@ -1,0 +1,110 @@
+//! What a graph model has for the experiments.
+
+use super::{Ergm, stored};
+use crate::chain::Start;
+use crate::graph::Network;
+use crate::kernel::Kernel;
+use crate::model::{Family, MarkovChain, Model, Target};
+use serde_json::{Value, json};
+use std::any::Any;
+use std::sync::Arc;
+
+/// From this many vertices on, the choice of a kernel can cost or save minutes.
+const LARGE: usize = 100;
+
+impl From<Ergm> for MarkovChain {
+    fn from(ergm: Ergm) -> Self {
+        let simulator = ergm.simulator();
+        Self::of_family(Arc::new(ergm), simulator)
+    }
+}
+
+impl Family for Ergm {
+    fn description(&self) -> Value {
+        let vertices = self.vertices();
+        let kind = self.network.kind();
+        let coefficient = |&value: &f64| if value.is_finite() { json!(value) } else { json!("-Inf") };
+        let coefficients: Vec<_> = self.coefficients().iter().map(coefficient).collect();
+        json!({
+            "model": {
+                "formula": self.formula, "statistics": self.statistics().names(), "coef": coefficients,
+                "vertices": vertices, "directed": kind.is_directed(), "bipartite": kind.first_mode(),
+                "max_out_degree": self.max_degrees()[0], "max_in_degree": self.max_degrees()[1],
+            },
+            "vertices": vertices,
+        })
+    }
+
+    fn target(&self) -> String {
+        self.named_coefficients()
+    }
+
+    fn stored(&self) -> Option<(&'static str, Value)> {
+        Some((stored::NAME, stored::store(self)))
+    }
+
+    fn is_same(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+
+    fn with_kernel(&self, kernel: Kernel) -> Option<MarkovChain> {
+        Some(Ergm::with_kernel(self, kernel).into())
+    }
+
+    /// That is `scan`, unless the network is large and sparse and there is no proof to be had: then `tnt`
+    /// needs fewer steps, and no coupled pairs.
+    fn cheapest_kernel(&self) -> Option<Kernel> {
+        const SPARSE: f64 = 0.05;
+        let suits_tnt = self.vertices() >= LARGE
+            && !self.compiled.tables.is_monotone()
+            && self.mean_edges_alone() < SPARSE * f64::from(self.dyads());
+        Some(if suits_tnt { Kernel::Tnt } else { Kernel::Scan })
+    }
+
+    fn network(&self) -> Option<&Network> {
+        Some(&self.network)
+    }
+
+    fn default_start(&self) -> Start {
+        if self.network.graph().is_some() { Start::Observed } else { Start::Zeros }
+    }
+
+    /// The end that the odds of a first edge favour less, unless the model forbids the complete graph.
+    fn slow_start(&self) -> Start {
+        let forbids_edges =
+            self.max_degrees() != [None; 2] || self.coefficients().iter().any(|value| value.is_infinite());
+        let is_dense = self.mean_edges_alone() > f64::from(self.dyads()) / 2.0;
+        if forbids_edges || is_dense { Start::Zeros } else { Start::Ones }
+    }
+
+    fn lumped(&self) -> Option<Model> {
+        Model::of_edges(self.dyads(), Target::theta(self.constant_theta()?), self.kernel).ok()
+    }
+
+    fn mean_ones_if_independent(&self) -> Option<f64> {
+        self.is_dyad_independent().then(|| self.mean_edges_alone())
+    }
+
+    fn is_periodic(&self) -> bool {
+        self.kernel.is_periodic_when_flat(self.dyads().into())
+            && self.compiled.tables.is_flat(self.network.dyads())
+    }
+
+    fn advice_on_search(&self) -> Option<String> {
+        let kernel = self.kernel;
+        if !kernel.is_uniform() || self.vertices() < LARGE {
+            return None;
+        }
+        let cheapest = self.cheapest_kernel()?;
+        Some(format!(
+            "note: `kernel = {cheapest}` would be far cheaper than {kernel} here, but a burn-in holds only for its own kernel"
+        ))
+    }
+
+    fn settings_elsewhere(&self, burnin: u32, thinning: Option<u32>) -> Option<String> {
+        let is_ergms_default =
+            self.kernel == Ergm::with_kernel(self, Kernel::Triadic).kernel && self.max_degrees() == [None; 2];
+        let interval = thinning.map_or(String::new(), |lag| format!(", MCMC.interval = {lag}"));
+        is_ergms_default.then(|| format!("In R: control.simulate.ergm(MCMC.burnin = {burnin}{interval})"))
+    }
+}

@@ -1,0 +1,151 @@
+//! What a family of models tells the experiments, beside how its chains step.
+
+use super::{MarkovChain, Model};
+use crate::chain::{ChainSpec, Start};
+use crate::graph::{Interactions, Network};
+use crate::kernel::Kernel;
+use serde::Serialize;
+use serde_json::Value;
+use std::any::Any;
+use std::fmt::Display;
+
+/// A model under a kernel. Experiments ask it what it has, and never which family it is of. Each
+/// default says that it has nothing of the kind.
+pub(crate) trait Family: Any + Display + Send + Sync {
+    /// The fields of the JSON that describe it.
+    fn description(&self) -> Value;
+
+    /// Its law in words, without its size.
+    fn target(&self) -> String;
+
+    fn parameter(&self) -> SweepParameter {
+        SweepParameter::default()
+    }
+
+    /// Its name among the [`STORED_FAMILIES`](super::STORED_FAMILIES), and its stored form.
+    fn stored(&self) -> Option<(&'static str, Value)> {
+        None
+    }
+
+    fn is_same(&self, _other: &dyn Any) -> bool {
+        false
+    }
+
+    /// The same law under another kernel.
+    fn with_kernel(&self, _kernel: Kernel) -> Option<MarkovChain> {
+        None
+    }
+
+    /// The kernel that gives a sample in the least time.
+    fn cheapest_kernel(&self) -> Option<Kernel> {
+        None
+    }
+
+    /// The vertices, if its states are graphs.
+    fn network(&self) -> Option<&Network> {
+        None
+    }
+
+    /// The graph that its sites lie on.
+    fn interactions(&self) -> Option<&Interactions> {
+        None
+    }
+
+    /// How tables write a site that is 0, and one that is 1.
+    fn site_values(&self) -> [i8; 2] {
+        [0, 1]
+    }
+
+    /// The same in words.
+    fn site_labels(&self) -> [String; 2] {
+        self.site_values().map(|value| value.to_string())
+    }
+
+    /// Where a single chain starts unless it is told.
+    fn default_start(&self) -> Start {
+        Start::Zeros
+    }
+
+    /// The start that should take longest to forget.
+    fn slow_start(&self) -> Start {
+        self.default_start()
+    }
+
+    /// Whether a start is known to be the slower of all ones and all zeros.
+    fn is_slow_start(&self, _start: &Start) -> bool {
+        false
+    }
+
+    /// Chains from a start with its first `ones` sites 1, whose states keep (S, d) up to date.
+    fn counted_from(&self, _ones: u32) -> Option<ChainSpec> {
+        None
+    }
+
+    /// The chain on the hypercube that moves as this one does, if it treats all sites alike. π is then
+    /// known, (S, d) shows the whole distance, and curves can be solved at any size.
+    fn lumped(&self) -> Option<Model> {
+        None
+    }
+
+    /// The mean number of ones, if π makes the sites independent. One sweep of `scan` then draws from it.
+    fn mean_ones_if_independent(&self) -> Option<f64> {
+        None
+    }
+
+    /// Whether every step flips a site, so that the chain never mixes.
+    fn is_periodic(&self) -> bool {
+        false
+    }
+
+    /// Whether π stays the same when every site is flipped.
+    fn is_symmetric(&self) -> bool {
+        false
+    }
+
+    /// Whether, if it has two phases, they are mirror images that hold all ones and all zeros.
+    fn has_mirror_phases(&self) -> bool {
+        false
+    }
+
+    /// The constant c of a cutoff at c·n ln n from the worst start, where theory gives one.
+    fn cutoff_constant(&self) -> Option<f64> {
+        None
+    }
+
+    /// The relaxation time, where a formula gives it.
+    fn relaxation_time(&self) -> Option<f64> {
+        None
+    }
+
+    /// Whether it is known to be at a critical point, or past one, so that it has no cutoff.
+    fn is_critical_or_colder(&self) -> bool {
+        false
+    }
+
+    /// What the models of one sweep must share, in words.
+    fn shape(&self) -> String {
+        String::new()
+    }
+
+    /// What a user should hear before a search for the burn-in.
+    fn advice_on_search(&self) -> Option<String> {
+        None
+    }
+
+    /// How another program that runs this very chain takes a burn-in and a thinning.
+    fn settings_elsewhere(&self, _burnin: u32, _thinning: Option<u32>) -> Option<String> {
+        None
+    }
+}
+
+/// The parameter that tells a sweep's targets apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SweepParameter {
+    /// A constant θ.
+    pub theta: Option<f64>,
+    /// The β of Curie–Weiss or of an Ising model.
+    pub beta: Option<f64>,
+    /// The fugacity of a hard-core model.
+    pub fugacity: Option<f64>,
+}

@@ -1,0 +1,141 @@
+//! What a front end may ask, and the one place that gives it its defaults.
+//!
+//! The command line and the Python package each fill in the [`Options`] of a [`Call`]. An option that was
+//! not given is `None`. A command takes each option out as it uses it, and refuses those that are left.
+//!
+//! ```
+//! use flipmix::request::{Call, Command};
+//!
+//! let mut call = Call::new(Command::Exact);
+//! call.options.n = Some(vec![256]);
+//! call.set("theta", "1".into())?;
+//! let reply = call.answer(|_| std::ops::ControlFlow::Continue(()))?;
+//! assert_eq!(reply.json()["mixing_times"][0]["t"], 825);
+//! # Ok::<(), flipmix::Error>(())
+//! ```
+
+mod command;
+mod curves;
+mod draws;
+mod embedded;
+mod frontend;
+mod machine;
+mod models;
+mod options;
+mod parameter;
+mod progress;
+mod reply;
+mod session;
+mod stored;
+mod values;
+mod view;
+
+pub use command::Command;
+pub use embedded::Update;
+pub(crate) use frontend::{Console, Frontend};
+pub use options::Options;
+pub use parameter::{Kind, Parameter};
+pub(crate) use progress::Progress;
+pub use reply::Reply;
+pub use values::{Coefficients, Covariates, On, Sides, StartChoice, Value};
+
+use crate::error::{Result, invalid};
+use std::path::PathBuf;
+
+/// A command with all that it was told.
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// What to do.
+    pub command: Command,
+    /// The stored results that `merge`, `show` or `plot` work on.
+    pub folders: Vec<PathBuf>,
+    /// All else.
+    pub options: Options,
+}
+
+impl Call {
+    /// A call that was told nothing.
+    pub fn new(command: Command) -> Self {
+        Self { command, folders: Vec::new(), options: Options::default() }
+    }
+
+    /// Gives one of the command's [parameters](Command::parameters) a value.
+    pub fn set(&mut self, name: &str, value: Value) -> Result<()> {
+        self.options.set(name, value).map_err(|cause| invalid!("`{name}` {cause}"))
+    }
+
+    pub(crate) fn execute(self, console: &Console) -> Result<()> {
+        let asked =
+            &mut Asked { command: self.command, options: self.options, notes: Vec::new(), encoding: None };
+        match self.command {
+            Command::Run => curves::run(asked, console),
+            Command::Exact => curves::exact(asked, console),
+            Command::Sweep => curves::sweep(asked, console),
+            Command::Couple => curves::couple(asked, console),
+            Command::Stats => models::graphs::stats(asked, console),
+            Command::Sample => draws::sample(asked, console),
+            Command::Burnin => draws::burnin(asked, console),
+            Command::Gof => draws::gof(asked, console),
+            Command::View => view::view(asked, console),
+            Command::Merge => stored::merge(&self.folders, asked, console),
+            Command::Show => stored::show(&self.folders, asked, console),
+            Command::Plot => stored::plot(&self.folders, asked, console),
+            Command::Devices => machine::devices(asked, console),
+            Command::Verify => machine::verify(asked, console),
+            Command::Bench => machine::bench(asked, console),
+        }
+    }
+}
+
+/// A call while it is being read.
+struct Asked {
+    command: Command,
+    /// Those that are yet to be used.
+    options: Options,
+    /// What was read and assumed. It is shown once all input has proved good.
+    notes: Vec<String>,
+    /// The `encoding`, once some file has needed it.
+    encoding: Option<String>,
+}
+
+impl Asked {
+    /// The encoding for a file that is about to be read. All files share it.
+    fn encoding(&mut self) -> Option<String> {
+        self.encoding = self.options.encoding.take().or(self.encoding.take());
+        self.encoding.clone()
+    }
+
+    /// Takes down what a reader of files has assumed.
+    fn note_assumptions(&mut self, assumptions: Vec<String>) {
+        self.notes.extend(assumptions.into_iter().map(|assumption| format!("note: {assumption}")));
+    }
+
+    /// Refuses an option that nothing has used.
+    fn finish(&self) -> Result<()> {
+        match self.options.given().first() {
+            None => Ok(()),
+            Some(Parameter { if_unused: Some(message), .. }) => Err(invalid!("{message}")),
+            Some(Parameter { name, .. }) => {
+                Err(invalid!("`{name}` has no use beside the rest of this request"))
+            }
+        }
+    }
+
+    /// Refuses two options that exclude each other.
+    fn at_most_one_of(&self, names: &[&str]) -> Result<()> {
+        let given = self.options.given();
+        match given.iter().filter(|parameter| names.contains(&parameter.name)).collect::<Vec<_>>()[..] {
+            [first, second, ..] => Err(invalid!("`{}` cannot be used with `{}`", first.name, second.name)),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The one value of an option that other commands give a list.
+fn only<T>(values: Vec<T>, what: &str) -> Result<T> {
+    let count = values.len();
+    let [value] = values
+        .try_into()
+        .map_err(|_| invalid!("this command takes one {what}, not {count}; write decimals with a point"))?;
+    Ok(value)
+}

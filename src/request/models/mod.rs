@@ -1,0 +1,62 @@
+//! The models that the options describe. Each family reads its own, if its target was given.
+
+pub mod graphs;
+mod hypercube;
+mod network;
+mod spins;
+
+use super::{Asked, Options, StartChoice, only};
+use crate::error::{Result, invalid};
+use crate::experiment::Series;
+use crate::model::{MarkovChain, Start};
+
+/// Gives a series for each target, with a chain for each size. It gives none if the target is not of its family.
+type Reader = fn(&mut Asked) -> Result<Vec<Series>>;
+
+const FAMILIES: [Reader; 3] = [graphs::read, spins::read, hypercube::read];
+
+const TARGETS: [&str; 8] = ["theta", "p", "penalty", "curie_weiss", "levels", "ising", "hardcore", "formula"];
+
+impl Asked {
+    pub(super) fn has_target(&self) -> bool {
+        self.options.given().iter().any(|parameter| TARGETS.contains(&parameter.name))
+    }
+
+    /// Every model that was asked for. There is at least one.
+    pub(super) fn models(&mut self) -> Result<Vec<Series>> {
+        self.at_most_one_of(&TARGETS)?;
+        for read in FAMILIES {
+            let series = read(self)?;
+            if !series.is_empty() {
+                return Ok(series);
+            }
+        }
+        Err(invalid!("give a model: `formula` with `coef`; `theta`, `p` or `penalty`; `ising` or `hardcore`"))
+    }
+
+    /// The one model.
+    pub(super) fn model(&mut self) -> Result<MarkovChain> {
+        let Options { theta, p, penalty, curie_weiss, ising, hardcore, .. } = &self.options;
+        // In `0,5`, the comma is more likely the mistake than the 0.
+        for targets in [theta, p, penalty, curie_weiss, ising, hardcore].into_iter().flatten() {
+            only(targets.clone(), "target")?;
+        }
+        only(only(self.models()?, "target")?.chains, "size")
+    }
+
+    /// The starts that were given.
+    pub(super) fn starts(&mut self) -> Result<Option<Vec<Start>>> {
+        let state = |choice| match choice {
+            StartChoice::State(start) => Ok(start),
+            StartChoice::Worst => Err(invalid!(
+                "only `exact()` can search for the worst start; simulate from the one that it finds"
+            )),
+        };
+        self.options.start.take().map(|starts| starts.into_iter().map(state).collect()).transpose()
+    }
+
+    /// The one start, if it was given.
+    pub(super) fn start(&mut self) -> Result<Option<Start>> {
+        self.starts()?.map(|starts| only(starts, "`start`")).transpose()
+    }
+}

@@ -1,0 +1,201 @@
+//! Every option, with its type, its help and the commands that take it.
+
+use super::Command::{self, *};
+use super::Parameter;
+use super::values::{Coefficients, Covariates, FromValue, On, Sides, StartChoice, Value};
+use crate::ensemble::Backend;
+use crate::experiment::{Coupling, Part};
+use crate::formats::GraphFormat;
+use crate::model::{Coding, Kernel};
+use crate::simd::Simd;
+use std::path::PathBuf;
+
+/// Those that take a model.
+const MODELS: &[Command] = &[Run, Exact, Sweep, Couple, Sample, Burnin, Gof, View];
+pub const CURVES: &[Command] = &[Run, Exact, Sweep, Couple];
+const ENSEMBLES: &[Command] = &[Run, Sweep, Couple, Sample, Burnin, Gof];
+const DEVICES: &[Command] = &[View, Verify, Bench];
+
+/// An option is `name: type = "PLACEHOLDER" for [commands], …`, and perhaps `, else "why it was of no use"`.
+macro_rules! options {
+    ($($heading:literal {
+        $(#[doc = $help:literal] $name:ident: $type:ty = $placeholder:literal for [$($commands:expr),+] $(else $if_unused:expr)?;)+
+    })+) => {
+        /// What a command was told. `docs/commands.md` says more of each.
+        #[derive(Clone, Debug, Default)]
+        #[non_exhaustive]
+        #[allow(rustdoc::broken_intra_doc_links, reason = "a default stands in brackets")]
+        pub struct Options {
+            $($(#[doc = $help] pub $name: Option<$type>,)+)+
+        }
+
+        pub const PARAMETERS: &[Parameter] = &[$($(Parameter {
+            name: stringify!($name),
+            placeholder: $placeholder,
+            heading: $heading,
+            help: $help,
+            kind: <$type>::kind,
+            commands: &[$($commands),+],
+            if_unused: [$(Some($if_unused),)? None][0],
+        },)+)+];
+
+        impl Options {
+            /// The error completes a sentence that begins with the name.
+            pub(super) fn set(&mut self, name: &str, value: Value) -> Result<(), String> {
+                match name {
+                    $($(stringify!($name) => set(&mut self.$name, value),)+)+
+                    _ => Err("is no option".into()),
+                }
+            }
+
+            pub(super) fn given(&self) -> Vec<&'static Parameter> {
+                let are_given = [$($(self.$name.is_some(),)+)+];
+                PARAMETERS.iter().zip(are_given).filter(|&(_, is_given)| is_given).map(|(parameter, _)| parameter).collect()
+            }
+        }
+    };
+}
+
+fn set<T: FromValue>(option: &mut Option<T>, value: Value) -> Result<(), String> {
+    *option = Some(T::from_value(value)?);
+    Ok(())
+}
+
+const NEEDS_SPINS: &str = "`lattice`, `regular` and `couplings` need `ising` or `hardcore`";
+const NEEDS_FILE: &str = "`format`, `header` and `first_index` need `graph` or `couplings`";
+const NEEDS_GRAPH: &str = "`simplify` and `undirected` need `graph`";
+const NEEDS_GRAPH_MODEL: &str =
+    "a bound on the degrees needs a graph model: `formula`, or `vertices` with `p`";
+
+options! {
+    "Hypercube (the default target is θ = 0.5)" {
+        /// The number of bits, or the sites of `regular` [default: 1024; for sweep, 256,512,1024,2048,4096; for bench, 2^6,2^10,2^14,2^17,2^20]
+        n: Vec<u32> = "BITS" for [MODELS, &[Bench]];
+        /// The odds that a bit is one, or that an edge is present. A sweep takes a list, as it does of every target and size
+        theta: Vec<f64> = "X" for [MODELS];
+        /// The same as a probability: θ = p/(1−p)
+        p: Vec<f64> = "X" for [MODELS];
+        /// The same as a penalty for each edge: θ = e^−A
+        penalty: Vec<f64> = "A" for [MODELS];
+        /// The Curie–Weiss magnet at this inverse temperature
+        curie_weiss: Vec<f64> = "BETA" for [MODELS];
+        /// A file of θ_0 … θ_(n−1), the ratio of each level's weight to the one below; it gives n and the target
+        levels: PathBuf = "FILE" for [MODELS];
+    }
+    "Spin system" {
+        /// The Ising model at this inverse temperature
+        ising: Vec<f64> = "BETA" for [MODELS];
+        /// The external field of `ising` or `curie_weiss` [default: 0]
+        field: f64 = "H" for [MODELS] else "`field` needs `ising` or `curie_weiss`";
+        /// The values of a spin: pm1 for −1 and +1, or 01 [default: pm1, unless the file of couplings says otherwise]
+        spins: Coding = "CODING" for [MODELS] else "`spins` needs `ising`";
+        /// The hard-core model with this fugacity
+        hardcore: Vec<f64> = "FUGACITY" for [MODELS];
+        /// A periodic lattice with these sides, such as 32x32; 1000 is a cycle
+        lattice: Vec<Sides> = "SIDES" for [MODELS] else NEEDS_SPINS;
+        /// A random graph on `n` sites that each have this many neighbours
+        regular: u32 = "DEGREE" for [MODELS] else NEEDS_SPINS;
+        /// The seed of that graph [default: 0]
+        graph_seed: u64 = "S" for [MODELS] else "`graph_seed` needs `regular`";
+        /// Rows of i, j and J, where i = j gives a field; a symmetric matrix; or a file from dimod or Gset
+        couplings: PathBuf = "FILE" for [MODELS] else NEEDS_SPINS;
+    }
+    "Graph model" {
+        /// The terms, as ergm spells them, with + between them
+        formula: String = "F" for [MODELS, &[Stats]];
+        /// The coefficients by name, as in edges=-3,triangle=0.3, or in the formula's order; -Inf forbids edges
+        coef: Coefficients = "LIST" for [MODELS] else "`coef` needs `formula`";
+        /// A file with a name and a coefficient in each row, as R's write.csv(coef(fit)) saves it
+        coef_file: PathBuf = "FILE" for [MODELS] else "`coef_file` needs `formula`";
+        /// No vertex may have more neighbours, as under ergm's constraint bd; with arcs, it bounds both degrees
+        max_degree: u32 = "K" for [MODELS] else NEEDS_GRAPH_MODEL;
+        /// The same for the arcs that leave a vertex: bd(maxout=K)
+        max_out_degree: u32 = "K" for [MODELS] else NEEDS_GRAPH_MODEL;
+        /// The same for those that enter it: bd(maxin=K)
+        max_in_degree: u32 = "K" for [MODELS] else NEEDS_GRAPH_MODEL;
+    }
+    "" {
+        /// ergm's constraints
+        constraints: String = "F" for [MODELS] else "of ergm's constraints, only bd can be had, as `max_degree`";
+    }
+    "Graph input" {
+        /// The number of vertices, isolated ones included
+        vertices: Vec<u32> = "V" for [MODELS, &[Stats]];
+        /// The observed graph: an edge list, a matrix, GraphML, GEXF, GML, Pajek or Matrix Market; - is standard input
+        graph: PathBuf = "FILE" for [MODELS, &[Stats]];
+        /// A vertex table: a column of names, then attributes
+        attributes: PathBuf = "FILE" for [MODELS, &[Stats]];
+        /// The kind of the graph file, if flipmix cannot tell
+        format: GraphFormat = "FORMAT" for [MODELS, &[Stats]] else NEEDS_FILE;
+        /// Whether an edge list or a matrix begins with a header, if flipmix cannot tell
+        header: bool = "HEADER" for [MODELS, &[Stats]] else NEEDS_FILE;
+        /// The number of the first vertex in an edge list of numbers, 0 or 1, if flipmix cannot tell
+        first_index: u32 = "INDEX" for [MODELS, &[Stats]] else NEEDS_FILE;
+        /// Drop the graph's weights, loops and repeats; a weight of 0 is no edge
+        simplify: On = "" for [MODELS, &[Stats]] else NEEDS_GRAPH;
+        /// Drop the graph's directions, and join each pair that has an arc either way
+        undirected: On = "" for [MODELS, &[Stats]] else NEEDS_GRAPH;
+        /// The edges are arcs, where the file does not say so
+        directed: On = "" for [MODELS, &[Stats]];
+        /// The first K vertices are one mode and the others a second, where the file does not say so
+        bipartite: u32 = "K" for [MODELS, &[Stats]];
+        /// A matrix with a value for each pair of vertices, for edgecov(NAME); may be repeated
+        dyadic: Covariates = "NAME=FILE" for [MODELS, &[Stats]] else "`dyadic` needs a `formula` with edgecov";
+        /// The encoding of the input files, such as windows-1252 [default: utf-8]
+        encoding: String = "LABEL" for [MODELS, &[Stats]] else "`encoding` needs a file to read";
+    }
+    "Chain" {
+        /// The rule for one step [default: lazy, or glauber for a spin system; for sample without `steps`, the cheapest]
+        kernel: Kernel = "KERNEL" for [MODELS];
+        /// ones (or complete), zeros (or empty), observed, or a number of ones; for exact also worst; for burnin a list [default: ones; zeros for `hardcore`; observed or empty for graphs; for sweep, the slower end]
+        start: Vec<StartChoice> = "START" for [MODELS];
+        /// The steps of each chain [default: enough to show the whole fall of a curve, or for a sound sample]
+        steps: u32 = "T" for [CURVES, &[Sample, Gof, View]];
+        /// How many evenly spaced times to observe after time 0 [default: 100]
+        points: u32 = "P" for [CURVES];
+        /// The times to observe, instead
+        times: Vec<u32> = "LIST" for [CURVES];
+        /// The distances whose mixing times are wanted, or that a burn-in must reach [default: 0.25; for a burn-in, 0.05]
+        eps: Vec<f64> = "EPS" for [CURVES, &[Sample, Burnin, Gof]];
+        /// The budget of a search for each chain [default: 100 n ln n for n sites or pairs of vertices, and at least 2^20]
+        max_steps: u32 = "T" for [&[Sample, Burnin, Gof]];
+        /// A finished folder of `burnin()`, which gives the model, the kernel and the steps
+        burnin: PathBuf = "DIR" for [&[Sample, Gof]];
+        /// How many of the draws to keep [default: 10 graphs, or 1 above 500 vertices; of other states all, up to 2^26 sites]
+        graphs: u32 = "K" for [&[Sample]];
+        /// sites suits any chain; two-stage is tighter, and needs constant θ and the lazy kernel [default: sites]
+        coupling: Coupling = "COUPLING" for [&[Couple]];
+        /// Add the moment and Azuma lower bounds, the moments of S and the unrefreshed sites (constant θ)
+        bounds: On = "" for [&[Exact]];
+        /// Solve each curve exactly, and simulate nothing
+        exact: On = "" for [&[Sweep]];
+    }
+    "Ensemble" {
+        /// The number of independent chains [default: run and sweep 65536, or 32768 where π has no formula; couple 16384, sample and gof 1000, burnin 4096]
+        chains: u32 = "N" for [ENSEMBLES];
+        /// The key of all randomness [default: the one stored in `out`, or else a fresh one]
+        seed: u64 = "S" for [ENSEMBLES, &[View]];
+        /// Run only share I of N, counting from 0, for `merge()`; needs `seed`
+        shard: Part = "I/N" for [&[Run, Sweep, Couple, Sample, Gof]];
+        /// Merge the chains that are done, although some shards are missing or unfinished
+        allow_missing: On = "" for [&[Merge]];
+    }
+    "Execution (none of these changes a result)" {
+        /// Where chains run; auto starts on the CPU, and a hardware GPU joins wherever that proves to pay [default: auto]
+        backend: Backend = "BACKEND" for [ENSEMBLES, DEVICES];
+        /// Which GPU: an index, part of a name or a PCI address from `devices()`, or all
+        device: String = "WHICH" for [ENSEMBLES, DEVICES];
+        /// The CPU threads [default: one for each core that this process was given]
+        threads: u32 = "N" for [ENSEMBLES, DEVICES, &[Exact, Merge, Show, Plot]];
+        /// The most chains in one batch [default: chosen from the device's speed]
+        batch: u32 = "CHAINS" for [ENSEMBLES];
+        /// The CPU's instruction set, from `devices()` [default: the fastest]
+        simd: Simd = "LEVEL" for [ENSEMBLES];
+        /// How long each timed run should last [default: 0.04]
+        seconds: f64 = "S" for [&[Bench]];
+    }
+    "Output" {
+        /// A folder for the result, its tables and its figures; the same command resumes from it
+        out: PathBuf = "DIR" for [MODELS, &[Merge, Plot, Bench]];
+    }
+}

@@ -1,0 +1,63 @@
+//! The commands that work on stored results.
+
+use super::session::Session;
+use super::{Asked, Console, only};
+use crate::error::Result;
+use crate::experiment::Merger;
+use crate::store::{Folder, RESULT_FILE};
+use std::path::PathBuf;
+
+/// A session on the host, once all other options are taken.
+fn session(asked: &mut Asked, console: &Console) -> Result<Session> {
+    let execution = asked.on_host();
+    asked.finish()?;
+    Session::new(console, &execution)
+}
+
+pub fn merge(shards: &[PathBuf], asked: &mut Asked, console: &Console) -> Result<()> {
+    let (allow_missing, out) = (asked.options.allow_missing.take().is_some(), asked.options.out.take());
+    let mut session = session(asked, console)?;
+    let mut merger = Merger::default();
+    session.runner.supervise(|meter| {
+        meter.expect(shards.len() as u64);
+        shards.iter().try_for_each(|path| {
+            merger.add(Folder::read(path)?).map_err(|error| error.in_file(path))?;
+            meter.advance(1)
+        })
+    })?;
+    let shortfall = merger.shortfall();
+    let record = merger.finish(allow_missing)?;
+    let stored = session.open(out.as_deref(), &record.request)?;
+    if stored.is_some_and(|stored| !record.supersedes(&stored)) {
+        return Err(session.another_result("this merge does not include it"));
+    }
+    session.save(&record)?;
+    if let Some(shortfall) = shortfall {
+        console.note(&format!("warning: merged in spite of {shortfall}"));
+    }
+    session.present(record)
+}
+
+pub fn show(folders: &[PathBuf], asked: &mut Asked, console: &Console) -> Result<()> {
+    session(asked, console)?.present(Folder::read(&only(folders.to_vec(), "folder")?)?)
+}
+
+pub fn plot(folders: &[PathBuf], asked: &mut Asked, console: &Console) -> Result<()> {
+    let (folder, out) = (&only(folders.to_vec(), "folder")?, asked.options.out.take());
+    let mut session = session(asked, console)?;
+    let Some(out) = out else {
+        // The lock comes first, so that no run changes the result while it is drawn.
+        session.folder = folder.join(RESULT_FILE).exists().then(|| Folder::open(folder)).transpose()?;
+        return session.present(Folder::read(folder)?);
+    };
+    let record = Folder::read(folder)?;
+    match session.open(Some(&out), &record.request)? {
+        None => session.save(&record)?,
+        Some(stored)
+            if record.difference(&stored).is_none()
+                && stored.job == record.job
+                && stored.digest() == record.digest() => {}
+        Some(_) => return Err(session.another_result("it is not the one to plot")),
+    }
+    session.present(record)
+}
