@@ -1,14 +1,13 @@
-//! A burn-in for a model that flipmix does not know: spins on a ring, where each pair of
+//! A burn-in, a curve and samples for a model that flipmix does not know: spins on a ring, where each pair of
 //! neighbours that are both 1 costs some energy.
 //!
 //! `cargo run --release --example own_model`
 
-use flipmix::ensemble::{Execution, Runner};
-use flipmix::experiment::{Burnin, BurninOptions, BurninReport};
-use flipmix::model::{Bits, Fixed, FlipModel, Kernel, MarkovChain, State};
+use flipmix::experiment::{Burnin, BurninOptions, BurninReport, CurveOptions, Run, Sample, Settings, Steps};
+use flipmix::model::{Bits, Fixed, FlipModel, Kernel, MarkovChain, Start, State};
 
 /// A state's weight is exp(FIELD × ones − REPULSION × neighbouring pairs of ones).
-struct Ring;
+pub(crate) struct Ring;
 
 pub(crate) const SITES: usize = 12;
 pub(crate) const FIELD: f64 = 0.5;
@@ -41,12 +40,25 @@ impl FlipModel for Ring {
     }
 }
 
+fn seeded() -> Settings {
+    Settings { seed: Some(1), ..Settings::default() }
+}
+
 pub(crate) fn burnin(kernel: Kernel) -> flipmix::Result<BurninReport> {
-    let burnin = Burnin::new(MarkovChain::new(Ring, kernel)?, &BurninOptions::default())?;
-    burnin.measure(&mut Runner::new(&Execution::default())?, 4096, 1)
+    Burnin::new(MarkovChain::new(Ring, kernel)?, &BurninOptions::default())?.answer(&seeded())
 }
 
 fn main() -> flipmix::Result<()> {
     println!("{}", burnin(Kernel::Glauber)?);
+
+    let ring = MarkovChain::new(Ring, Kernel::Glauber)?;
+    let options = CurveOptions { start: Some(Start::Checkerboard), ..CurveOptions::default() };
+    let run = Run::of(ring.clone(), &options)?.answer(&seeded())?;
+    println!("from a checkerboard: {:?}", run.mixing_times[0]);
+
+    let steps = Steps::Enough { eps: 0.05, max_steps: None, any_kernel: false };
+    for statistic in Sample::new(ring, None, steps, 0)?.answer(&seeded())?.statistics {
+        println!("{}: {:?}", statistic.name, statistic.moments);
+    }
     Ok(())
 }

@@ -56,6 +56,7 @@ mod words;
 pub mod graph;
 pub mod histogram;
 pub mod rng;
+mod value_counts;
 
 pub mod formats;
 

@@ -14,6 +14,15 @@ macro_rules! fragment {
 }
 pub(crate) use fragment;
 
+/// With more entries, making the tables of statistics for each batch would cost more than it saves.
+pub const MOST_STATISTICS_ENTRIES: usize = 1 << 21;
+
+/// The bits of some doubles, if no sum of them can overflow or be subnormal, as `shaders/engine/double.wgsl` needs.
+pub fn bits_of(values: &[f64]) -> Option<Vec<u64>> {
+    let is_moderate = |value: f64| value == 0.0 || (1e-270..1e270).contains(&value.abs());
+    values.iter().map(|&value| is_moderate(value).then(|| value.to_bits())).collect()
+}
+
 /// The twin of `Parameters` in `shaders/engine/dispatch.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -80,6 +89,12 @@ impl ShaderSource {
     /// Gives a `u32` input its value.
     pub fn number(&mut self, name: &'static str, value: usize) {
         self.inputs.insert(name, format!("{value}u"));
+    }
+
+    /// Says where the sites begin in a packed copy. All later words hold sites too, each in so many bits.
+    pub fn place_of_sites(&mut self, first_word: usize, bits_per_site: usize) {
+        self.number("FIRST_SITE_WORD", first_word);
+        self.number("BITS_PER_SITE", bits_per_site);
     }
 
     /// Appends a table. The input `name` gets the place of its first entry, or 0 if it is empty.

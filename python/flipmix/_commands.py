@@ -2,17 +2,14 @@
 
 import inspect
 import os
-import re
-import tempfile
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import TypeVar, Unpack
 
 from . import _core, _options
-from ._arguments import Arguments, flags_of, in_python
 from ._listener import Listener
 from ._result import Result, Sample
+from ._values import Values, keywords_of, path_of
 
 Function = TypeVar("Function", bound=Callable[..., Result])
 Kind = TypeVar("Kind", bound=Result)
@@ -24,21 +21,16 @@ if "XDG_RUNTIME_DIR" not in os.environ:
 
 def _call(kind: type[Kind], command: str, options: Mapping[str, object], folders: Sequence[object] = ()) -> Kind:
     keywords = dict(options)
-    with tempfile.TemporaryDirectory() as scratch, Listener(bool(keywords.pop("progress", True))) as listener:
-        arguments = Arguments(command, Path(scratch))
-        for keyword, value in keywords.items():
-            arguments.add(keyword, value)
-        try:
-            reply = _core.call(arguments.words(folders), listener.hear)
-        except ValueError as error:
-            # The user knows an object by its keyword, and not by the file that carried it.
-            raise ValueError(re.sub(rf"{re.escape(scratch)}.(\S+):( line \d+:)?", r"`\1`:", str(error))) from None
-    return kind(reply, listener.notes, arguments.labels)
+    with Listener(bool(keywords.pop("progress", True))) as listener:
+        values = Values(command, keywords)
+        paths = [path_of("folder", folder) for folder in folders]
+        reply = _core.call(command, list(values.given.items()), paths, None, listener.hear)
+    return kind(reply, listener.notes, values.labels)
 
 
 def _with_keywords(function: Function) -> Function:
-    """Completes a docstring and a signature from the command's flags, so that they cannot fall out of step."""
-    helps = {keyword: in_python(flag.help) for keyword, flag in flags_of(function.__name__).items()}
+    """Completes a docstring and a signature from the command's keywords, so that they cannot fall out of step."""
+    helps = {name: keyword.help for name, keyword in keywords_of(function.__name__).items() if keyword.help}
     helps["progress"] = "Whether long work shows its progress [default: True]"
     entries = (textwrap.fill(f"{keyword}: {text}", 100, subsequent_indent="    ") for keyword, text in helps.items())
     listing = textwrap.indent("\n".join(entries), "    ")
@@ -53,7 +45,7 @@ def _with_keywords(function: Function) -> Function:
 def run(**options: Unpack[_options.RunOptions]) -> Result:
     """Measures the distance to stationarity over time, from an ensemble of chains.
 
-    The result has `curve`, `mixing_times` and `digest`.
+    The result has `curve`, `mixing_times` and `digest`; and `statistics` and `traces` of what is observed.
 
         flipmix.run(n=1024, theta=0.5, seed=1).mixing_times.t
     """
@@ -106,7 +98,7 @@ def stats(**options: Unpack[_options.StatsOptions]) -> Result:
 
 @_with_keywords
 def burnin(**options: Unpack[_options.BurninOptions]) -> Result:
-    """Finds how many steps a graph model or a spin system needs, or that it does not mix.
+    """Finds how many steps a model needs, or that it does not mix.
 
     The result has `verdict`, `burnin`, `thinning` and `is_proved`. Unless the chain mixed, `burnin` is None.
 
@@ -117,7 +109,7 @@ def burnin(**options: Unpack[_options.BurninOptions]) -> Result:
 
 @_with_keywords
 def sample(**options: Unpack[_options.SampleOptions]) -> Sample:
-    """Draws independent graphs from a graph model, or states from a spin system.
+    """Draws independent graphs from a graph model, or states from any other.
 
     Each chain gives one draw, and `graphs` says how many are kept whole. If the chain does not mix, this
     raises NoAnswer.

@@ -9,9 +9,10 @@ Count = int | float
 """A whole number, which may be written as 1e6."""
 Counts = Count | Iterable[Count]
 Numbers = float | Iterable[float]
-Start = Literal["ones", "zeros", "empty", "complete", "observed", "worst"] | int
 Data = Any
 """A path, a networkx or igraph graph, a NumPy or SciPy matrix, a pandas table, or a dimod model."""
+Start = Literal["ones", "zeros", "empty", "complete", "observed", "random", "checkerboard", "worst"] | int | Data
+"""A name, a number of ones, or the state itself."""
 
 
 class HostOptions(TypedDict, total=False):
@@ -40,7 +41,7 @@ class ShardOptions(EnsembleOptions, total=False):
 
 
 class NetworkOptions(TypedDict, total=False):
-    vertices: int | None
+    vertices: Counts | None
     graph: Data
     attributes: Data
     dyadic: Mapping[str, Data] | None
@@ -58,13 +59,15 @@ class TargetOptions(TypedDict, total=False):
     theta: Numbers | None
     p: Numbers | None
     penalty: Numbers | None
+    curie_weiss: Numbers | None
+    levels: FilePath | Iterable[float] | None
     ising: Numbers | None
     hardcore: Numbers | None
     field: float | None
     spins: Literal["pm1", "01"] | None
     lattice: str | int | Sequence[str | int | Sequence[int]] | None
     regular: int | None
-    graph_seed: int | None
+    graph_seed: Counts | None
     couplings: Data
     n: Counts | None
     kernel: Literal["lazy", "metropolis", "glauber", "scan", "tnt", "triadic"] | None
@@ -72,40 +75,49 @@ class TargetOptions(TypedDict, total=False):
 
 class FormulaOptions(TypedDict, total=False):
     formula: str | None
-    coef: Mapping[str, float] | Numbers | str | None
+    coef: Mapping[str, float | str] | Iterable[float | str] | float | None
     coef_file: FilePath | None
     max_degree: int | None
     max_out_degree: int | None
     max_in_degree: int | None
 
 
-class CurveOptions(TargetOptions, total=False):
-    curie_weiss: Numbers | None
+class ModelOptions(TargetOptions, FormulaOptions, NetworkOptions, total=False):
     start: Start | None
+    start_file: Data
+
+
+class MonitorOptions(TypedDict, total=False):
+    monitor: str | None
+
+
+class CurveOptions(ModelOptions, total=False):
     steps: Count | None
     points: int | None
     times: Counts | None
     eps: Numbers
 
 
-class OneCurveOptions(CurveOptions, NetworkOptions, total=False):
-    levels: FilePath | Iterable[float] | None
+class ObserveOptions(CurveOptions, MonitorOptions, total=False):
+    observe: str | Iterable[str] | None
 
 
-class RunOptions(OneCurveOptions, ShardOptions, total=False):
-    pass
+class RunOptions(ObserveOptions, ShardOptions, total=False):
+    weights: Data
+    traces: Count | None
 
 
-class ExactOptions(OneCurveOptions, FormulaOptions, StoreOptions, total=False):
+class ExactOptions(ObserveOptions, StoreOptions, total=False):
+    weights: Data
     bounds: bool
+    stationary: bool
 
 
-class SweepOptions(CurveOptions, ShardOptions, total=False):
-    vertices: Counts | None
+class SweepOptions(ObserveOptions, ShardOptions, total=False):
     exact: bool
 
 
-class CoupleOptions(RunOptions, total=False):
+class CoupleOptions(CurveOptions, ShardOptions, total=False):
     coupling: Literal["sites", "two-stage"]
 
 
@@ -113,32 +125,26 @@ class StatsOptions(NetworkOptions, total=False):
     formula: str
 
 
-class ModelOptions(TargetOptions, FormulaOptions, NetworkOptions, total=False):
-    pass
-
-
 class SearchOptions(ModelOptions, total=False):
     eps: float
     max_steps: Count | None
 
 
-class BurninOptions(SearchOptions, EnsembleOptions, total=False):
-    start: Start | Iterable[Start] | None
+class BurninOptions(SearchOptions, MonitorOptions, EnsembleOptions, total=False):
+    pass
 
 
 class GofOptions(SearchOptions, ShardOptions, total=False):
-    start: Start | None
     steps: Count | None
     burnin: FilePath | None
 
 
-class SampleOptions(GofOptions, total=False):
+class SampleOptions(GofOptions, MonitorOptions, total=False):
     graphs: Count | None
 
 
 class ViewOptions(ModelOptions, DeviceOptions, total=False):
     out: FilePath
-    start: Start | None
     steps: Count | None
     seed: int | None
 

@@ -5,25 +5,41 @@ import functools
 import html
 import io
 import json
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arguments import in_python
 from ._fields import converted
+from ._listener import Listener
+from ._options import FilePath
+from ._values import path_of
 
 if TYPE_CHECKING:
     import networkx
     import pandas
 
 
+class _PickledReply:
+    """All that a reply says. So a result can go to another process, which need compute nothing again."""
+
+    def __init__(self, reply: _core.Reply) -> None:
+        self._answers = {name: getattr(reply, name)() for name in vars(_core.Reply) if not name.startswith("_")}
+
+    def __getattr__(self, name: str) -> Callable[[], Any]:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return lambda: self._answers[name]
+
+
 class Result:
     """The answer of a command. Each field of its JSON is an attribute; `dir(result)` lists them.
 
-    A list of objects, such as `curve`, is a Table. Printing a result gives the command's summary.
+    A list of objects, such as `curve`, is a Table. Printing a result gives the command's summary. It can be
+    pickled, copied and saved.
     """
 
     def __init__(self, reply: _core.Reply, notes: list[str], labels: Mapping[str, Hashable]) -> None:
@@ -37,14 +53,23 @@ class Result:
         fields = vars(self).get("_json", {})
         if name not in fields:
             raise AttributeError(f"this result has no field {name!r}, only {', '.join(fields)}")
-        return vars(self).setdefault(name, converted(fields[name]))
+        return vars(self).setdefault(name, self._traces() if name == "traces" else converted(fields[name]))
+
+    def _traces(self) -> NDArray[np.float64]:
+        """Chains, times and statistics along the three axes."""
+        traces = self._json["traces"]
+        shape = (len(traces), len(self._json["curve"]), len(self._json["statistics"]))
+        return np.array(traces, dtype=np.float64).reshape(shape)
+
+    def __reduce__(self) -> tuple[type["Result"], tuple[object, ...]]:
+        return type(self), (_PickledReply(self._reply), self.notes, self._labels)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self._json]
 
     def __repr__(self) -> str:
         assumed = [note for note in self.notes if note.startswith(("note: ", "warning: "))]
-        return "\n".join([*assumed, in_python(self._reply.text())])
+        return "\n".join([*assumed, self._reply.text()])
 
     def _repr_html_(self) -> str:
         svg = self._reply.svg()
@@ -64,6 +89,21 @@ class Result:
         """What the command prints with `--json`, as plain dicts and lists."""
         fields: dict[str, Any] = json.loads(self._reply.json())
         return fields
+
+    def save(self, folder: FilePath) -> None:
+        """Writes what `out` would have written, for `flipmix.load`. A folder with another result is refused.
+
+        The result of a command without chains or curves, such as `stats`, is only its summary.json.
+        """
+        path = path_of("folder", folder)
+        stored = self._reply.stored()
+        if stored is None:
+            Path(path).mkdir(parents=True, exist_ok=True)
+            with Path(path, "summary.json").open("x", encoding="utf-8") as file:
+                json.dump(self._json, file, indent=2)
+            return
+        with Listener(shows_progress=False) as listener:
+            _core.call("plot", [("out", path), ("threads", 1)], [], stored, listener.hear)
 
     def to_pandas(self, table: str | None = None) -> "pandas.DataFrame":
         """One of the tables that `out` would hold, such as "curve" or "histograms"; by default the main one."""

@@ -1,15 +1,18 @@
 //! `flipmix._core`: runs commands in this process. `python/flipmix/_core.pyi` gives its types.
 
 mod reply;
+mod values;
 
-use flipmix::cli::{self, Update};
-use flipmix::request::{Command, Kind, Parameter};
+use flipmix::cli;
+use flipmix::request::{Call, Command, Kind, Parameter, Update};
 use flipmix::{Error, Mention, respell};
 use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use reply::Reply;
 use std::ffi::OsString;
 use std::ops::ControlFlow;
+use std::path::PathBuf;
+use values::Given;
 
 pyo3::create_exception!(
     flipmix,
@@ -20,7 +23,18 @@ pyo3::create_exception!(
 
 /// Runs a command without the GIL. `listen` gets "note" or "progress", and a line.
 #[pyfunction]
-fn call(py: Python<'_>, arguments: Vec<OsString>, listen: Py<PyAny>) -> PyResult<Reply> {
+fn call(
+    py: Python<'_>,
+    command: &str,
+    keywords: Vec<(String, Given)>,
+    folders: Vec<PathBuf>,
+    stored: Option<Vec<u8>>,
+    listen: Py<PyAny>,
+) -> PyResult<Reply> {
+    let mut call = Call { folders, stored, ..Call::new(named(command)?) };
+    for (keyword, given) in keywords {
+        call.set(&keyword, given.into_value(py)?).map_err(exception)?;
+    }
     let hear = |py: Python<'_>, update| {
         py.check_signals()?;
         match update {
@@ -31,7 +45,7 @@ fn call(py: Python<'_>, arguments: Vec<OsString>, listen: Py<PyAny>) -> PyResult
     };
     let mut raised = None;
     let outcome = py.detach(|| {
-        cli::call(arguments, |update| {
+        call.answer(|update| {
             raised = Python::attach(|py| hear(py, update)).err();
             if raised.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
@@ -42,14 +56,18 @@ fn call(py: Python<'_>, arguments: Vec<OsString>, listen: Py<PyAny>) -> PyResult
     }
 }
 
-/// The name and the help of each flag of a command, and whether it is a switch.
+/// The name of each keyword of a command, its help unless it is hidden, and whether it is a switch.
 #[pyfunction]
-fn flags(command: &str) -> Vec<(String, String, bool)> {
-    let flag = |parameter: &Parameter| {
-        (parameter.name.replace('_', "-"), in_python(parameter.help()), parameter.kind() == Kind::Switch)
+fn keywords(command: &str) -> PyResult<Vec<(&'static str, Option<String>, bool)>> {
+    let keyword = |parameter: &Parameter| {
+        let help = (!parameter.heading.is_empty()).then(|| in_python(parameter.help()));
+        (parameter.name, help, parameter.kind() == Kind::Switch)
     };
-    let parameters = Command::named(command).into_iter().flat_map(Command::parameters);
-    parameters.filter(|parameter| !parameter.heading.is_empty()).map(flag).collect()
+    Ok(named(command)?.parameters().map(keyword).collect())
+}
+
+fn named(command: &str) -> PyResult<Command> {
+    Command::named(command).ok_or_else(|| PyValueError::new_err(format!("there is no command {command:?}")))
 }
 
 /// Runs a command in the terminal, and ends the process.
@@ -84,7 +102,7 @@ fn in_python(message: &str) -> String {
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use super::{NoAnswer, Reply, call, flags, main};
+    use super::{NoAnswer, Reply, call, keywords, main};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 type Column = (String, &'static str, Vec<String>);
 
 #[pyclass(frozen, module = "flipmix._core")]
-pub struct Reply(pub flipmix::cli::Reply);
+pub struct Reply(pub flipmix::request::Reply);
 
 impl Reply {
     fn sample(&self) -> Option<&SampleReport> {
@@ -33,7 +33,12 @@ impl Reply {
     }
 
     fn text(&self) -> String {
-        self.0.text()
+        self.0.spelled_text(&super::in_python)
+    }
+
+    /// The bytes of `result.json`.
+    fn stored(&self) -> Option<Vec<u8>> {
+        self.0.stored()
     }
 
     /// The name and the bytes of each CSV file.

@@ -6,6 +6,13 @@
 override BODY: u32;
 override COPY_WORDS: u32;
 override STATE_WORDS: u32;
+override PAIR_DISTANCE: u32;
+// Where the sites begin in a copy, and how many bits stand for each.
+override FIRST_SITE_WORD: u32;
+override BITS_PER_SITE: u32;
+// The model's statistics come first. Each further one has the place of its table here, or 0 for a pair's distance.
+override OF_MODEL: u32;
+override FURTHER: u32;
 
 struct Request {
     lanes: u32,
@@ -35,13 +42,54 @@ fn give_up() {
     spent = request.budget + 1u;
 }
 
+// The nearest double to a whole number in two's complement, times 2 to an exponent.
+fn double_of_signed(whole: vec2<u32>, exponent: i32) -> Double {
+    let sign = whole.y & SIGN;
+    return rounded(sign, u32(i32(BIAS) + exponent), select(whole, add(~whole, vec2(1u, 0u)), sign != 0u));
+}
+
+fn distance_from(anchor: u32) -> u32 {
+    var bits = 0u;
+    for (var word = FIRST_SITE_WORD; word < COPY_WORDS; word++) {
+        bits += countOneBits(load(BODY + word) ^ tables[anchor + word].x);
+    }
+    return bits / BITS_PER_SITE;
+}
+
+// The twin of src/chain/linear.rs. Its table has the number of terms with the exponent, the constant, and then each
+// coefficient with its packed anchor.
+fn linear(table: u32) -> Double {
+    var sum = tables[table + 1u];
+    for (var term = 0u; term < tables[table].x; term++) {
+        spent += COPY_WORDS;
+        if !is_within_budget() {
+            break;
+        }
+        let at = table + 2u + term * (1u + COPY_WORDS);
+        let distance = distance_from(at + 1u);
+        sum = add(sum, multiply(tables[at].x, distance) + vec2(0u, tables[at].y * distance));
+    }
+    return double_of_signed(sum, bitcast<i32>(tables[table].y));
+}
+
+fn any_statistic(index: u32) -> Double {
+    if index < OF_MODEL {
+        return statistic(index);
+    }
+    let table = tables[FURTHER + index - OF_MODEL].x;
+    if table == 0u {
+        return double_of(load(PAIR_DISTANCE));
+    }
+    return linear(table);
+}
+
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) thread: vec3<u32>) {
     lane = thread.x;
     if lane >= request.lanes {
         return;
     }
-    let value = statistic(thread.y);
+    let value = any_statistic(thread.y);
     let at = 1u + 2u * (lane * request.statistics + thread.y);
     atomicStore(&counted[at], value.x);
     atomicStore(&counted[at + 1u], value.y);

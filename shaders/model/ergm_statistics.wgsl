@@ -15,7 +15,6 @@ override TRIPLES: u32;
 override MUTUAL: u32;
 override TWO_PATHS: u32;
 override ISOLATES: u32;
-override DISTANCE: u32;
 
 // A pair with this many shared partners makes the thread give up.
 const CENSUS_LENGTH = min(VERTICES, 64u);
@@ -149,21 +148,6 @@ fn visit_row(described: Description, index: u32) {
     }
 }
 
-// From the rows in a table, or without one from the second copy of a pair.
-fn distance_from(table: u32) -> u32 {
-    var ends = 0u;
-    for (var word = 0u; word < ROW_COUNT * ROW_WORDS; word++) {
-        var theirs = 0u;
-        if table != 0u {
-            theirs = tables[table + word].x;
-        } else {
-            theirs = load(row(BODY + COPY_WORDS, 0u) + word);
-        }
-        ends += countOneBits(load(row(BODY, 0u) + word) ^ theirs);
-    }
-    return ends / 2u;
-}
-
 // Within the budget, no count can overflow.
 fn statistic(index: u32) -> Double {
     let at = DESCRIPTIONS + 3u * index;
@@ -171,8 +155,6 @@ fn statistic(index: u32) -> Double {
     let kind = described.kind;
     if kind == EDGES {
         count = count_ones(BODY);
-    } else if kind == DISTANCE {
-        count = distance_from(described.table);
     } else if kind == BY_PARTNERS_OF_PAIRS {
         take_census_of_pairs(described);
     } else {

@@ -1,7 +1,7 @@
 //! The two traits behind which a model's types are hidden. Engines call them once for a group of
 //! chains, and never once for a step.
 
-use super::{ChainSpec, Group, Observable, Reference};
+use super::{ChainSpec, Group};
 use crate::simd::Simd;
 use crate::wgsl::ShaderSource;
 
@@ -14,8 +14,8 @@ pub trait Dynamics: Send + Sync {
     /// The same, with random words that are made a vector at a time.
     fn advance_buffered(&self, group: &mut Group);
 
-    /// Writes the statistics of a chain's packed copies.
-    fn observe(&self, simd: Simd, observable: &Observable, copies: &[u32], observation: &mut [u32]);
+    /// Writes the statistics of a chain's packed state.
+    fn observe(&self, simd: Simd, spec: &ChainSpec, state: &[u32], observation: &mut [u32]);
 
     /// How far apart two packed copies are.
     fn distance(&self, copies: [&[u32]; 2]) -> u32;
@@ -44,9 +44,9 @@ pub trait Overrides: Send + Sync {
         None
     }
 
-    /// The fragments that count a chain's statistics, and then its distance from a reference if there is
-    /// one. Without them, a GPU sends its states to the host at each observation.
-    fn statistics_shader(&self, _reference: Option<&Reference>) -> Option<ShaderSource> {
+    /// The fragments that count the model's statistics, with the [place of its sites](ShaderSource::place_of_sites).
+    /// Without them, a GPU sends its states to the host at each observation.
+    fn statistics_shader(&self) -> Option<ShaderSource> {
         None
     }
 

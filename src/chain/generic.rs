@@ -1,7 +1,7 @@
 //! The loops that take any model under any kernel through a segment.
 
 use super::layout::{BODY, MOVES, PAIR_DISTANCE, copies};
-use super::{ChainSpec, Copies, Dynamics, Group, Observable, Reference, Segment, Walker};
+use super::{ChainSpec, Copies, Dynamics, Further, Group, Observable, Segment, Walker};
 use crate::flip_model::FlipModel;
 use crate::kernel::proposal::{Move, SiteChoice};
 use crate::kernel::{MAX_REDRAWS, Pair, Pairing, Proposal, Stepper};
@@ -34,15 +34,9 @@ impl<M: FlipModel, P: Proposal> Dynamics for Generic<M, P> {
         }
     }
 
-    fn observe(&self, simd: Simd, observable: &Observable, copies: &[u32], observation: &mut [u32]) {
-        let empty = self.model.empty();
-        if let Observable::Statistics { reference: Some(Reference::OtherCopy), .. } = observable {
-            let (first, second) = copies.split_at(copies.len() / 2);
-            let [first, second] = [first, second].map(|copy| empty.unpack(copy));
-            self.model.observe(simd, observable, &first, Some(&second), observation);
-        } else {
-            self.model.observe(simd, observable, &empty.unpack(copies), None, observation);
-        }
+    fn observe(&self, simd: Simd, spec: &ChainSpec, state: &[u32], observation: &mut [u32]) {
+        let first = self.model.empty().unpack(&state[BODY..][..spec.copy_words]);
+        self.model.observe(simd, &spec.observable, &first, state[PAIR_DISTANCE], observation);
     }
 
     fn distance(&self, copies: [&[u32]; 2]) -> u32 {
@@ -162,7 +156,7 @@ impl<M: FlipModel + ?Sized, P: Proposal, D: Draws> Walker for Single<'_, M, P, D
 
     #[inline(always)]
     fn observe(&mut self, _chain: usize, _state: &mut [u32], observation: &mut [u32]) -> bool {
-        self.observer.observe(self.simd, &self.segment.spec.observable, &self.state, None, observation)
+        self.observer.observe(self.simd, &self.segment.spec.observable, &self.state, 0, observation)
     }
 }
 
@@ -275,7 +269,7 @@ pub trait Observer<S> {
         simd: Simd,
         observable: &Observable,
         state: &S,
-        other: Option<&S>,
+        pair_distance: u32,
         observation: &mut [u32],
     ) -> bool;
 }
@@ -287,19 +281,25 @@ impl<M: FlipModel> Observer<M::State> for M {
         simd: Simd,
         observable: &Observable,
         state: &M::State,
-        other: Option<&M::State>,
+        pair_distance: u32,
         observation: &mut [u32],
     ) -> bool {
-        let Observable::Statistics { count, reference } = observable else { return false };
-        let mut values = vec![0.0; *count];
+        let Observable::Statistics { count, ref further } = *observable else { return false };
+        let mut values = vec![0.0; count + further.len()];
         simd.specialize_up_to_avx2(
             #[inline(always)]
-            |_| self.statistics(state, &mut values),
+            |_| {
+                if count > 0 {
+                    self.statistics(state, &mut values[..count]);
+                }
+                for (value, statistic) in values[count..].iter_mut().zip(&**further) {
+                    *value = match statistic {
+                        Further::Linear(linear) => linear.of(state),
+                        Further::PairDistance => pair_distance.into(),
+                    };
+                }
+            },
         );
-        values.extend(reference.as_ref().map(|reference| match reference {
-            Reference::Packed(packed) => state.distance(&state.unpack(packed)) as f64,
-            Reference::OtherCopy => other.map_or(0, |other| state.distance(other)) as f64,
-        }));
         for (words, value) in observation.as_chunks_mut().0.iter_mut().zip(values) {
             *words = [value.to_bits() as u32, (value.to_bits() >> 32) as u32];
         }

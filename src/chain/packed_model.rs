@@ -1,7 +1,7 @@
 //! A [`FlipModel`] without its type of state.
 
-use super::FlipTable;
 use super::stepwise::{Beginning, Stepwise};
+use super::{FlipTable, Linear};
 use crate::flip_model::FlipModel;
 use crate::kernel::Kernel;
 use crate::rng::ChainRng;
@@ -22,6 +22,12 @@ pub trait PackedModel: Send + Sync {
 
     /// The value of each site, by its index.
     fn sites_of(&self, copy: &[u32]) -> Bits;
+
+    /// The inverse of that.
+    fn with_sites(&self, sites: &Bits) -> Vec<u32>;
+
+    fn distance_from(&self, copy: &[u32]) -> Linear;
+    fn weighted_sum(&self, weights: &[f64], values: [i8; 2]) -> Linear;
 
     /// There must be no more than [`FlipTable::MAX_SITES`] sites.
     fn flip_table(&self, kernel: Kernel) -> FlipTable;
@@ -70,8 +76,19 @@ impl<S: State> PackedModel for Arc<dyn FlipModel<State = S>> {
     }
 
     fn sites_of(&self, copy: &[u32]) -> Bits {
-        let state = self.empty().unpack(copy);
-        Bits::from_fn(state.sites() as u32, |index| state.get(state.site(index as u64)))
+        Bits::of_state(&self.empty().unpack(copy))
+    }
+
+    fn with_sites(&self, sites: &Bits) -> Vec<u32> {
+        sites.as_state(self.empty()).pack()
+    }
+
+    fn distance_from(&self, copy: &[u32]) -> Linear {
+        Linear::distance_from(self.empty().unpack(copy))
+    }
+
+    fn weighted_sum(&self, weights: &[f64], values: [i8; 2]) -> Linear {
+        Linear::weighted(&self.empty(), weights, values)
     }
 
     fn flip_table(&self, kernel: Kernel) -> FlipTable {

@@ -2,7 +2,7 @@
 
 use super::generic::Generic;
 use super::packed_model::PackedModel;
-use super::{ChainSpec, Copies, Dynamics, Observable, Overrides, Reference, Start, Starts};
+use super::{ChainSpec, Copies, Dynamics, Further, Observable, Overrides, Start, Starts};
 use crate::error::{Result, invalid, require};
 use crate::flip_model::FlipModel;
 use crate::kernel::{Kernel, Pairing, Proposal, Stepper, WithProposal};
@@ -46,20 +46,28 @@ impl Simulator {
         }
     }
 
-    /// The packed state that a start stands for.
+    /// The packed state of a start that needs nothing of the family, and is the same for every chain.
     pub fn initial(&self, start: &Start) -> Result<Vec<u32>> {
-        let Some(ones) = start.leading_ones(self.sites as u32) else {
-            return self
+        let sites = self.sites;
+        match (start, start.leading_ones(sites as u32)) {
+            (_, Some(ones)) => {
+                require!(u64::from(ones) <= sites, "a start with {ones} ones does not fit in {sites} sites");
+                Ok(self.model.with_ones(ones.into()))
+            }
+            (Start::Given(given), _) => {
+                require!(
+                    given.sites() == sites,
+                    "the start has {} sites, and the model has {sites}",
+                    given.sites()
+                );
+                Ok(self.model.with_sites(given))
+            }
+            (Start::Observed, _) => self
                 .model
                 .observed()
-                .ok_or_else(|| invalid!("the observed start needs the `graph` of a graph model"));
-        };
-        require!(
-            u64::from(ones) <= self.sites,
-            "a start with {ones} ones does not fit in {} sites",
-            self.sites
-        );
-        Ok(self.model.with_ones(ones.into()))
+                .ok_or_else(|| invalid!("the observed start needs the `graph` of a graph model")),
+            _ => Err(invalid!("the {start} start is no single state of this model")),
+        }
     }
 
     /// The statistics of the observed state, if there is one.
@@ -90,7 +98,7 @@ impl Simulator {
             self.model.extremes()?
         };
         let copies = Copies::Pair(Pairing { is_bounding, ..Pairing::default() });
-        Some(self.spec(copies, Starts::Listed([starts.concat()].into()), Observable::PairDistance))
+        Some(self.spec(copies, Starts::all_at(starts.concat()), Observable::PairDistance))
     }
 
     /// After this many steps, the rule for a step repeats.
@@ -99,24 +107,30 @@ impl Simulator {
     }
 
     /// Single chains whose statistics are observed, and their distance from `reference` if there is one.
-    pub fn single(&self, starts: Vec<Vec<u32>>, reference: Option<Vec<u32>>) -> ChainSpec {
+    pub fn single(&self, starts: Starts, reference: Option<&[u32]>) -> ChainSpec {
+        let further = reference.map(|state| Further::Linear(self.model.distance_from(state)));
         let observable = Observable::Statistics {
             count: self.statistic_names.len(),
-            reference: reference.map(|state| Reference::Packed(state.into())),
+            further: further.into_iter().collect(),
         };
-        self.spec(Copies::Single, Starts::Listed(starts.into()), observable)
+        self.spec(Copies::Single, starts, observable)
     }
 
-    /// Single chains from one start, whose statistics are observed.
+    /// Single chains from one state, whose statistics are observed.
     pub fn starting_at(&self, start: &Start) -> Result<ChainSpec> {
-        Ok(self.single(vec![self.initial(start)?], None))
+        Ok(self.single(Starts::all_at(self.initial(start)?), None))
     }
 
-    /// Coupled pairs, whose first copy takes `lag` steps alone. The kernel must allow a
+    /// Coupled pairs, whose copies start alike, and whose first takes `lag` steps alone. The kernel must allow a
     /// coupling, and the lag must be a multiple of its [period](Self::period).
-    pub fn pair(&self, starts: [&[u32]; 2], lag: u32) -> ChainSpec {
+    pub fn lagged_pair(&self, starts: Starts, lag: u32) -> ChainSpec {
         let pairing = Pairing { lag, redraws: self.kernel.can_flip_surely(), is_bounding: false };
-        self.spec(Copies::Pair(pairing), Starts::Listed([starts.concat()].into()), Observable::PairDistance)
+        self.spec(Copies::Pair(pairing), starts.twice(), Observable::PairDistance)
+    }
+
+    /// The statistics of a pair's first copy, and then how far the second is from it.
+    pub fn statistics_of_pair(&self) -> Observable {
+        Observable::Statistics { count: self.statistic_names.len(), further: [Further::PairDistance].into() }
     }
 
     /// Chains of any other kind.

@@ -1,7 +1,7 @@
 //! What the members of an ensemble are.
 
 use super::layout::{BODY, CHAIN, MOVES, PAIR_DISTANCE, copies};
-use super::{Dynamics, Overrides};
+use super::{Dynamics, Linear, Overrides};
 use crate::kernel::{Kernel, Pairing};
 use crate::rng::ChainRng;
 use crate::simd::Simd;
@@ -38,6 +38,39 @@ pub enum Starts {
     Random(Arc<dyn Fn(ChainRng) -> Vec<u32> + Send + Sync>),
 }
 
+impl Starts {
+    /// The same for every chain.
+    pub fn all_at(copies: Vec<u32>) -> Self {
+        Self::Listed([copies].into())
+    }
+
+    /// Chain i starts as under entry i, modulo their number. None may list more than one start.
+    pub fn in_turn(entries: Vec<Self>) -> Self {
+        let listed =
+            |entry: &Self| if let Self::Listed(starts) = entry { Some(starts[0].clone()) } else { None };
+        match entries.iter().map(listed).collect() {
+            Some(starts) => Self::Listed(starts),
+            None => Self::Random(Arc::new(move |rng| entries[rng.chain as usize % entries.len()].of(rng))),
+        }
+    }
+
+    /// For pairs whose copies start alike.
+    pub fn twice(self) -> Self {
+        match self {
+            Self::Listed(starts) => Self::Listed(starts.iter().map(|start| start.repeat(2)).collect()),
+            Self::Random(draw) => Self::Random(Arc::new(move |rng| draw(rng).repeat(2))),
+        }
+    }
+
+    /// The start of the chain that has this randomness.
+    pub fn of(&self, rng: ChainRng) -> Vec<u32> {
+        match self {
+            Self::Listed(starts) => starts[rng.chain as usize % starts.len()].clone(),
+            Self::Random(draw) => draw(rng),
+        }
+    }
+}
+
 /// What is observed of a member at each time.
 #[derive(Clone, Debug)]
 pub enum Observable {
@@ -50,21 +83,26 @@ pub enum Observable {
     },
     /// The model's statistics, each a double in two words. Of a pair, those of the first copy.
     Statistics {
-        /// How many the model has.
+        /// How many the model has; or 0, if they are not wanted.
         count: usize,
-        /// If there is one, the distance from it follows as one more statistic.
-        reference: Option<Reference>,
+        /// They follow the model's.
+        further: Arc<[Further]>,
     },
     /// How far apart the copies of a pair are.
     PairDistance,
 }
 
-/// A state from which a distance is observed.
-#[derive(Clone, Debug)]
-pub enum Reference {
-    Packed(Arc<[u32]>),
-    /// The second copy of a pair.
-    OtherCopy,
+/// A statistic that any model has.
+#[derive(Debug)]
+pub enum Further {
+    Linear(Linear),
+    /// How far apart the copies of a pair are.
+    PairDistance,
+}
+
+/// The statistics in an observation. Each has its low word first.
+pub fn doubles_of(words: &[u32]) -> impl Iterator<Item = f64> {
+    words.as_chunks().0.iter().map(|&[low, high]| f64::from_bits(crate::rng::join(high, low)))
 }
 
 impl Observable {
@@ -72,7 +110,7 @@ impl Observable {
     pub fn words(&self) -> usize {
         match self {
             Self::Counts { .. } => 2,
-            Self::Statistics { count, reference } => 2 * (count + usize::from(reference.is_some())),
+            Self::Statistics { count, further } => 2 * (count + further.len()),
             Self::PairDistance => 1,
         }
     }
@@ -88,10 +126,7 @@ impl ChainSpec {
     pub fn start(&self, seed: u64, id: u32) -> Vec<u32> {
         let mut state = vec![0; BODY];
         state[CHAIN] = id;
-        match &self.starts {
-            Starts::Listed(starts) => state.extend(&starts[id as usize % starts.len()]),
-            Starts::Random(draw) => state.extend(draw(ChainRng::new(seed, id))),
-        }
+        state.extend(self.starts.of(ChainRng::new(seed, id)));
         if self.copies != Copies::Single {
             state[PAIR_DISTANCE] = self.dynamics.distance(copies(&state));
         }
@@ -107,7 +142,7 @@ impl ChainSpec {
             }
             Observable::PairDistance => observation[0] = state[PAIR_DISTANCE],
             Observable::Statistics { .. } => {
-                self.dynamics.observe(simd, &self.observable, &state[BODY..], observation);
+                self.dynamics.observe(simd, self, state, observation);
             }
         }
     }

@@ -1,7 +1,9 @@
 //! Where chains start.
 
+use crate::state::Bits;
 use serde::{Serialize, Serializer};
 use std::fmt;
+use std::sync::Arc;
 
 /// Where chains start.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,6 +18,19 @@ pub enum Start {
     Weight(u32),
     /// The state that the model was fitted to.
     Observed,
+    /// Each chain draws its own state, uniformly.
+    Random,
+    /// Ones and zeros in turn: along each side of a lattice, across each edge of a graph of spins that has two
+    /// colours, or else by the sites' numbers. The first site is 1. A graph joins its even vertices to its odd ones.
+    Checkerboard,
+    /// This value for each site. [`MarkovChain::start_of_graph`](crate::model::MarkovChain::start_of_graph) makes one of a graph.
+    Given(Arc<Bits>),
+}
+
+impl From<Bits> for Start {
+    fn from(sites: Bits) -> Self {
+        Self::Given(Arc::new(sites))
+    }
 }
 
 impl Start {
@@ -47,6 +62,9 @@ impl fmt::Display for Start {
             Self::Ones => formatter.pad("complete"),
             Self::Weight(ones) => ones.fmt(formatter),
             Self::Observed => formatter.pad("observed"),
+            Self::Random => formatter.pad("random"),
+            Self::Checkerboard => formatter.pad("checkerboard"),
+            Self::Given(_) => formatter.pad("given"),
         }
     }
 }

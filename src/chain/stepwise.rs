@@ -17,7 +17,10 @@ pub trait Stepwise: Send + Sync {
     /// Whether the copies are the same, if all steps were coupled.
     fn have_met(&self) -> bool;
 
-    fn packed(&self) -> [Vec<u32>; 2];
+    /// Whether a site of the first copy is 1.
+    fn get(&self, site: u64) -> bool;
+
+    fn packed(&self, copy: usize) -> Vec<u32>;
 }
 
 /// What happened in one coupled step.
@@ -86,7 +89,12 @@ impl<S: State, P: Proposal> Stepwise for Copies<S, P> {
         self.pair.distance == 0
     }
 
-    fn packed(&self) -> [Vec<u32>; 2] {
-        self.pair.copies.each_ref().map(State::pack)
+    fn get(&self, site: u64) -> bool {
+        let state = &self.pair.copies[0];
+        state.get(state.site(site))
+    }
+
+    fn packed(&self, copy: usize) -> Vec<u32> {
+        self.pair.copies[copy].pack()
     }
 }

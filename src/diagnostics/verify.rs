@@ -1,6 +1,6 @@
 //! Checks this machine's devices against known answers.
 
-use crate::chain::{ChainIds, ChainSpec, Segment};
+use crate::chain::{ChainIds, ChainSpec, Segment, Starts};
 use crate::engine::gpu::{Adapter, Variant};
 use crate::engine::{Cpu, Device, Engine, Gpu, Reference, Trace, advance_in_parts};
 use crate::ensemble::{Ensemble, Runner, Tally};
@@ -56,8 +56,8 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
         case("constant θ, large n", large.single(), 9001),
         case("constant θ, middle n", shared.single(), 30_001),
         case("levels", levels.single(), 3001),
-        case("sites coupling", levels.sites_pair(), 3001),
-        case("two-stage coupling", constant.two_stage_pair(), 3001),
+        case("sites coupling", levels.sites_pair(false), 3001),
+        case("two-stage coupling", constant.two_stage_pair(false), 3001),
     ];
     let network = Network::unnamed(35)?.with_attribute("x", (0..35).map(|vertex| vertex % 3))?;
     let formula = "edges + triangle + gwesp(0.3, fixed=TRUE) + gwdegree(0.7, fixed=TRUE) + nodematch('x') + nodecov('x')";
@@ -68,12 +68,12 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
         if kernel.can_be_coupled() {
             cases.push(case(
                 &format!("coupled graphs, {kernel}"),
-                simulator.pair([&start, &start], 100),
+                simulator.lagged_pair(Starts::all_at(start.clone()), 100),
                 501,
             ));
         }
-        let starts = vec![start.clone(), simulator.initial(&Start::Zeros)?];
-        cases.push(case(&format!("graphs, {kernel}"), simulator.single(starts, Some(start)), 501));
+        let starts = Starts::Listed([start.clone(), simulator.initial(&Start::Zeros)?].into());
+        cases.push(case(&format!("graphs, {kernel}"), simulator.single(starts, Some(&start)), 501));
     }
     for (kind, terms, coefficients, kernel) in [
         (
@@ -105,7 +105,11 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
     ] {
         let spins = Spins::new(interactions, law, kernel)?;
         cases.extend(spins.counted_from(1).map(|spec| case(&format!("spins on {name}"), spec, 2001)));
-        let pair = spins.simulator().enclosing_pair();
+        let simulator = spins.simulator();
+        let start = simulator.initial(&Start::Weight(1))?;
+        let with_energy = simulator.single(Starts::all_at(start.clone()), Some(&start));
+        cases.push(case(&format!("the energy of spins on {name}"), with_energy, 501));
+        let pair = simulator.enclosing_pair();
         cases.extend(pair.map(|pair| case(&format!("bounded spins on {name}"), pair, 501)));
     }
     Ok(cases)
@@ -224,7 +228,7 @@ fn check_together(gpu: &mut Gpu, cases: &[ParityCase], traces: &[Trace]) -> Resu
 fn check_counts(gpu: &mut Gpu, host: &Cpu) -> Result<()> {
     let cube =
         |n, start| Model::new(n, Target::theta(0.5), Kernel::Lazy).map(|model| Cube::new(&model, start));
-    for spec in [cube(90, 40)?.single(), cube(2100, 0)?.single(), cube(40, 40)?.two_stage_pair()] {
+    for spec in [cube(90, 40)?.single(), cube(2100, 0)?.single(), cube(40, 40)?.two_stage_pair(false)] {
         let ensemble =
             Ensemble::new(spec, SEED, ChainIds { first: 5, stride: 3, count: 5000 }, vec![0, 50, 200]);
         let whole = Segment::whole(&ensemble.spec, SEED, 0, &ensemble.times);
@@ -232,7 +236,7 @@ fn check_counts(gpu: &mut Gpu, host: &Cpu) -> Result<()> {
         let tally = |engine: &mut dyn Engine| {
             let mut tally = Tally::empty(&ensemble);
             advance_in_parts(engine, &segment, &mut |chains, observations| {
-                tally.absorb(&ensemble.spec, chains, 0, observations);
+                tally.absorb(&ensemble, chains, 0, observations);
                 Ok(())
             })?;
             Ok::<_, Error>(tally)

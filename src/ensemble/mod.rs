@@ -12,6 +12,7 @@ mod scheduler;
 mod sharing;
 mod slice;
 mod tally;
+mod watch;
 mod worker;
 
 pub(crate) use crew::has_left_a_thread;
@@ -21,6 +22,7 @@ pub(crate) use progress::EnsembleProgress;
 pub use runner::Runner;
 pub(crate) use saver::Save;
 pub(crate) use tally::{Rows, Tally};
+pub(crate) use watch::{Laws, Watch};
 
 use crate::chain::{ChainIds, ChainSpec};
 use crate::error::{Result, require};
@@ -44,12 +46,14 @@ pub(crate) struct Ensemble {
     pub times: Vec<u32>,
     /// The chains with ids below this keep their last states.
     pub kept_states: u32,
+    /// With this, the laws of its statistics are kept, and not each chain's own.
+    pub watch: Option<Watch>,
 }
 
 impl Ensemble {
     /// An ensemble that keeps no states.
     pub fn new(spec: ChainSpec, seed: u64, chains: ChainIds, times: Vec<u32>) -> Self {
-        Self { spec, seed, chains, times, kept_states: 0 }
+        Self { spec, seed, chains, times, kept_states: 0, watch: None }
     }
 
     /// The number of chains.

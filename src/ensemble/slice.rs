@@ -41,8 +41,8 @@ impl<'a> Slice<'a> {
     /// Takes observations of some of its chains. One part must reach the end before the next begins.
     /// The error says that the work should stop.
     pub fn absorb(&mut self, part: ChainIds, observations: &Observations) -> Result<()> {
-        let Segment { spec, from, to, meter, .. } = self.segment;
-        self.tally.absorb(spec, part, self.first_time, observations);
+        let Segment { from, to, meter, .. } = self.segment;
+        self.tally.absorb(self.ensemble, part, self.first_time, observations);
         let steps = observations.reached - self.counted_until;
         self.counted_until = if observations.reached < to { observations.reached } else { from };
         let may_go_on = meter.advance(u64::from(steps) * part.count as u64);

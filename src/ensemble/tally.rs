@@ -1,10 +1,9 @@
 //! What is kept of the chains' observations. Tallies of different chains merge exactly, in any order.
 
-use super::Ensemble;
-use crate::chain::{ChainIds, ChainSpec, Observable};
+use super::{Ensemble, Laws};
+use crate::chain::{ChainIds, Observable, doubles_of};
 use crate::engine::Observations;
 use crate::histogram::{Cell, Histogram, fold_of};
-use crate::rng;
 use crate::threads;
 use crate::words::Words;
 use serde::{Deserialize, Serialize};
@@ -15,15 +14,17 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Tally {
-    /// For hypercube chains: the counts of (S, d) at each time.
+    /// The counts of (S, d) at each time.
     Histograms(Vec<Histogram>),
     /// For pairs: how many have not met at each time.
     Unmet(Vec<u64>),
-    /// For chains on graphs: every chain's statistics.
+    /// Every chain's statistics.
     Rows(Rows),
+    /// The counts of (S, d) and of some statistics at each time.
+    Laws(Laws),
 }
 
-/// The statistics of chains on graphs.
+/// The statistics of each chain.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rows {
     /// The chains, in the order of their observations.
@@ -42,6 +43,9 @@ impl Tally {
     /// The tally of no chains.
     pub fn empty(ensemble: &Ensemble) -> Self {
         let times = ensemble.times.len();
+        if let Some(watch) = &ensemble.watch {
+            return Self::Laws(Laws::empty(watch, times));
+        }
         match ensemble.spec.observable {
             Observable::Counts { .. } => Self::Histograms(vec![Histogram::default(); times]),
             Observable::Statistics { .. } => {
@@ -55,13 +59,20 @@ impl Tally {
     pub fn is_valid(&self, ensemble: &Ensemble, chains: u32, observed: usize) -> bool {
         let times = ensemble.times.len();
         let chains_at = |time: usize| if time < observed { u64::from(chains) } else { 0 };
+        let are_histograms_valid = |sites, start_ones| {
+            let is_valid = |(time, histogram): (usize, &Histogram)| {
+                histogram.total() == chains_at(time)
+                    && histogram.cells().iter().all(|cell| cell.is_possible(sites, start_ones))
+            };
+            self.histograms().len() == times && self.histograms().iter().enumerate().all(is_valid)
+        };
+        if let Some(watch) = &ensemble.watch {
+            return are_histograms_valid(watch.sites, watch.start_ones)
+                && self.laws().is_some_and(|laws| laws.are_values_valid(watch, observed));
+        }
         match (self, &ensemble.spec.observable) {
-            (Self::Histograms(histograms), &Observable::Counts { sites, start_ones }) => {
-                let is_valid = |(time, histogram): (usize, &Histogram)| {
-                    histogram.total() == chains_at(time)
-                        && histogram.cells().iter().all(|cell| cell.is_possible(sites, start_ones))
-                };
-                histograms.len() == times && histograms.iter().enumerate().all(is_valid)
+            (Self::Histograms(_), &Observable::Counts { sites, start_ones }) => {
+                are_histograms_valid(sites, start_ones)
             }
             (Self::Unmet(counts), Observable::PairDistance) => {
                 counts.len() == times
@@ -70,7 +81,7 @@ impl Tally {
             (Self::Rows(rows), observable @ Observable::Statistics { .. }) => {
                 let is_valid = |(time, words): (usize, &Words)| {
                     words.len() as u64 == chains_at(time) * observable.words() as u64
-                        && words.as_chunks().0.iter().all(|words| double(words).is_finite())
+                        && doubles_of(words).all(f64::is_finite)
                 };
                 let is_kept = |(&id, state): (&u32, &Words)| {
                     id < ensemble.kept_states && ensemble.spec.is_valid(state, id, ensemble.steps())
@@ -89,15 +100,18 @@ impl Tally {
     /// chains must come in the same order.
     pub fn absorb(
         &mut self,
-        spec: &ChainSpec,
+        ensemble: &Ensemble,
         chains: ChainIds,
         first_time: usize,
         observations: &Observations,
     ) {
         let times = first_time + observations.times.start..first_time + observations.times.end;
         let grids = observations.counts.as_deref().unwrap_or_default();
-        match (self, &spec.observable) {
+        match (self, &ensemble.spec.observable) {
             _ if times.is_empty() => {}
+            (Self::Laws(laws), _) => {
+                ensemble.watch.iter().for_each(|watch| laws.absorb(watch, chains, first_time, observations));
+            }
             (Self::Histograms(histograms), &Observable::Counts { sites, start_ones })
                 if !grids.is_empty() =>
             {
@@ -123,7 +137,7 @@ impl Tally {
                     },
                 );
             }
-            (Self::Histograms(_), _) => unreachable!("only hypercube chains have histograms"),
+            (Self::Histograms(_), _) => unreachable!("only counts have histograms"),
             (Self::Unmet(counts), _) => {
                 for (count, time) in counts[times].iter_mut().zip(observations.times.clone()) {
                     *count += observations.at(time).flatten().filter(|&&apart| apart != 0).count() as u64;
@@ -167,13 +181,21 @@ impl Tally {
                 ours.states.extend(theirs.states);
                 ours.redrawn.extend(theirs.redrawn);
             }
+            (Self::Laws(ours), Self::Laws(theirs)) => ours.merge(theirs),
             _ => panic!("tallies of different kinds do not merge"),
         }
     }
 
     /// The histograms, or none for a tally of another kind.
     pub fn histograms(&self) -> &[Histogram] {
-        if let Self::Histograms(histograms) = self { histograms } else { &[] }
+        match self {
+            Self::Histograms(histograms) | Self::Laws(Laws { histograms, .. }) => histograms,
+            _ => &[],
+        }
+    }
+
+    pub fn laws(&self) -> Option<&Laws> {
+        if let Self::Laws(laws) = self { Some(laws) } else { None }
     }
 
     /// The counts of unmet pairs, or none for a tally of another kind.
@@ -198,11 +220,14 @@ impl Tally {
             hash.update((words.len() as u64).to_le_bytes());
             hash.update(words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().as_flattened());
         };
+        for histogram in self.histograms() {
+            feed(&histogram.cells().iter().flat_map(Cell::words).collect::<Vec<_>>());
+        }
         match self {
-            Self::Histograms(histograms) => {
-                for histogram in histograms {
-                    feed(&histogram.cells().iter().flat_map(Cell::words).collect::<Vec<_>>());
-                }
+            Self::Histograms(_) => {}
+            Self::Laws(laws) => {
+                laws.values.iter().flatten().for_each(|counts| feed(&counts.words()));
+                laws.traces().for_each(|(_, trace)| feed(trace));
             }
             Self::Unmet(counts) => feed(&counts.iter().map(|&count| count as u32).collect::<Vec<_>>()),
             Self::Rows(rows) => {
@@ -242,17 +267,12 @@ impl Rows {
 
     /// One statistic at the `time`-th observation, in the order of [`Self::ids`].
     pub fn values(&self, time: usize, statistic: usize) -> Vec<f64> {
-        let value = |words: &[u32]| double(&words.as_chunks().0[statistic]);
-        self.order().into_iter().map(|place| value(self.observation(time, place))).collect()
+        let value = |place| doubles_of(&self.observation(time, place)[2 * statistic..][..2]);
+        self.order().into_iter().flat_map(value).collect()
     }
 
     /// The kept states, by rising id.
     pub fn states(&self) -> impl Iterator<Item = (u32, &[u32])> {
         self.states.iter().map(|(&id, state)| (id, &state[..]))
     }
-}
-
-/// The double whose bits two words hold, the low one first.
-fn double(&[low, high]: &[u32; 2]) -> f64 {
-    f64::from_bits(rng::join(high, low))
 }

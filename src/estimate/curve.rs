@@ -27,7 +27,7 @@ pub struct CurvePoint {
     pub mean_s: f64,
     /// The variance of the number of ones.
     pub var_s: f64,
-    /// The mean Hamming distance from the start.
+    /// The mean Hamming distance from the start. Random starts have none.
     pub mean_d: f64,
 }
 

@@ -18,7 +18,7 @@ impl Line {
         let sum = |term: &dyn Fn(&[f64; 3]) -> f64| points.iter().map(term).sum::<f64>();
         let [mean_x, mean_y] = [0, 1].map(|axis| sum(&|point| point[axis]) / points.len() as f64);
         let spread = sum(&|[x, ..]| (x - mean_x).powi(2));
-        if points.len() < 2 || spread == 0.0 {
+        if points.iter().all(|point| point[0] == points[0][0]) {
             return None;
         }
         let slope = sum(&|[x, y, _]| (x - mean_x) * (y - mean_y)) / spread;

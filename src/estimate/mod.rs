@@ -2,21 +2,25 @@
 
 mod binomial;
 mod curve;
+mod decay;
 mod fit;
 mod grid;
 mod mixing;
 mod reference;
 mod samples;
+mod values;
 
 pub(crate) use binomial::{lower_share, upper_share};
 pub use curve::CurvePoint;
 pub(crate) use curve::{curve, tighten};
+pub(crate) use decay::{Autocorrelation, Decay};
 pub(crate) use fit::Line;
 pub use mixing::{MixingTime, Obstacle};
 pub(crate) use mixing::{chains_to_resolve, crossing, falling_estimates};
 pub(crate) use reference::ReferenceLaw;
 pub use samples::Moments;
 pub(crate) use samples::{BINNINGS, Distance, FoldedSample, correlation, is_far_outside};
+pub(crate) use values::ValueLaw;
 
 /// The chance that a band, or a bracket, fails at any of its times.
 pub(crate) const ALPHA: f64 = 0.05;

@@ -8,7 +8,7 @@ use super::grid::{BANDWIDTHS, Grid, Share, excess_where_positive, shares};
 use crate::histogram::Histogram;
 use crate::kernel::Kernel;
 
-/// A law of (S, d), for chains that started with their first `start` sites 1.
+/// A law of (S, d), for chains that started with `start` ones.
 pub struct ReferenceLaw {
     start: u32,
     /// For each fold: the grid around its sample, and the masses that each fold gives the bins of that grid.
@@ -37,12 +37,17 @@ impl ReferenceLaw {
         Self::new([0, 1].map(of_fold), histogram.fold_sizes().map(|size| size as f64), sites, start, kernel)
     }
 
-    /// The law with a mass for each state. Bit i of a state's number is its site i.
+    /// The law with a mass for each state. Bit i of a state's number, and of the start's, is its site i.
     pub fn of_states(masses: &[f64], start: u32, kernel: Kernel) -> Self {
-        let share =
-            |(state, &mass): (u32, &f64)| (state.count_ones(), (state % (1 << start)).count_ones(), mass);
+        let share = |(state, &mass): (u32, &f64)| (state.count_ones(), (state & start).count_ones(), mass);
         let shares: Vec<_> = (0..).zip(masses).map(share).collect();
-        Self::new([shares.clone(), shares], [f64::INFINITY; 2], masses.len().ilog2(), start, kernel)
+        Self::new(
+            [shares.clone(), shares],
+            [f64::INFINITY; 2],
+            masses.len().ilog2(),
+            start.count_ones(),
+            kernel,
+        )
     }
 
     fn new(folds: [Vec<Share>; 2], sizes: [f64; 2], sites: u32, start: u32, kernel: Kernel) -> Self {

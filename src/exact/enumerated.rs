@@ -54,11 +54,16 @@ impl Enumerated {
         (0..self.stationary.len()).filter(|&state| self.is_allowed[state])
     }
 
-    /// Shows `visit` the laws from a start at times 0, 1, 2 …, for as long as it says to go on.
-    pub fn follow(&self, start: usize, mut visit: impl FnMut(u32, &[f64]) -> Result<bool>) -> Result<()> {
-        let mut law = vec![0.0; self.stationary.len()];
+    /// Shows `visit` the laws from a start at times 0, 1, 2 …, for as long as it says to go on. No start means a uniform one.
+    pub fn follow(
+        &self,
+        start: Option<usize>,
+        mut visit: impl FnMut(u32, &[f64]) -> Result<bool>,
+    ) -> Result<()> {
+        let states = self.stationary.len();
+        let mass = |state| start.map_or(1.0 / states as f64, |start| f64::from(state == start));
+        let mut law: Vec<_> = (0..states).map(mass).collect();
         let mut next = law.clone();
-        law[start] = 1.0;
         let mut t = 0;
         while visit(t, &law)? {
             self.step(t as usize, &law, &mut next);

@@ -1,7 +1,7 @@
 //! The law of (a, b) at one time, kept only where it has mass.
 
 use crate::error::Result;
-use crate::model::{JointLaw, Model};
+use crate::model::{JointLaw, LevelLaw, Model};
 use crate::simd::Simd;
 use std::ops::Range;
 
@@ -27,10 +27,11 @@ pub struct Rates {
 }
 
 impl Rates {
-    /// Tabulates the levels that `steps` steps can reach.
-    pub fn new(model: &Model, start: u32, steps: u32) -> Self {
+    /// Tabulates the levels that `steps` steps can reach. A uniformly random start has none of its own ones.
+    pub fn new(model: &Model, start: Option<u32>, steps: u32) -> Self {
         let n = model.n();
-        let reach = steps.saturating_add(4 * REACH as u32);
+        let reach = if start.is_some() { steps.saturating_add(4 * REACH as u32) } else { n };
+        let start = start.unwrap_or(0);
         let levels = start.saturating_sub(reach)..=start.saturating_add(reach).min(n);
         let chances: Vec<_> = levels.clone().map(|ones| model.flip_chances(ones)).collect();
         let stay = |(ones, &[up, down]): (u32, &[f64; 2])| {
@@ -68,6 +69,16 @@ impl<'a> Law<'a> {
         let mut law = Self::zeros(rates, row, std::iter::once(column..column + 1).collect());
         let only = law.index(row, column);
         law.masses[only] = 1.0;
+        law
+    }
+
+    /// The same, if S has this law and no site is known to be a one.
+    pub fn of_levels(rates: &'a Rates, levels: &LevelLaw) -> Self {
+        let mut law = Self::zeros(rates, 0, std::iter::once(0..rates.sites[1] + 1).collect());
+        for (ones, mass) in levels.iter() {
+            let place = law.index(0, ones as usize);
+            law.masses[place] = mass;
+        }
         law
     }
 

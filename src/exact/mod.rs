@@ -15,7 +15,7 @@ pub(crate) use enumerated::{Enumerated, distance_of_counts};
 pub(crate) use worst::Worst;
 
 use crate::error::{Result, require};
-use crate::model::{JointLaw, LevelLaw, Model};
+use crate::model::{JointLaw, Kernel, LevelLaw, Model, Target};
 use law::{Law, Rates};
 
 /// The most updates of one cell that an exact computation may need: some minutes of one core.
@@ -32,16 +32,28 @@ pub(crate) struct Curve {
     pub dropped: f64,
 }
 
-/// Solves the chain from a start with `start` ones, at ascending `times`. It counts its
-/// [`work`] on the meter as it goes.
-pub(crate) fn solve(model: &Model, start: u32, times: &[u32], eps: &[f64], meter: &Meter) -> Result<Curve> {
+/// Solves the chain from a start with `start` ones, or else from a uniformly random one, at ascending `times`. It counts
+/// its [`work`] on the meter as it goes.
+pub(crate) fn solve(
+    model: &Model,
+    start: Option<u32>,
+    times: &[u32],
+    eps: &[f64],
+    meter: &Meter,
+) -> Result<Curve> {
     let last = times.last().copied().unwrap_or(0);
-    let work = work(model, start, times);
+    let work = work(model, start.unwrap_or(0), times);
     check_work(work)?;
     let work_per_step = (work / f64::from(last.max(1))) as u64;
     let rates = Rates::new(model, start, last);
-    let target = JointLaw::new(model, start);
-    let mut law = Law::new(&rates);
+    let target = JointLaw::new(model, start.unwrap_or(0));
+    let mut law = match start {
+        Some(_) => Law::new(&rates),
+        None => Law::of_levels(
+            &rates,
+            &LevelLaw::new(&Model::new(model.n(), Target::theta(1.0), Kernel::Glauber)?),
+        ),
+    };
     let at_start = law.distance(&target);
     let mut mixing_times: Vec<_> = eps.iter().map(|&eps| (at_start <= eps).then_some(0)).collect();
     let mut tv = Vec::with_capacity(times.len());

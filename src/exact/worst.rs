@@ -39,7 +39,7 @@ impl Worst {
         Self::check(model, times)?;
         let n = model.n();
         (0..=n).for_each(|start| meter.expect(work(model, start, times) as u64));
-        let curves = threads::map(0..=n, |start| solve(model, start, times, eps, meter));
+        let curves = threads::map(0..=n, |start| solve(model, Some(start), times, eps, meter));
         let curves = curves.into_iter().collect::<Result<Vec<_>>>()?;
 
         let mut log_weights = vec![0.0];

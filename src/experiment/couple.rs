@@ -7,7 +7,7 @@ use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
 use crate::error::{Result, require};
 use crate::estimate::{ALPHA, upper_share};
 use crate::model::hypercube::Cube;
-use crate::model::{Kernel, LevelLaw, MarkovChain, Model, step_cap};
+use crate::model::{Kernel, LevelLaw, MarkovChain, Model, Start, step_cap};
 use crate::progress::Meter;
 use serde::{Deserialize, Serialize};
 
@@ -99,6 +99,10 @@ impl Couple {
     /// Checks that the coupling is valid for the chain.
     pub fn of(chain: impl Into<MarkovChain>, coupling: Coupling, options: &CurveOptions) -> Result<Self> {
         let setup = Setup::new(chain.into(), options)?;
+        require!(
+            setup.watched.is_empty(),
+            "pairs only meet or not, so they watch no statistics; use `run()`"
+        );
         let chain = &setup.chain;
         let kernel = chain.kernel();
         require!(
@@ -121,7 +125,7 @@ impl Couple {
         }
         if let Some(model) = chain.lumped().cloned() {
             let setup =
-                setup.with_horizon(|setup, depth| horizon(&model, setup.start_ones(), coupling, depth))?;
+                setup.with_horizon(|setup, depth| horizon(&model, setup.typical_ones(), coupling, depth))?;
             return Ok(Self { setup, coupling, scale: TimeScale::UNNEEDED });
         }
         require!(
@@ -168,10 +172,11 @@ impl Study for Couple {
             return self.scale.ensembles(&self.setup, job);
         }
         let chain = &self.setup.chain;
+        let is_random = self.setup.start == Start::Random;
         let pairs =
             match (chain.lumped().map(|model| Cube::new(model, self.setup.start_ones())), self.coupling) {
-                (Some(cube), Coupling::Sites) => Some(cube.sites_pair()),
-                (Some(cube), Coupling::TwoStage) => Some(cube.two_stage_pair()),
+                (Some(cube), Coupling::Sites) => Some(cube.sites_pair(is_random)),
+                (Some(cube), Coupling::TwoStage) => Some(cube.two_stage_pair(is_random)),
                 (None, _) => chain.simulator.enclosing_pair(),
             };
         let times = self.scale.times(&self.setup)?;

@@ -22,6 +22,7 @@ mod study;
 mod sweep;
 pub(crate) mod time_scale;
 pub(crate) mod times;
+mod watched;
 
 pub use crate::model::SweepParameter;
 pub use burnin::{
@@ -37,6 +38,7 @@ pub use merge::Merger;
 pub use record::Record;
 pub use request::{Report, Request};
 pub(crate) use request::{with_report, with_study};
+pub(crate) use run::Relaxation;
 pub use run::{Comparison, Run, RunMixingTime, RunPoint, RunReport};
 pub use sample::{Measured, Sample, SampleReport, SampleStatistic, Steps};
 pub use setup::CurveOptions;
@@ -44,6 +46,8 @@ pub(crate) use setup::Setup;
 pub use shorthand::{Enumeration, SpinCouple, SpinRun, SpinSweep};
 pub use study::Settings;
 pub(crate) use study::Study;
-pub use sweep::{Series, Sweep, SweepFit, SweepPoint, SweepReport};
+pub(crate) use sweep::Label;
+pub use sweep::{Series, Sweep, SweepFit, SweepPoint, SweepReport, SweepScatter};
 pub(crate) use time_scale::TimeScale;
 pub use times::Times;
+pub use watched::{StatisticCurve, StatisticPoint, Weighted};

@@ -1,7 +1,7 @@
 //! Chains step by step, for the viewer: one on graphs, or a coupled pair on any other sites.
 
 use crate::chain::layout::BODY;
-use crate::chain::{ChainIds, ChainSpec, Copies, Observable, PairStep, Reference, Starts};
+use crate::chain::{ChainIds, ChainSpec, Copies, PairStep, Starts};
 use crate::ensemble::{Ensemble, Event, Runner, Stage};
 use crate::error::{Error, Result, invalid, require};
 use crate::graph::Graph;
@@ -58,7 +58,7 @@ impl Replay {
         seed: u64,
         runner: &mut Runner,
     ) -> Result<Self> {
-        let mut state = models[0].start(start)?;
+        let mut state = models[0].starts(start)?.of(ChainRng::new(seed, 0));
         let graph_of =
             |state: &[u32]| models[0].graph(state).ok_or_else(|| invalid!("this replay needs graphs"));
         let first = graph_of(&state)?;
@@ -75,7 +75,7 @@ impl Replay {
         let mut phases = Vec::new();
         for (index, model) in models.iter().enumerate() {
             let seed = ensemble_seed(seed, index);
-            let spec = model.simulator.single(vec![state.clone()], None);
+            let spec = model.simulator.single(Starts::all_at(state.clone()), None);
             let mut chain =
                 model.simulator.model.stepwise(model.kernel(), [&state; 2], ChainRng::new(seed, 0));
             runner.tell(Event::Stage(Stage::named("the replay")));
@@ -83,7 +83,7 @@ impl Replay {
                 meter.expect(steps.into());
                 (0..steps).map(|t| meter.advance(1).map(|()| chain.step(t))).collect::<Result<_>>()
             })?;
-            [state, _] = chain.packed();
+            state = chain.packed(0);
             check_against_engine(
                 Ensemble::new(spec.clone(), seed, ChainIds::first(1), vec![steps]),
                 &state,
@@ -148,17 +148,13 @@ impl PairReplay {
         })?;
 
         // Only an ensemble that records statistics keeps its states.
-        let observable = Observable::Statistics {
-            count: simulator.statistic_names.len(),
-            reference: Some(Reference::OtherCopy),
-        };
         let spec = simulator.spec(
             Copies::Pair(Pairing::default()),
-            Starts::Listed([starts.concat()].into()),
-            observable,
+            Starts::all_at(starts.concat()),
+            simulator.statistics_of_pair(),
         );
         let ensemble = Ensemble::new(spec, seed, ChainIds::first(1), vec![steps.len() as u32]);
-        check_against_engine(ensemble, &pair.packed().concat(), runner)?;
+        check_against_engine(ensemble, &[pair.packed(0), pair.packed(1)].concat(), runner)?;
         let starts = starts.map(|start| simulator.model.sites_of(&start));
         Ok(Self { model, seed, starts, steps, meeting })
     }

@@ -2,6 +2,8 @@
 
 use super::study::first_difference;
 use super::times::{self, Times};
+use super::watched::{Watched, Weighted};
+use crate::chain::{ChainSpec, FlipTable};
 use crate::error::Result;
 use crate::model::{MarkovChain, Start};
 
@@ -17,6 +19,13 @@ pub struct CurveOptions {
     pub times: Times,
     /// The distances whose mixing times are wanted; by default 0.25.
     pub eps: Option<Vec<f64>>,
+    /// The statistics to watch beside (S, d): the model's own, `ones`, `distance`, `energy`, and those of `weights`. By
+    /// default a run watches the model's own, unless its states count (S, d) from its start by themselves.
+    pub observe: Option<Vec<String>>,
+    /// Linear statistics to watch too.
+    pub weights: Vec<Weighted>,
+    /// How many chains of a run keep their statistics at every time.
+    pub traces: u32,
 }
 
 impl CurveOptions {
@@ -32,18 +41,18 @@ pub(crate) struct Setup {
     pub start: Start,
     pub times: Times,
     pub eps: Vec<f64>,
+    pub watched: Watched,
 }
 
 impl Setup {
     pub fn new(chain: MarkovChain, options: &CurveOptions) -> Result<Self> {
         let start = options.start.clone().unwrap_or_else(|| chain.family.default_start());
-        let start =
-            start.leading_ones(chain.sites()).map_or(start, |ones| Start::with_ones(ones, chain.sites()));
-        chain.start(&start)?;
+        let start = chain.plainly(start)?;
+        let watched = Watched::new(&chain, &start, options)?;
         let eps = options.eps();
         times::depth(&eps)?;
         options.times.check()?;
-        Ok(Self { chain, start, times: options.times.clone(), eps })
+        Ok(Self { chain, start, times: options.times.clone(), eps, watched })
     }
 
     /// The same with its times in a list. `horizon` gives the time by which the distance has fallen to some depth.
@@ -55,7 +64,7 @@ impl Setup {
     /// The same with its times in a list, if a formula gives their horizon.
     pub(super) fn with_known_horizon(self) -> Result<Self> {
         match self.chain.lumped().cloned() {
-            Some(model) => self.with_horizon(|setup, depth| model.horizon(setup.start_ones(), depth)),
+            Some(model) => self.with_horizon(|setup, depth| model.horizon(setup.typical_ones(), depth)),
             None => Ok(self),
         }
     }
@@ -70,6 +79,30 @@ impl Setup {
         self.chain.ones_of(&self.start).unwrap_or(0)
     }
 
+    /// The ones of the start, or their mean.
+    pub(super) fn typical_ones(&self) -> u32 {
+        self.chain.ones_of(&self.start).unwrap_or(self.chain.sites() / 2)
+    }
+
+    /// The packed state from which d is counted: the start, or all zeros if each chain has its own.
+    pub(super) fn origin(&self) -> Result<Vec<u32>> {
+        if self.start == Start::Random {
+            Ok(self.chain.simulator.model.with_ones(0))
+        } else {
+            self.chain.state_of(&self.start)
+        }
+    }
+
+    /// Its number among the states of a small model.
+    pub(super) fn origin_number(&self) -> Result<usize> {
+        Ok(FlipTable::number_of(&self.chain.simulator.model.sites_of(&self.origin()?)))
+    }
+
+    /// Chains whose states keep (S, d) up to date, if the family has those for this start.
+    pub(super) fn counted_chains(&self) -> Option<ChainSpec> {
+        self.chain.family.counted_from(self.start.leading_ones(self.chain.sites())?)
+    }
+
     /// ε only reads the counts, so it may differ unless it places the times.
     pub(super) fn difference(&self, stored: &Self) -> Option<&'static str> {
         let is_open = matches!(self.times.check(), Ok(None));
@@ -77,6 +110,7 @@ impl Setup {
             ("model", self.chain.is_same(&stored.chain)),
             ("start", self.start == stored.start),
             ("times", self.times == stored.times && (!is_open || self.depth() == stored.depth())),
+            ("statistics", self.watched == stored.watched),
         ])
     }
 }

@@ -7,7 +7,7 @@ use crate::model::{Kernel, MarkovChain, Model, SpinLaw, Spins, Start, Target};
 use std::sync::Arc;
 
 fn options(start: Option<Start>, times: &Times, eps: &[f64]) -> CurveOptions {
-    CurveOptions { start, times: times.clone(), eps: Some(eps.to_vec()) }
+    CurveOptions { start, times: times.clone(), eps: Some(eps.to_vec()), ..CurveOptions::default() }
 }
 
 /// A series for each target, with a chain for each size.
@@ -17,7 +17,7 @@ fn series<T, S>(
     chain: impl Fn(&T, &S) -> Result<MarkovChain>,
 ) -> Result<Vec<Series>> {
     let chains = |target| sizes.iter().map(|size| chain(target, size)).collect::<Result<_>>();
-    targets.iter().map(|target| Ok(Series { target: None, chains: chains(target)? })).collect()
+    targets.iter().map(|target| Ok(Series { chains: chains(target)?, ..Series::default() })).collect()
 }
 
 impl Run {
@@ -54,7 +54,15 @@ impl Exact {
         eps: &[f64],
         bounds: bool,
     ) -> Result<Self> {
-        Self::of(chain, &ExactOptions { worst: start.is_none(), curve: options(start, times, eps), bounds })
+        Self::of(
+            chain,
+            &ExactOptions {
+                worst: start.is_none(),
+                curve: options(start, times, eps),
+                bounds,
+                stationary: false,
+            },
+        )
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::pilot::Pilot;
 use super::study::{Next, Study};
-use super::{Burnin, BurninOptions, Job, Setup, Times};
+use super::{Burnin, BurninOptions, Job, Setup, Times, times};
 use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
 use crate::error::{Result, require};
 use crate::model::{MAX_STEPS, step_cap};
@@ -150,6 +150,10 @@ impl TimeScale {
             _ => 4.0 * n * libm::log(n + 1.0),
         };
         let horizon = (horizon.ceil() as u32).clamp(2, MAX_STEPS);
+        // The horizon is that of the worst start, and this one may be forgotten far sooner.
+        if setup.times == Times::default() && setup.counted_chains().is_none() {
+            return Ok(times::graded(horizon, setup.chain.sites().div_ceil(8)));
+        }
         let mut times = setup.times.resolve(|| horizon)?;
         // A bounding chain may close long after the chain has mixed, so the early times are closer together.
         if setup.times == Times::default() && self.closes() && !setup.chain.simulator.is_monotone() {

@@ -65,6 +65,22 @@ pub(crate) fn even(steps: u32, points: u32) -> Vec<u32> {
     times
 }
 
+/// As many times as by default. If even ones would be more than `first_gap` apart, each gap is a fixed multiple of the one before.
+pub(super) fn graded(steps: u32, first_gap: u32) -> Vec<u32> {
+    if steps / DEFAULT_POINTS <= first_gap {
+        return even(steps, DEFAULT_POINTS);
+    }
+    let time = |growth: f64, point: u32| {
+        f64::from(first_gap) * libm::expm1(growth * f64::from(point)) / libm::expm1(growth)
+    };
+    let [mut low, mut high] = [0.0_f64, 1.0];
+    for _ in 0..50 {
+        let growth = low.midpoint(high);
+        if time(growth, DEFAULT_POINTS) < f64::from(steps) { low = growth } else { high = growth }
+    }
+    (0..DEFAULT_POINTS).map(|point| time(high, point).round() as u32).chain([steps]).collect()
+}
+
 pub(super) fn check_steps(steps: u32) -> Result<()> {
     require!(steps <= MAX_STEPS, "a chain may take up to {MAX_STEPS} steps, not {steps}");
     Ok(())

@@ -61,7 +61,7 @@ impl<'a> Row<'a> {
         &self.cell(column).text
     }
 
-    pub fn texts(&self) -> impl Iterator<Item = &str> {
+    pub fn texts(&self) -> impl Iterator<Item = &str> + Clone {
         self.cells.iter().map(|cell| &*cell.text)
     }
 

@@ -1,9 +1,10 @@
 //! The couplings and fields of an Ising model: rows `i j J`, a symmetric matrix, or any graph file with weights.
 
 use super::cells::Rows;
-use super::graphs::{self, Direction, GraphFormat, Listing, Purpose};
+use super::graphs::{Direction, GraphFormat, Listing, Purpose};
 use super::matching::own_vertices;
-use super::{NetworkFiles, dimod, source};
+use super::source::{Content, Source};
+use super::{NetworkFiles, NetworkInputs, dimod};
 use crate::error::{Result, invalid, require};
 use crate::graph::Interactions;
 use crate::text::{brief, parse_local_number};
@@ -27,26 +28,18 @@ impl Couplings {
     /// Reads a file. A pair of a site with itself, or the diagonal of a matrix, gives that site's field. Of
     /// `options`, this heeds `vertices`, `format`, `header`, `first_index` and `encoding`.
     pub fn read(path: &Path, options: &NetworkFiles) -> Result<Self> {
-        source::read(path, options.encoding.as_deref(), |text| Self::parse(text, options))
+        Self::of_source(&path.to_owned().into(), &options.sources())
     }
 
-    pub(super) fn parse(text: &str, options: &NetworkFiles) -> Result<Self> {
-        let couplings = if text.trim_start().starts_with('{') {
-            dimod::parse_json(text)?
-        } else if let Some((sites, rows)) =
-            gset_body(text)?.filter(|_| options.format.is_none() && options.header.is_none())
-        {
-            let options = NetworkFiles {
-                vertices: Some(sites),
-                first_index: options.first_index.or(Some(1)),
-                ..options.clone()
-            };
-            Self { is_to_be_minimised: true, ..Self::in_format(&rows, Some(GraphFormat::Edges), &options)? }
-        } else if let Some(is_binary) = dimod::declared_coding(text) {
-            let rows = Self::in_format(text, Some(GraphFormat::Edges), options)?;
-            Self { is_binary: Some(is_binary), is_to_be_minimised: true, ..rows }
-        } else {
-            Self::of_table(text, options)?
+    /// The same from any source.
+    pub(crate) fn of_source(source: &Source, options: &NetworkInputs<Source>) -> Result<Self> {
+        source.read(options.encoding.as_deref(), |content| Self::parse(content, options))
+    }
+
+    pub(super) fn parse(content: Content, options: &NetworkInputs<Source>) -> Result<Self> {
+        let couplings = match content {
+            Content::Text(text) => Self::of_text(text, options)?,
+            Content::Data(_) => Self::in_format(content, options.format, options)?,
         };
         let sites = couplings.interactions.sites();
         require!(
@@ -56,14 +49,37 @@ impl Couplings {
         Ok(couplings)
     }
 
+    fn of_text(text: &str, options: &NetworkInputs<Source>) -> Result<Self> {
+        Ok(if text.trim_start().starts_with('{') {
+            dimod::parse_json(text)?
+        } else if let Some((sites, rows)) =
+            gset_body(text)?.filter(|_| options.format.is_none() && options.header.is_none())
+        {
+            let options = NetworkInputs {
+                vertices: Some(sites),
+                first_index: options.first_index.or(Some(1)),
+                ..options.clone()
+            };
+            Self {
+                is_to_be_minimised: true,
+                ..Self::in_format(Content::Text(&rows), Some(GraphFormat::Edges), &options)?
+            }
+        } else if let Some(is_binary) = dimod::declared_coding(text) {
+            let rows = Self::in_format(Content::Text(text), Some(GraphFormat::Edges), options)?;
+            Self { is_binary: Some(is_binary), is_to_be_minimised: true, ..rows }
+        } else {
+            Self::of_table(text, options)?
+        })
+    }
+
     /// A table of up to three rows could be a matrix or a list, so both are tried.
-    fn of_table(text: &str, options: &NetworkFiles) -> Result<Self> {
-        let usual = Self::in_format(text, options.format, options);
+    fn of_table(text: &str, options: &NetworkInputs<Source>) -> Result<Self> {
+        let usual = Self::in_format(Content::Text(text), options.format, options);
         if options.format.is_some() || text.lines().filter(|line| !line.trim().is_empty()).nth(3).is_some() {
             return usual;
         }
         match [GraphFormat::Matrix, GraphFormat::Edges]
-            .map(|format| Self::in_format(text, Some(format), options))
+            .map(|format| Self::in_format(Content::Text(text), Some(format), options))
         {
             [Ok(_), Ok(_)] => Err(invalid!(
                 "this may be a matrix or rows of i, j and J; say which with `format = matrix` or `format = edges`"
@@ -73,8 +89,12 @@ impl Couplings {
         }
     }
 
-    fn in_format(text: &str, format: Option<GraphFormat>, options: &NetworkFiles) -> Result<Self> {
-        let mut listing = graphs::parse(text, Purpose::Values, format, options.header, None)?;
+    fn in_format(
+        content: Content,
+        format: Option<GraphFormat>,
+        options: &NetworkInputs<Source>,
+    ) -> Result<Self> {
+        let mut listing = content.listing(Purpose::Values, format, options.header, None)?;
         require!(
             !listing.has_modes(),
             "a matrix of couplings must be square, with the same sites along both sides"
@@ -149,7 +169,7 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> Result<Couplings> {
-        Couplings::parse(text, &NetworkFiles::default())
+        Couplings::parse(Content::Text(text), &NetworkInputs::default())
     }
 
     #[test]

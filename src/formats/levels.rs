@@ -1,7 +1,7 @@
 //! The file of a level-dependent target.
 
 use super::cells::{BLANKS, MAX_TITLES, Row, Rows, are_numbered};
-use super::source;
+use super::source::{self, Content, Source};
 use crate::error::{Result, invalid, require};
 use crate::text::{is_missing, parse_local_number, parse_number};
 use std::path::Path;
@@ -12,6 +12,21 @@ const MAX_LEVELS: usize = (1 << 22) + 2;
 /// Reads θ₀ … θ_{n−1} from one row or one column, with or without a header and row numbers.
 pub fn read_levels(path: &Path, encoding: Option<&str>) -> Result<Vec<f64>> {
     source::read(path, encoding, parse)
+}
+
+/// The same from any source.
+pub fn levels_of(source: &Source, encoding: Option<&str>) -> Result<Vec<f64>> {
+    source.read(encoding, |content| match content {
+        Content::Text(text) => parse(text),
+        Content::Data(data) => {
+            let (levels, width, _) = data.rows()?;
+            require!(
+                width == 1 || width == levels.len(),
+                "expected one row or one column of levels, but this is a table"
+            );
+            Ok(levels.to_vec())
+        }
+    })
 }
 
 /// How the levels lie in their rows.
@@ -105,7 +120,7 @@ fn layout(header: &Row, rows: &Rows) -> Result<Layout> {
 }
 
 /// Unwraps a list as Python prints it or as R spells it.
-fn strip_list_brackets(text: &str) -> &str {
+pub(super) fn strip_list_brackets(text: &str) -> &str {
     let inner = |(open, close)| text.trim_end().strip_prefix(open)?.strip_suffix(close);
     [("[", ']'), ("c(", ')')].into_iter().find_map(inner).unwrap_or(text)
 }

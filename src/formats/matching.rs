@@ -1,7 +1,7 @@
 //! Which vertex each label of a graph file means.
 
 use super::cells::count_up;
-use super::graphs::{Coverage, Listing};
+use super::graphs::{Coverage, Listing, at};
 use super::vertex_table::{VertexTable, is_id};
 use crate::error::{Result, invalid, require};
 use crate::graph::{Attribute, AttributeKind};
@@ -165,8 +165,8 @@ fn stray_label(listing: &Listing, table: &VertexTable, are_numbers: bool) -> cra
     let advice =
         if are_numbers { "; if the numbers are positions and not ids, give `first_index`" } else { "" };
     invalid!(
-        "line {}: vertex {:?} is not in the vertex table{advice}",
-        listing.lines[stray],
+        "{}vertex {:?} is not in the vertex table{advice}",
+        at(listing.lines[stray]),
         listing.labels[stray]
     )
 }
@@ -234,8 +234,8 @@ fn check_names(listing: &Listing) -> Result<()> {
     let words: Vec<_> = (0..count).filter(|&index| parse_number(&labels[index]).is_none()).collect();
     match words[..] {
         [word] | [word, _] if count > 2 * words.len() => Err(invalid!(
-            "line {}: {:?} stands among numbered vertices; remove its row, or give `vertices = {count}` if it is a vertex",
-            listing.lines[word],
+            "{}{:?} stands among numbered vertices; remove its row, or give `vertices = {count}` if it is a vertex",
+            at(listing.lines[word]),
             labels[word]
         )),
         _ => Ok(()),
@@ -261,7 +261,7 @@ fn positions(listing: &Listing, numbers: &[usize], first: usize, size: usize) ->
     let position = |(number, line): (&usize, &usize)| {
         let position = number.checked_sub(first).filter(|&position| position < size);
         position.ok_or_else(|| {
-            invalid!("line {line}: vertex {number} is not among the vertices {first} to {}", first + size - 1)
+            invalid!("{}vertex {number} is not among the vertices {first} to {}", at(*line), first + size - 1)
         })
     };
     numbers.iter().zip(&listing.lines).map(position).collect()

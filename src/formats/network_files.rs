@@ -1,22 +1,26 @@
 //! A network from a graph file and a vertex table.
 
-use super::graphs::{self, Coverage, Direction, Directions, GraphFormat, Listing, Purpose};
+use super::graphs::{Coverage, Direction, Directions, GraphFormat, Listing, Purpose, at};
 use super::matching::{own_vertices, places_in_table};
+use super::source::{Content, Source};
 use super::vertex_table::VertexTable;
-use super::{covariates, modes, source};
+use super::{covariates, modes};
 use crate::error::{Result, invalid, require};
 use crate::graph::{Attribute, Graph, Interactions, Network, NetworkKind};
 use crate::text::{counted, first_repeat};
 use std::path::PathBuf;
 
-/// Where a network comes from. At least one of the first three fields must be given. The others
+/// The files that a network comes from.
+pub type NetworkFiles = NetworkInputs<PathBuf>;
+
+/// Where a network comes from: paths, or any [`Source`]s. At least one of the first three fields must be given. The others
 /// settle what a file leaves open.
-#[derive(Clone, Debug, Default)]
-pub struct NetworkFiles {
+#[derive(Clone, Debug)]
+pub struct NetworkInputs<S> {
     /// A file of any [`GraphFormat`]. The path `-` is standard input.
-    pub graph: Option<PathBuf>,
+    pub graph: Option<S>,
     /// A vertex table: a column of names, then attributes.
-    pub attributes: Option<PathBuf>,
+    pub attributes: Option<S>,
     /// The number of vertices, isolated ones included.
     pub vertices: Option<usize>,
     /// The kind of the graph file.
@@ -36,31 +40,96 @@ pub struct NetworkFiles {
     /// The size of the first mode, where the file does not say. Its vertices come first.
     pub bipartite: Option<usize>,
     /// Matrices for `edgecov`, each with its name.
-    pub dyadic: Vec<(String, PathBuf)>,
+    pub dyadic: Vec<(String, S)>,
+}
+
+impl<S> Default for NetworkInputs<S> {
+    fn default() -> Self {
+        Self {
+            graph: None,
+            attributes: None,
+            vertices: None,
+            format: None,
+            header: None,
+            first_index: None,
+            encoding: None,
+            simplify: false,
+            undirected: false,
+            directed: false,
+            bipartite: None,
+            dyadic: Vec::new(),
+        }
+    }
 }
 
 impl NetworkFiles {
     /// Reads the network. The notes say what was assumed or dropped.
     pub fn read(&self) -> Result<(Network, Vec<String>)> {
+        self.sources().read()
+    }
+
+    /// Reads the graph of a spin system, with J = 1 on each edge. It may have up to 2²⁰ vertices.
+    pub fn read_interactions(&self) -> Result<(Interactions, Vec<String>)> {
+        self.sources().read_interactions()
+    }
+
+    pub(super) fn sources(&self) -> NetworkInputs<Source> {
+        let Self {
+            graph,
+            attributes,
+            vertices,
+            format,
+            header,
+            first_index,
+            encoding,
+            simplify,
+            undirected,
+            directed,
+            bipartite,
+            dyadic,
+        } = self.clone();
+        let [graph, attributes] = [graph, attributes].map(|path| path.map(Source::File));
+        let dyadic = dyadic.into_iter().map(|(name, path)| (name, Source::File(path))).collect();
+        NetworkInputs {
+            graph,
+            attributes,
+            vertices,
+            format,
+            header,
+            first_index,
+            encoding,
+            simplify,
+            undirected,
+            directed,
+            bipartite,
+            dyadic,
+        }
+    }
+}
+
+impl NetworkInputs<Source> {
+    /// As for [`NetworkFiles`].
+    pub fn read(&self) -> Result<(Network, Vec<String>)> {
         let (mut listing, mut notes) = self.read_listing(Purpose::Network)?;
         let is_in_order = self.attributes.is_some() || modes::are_in_order(&listing);
         let in_graph = |error: crate::Error| match &self.graph {
-            Some(path) => error.in_file(path),
+            Some(source) => source.blame(error),
             None => error,
         };
         let is_second =
             modes::find(&mut listing, self.bipartite, is_in_order, &mut notes).map_err(in_graph)?;
         let (mut network, places) = self.network_of(listing, is_second).map_err(in_graph)?;
-        for (name, path) in &self.dyadic {
+        for (name, source) in &self.dyadic {
             let places = Some(&places[..]).filter(|_| is_in_order);
-            let add =
-                |text: &str| network.clone().with_covariate(name, covariates::parse(text, &network, places)?);
-            network = source::read(path, self.encoding.as_deref(), add)?;
+            let add = |content: Content| {
+                network.clone().with_covariate(name, covariates::parse(content, &network, places)?)
+            };
+            network = source.read(self.encoding.as_deref(), add)?;
         }
         Ok((network, notes))
     }
 
-    /// Reads the graph of a spin system, with J = 1 on each edge. It may have up to 2²⁰ vertices.
+    /// As for [`NetworkFiles`].
     pub fn read_interactions(&self) -> Result<(Interactions, Vec<String>)> {
         require!(
             self.dyadic.is_empty() && self.bipartite.is_none(),
@@ -68,6 +137,47 @@ impl NetworkFiles {
         );
         let (listing, notes) = self.read_listing(Purpose::Sites)?;
         Ok((Interactions::named(listing.labels.clone(), listing.edges().map(|(i, j)| (i, j, 1.0)))?, notes))
+    }
+
+    /// Reads `graph` as a graph on a network's vertices. Of the other fields, this heeds those of a file's layout.
+    pub(crate) fn read_state(&self, network: &Network) -> Result<(Graph, Vec<String>)> {
+        let source = self.graph.as_ref().ok_or_else(|| invalid!("give a graph"))?;
+        let (names, kind) = (network.names(), network.kind());
+        source.read(self.encoding.as_deref(), |content| {
+            let listing = content.listing(Purpose::Network, self.format, self.header, kind.first_mode())?;
+            let found = listing.labels.len();
+            let is_whole = listing.coverage != Coverage::EndsOnly;
+            require!(
+                found <= names.len() && (found == names.len() || !is_whole),
+                "this graph has {found} vertices, and the model has {}",
+                names.len()
+            );
+            // Vertices that flipmix has numbered from 1 may be counted from 0 here.
+            let is_numbered = names.iter().zip(1_usize..).all(|(name, number)| *name == number.to_string());
+            let first_index = self.first_index.or((is_numbered && listing.find("0").is_some()).then_some(0));
+            let table = VertexTable {
+                names: names.to_vec(),
+                ids: Vec::new(),
+                row_labels: None,
+                attributes: Vec::new(),
+            };
+            let is_one_way = !kind.is_directed() && listing.is_directed(Directions::AsInFile) != Ok(false);
+            require!(!is_one_way, "this graph has arcs, and the model is undirected");
+            require!(
+                !kind.is_directed() || listing.direction != Direction::Undirected,
+                "this graph is undirected, and the model has arcs"
+            );
+            let mut notes = Vec::new();
+            let listing = Self { first_index, directed: kind.is_directed(), ..self.clone() }.join(
+                listing,
+                Some(table),
+                &mut notes,
+            )?;
+            if let Some(edge) = listing.arcs().find(|&(i, j)| !kind.allows(i, j)) {
+                return Err(invalid!("{} lies inside one mode", listing.describe(edge)));
+            }
+            Ok((Graph::of_kind(kind, names.len(), listing.arcs()), notes))
+        })
     }
 
     fn directions(&self) -> Directions {
@@ -112,25 +222,29 @@ impl NetworkFiles {
     fn read_listing(&self, purpose: Purpose) -> Result<(Listing, Vec<String>)> {
         self.vertices.map_or(Ok(()), |vertices| purpose.check_size(vertices))?;
         require!(!self.directed || !self.undirected, "give only one of `directed` and `undirected`");
-        let paths = [&self.graph, &self.attributes].map(Option::as_deref);
         require!(
-            !paths.iter().all(|path| path.is_some_and(source::is_standard_input)),
+            ![&self.graph, &self.attributes]
+                .iter()
+                .all(|source| source.as_ref().is_some_and(Source::is_standard_input)),
             "only one of `graph` and `attributes` can come from standard input"
         );
         let encoding = self.encoding.as_deref();
-        let read_graph = |path| {
-            source::read(path, encoding, |text| {
-                graphs::parse(text, purpose, self.format, self.header, self.bipartite)
+        let read_graph = |source: &Source| {
+            source
+                .read(encoding, |content| content.listing(purpose, self.format, self.header, self.bipartite))
+        };
+        let listing = self.graph.as_ref().map(read_graph).transpose()?;
+        let known = listing.as_ref().map_or(&[][..], |listing| &listing.labels);
+        let read_table = |source: &Source| {
+            source.read(encoding, |content| {
+                VertexTable::parse(content.text().ok_or_else(|| invalid!("give a table"))?, known)
             })
         };
-        let listing = self.graph.as_deref().map(read_graph).transpose()?;
-        let known = listing.as_ref().map_or(&[][..], |listing| &listing.labels);
-        let read_table = |path| source::read(path, encoding, |text| VertexTable::parse(text, known));
-        let table = self.attributes.as_deref().map(read_table).transpose()?;
+        let table = self.attributes.as_ref().map(read_table).transpose()?;
         let mut notes = Vec::new();
         let listing = match (listing.zip(self.graph.as_ref()), table, self.vertices) {
-            (Some((listing, path)), table, _) => {
-                self.join(listing, table, &mut notes).map_err(|error| error.in_file(path))?
+            (Some((listing, source)), table, _) => {
+                self.join(listing, table, &mut notes).map_err(|error| source.blame(error))?
             }
             (None, Some(table), _) => {
                 let mut listing = Listing::default().relabelled(&table.names, &[]);
@@ -174,8 +288,8 @@ impl NetworkFiles {
         if listing.coverage != Coverage::EndsOnly {
             if let Some(index) = first_repeat(&places) {
                 return Err(invalid!(
-                    "line {}: vertex {:?} is listed twice",
-                    listing.lines[index],
+                    "{}vertex {:?} is listed twice",
+                    at(listing.lines[index]),
                     listing.labels[index]
                 ));
             }

@@ -1,12 +1,110 @@
-//! The text of a file, or of standard input.
+//! Where input comes from: a file, standard input, or memory.
 
+use super::graphs::{self, Listing, Purpose};
+use super::{Data, GraphFormat};
 use crate::error::{Error, Result, invalid, require};
 use encoding_rs::Encoding;
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 const MAX_BYTES: u64 = 256 << 20;
+
+/// A file, or data that a program passes in its place.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    /// The path `-` is standard input.
+    File(PathBuf),
+    /// Data, and what messages call them.
+    Memory(String, Arc<Data>),
+}
+
+/// What a source holds.
+#[derive(Clone, Copy)]
+pub(super) enum Content<'a> {
+    Text(&'a str),
+    Data(&'a Data),
+}
+
+impl From<PathBuf> for Source {
+    fn from(path: PathBuf) -> Self {
+        Self::File(path)
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(formatter),
+            Self::Memory(name, _) => formatter.pad(name),
+        }
+    }
+}
+
+impl Source {
+    pub(crate) fn is_file(&self) -> bool {
+        matches!(self, Self::File(_))
+    }
+
+    /// Whether it is text, whose layout may be in doubt.
+    pub(crate) fn is_text(&self) -> bool {
+        match self {
+            Self::File(_) => true,
+            Self::Memory(_, data) => matches!(**data, Data::Table(_)),
+        }
+    }
+
+    pub(super) fn is_standard_input(&self) -> bool {
+        matches!(self, Self::File(path) if is_standard_input(path))
+    }
+
+    /// Parses what it holds. An error begins with its name.
+    pub(super) fn read<T>(
+        &self,
+        encoding: Option<&str>,
+        parse: impl FnOnce(Content) -> Result<T>,
+    ) -> Result<T> {
+        match self {
+            Self::File(path) => read(path, encoding, |text| parse(Content::Text(text))),
+            Self::Memory(_, data) => parse(Content::Data(data)).map_err(|error| self.blame(error)),
+        }
+    }
+
+    /// Puts its name before a complaint about its content.
+    pub(crate) fn blame(&self, error: Error) -> Error {
+        error.in_file(Path::new(&self.to_string()))
+    }
+}
+
+impl<'a> Content<'a> {
+    /// Its text, if it is a file or a table.
+    pub fn text(self) -> Option<&'a str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Data(Data::Table(text)) => Some(text),
+            Self::Data(_) => None,
+        }
+    }
+
+    /// As [`graphs::parse`].
+    pub fn listing(
+        self,
+        purpose: Purpose,
+        format: Option<GraphFormat>,
+        has_header: Option<bool>,
+        first_mode: Option<usize>,
+    ) -> Result<Listing> {
+        match self {
+            Self::Text(text) => graphs::parse(text, purpose, format, has_header, first_mode),
+            Self::Data(Data::Table(text)) => {
+                graphs::parse(text, purpose, format, has_header.or(Some(true)), first_mode)
+            }
+            Self::Data(data) => data.listing(purpose, first_mode),
+        }
+    }
+}
 
 /// Decodes a file and parses it. The path `-` is standard input. The encoding is UTF-8, unless a label
 /// or a byte-order mark names another.
@@ -33,7 +131,7 @@ pub fn read<T>(path: &Path, encoding: Option<&str>, parse: impl FnOnce(&str) -> 
     decode_and_parse().map_err(|error| error.in_file(path))
 }
 
-pub fn is_standard_input(path: &Path) -> bool {
+fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
 }
 

@@ -150,6 +150,19 @@ impl Interactions {
         }
     }
 
+    /// The last side of a lattice of several dimensions.
+    pub(crate) fn row_length(&self) -> Option<usize> {
+        match &self.origin {
+            Origin::Lattice { sides } if sides.len() > 1 => sides.last().map(|&side| side as usize),
+            _ => None,
+        }
+    }
+
+    /// The seed of a random graph.
+    pub(crate) fn seed(&self) -> Option<u64> {
+        if let Origin::Regular { seed, .. } = self.origin { Some(seed) } else { None }
+    }
+
     pub(crate) fn origin(&self) -> &Origin {
         &self.origin
     }

@@ -4,10 +4,15 @@ use super::{MarkovChain, Model};
 use crate::chain::{ChainSpec, Start};
 use crate::graph::{Interactions, Network};
 use crate::kernel::Kernel;
+use crate::state::Bits;
 use serde::Serialize;
 use serde_json::Value;
 use std::any::Any;
 use std::fmt::Display;
+use std::sync::Arc;
+
+/// A function of the values of some statistics.
+pub(crate) type OfStatistics = Arc<dyn Fn(&[f64]) -> f64 + Send + Sync>;
 
 /// A model under a kernel. Experiments ask it what it has, and never which family it is of. Each
 /// default says that it has nothing of the kind.
@@ -74,6 +79,19 @@ pub(crate) trait Family: Any + Display + Send + Sync {
     /// Whether a start is known to be the slower of all ones and all zeros.
     fn is_slow_start(&self, _start: &Start) -> bool {
         false
+    }
+
+    /// The sites of [`Start::Checkerboard`], if it has one.
+    fn checkerboard(&self) -> Option<Bits>;
+
+    /// How many of its last statistics are counted only because they were asked for.
+    fn monitored(&self) -> usize {
+        0
+    }
+
+    /// The energy, if it is none of its statistics and no weighted sum of them.
+    fn energy(&self) -> Option<OfStatistics> {
+        None
     }
 
     /// Chains from a start with its first `ones` sites 1, whose states keep (S, d) up to date.

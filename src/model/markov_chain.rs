@@ -1,13 +1,12 @@
 //! Any model under any kernel, as one type.
 
 use super::{Family, MAX_BITS, Model};
-use crate::chain::{ChainSpec, NoOverrides, Simulator, Start};
-use crate::error::{Result, invalid, require};
+use crate::chain::{NoOverrides, Simulator, Start};
+use crate::error::{Result, require};
 use crate::flip_model::FlipModel;
 use crate::graph::{Graph, Network};
 use crate::kernel::Kernel;
-use crate::state::State;
-use crate::text::count;
+use crate::state::{Bits, State};
 use serde_json::{Value, json};
 use std::fmt;
 use std::sync::Arc;
@@ -67,6 +66,17 @@ impl MarkovChain {
         }
     }
 
+    /// The names of the sites, by their indices. That of a pair has the names of its vertices.
+    pub fn site_names(&self) -> Vec<String> {
+        let Some(network) = self.network() else { return self.names() };
+        let (names, dyads) = (network.names(), network.dyads());
+        let pair = |(i, j): (usize, usize)| match dyads.kind.is_directed() {
+            true => format!("{} -> {}", names[i], names[j]),
+            false => format!("{} -- {}", names[i.min(j)], names[i.max(j)]),
+        };
+        (0..self.sites()).map(|index| pair(dyads.nth(index))).collect()
+    }
+
     /// The values of a site that is 0, and of one that is 1: −1 and 1 for such spins.
     pub fn site_values(&self) -> [i8; 2] {
         self.family.site_values()
@@ -107,61 +117,6 @@ impl MarkovChain {
         self.lumped().map_or_else(|| self.family.relaxation_time(), Model::relaxation_time)
     }
 
-    pub(crate) fn slow_start(&self) -> Start {
-        let of_lumped = |model: &Model| Start::with_ones(model.slower_end(), model.n());
-        self.lumped().map_or_else(|| self.family.slow_start(), of_lumped)
-    }
-
-    pub(crate) fn is_slow_start(&self, start: &Start) -> bool {
-        match self.lumped() {
-            Some(model) => self.ones_of(start).is_some_and(|ones| model.is_slow_start(ones)),
-            None => self.family.is_slow_start(start),
-        }
-    }
-
-    /// The packed state of a start, unless the model rules it out.
-    pub(crate) fn start(&self, start: &Start) -> Result<Vec<u32>> {
-        let state = self.simulator.initial(start)?;
-        let Some(violation) = self.simulator.model.violation(&state) else { return Ok(state) };
-        let remedy = if self.network().is_some() { "empty" } else { "zeros" };
-        Err(invalid!("the {} start {violation}; use `start = {remedy}`", self.start_name(start)))
-    }
-
-    /// Single chains from a start with `ones` ones, with whatever observation costs least.
-    pub(crate) fn plain_chains(&self, ones: u32) -> Result<ChainSpec> {
-        let with_statistics = self.simulator.starting_at(&Start::Weight(ones))?;
-        Ok(self.family.counted_from(ones).unwrap_or(with_statistics))
-    }
-
-    /// The number of ones in a start that fits the model.
-    pub(crate) fn ones_of(&self, start: &Start) -> Option<u32> {
-        let counted =
-            || Some(self.simulator.model.sites_of(&self.simulator.initial(start).ok()?).ones() as u32);
-        start.leading_ones(self.sites()).or_else(counted)
-    }
-
-    /// How a sentence calls a start, as in "the empty start".
-    pub(crate) fn start_name(&self, start: &Start) -> String {
-        match (start, self.network()) {
-            (Start::Weight(edges), Some(_)) => format!("{edges}-edge"),
-            (Start::Weight(ones), None) => format!("{ones}-ones"),
-            (Start::Zeros, None) => "all-zeros".into(),
-            (Start::Ones, None) => "all-ones".into(),
-            _ => start.to_string(),
-        }
-    }
-
-    /// The same after "from", as in "from all ones".
-    pub(crate) fn start_in_words(&self, start: &Start) -> String {
-        match (start, self.network()) {
-            (_, Some(_)) => format!("the {} graph", self.start_name(start)),
-            (Start::Zeros, None) => "all zeros".into(),
-            (Start::Ones, None) => "all ones".into(),
-            (&Start::Weight(ones), None) => format!("{} ones", count(ones)),
-            (_, None) => format!("the {start} start"),
-        }
-    }
-
     /// The fields of the JSON that describe the model and its kernel.
     pub(crate) fn description(&self) -> Value {
         let mut description = self.family.description();
@@ -197,6 +152,10 @@ impl Family for OwnModel {
 
     fn target(&self) -> String {
         "your model".into()
+    }
+
+    fn checkerboard(&self) -> Option<Bits> {
+        Some(Bits::from_fn(self.sites as u32, |site| site % 2 == 0))
     }
 
     fn default_start(&self) -> Start {

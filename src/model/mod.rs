@@ -2,12 +2,15 @@
 //!
 //! [`Model`] is a chain on the hypercube, [`Spins`] one on a spin system, and [`Ergm`] one on graphs. Any
 //! other law implements [`FlipModel`]. Each becomes a [`MarkovChain`], which every experiment takes.
+//! A [`Chain`] takes its steps one at a time.
 
 pub(crate) mod ergm;
 mod family;
 pub(crate) mod hypercube;
 mod markov_chain;
+mod single_chain;
 pub(crate) mod spins;
+mod starts;
 
 pub use crate::chain::Start;
 pub use crate::fixed::Fixed;
@@ -15,11 +18,12 @@ pub use crate::flip_model::FlipModel;
 pub use crate::kernel::{Kernel, Step};
 pub use crate::state::{Bits, State};
 pub use ergm::{Ergm, Formula, Statistics};
-pub(crate) use family::Family;
 pub use family::SweepParameter;
+pub(crate) use family::{Family, OfStatistics};
 pub(crate) use hypercube::{JointLaw, LevelLaw, MAX_BITS, MAX_STEPS, step_cap};
 pub use hypercube::{Model, Target};
 pub use markov_chain::MarkovChain;
+pub use single_chain::{Chain, ChainSettings};
 pub use spins::{Coding, SpinLaw, Spins};
 
 /// Checks a family's stored form, and makes its chain again.

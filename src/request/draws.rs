@@ -17,7 +17,7 @@ fn search_options(asked: &mut Asked) -> Result<BurninOptions> {
 pub fn burnin(asked: &mut Asked, console: &Console) -> Result<()> {
     let model = asked.model()?;
     asked.notes.extend(model.family.advice_on_search());
-    let options = BurninOptions { starts: asked.starts()?, ..search_options(asked)? };
+    let options = BurninOptions { starts: asked.starts(&model)?, ..search_options(asked)? };
     session::simulate(asked, console, Request::Burnin(Burnin::new(model, &options)?), None)
 }
 
@@ -56,7 +56,8 @@ fn draws(asked: &mut Asked, kept: &dyn Fn(&MarkovChain) -> u32) -> Result<Sample
     let BurninOptions { eps, max_steps, .. } = search_options(asked)?;
     let steps = asked.options.steps.take().map_or(Steps::Enough { eps, max_steps, any_kernel }, Steps::Given);
     let kept = kept(&model);
-    Sample::new(model, asked.start()?, steps, kept)
+    let start = asked.start(&model)?;
+    Sample::new(model, start, steps, kept)
 }
 
 /// The model's options may be left out. Any that are given must agree with the burn-in's.
@@ -81,7 +82,7 @@ fn after_burnin(asked: &mut Asked, folder: &Path, kept: &dyn Fn(&MarkovChain) ->
         threads,
         ..Execution::default()
     })?)? {
-        Some(Report::Burnin(report)) => Sample::after(&report, asked.start()?, kept(model)),
+        Some(Report::Burnin(report)) => Sample::after(&report, asked.start(model)?, kept(model)),
         _ => Err(unfit("this search is not finished; run its command again")),
     }
 }

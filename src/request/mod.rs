@@ -21,11 +21,13 @@ mod embedded;
 mod frontend;
 mod machine;
 mod models;
+mod notations;
 mod options;
 mod parameter;
 mod progress;
 mod reply;
 mod session;
+mod sites;
 mod stored;
 mod values;
 mod view;
@@ -33,13 +35,15 @@ mod view;
 pub use command::Command;
 pub use embedded::Update;
 pub(crate) use frontend::{Console, Frontend};
+pub use notations::{Coefficient, Coefficients, Covariates, Sides, StartChoice};
 pub use options::Options;
 pub use parameter::{Kind, Parameter};
 pub(crate) use progress::Progress;
 pub use reply::Reply;
-pub use values::{Coefficients, Covariates, On, Sides, StartChoice, Value};
+pub use values::{Names, On, Sources, Value};
 
-use crate::error::{Result, invalid};
+use crate::error::{Result, invalid, require};
+use crate::formats::Source;
 use std::path::PathBuf;
 
 /// A command with all that it was told.
@@ -49,6 +53,8 @@ pub struct Call {
     pub command: Command,
     /// The stored results that `merge`, `show` or `plot` work on.
     pub folders: Vec<PathBuf>,
+    /// In place of the folder of `show` or `plot`: what [`Reply::stored`] gave.
+    pub stored: Option<Vec<u8>>,
     /// All else.
     pub options: Options,
 }
@@ -56,7 +62,7 @@ pub struct Call {
 impl Call {
     /// A call that was told nothing.
     pub fn new(command: Command) -> Self {
-        Self { command, folders: Vec::new(), options: Options::default() }
+        Self { command, folders: Vec::new(), stored: None, options: Options::default() }
     }
 
     /// Gives one of the command's [parameters](Command::parameters) a value.
@@ -65,8 +71,14 @@ impl Call {
     }
 
     pub(crate) fn execute(self, console: &Console) -> Result<()> {
-        let asked =
-            &mut Asked { command: self.command, options: self.options, notes: Vec::new(), encoding: None };
+        let asked = &mut Asked {
+            command: self.command,
+            options: self.options,
+            notes: Vec::new(),
+            encoding: None,
+            header: None,
+            graph_names: Vec::new(),
+        };
         match self.command {
             Command::Run => curves::run(asked, console),
             Command::Exact => curves::exact(asked, console),
@@ -78,8 +90,8 @@ impl Call {
             Command::Gof => draws::gof(asked, console),
             Command::View => view::view(asked, console),
             Command::Merge => stored::merge(&self.folders, asked, console),
-            Command::Show => stored::show(&self.folders, asked, console),
-            Command::Plot => stored::plot(&self.folders, asked, console),
+            Command::Show => stored::show(&self.folders, self.stored, asked, console),
+            Command::Plot => stored::plot(&self.folders, self.stored, asked, console),
             Command::Devices => machine::devices(asked, console),
             Command::Verify => machine::verify(asked, console),
             Command::Bench => machine::bench(asked, console),
@@ -96,6 +108,10 @@ struct Asked {
     notes: Vec<String>,
     /// The `encoding`, once some file has needed it.
     encoding: Option<String>,
+    /// The same for `header`.
+    header: Option<bool>,
+    /// For a sweep over several graphs, the name of each.
+    graph_names: Vec<String>,
 }
 
 impl Asked {
@@ -103,6 +119,32 @@ impl Asked {
     fn encoding(&mut self) -> Option<String> {
         self.encoding = self.options.encoding.take().or(self.encoding.take());
         self.encoding.clone()
+    }
+
+    /// The same, if the source is a file.
+    fn encoding_of(&mut self, source: &Source) -> Option<String> {
+        if source.is_file() { self.encoding() } else { None }
+    }
+
+    /// Whether a table that is about to be read has a header, if it is text and the user has said.
+    fn header_of(&mut self, source: &Source) -> Option<bool> {
+        if source.is_text() {
+            self.header = self.options.header.take().or(self.header);
+        }
+        self.header
+    }
+
+    /// Takes down the names of some graphs. Only a sweep may have several.
+    fn name_graphs(&mut self, keyword: &str, names: Vec<String>) -> Result<()> {
+        if names.len() > 1 {
+            require!(
+                self.command == Command::Sweep,
+                "this command takes one `{keyword}`, not {}; `sweep()` takes several",
+                names.len()
+            );
+            self.graph_names = names;
+        }
+        Ok(())
     }
 
     /// Takes down what a reader of files has assumed.

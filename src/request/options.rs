@@ -2,10 +2,11 @@
 
 use super::Command::{self, *};
 use super::Parameter;
-use super::values::{Coefficients, Covariates, FromValue, On, Sides, StartChoice, Value};
+use super::notations::{Coefficients, Covariates, Sides, StartChoice};
+use super::values::{FromValue, Names, On, Sources, Value};
 use crate::ensemble::Backend;
 use crate::experiment::{Coupling, Part};
-use crate::formats::GraphFormat;
+use crate::formats::{GraphFormat, Source};
 use crate::model::{Coding, Kernel};
 use crate::simd::Simd;
 use std::path::PathBuf;
@@ -62,7 +63,7 @@ fn set<T: FromValue>(option: &mut Option<T>, value: Value) -> Result<(), String>
 }
 
 const NEEDS_SPINS: &str = "`lattice`, `regular` and `couplings` need `ising` or `hardcore`";
-const NEEDS_FILE: &str = "`format`, `header` and `first_index` need `graph` or `couplings`";
+const NEEDS_FILE: &str = "`format`, `header` and `first_index` need a file whose layout they can settle, such as `graph` or `couplings`";
 const NEEDS_GRAPH: &str = "`simplify` and `undirected` need `graph`";
 const NEEDS_GRAPH_MODEL: &str =
     "a bound on the degrees needs a graph model: `formula`, or `vertices` with `p`";
@@ -80,7 +81,7 @@ options! {
         /// The Curie–Weiss magnet at this inverse temperature
         curie_weiss: Vec<f64> = "BETA" for [MODELS];
         /// A file of θ_0 … θ_(n−1), the ratio of each level's weight to the one below; it gives n and the target
-        levels: PathBuf = "FILE" for [MODELS];
+        levels: Source = "FILE" for [MODELS];
     }
     "Spin system" {
         /// The Ising model at this inverse temperature
@@ -95,15 +96,15 @@ options! {
         lattice: Vec<Sides> = "SIDES" for [MODELS] else NEEDS_SPINS;
         /// A random graph on `n` sites that each have this many neighbours
         regular: u32 = "DEGREE" for [MODELS] else NEEDS_SPINS;
-        /// The seed of that graph [default: 0]
-        graph_seed: u64 = "S" for [MODELS] else "`graph_seed` needs `regular`";
-        /// Rows of i, j and J, where i = j gives a field; a symmetric matrix; or a file from dimod or Gset
-        couplings: PathBuf = "FILE" for [MODELS] else NEEDS_SPINS;
+        /// The seed of that graph; a sweep takes several, and reports their scatter [default: 0]
+        graph_seed: Vec<u64> = "S" for [MODELS] else "`graph_seed` needs `regular`";
+        /// Rows of i, j and J, where i = j gives a field; a symmetric matrix; or a file from dimod or Gset. A sweep takes several
+        couplings: Sources = "FILE" for [MODELS] else NEEDS_SPINS;
     }
     "Graph model" {
         /// The terms, as ergm spells them, with + between them
         formula: String = "F" for [MODELS, &[Stats]];
-        /// The coefficients by name, as in edges=-3,triangle=0.3, or in the formula's order; -Inf forbids edges
+        /// The coefficients by name, as in edges=-3,triangle=0.3, or in the formula's order; -Inf forbids edges, and 0.5/V or 0.5/V^2 divides by the vertices
         coef: Coefficients = "LIST" for [MODELS] else "`coef` needs `formula`";
         /// A file with a name and a coefficient in each row, as R's write.csv(coef(fit)) saves it
         coef_file: PathBuf = "FILE" for [MODELS] else "`coef_file` needs `formula`";
@@ -121,10 +122,10 @@ options! {
     "Graph input" {
         /// The number of vertices, isolated ones included
         vertices: Vec<u32> = "V" for [MODELS, &[Stats]];
-        /// The observed graph: an edge list, a matrix, GraphML, GEXF, GML, Pajek or Matrix Market; - is standard input
-        graph: PathBuf = "FILE" for [MODELS, &[Stats]];
+        /// The observed graph: an edge list, a matrix, GraphML, GEXF, GML, Pajek or Matrix Market; - is standard input. A sweep takes several
+        graph: Sources = "FILE" for [MODELS, &[Stats]];
         /// A vertex table: a column of names, then attributes
-        attributes: PathBuf = "FILE" for [MODELS, &[Stats]];
+        attributes: Source = "FILE" for [MODELS, &[Stats]];
         /// The kind of the graph file, if flipmix cannot tell
         format: GraphFormat = "FORMAT" for [MODELS, &[Stats]] else NEEDS_FILE;
         /// Whether an edge list or a matrix begins with a header, if flipmix cannot tell
@@ -147,8 +148,10 @@ options! {
     "Chain" {
         /// The rule for one step [default: lazy, or glauber for a spin system; for sample without `steps`, the cheapest]
         kernel: Kernel = "KERNEL" for [MODELS];
-        /// ones (or complete), zeros (or empty), observed, or a number of ones; for exact also worst; for burnin a list [default: ones; zeros for `hardcore`; observed or empty for graphs; for sweep, the slower end]
+        /// ones (or complete), zeros (or empty), random, checkerboard, observed, or a number of ones; for exact also worst; for burnin a list [default: ones; zeros for `hardcore`; observed or empty for graphs; for sweep, the slower end]
         start: Vec<StartChoice> = "START" for [MODELS];
+        /// The start itself: a row, column or grid of 0 and 1 or of ±1; for a graph model, a graph
+        start_file: Source = "FILE" for [MODELS];
         /// The steps of each chain [default: enough to show the whole fall of a curve, or for a sound sample]
         steps: u32 = "T" for [CURVES, &[Sample, Gof, View]];
         /// How many evenly spaced times to observe after time 0 [default: 100]
@@ -167,8 +170,20 @@ options! {
         coupling: Coupling = "COUPLING" for [&[Couple]];
         /// Add the moment and Azuma lower bounds, the moments of S and the unrefreshed sites (constant θ)
         bounds: On = "" for [&[Exact]];
+        /// Add π itself: by the number of ones, and for up to 20 sites by state
+        stationary: On = "" for [&[Exact]];
         /// Solve each curve exactly, and simulate nothing
         exact: On = "" for [&[Sweep]];
+    }
+    "Statistics" {
+        /// What to watch beside (S, d): the model's statistics, ones, distance, energy, or rows of `weights` [default: the model's own; none for `exact()`, or for bits and spins from a number of ones]
+        observe: Names = "LIST" for [&[Run, Exact, Sweep]];
+        /// Linear statistics to watch too: a row for each, with a weight for each site, and perhaps a name first
+        weights: Source = "FILE" for [&[Run, Exact]];
+        /// Terms that are counted but are not in the model, as in ergm
+        monitor: String = "F" for [&[Run, Exact, Sweep, Sample, Burnin]] else "`monitor` needs a graph model: `formula`, or `vertices` with `p`";
+        /// Keep the statistics of this many chains at every time
+        traces: u32 = "K" for [&[Run]];
     }
     "Ensemble" {
         /// The number of independent chains [default: run and sweep 65536, or 32768 where π has no formula; couple 16384, sample and gof 1000, burnin 4096]

@@ -1,7 +1,7 @@
 //! What a command answers.
 
 use crate::experiment::{Record, Report};
-use crate::output;
+use crate::{output, store};
 use serde_json::Value;
 
 /// The answer of any command, in all of its forms.
@@ -53,6 +53,12 @@ impl Reply {
             Content::Experiment { .. } => "There is no answer yet, as too few chains are complete.".into(),
             Content::Plain { text, .. } => text.clone(),
         }
+    }
+
+    /// The bytes that `result.json` would have, if the command is an experiment.
+    pub fn stored(&self) -> Option<Vec<u8>> {
+        let Content::Experiment { record, .. } = &self.0 else { return None };
+        store::encode(&record.request, &record.job, &record.progress).ok()
     }
 
     /// The report, if the command is an experiment and has an answer.

@@ -3,9 +3,9 @@
 use super::session::Session;
 use super::{Asked, Console, only};
 use crate::error::Result;
-use crate::experiment::Merger;
-use crate::store::{Folder, RESULT_FILE};
-use std::path::PathBuf;
+use crate::experiment::{Merger, Record};
+use crate::store::{self, Folder, RESULT_FILE};
+use std::path::{Path, PathBuf};
 
 /// A session on the host, once all other options are taken.
 fn session(asked: &mut Asked, console: &Console) -> Result<Session> {
@@ -38,19 +38,38 @@ pub fn merge(shards: &[PathBuf], asked: &mut Asked, console: &Console) -> Result
     session.present(record)
 }
 
-pub fn show(folders: &[PathBuf], asked: &mut Asked, console: &Console) -> Result<()> {
-    session(asked, console)?.present(Folder::read(&only(folders.to_vec(), "folder")?)?)
+/// The record in memory, or else that of the one folder.
+fn read(folders: &[PathBuf], stored: Option<Vec<u8>>) -> Result<Record> {
+    match stored {
+        Some(bytes) => store::decode(&bytes, Path::new(RESULT_FILE)),
+        None => Folder::read(&only(folders.to_vec(), "folder")?),
+    }
 }
 
-pub fn plot(folders: &[PathBuf], asked: &mut Asked, console: &Console) -> Result<()> {
-    let (folder, out) = (&only(folders.to_vec(), "folder")?, asked.options.out.take());
+pub fn show(
+    folders: &[PathBuf],
+    stored: Option<Vec<u8>>,
+    asked: &mut Asked,
+    console: &Console,
+) -> Result<()> {
+    session(asked, console)?.present(read(folders, stored)?)
+}
+
+pub fn plot(
+    folders: &[PathBuf],
+    stored: Option<Vec<u8>>,
+    asked: &mut Asked,
+    console: &Console,
+) -> Result<()> {
+    let out = asked.options.out.take();
     let mut session = session(asked, console)?;
     let Some(out) = out else {
+        let folder = &only(folders.to_vec(), "folder")?;
         // The lock comes first, so that no run changes the result while it is drawn.
         session.folder = folder.join(RESULT_FILE).exists().then(|| Folder::open(folder)).transpose()?;
         return session.present(Folder::read(folder)?);
     };
-    let record = Folder::read(folder)?;
+    let record = read(folders, stored)?;
     match session.open(Some(&out), &record.request)? {
         None => session.save(&record)?,
         Some(stored)

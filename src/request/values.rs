@@ -2,11 +2,12 @@
 
 use super::Kind;
 use crate::ensemble::Backend;
-use crate::experiment::{Coupling, Part};
-use crate::formats::GraphFormat;
-use crate::model::{Coding, Kernel, Start};
+use crate::experiment::Coupling;
+use crate::formats::{Data, GraphFormat, Source};
+use crate::model::{Coding, Kernel};
 use crate::simd::Simd;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// What a front end gives an option.
 #[derive(Clone, Debug)]
@@ -22,6 +23,8 @@ pub enum Value {
     Number(f64),
     /// A file or a folder.
     Path(PathBuf),
+    /// Data in place of a file, and what messages call them.
+    Data(String, Arc<Data>),
     /// Several values.
     List(Vec<Value>),
     /// Several values by name.
@@ -36,7 +39,7 @@ impl From<&str> for Value {
 
 impl Value {
     /// A word or a number, as it would be typed.
-    fn into_text(self) -> Parsed<String> {
+    pub(super) fn into_text(self) -> Parsed<String> {
         match self {
             Self::Text(text) => Ok(text),
             Self::Whole(number) => Ok(number.to_string()),
@@ -51,6 +54,7 @@ impl Value {
             Self::Text(_) => "cannot take text",
             Self::Whole(_) | Self::Number(_) => "cannot take a number",
             Self::Path(_) => "cannot take a path",
+            Self::Data(..) => "cannot take an array, a table or a graph",
             Self::List(_) => "cannot take a list here",
             Self::Named(_) => "cannot take values by name",
         }
@@ -59,7 +63,7 @@ impl Value {
 }
 
 /// The error completes a sentence that begins with the option's name.
-type Parsed<T> = Result<T, String>;
+pub(super) type Parsed<T> = Result<T, String>;
 
 /// The type of an option.
 pub trait FromValue: Sized {
@@ -97,7 +101,7 @@ fn split(list: &str) -> Parsed<Vec<Value>> {
 }
 
 /// A list without the brackets that R or Python puts around it.
-fn unwrapped(text: &str) -> &str {
+pub(super) fn unwrapped(text: &str) -> &str {
     let text = text.trim();
     let inner = |(open, close)| text.strip_prefix(open)?.strip_suffix(close);
     [("c(", ')'), ("(", ')'), ("[", ']')].into_iter().find_map(inner).unwrap_or(text)
@@ -176,6 +180,64 @@ impl FromValue for PathBuf {
     }
 }
 
+impl FromValue for Source {
+    fn kind() -> Kind {
+        Kind::Path
+    }
+
+    fn from_value(value: Value) -> Parsed<Self> {
+        match value {
+            Value::Data(name, data) => Ok(Self::Memory(name, data)),
+            other => PathBuf::from_value(other).map(Self::File),
+        }
+    }
+}
+
+/// One file, or for a sweep several. Commas separate them, unless a file has that very name.
+#[derive(Clone, Debug)]
+pub struct Sources(pub Vec<Source>);
+
+impl FromValue for Sources {
+    fn kind() -> Kind {
+        Kind::Several
+    }
+
+    fn from_value(value: Value) -> Parsed<Self> {
+        let entries = if let Value::List(entries) = value { entries } else { vec![value] };
+        let mut sources = Vec::new();
+        for entry in entries {
+            let source = Source::from_value(entry)?;
+            let text = source.to_string();
+            let parts: Vec<_> = text.split(',').map(|part| Source::File(part.trim().into())).collect();
+            let is_list = source.is_file() && parts.len() > 1 && !Path::new(&text).exists();
+            sources.extend(if is_list { parts } else { vec![source] });
+        }
+        if sources.is_empty() { Err("is an empty list".into()) } else { Ok(Self(sources)) }
+    }
+}
+
+/// Names that may hold blanks, so that only commas separate them.
+#[derive(Clone, Debug)]
+pub struct Names(pub Vec<String>);
+
+impl FromValue for Names {
+    fn kind() -> Kind {
+        Kind::Text
+    }
+
+    fn from_value(value: Value) -> Parsed<Self> {
+        match value {
+            Value::Text(text) => Ok(Self(
+                unwrapped(&text)
+                    .split(',')
+                    .map(|name| name.trim().trim_matches(['"', '\'']).into())
+                    .collect(),
+            )),
+            other => Vec::from_value(other).map(Self),
+        }
+    }
+}
+
 /// A switch that is on. One that is off is not given.
 #[derive(Clone, Copy, Debug)]
 pub struct On;
@@ -231,140 +293,6 @@ choices! {
         ("pajek", GraphFormat::Pajek),
         ("mtx", GraphFormat::MatrixMarket),
     ];
-}
-
-/// The sides of a lattice: `32x32`.
-#[derive(Clone, Debug)]
-pub struct Sides(pub Vec<u32>);
-
-impl FromValue for Sides {
-    fn from_value(value: Value) -> Parsed<Self> {
-        let sides = match value {
-            Value::Text(text) => {
-                Value::List(Self::before_splitting(text)?.split('x').map(Value::from).collect())
-            }
-            other => other,
-        };
-        Vec::from_value(sides)
-            .map(Self)
-            .map_err(|_| "must be sides such as 32x32, or 1000 for a cycle".into())
-    }
-
-    fn before_splitting(text: String) -> Parsed<String> {
-        Ok(u32::before_splitting(text)?
-            .split(['x', 'X', '×', '*'])
-            .map(str::trim)
-            .collect::<Vec<_>>()
-            .join("x"))
-    }
-}
-
-/// A start, or a search for the worst.
-#[derive(Clone, Debug, PartialEq)]
-pub enum StartChoice {
-    /// This one.
-    State(Start),
-    /// The worst of all.
-    Worst,
-}
-
-impl FromValue for StartChoice {
-    fn from_value(value: Value) -> Parsed<Self> {
-        let text = value.into_text()?;
-        Ok(Self::State(match &text.to_lowercase()[..] {
-            "ones" | "complete" => Start::Ones,
-            "zeros" | "empty" => Start::Zeros,
-            "observed" => Start::Observed,
-            "worst" => return Ok(Self::Worst),
-            number => Start::Weight(u32::from_value(number.into()).map_err(|_| {
-                format!("must be ones, zeros, a number of ones, empty, complete or observed, not {text:?}")
-            })?),
-        }))
-    }
-}
-
-/// `0/8`.
-impl FromValue for Part {
-    fn from_value(value: Value) -> Parsed<Self> {
-        let numbers = match value {
-            Value::Text(text) => Value::List(text.split('/').map(Value::from).collect()),
-            other => other,
-        };
-        match Vec::from_value(numbers)?[..] {
-            [index, count] => Ok(Self::Shard { index, count }),
-            _ => Err("must be I/N, such as 0/8".into()),
-        }
-    }
-}
-
-/// Matrices for `edgecov`, each with its name: `distance=distances.csv`.
-#[derive(Clone, Debug)]
-pub struct Covariates(pub Vec<(String, PathBuf)>);
-
-impl FromValue for Covariates {
-    fn kind() -> Kind {
-        Kind::Several
-    }
-
-    fn from_value(value: Value) -> Parsed<Self> {
-        let typed = |value: Value| {
-            let text = PathBuf::from_value(value)?.to_string_lossy().into_owned();
-            let (name, path) =
-                text.split_once('=').ok_or("must be NAME=FILE, such as distance=distances.csv")?;
-            Ok((name.trim().into(), path.into()))
-        };
-        let named = match value {
-            Value::Named(named) => named,
-            Value::List(entries) => entries.into_iter().map(typed).collect::<Parsed<_>>()?,
-            single => vec![typed(single)?],
-        };
-        named
-            .into_iter()
-            .map(|(name, value)| Ok((name, FromValue::from_value(value)?)))
-            .collect::<Parsed<_>>()
-            .map(Self)
-    }
-}
-
-/// `-3,0.3` or `edges=-3,triangle=0.3`.
-#[derive(Clone, Debug)]
-pub enum Coefficients {
-    /// In the formula's order.
-    InOrder(Vec<f64>),
-    /// With ergm's names for their statistics.
-    Named(Vec<(String, f64)>),
-}
-
-impl FromValue for Coefficients {
-    fn from_value(value: Value) -> Parsed<Self> {
-        let named = match value {
-            Value::Named(named) => named,
-            Value::Text(text) if text.contains('=') => split_named(&text)?,
-            other => return Vec::from_value(other).map(Self::InOrder),
-        };
-        let named = named.into_iter().map(|(name, value)| Ok((name, FromValue::from_value(value)?)));
-        named.collect::<Parsed<_>>().map(Self::Named)
-    }
-}
-
-fn split_named(list: &str) -> Parsed<Vec<(String, Value)>> {
-    let mut named = Vec::new();
-    // The name of a level may hold commas and equals signs, so an entry ends only at a value.
-    let mut entry = String::new();
-    for part in unwrapped(list).split_inclusive(',') {
-        entry += part;
-        if let Some((name, value)) = entry.trim_end_matches(',').rsplit_once('=')
-            && f64::from_value(value.into()).is_ok()
-        {
-            named.push((name.trim().trim_matches(['"', '\'', '`']).to_owned(), value.into()));
-            entry.clear();
-        }
-    }
-    if entry.trim().is_empty() {
-        Ok(named)
-    } else {
-        Err(format!("needs a name, = and a number, not {entry:?}; name all or none"))
-    }
 }
 
 #[cfg(test)]

@@ -31,11 +31,11 @@ struct Page {
 pub fn view(asked: &mut Asked, console: &Console) -> Result<()> {
     let out = asked.options.out.take().ok_or_else(|| invalid!("give `out`, the folder for index.html"))?;
     let seed = asked.options.seed.take().unwrap_or_else(rng::fresh_seed);
-    let movie =
-        Movie { phases: asked.models()?, start: asked.start()?, steps: asked.options.steps.take(), seed };
+    let phases = asked.models()?;
+    let model = only(phases[0].chains.clone(), "size")?;
+    let movie = Movie { phases, start: asked.start(&model)?, steps: asked.options.steps.take(), seed };
     let execution = asked.execution();
     asked.finish()?;
-    let model = only(movie.phases[0].chains.clone(), "size")?;
     let mut runner = Session::new(console, &execution)?.runner;
     let page =
         if model.network().is_some() { movie.of_graphs(&mut runner) } else { movie.of_pair(&mut runner) };

@@ -78,7 +78,7 @@ pub(crate) enum Stream {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ChainRng {
     pub(crate) key: [u32; 2],
-    chain: u32,
+    pub(crate) chain: u32,
 }
 
 impl ChainRng {

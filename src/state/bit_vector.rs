@@ -24,6 +24,25 @@ impl Bits {
         bits
     }
 
+    /// `length` fair bits, from uniform numbers.
+    pub(crate) fn uniform(length: u32, uniforms: impl Iterator<Item = u64>) -> Self {
+        let halves = uniforms.flat_map(|uniform| [uniform as u32, (uniform >> 32) as u32]);
+        Self::zeros(length).unpack(&halves.take(bits::words_for(length)).collect::<Vec<_>>())
+    }
+
+    /// Gives an empty state of any kind these values, by the [indices](State::site) of its sites.
+    pub(crate) fn as_state<S: State>(&self, mut empty: S) -> S {
+        for (index, &word) in self.words.iter().enumerate() {
+            bits::ones(word.into()).for_each(|bit| empty.flip(empty.site((32 * index + bit) as u64)));
+        }
+        empty
+    }
+
+    /// The inverse of that.
+    pub(crate) fn of_state(state: &impl State) -> Self {
+        Self::from_fn(state.sites() as u32, |index| state.get(state.site(index as u64)))
+    }
+
     pub(crate) fn words(&self) -> &[u32] {
         &self.words
     }
@@ -54,12 +73,13 @@ impl State for Bits {
         bits::flip(&mut self.words, site as u32);
     }
 
+    #[inline(always)]
     fn distance(&self, other: &Self) -> u64 {
-        self.words
-            .iter()
-            .zip(&other.words)
-            .map(|(ours, theirs)| u64::from((ours ^ theirs).count_ones()))
-            .sum()
+        let mut distance = 0;
+        for (ours, theirs) in self.words.iter().zip(&other.words) {
+            distance += (ours ^ theirs).count_ones();
+        }
+        distance.into()
     }
 
     #[inline(always)]

@@ -41,6 +41,7 @@ impl CountedBits {
         source.number("ONES", ONES);
         source.number("DISTANCE", DISTANCE);
         source.number("BITS", BITS);
+        source.place_of_sites(BITS, 1);
         source
     }
 }
@@ -68,6 +69,7 @@ impl State for CountedBits {
         self.bits.flip(site);
     }
 
+    #[inline(always)]
     fn distance(&self, other: &Self) -> u64 {
         self.bits.distance(&other.bits)
     }

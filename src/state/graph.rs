@@ -73,10 +73,13 @@ impl State for Graph {
         self.toggle(i, j);
     }
 
+    #[inline(always)]
     fn distance(&self, other: &Self) -> u64 {
-        let differences =
-            self.rows().iter().zip(other.rows()).map(|(ours, theirs)| (ours ^ theirs).count_ones());
-        differences.map(u64::from).sum::<u64>() / 2
+        let mut ends = 0;
+        for (ours, theirs) in self.rows().iter().zip(other.rows()) {
+            ends += u64::from((ours ^ theirs).count_ones());
+        }
+        ends / 2
     }
 
     #[inline(always)]

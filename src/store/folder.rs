@@ -1,43 +1,17 @@
 //! A record on disk: one file, replaced atomically, in a folder that one process holds at a time.
 
-use super::record::StoredRecord;
-use super::{format1, format2};
+use super::envelope::{decode, encode, stored};
 use crate::ensemble::{EnsembleProgress, Runner};
 use crate::error::{Error, Result};
 use crate::experiment::{Job, Record, Request};
-use crate::text::hexadecimal;
 use atomic_write_file::AtomicWriteFile;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use serde_json::value::RawValue;
-use sha2::{Digest, Sha256};
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-/// The version of the stored format. `docs/format.md` describes it.
-const FORMAT_VERSION: u32 = 3;
 /// The file that holds the record.
 pub const RESULT_FILE: &str = "result.json";
-const FORMAT: &str = "flipmix-result";
 const LOCK_FILE: &str = ".flipmix.lock";
-
-/// The part of the file that every version will keep.
-#[derive(Deserialize)]
-struct Label {
-    format: String,
-    version: u32,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Envelope<'a> {
-    format: &'a str,
-    version: u32,
-    written_by: &'a str,
-    sha256: &'a str,
-    #[serde(borrow)]
-    content: &'a RawValue,
-}
 
 /// An output folder, locked until this is dropped or the process ends.
 #[derive(Debug)]
@@ -89,33 +63,7 @@ impl Folder {
             ));
         }
         let path = &folder.join(RESULT_FILE);
-        let bytes = fs::read(path).map_err(Error::io(path))?;
-        let damaged = |cause: &dyn std::fmt::Display| {
-            stored(path, format!("the file is damaged or truncated: {cause}"))
-        };
-        let label: Label = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
-        if label.format != FORMAT {
-            return Err(stored(path, "this is not a flipmix result"));
-        }
-        if label.version > FORMAT_VERSION {
-            let versions =
-                format!("format version {}, and this one reads up to {FORMAT_VERSION}", label.version);
-            return Err(stored(path, format!("a newer flipmix wrote this file, in {versions}")));
-        }
-        let envelope: Envelope = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
-        if checksum(envelope.content) != envelope.sha256 {
-            return Err(damaged(&"its checksum does not match"));
-        }
-        let StoredRecord::<Value> { mut job, ledgers } =
-            serde_json::from_str(envelope.content.get()).map_err(|error| damaged(&error))?;
-        if label.version == 1 {
-            format1::migrate(&mut job).ok_or_else(|| damaged(&"its request is not of format 1"))?;
-        }
-        if label.version <= 2 {
-            format2::migrate(&mut job).ok_or_else(|| damaged(&"its request is not of format 2"))?;
-        }
-        let job = serde_json::from_value(job).map_err(|error| damaged(&error))?;
-        StoredRecord { job, ledgers }.load().map_err(|error| damaged(&error))
+        decode(&fs::read(path).map_err(Error::io(path))?, path)
     }
 
     /// Runs what a record lacks. It saves as it goes, and also when it fails or is interrupted.
@@ -130,20 +78,7 @@ impl Folder {
     }
 
     fn write(&self, request: &Request, job: &Job, progress: &[EnsembleProgress]) -> Result<()> {
-        let content = &serde_json::value::to_raw_value(&StoredRecord::new(request, job, progress)?)
-            .expect("a record is plain data");
-        let written_by = concat!("flipmix ", env!("CARGO_PKG_VERSION"));
-        let envelope = Envelope {
-            format: FORMAT,
-            version: FORMAT_VERSION,
-            written_by,
-            sha256: &checksum(content),
-            content,
-        };
-        write_atomically(
-            &self.path.join(RESULT_FILE),
-            &serde_json::to_vec(&envelope).expect("an envelope is plain data"),
-        )
+        write_atomically(&self.path.join(RESULT_FILE), &encode(request, job, progress)?)
     }
 }
 
@@ -155,12 +90,4 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         file.commit()
     };
     write().map_err(Error::io(path))
-}
-
-fn stored(path: &Path, reason: impl Into<String>) -> Error {
-    Error::Stored { path: path.to_owned(), reason: reason.into() }
-}
-
-fn checksum(content: &RawValue) -> String {
-    hexadecimal(&Sha256::digest(content.get()))
 }

@@ -17,6 +17,7 @@ pub fn migrate(job: &mut Value) -> Option<()> {
             "command": "exact",
             "worst": of("worst", request["start"].is_null().into()),
             "bounds": of("bounds", false.into()),
+            "stationary": false,
             "curve": curve(request.take())?,
         }),
         "sweep" | "spin-sweep" => {

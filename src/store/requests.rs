@@ -6,7 +6,8 @@ use crate::error::{Result, invalid, malformed, require};
 use crate::experiment::pilot::Pilot;
 use crate::experiment::time_scale::{Finding, Searched};
 use crate::experiment::{
-    Couple, CurveOptions, Exact, ExactOptions, Gof, Request, Run, Setup, Study, Sweep, TimeScale, Times,
+    Couple, CurveOptions, Exact, ExactOptions, Gof, Label, Relaxation, Request, Run, Setup, Study, Sweep,
+    TimeScale, Times, Weighted,
 };
 use crate::model::MarkovChain;
 use serde::de::DeserializeOwned;
@@ -16,15 +17,15 @@ use serde_json::{Value, json};
 pub fn store(request: &Request) -> Result<Value> {
     let mut stored = match request {
         Request::Run(run) => json!({ "curve": StoredCurve::of_run(run)? }),
-        Request::Exact(Exact { setup, worst, bounds }) => {
-            json!({ "curve": StoredCurve::new(setup, &TimeScale::UNNEEDED)?, "worst": worst, "bounds": bounds })
+        Request::Exact(Exact { setup, worst, bounds, stationary }) => {
+            json!({ "curve": StoredCurve::new(setup, &TimeScale::UNNEEDED)?, "worst": worst, "bounds": bounds, "stationary": stationary })
         }
         Request::Couple(Couple { setup, coupling, scale }) => {
             json!({ "curve": StoredCurve::new(setup, scale)?, "coupling": coupling })
         }
-        Request::Sweep(Sweep { runs, targets, exact }) => {
+        Request::Sweep(Sweep { runs, labels, exact }) => {
             let curves = runs.iter().map(StoredCurve::of_run).collect::<Result<Vec<_>>>()?;
-            json!({ "curves": curves, "targets": targets, "exact": exact })
+            json!({ "curves": curves, "labels": labels, "exact": exact })
         }
         Request::Sample(sample) => json!(StoredSample::new(sample)?),
         Request::Gof(gof) => json!(StoredSample::new(&gof.sample)?),
@@ -41,8 +42,12 @@ pub fn load(mut stored: Value) -> Result<Request> {
         "run" => Request::Run(field::<StoredCurve>(stored, "curve")?.load_run()?),
         "exact" => {
             let (chain, curve, _) = field::<StoredCurve>(stored, "curve")?.load()?;
-            let options =
-                ExactOptions { curve, worst: field(stored, "worst")?, bounds: field(stored, "bounds")? };
+            let options = ExactOptions {
+                curve,
+                worst: field(stored, "worst")?,
+                bounds: field(stored, "bounds")?,
+                stationary: field(stored, "stationary")?,
+            };
             Request::Exact(Exact::of(chain, &options)?)
         }
         "couple" => {
@@ -54,11 +59,11 @@ pub fn load(mut stored: Value) -> Result<Request> {
         "sweep" => {
             let runs = field::<Vec<StoredCurve>>(stored, "curves")?.into_iter().map(StoredCurve::load_run);
             let runs = runs.collect::<Result<Vec<_>>>()?;
-            let targets = field::<Option<Vec<String>>>(stored, "targets")?;
-            let targets =
-                targets.unwrap_or_else(|| runs.iter().map(|run| run.setup.chain.family.target()).collect());
-            require!(targets.len() == runs.len(), "its targets do not fit its curves");
-            Request::Sweep(Sweep::of_runs(runs, targets, field(stored, "exact")?)?)
+            let of_model = |run: &Run| Label { target: run.setup.chain.family.target(), graph: None };
+            let labels = field::<Option<Vec<Label>>>(stored, "labels")?
+                .unwrap_or_else(|| runs.iter().map(of_model).collect());
+            require!(labels.len() == runs.len(), "its labels do not fit its curves");
+            Request::Sweep(Sweep::of_runs(runs, labels, field(stored, "exact")?)?)
         }
         "sample" => Request::Sample(whole::<StoredSample>(stored)?.load()?),
         "gof" => Request::Gof(Gof::new(whole::<StoredSample>(stored)?.load()?)?),
@@ -83,6 +88,13 @@ struct StoredCurve {
     eps: Vec<f64>,
     pilot: Pilot,
     search: Option<StoredSearched>,
+    #[serde(default)]
+    relaxation: Relaxation,
+    observe: Option<Vec<String>>,
+    #[serde(default)]
+    weights: Vec<Weighted>,
+    #[serde(default)]
+    traces: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -93,17 +105,27 @@ enum StoredSearched {
 }
 
 impl StoredCurve {
-    fn new(Setup { chain, start, times, eps }: &Setup, scale: &TimeScale) -> Result<Self> {
+    fn new(Setup { chain, start, times, eps, watched }: &Setup, scale: &TimeScale) -> Result<Self> {
         let search = scale.search.as_ref().map(|search| match search {
             Searched::Running(burnin) => StoredSearched::Running(Box::new(StoredSearch::new(burnin))),
             Searched::Over(finding) => StoredSearched::Over(finding.clone()),
         });
-        let (model, start) = (store_chain(chain)?, store_start(start));
-        Ok(Self { model, start, times: times.clone(), eps: eps.clone(), pilot: scale.pilot, search })
+        Ok(Self {
+            model: store_chain(chain)?,
+            start: store_start(start),
+            times: times.clone(),
+            eps: eps.clone(),
+            pilot: scale.pilot,
+            search,
+            relaxation: Relaxation::Unmeasured,
+            observe: (!watched.is_empty()).then(|| watched.names.clone()),
+            weights: watched.weighted.to_vec(),
+            traces: watched.traces,
+        })
     }
 
     fn of_run(run: &Run) -> Result<Self> {
-        Self::new(&run.setup, &run.scale)
+        Ok(Self { relaxation: run.relaxation.clone(), ..Self::new(&run.setup, &run.scale)? })
     }
 
     /// The caller checks the time scale against the curve that it makes of the rest.
@@ -117,15 +139,18 @@ impl StoredCurve {
             Some(StoredSearched::Over(finding)) => Some(Searched::Over(finding)),
         };
         let start = if self.start.is_null() { None } else { Some(load_start(&self.start)?) };
-        let options = CurveOptions { start, times: self.times, eps: Some(self.eps) };
+        let Self { times, eps, observe, weights, traces, .. } = self;
+        let options = CurveOptions { start, times, eps: Some(eps), observe, weights, traces };
         Ok((chain, options, TimeScale { pilot: self.pilot, search }))
     }
 
     fn load_run(self) -> Result<Run> {
+        let relaxation = self.relaxation.clone();
         let (chain, options, scale) = self.load()?;
         let run = Run::of(chain, &options)?;
         require!(run.setup.times == options.times, "its times are out of order");
         scale.check(&run.setup)?;
-        Ok(Run { scale, ..run })
+        relaxation.check(&scale)?;
+        Ok(Run { scale, relaxation, ..run })
     }
 }

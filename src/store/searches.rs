@@ -39,6 +39,7 @@ pub struct StoredSample {
 enum StoredLength {
     Given(u32),
     Proved(u32),
+    Direct,
     OneSweep,
     Piloting { pilot: Pilot, search: StoredSearch },
     Perfect { block: u32, seed: u64 },
@@ -51,6 +52,7 @@ impl StoredSample {
         let steps = match sample.length {
             Length::Given(steps) => StoredLength::Given(steps),
             Length::Proved(steps) => StoredLength::Proved(steps),
+            Length::Direct => StoredLength::Direct,
             Length::OneSweep => StoredLength::OneSweep,
             Length::Piloting(pilot, ref burnin) => {
                 StoredLength::Piloting { pilot, search: StoredSearch::new(burnin) }
@@ -74,6 +76,7 @@ impl StoredSample {
         let length = match self.steps {
             StoredLength::Given(steps) => Length::Given(steps),
             StoredLength::Proved(steps) => Length::Proved(steps),
+            StoredLength::Direct => Length::Direct,
             StoredLength::OneSweep => Length::OneSweep,
             StoredLength::Piloting { pilot, search } => {
                 require!(

@@ -3,7 +3,7 @@
 use super::enumeration::{Enumerated, state_of};
 use super::support::{CUBE_KERNELS, constant, ergm, levels, magnet, misfit, unnamed};
 use crate::Simd;
-use crate::chain::{ChainSpec, Segment};
+use crate::chain::{ChainSpec, Segment, Starts};
 use crate::engine::{Cpu, Trace};
 use crate::experiment::{Couple, Coupling, Job, Part, Study, Times};
 use crate::graph::Graph;
@@ -107,7 +107,10 @@ fn each_copy_of_a_lagged_pair_of_graphs_has_the_right_law() {
     for kernel in CUBE_KERNELS {
         let model = ergm(&unnamed(4), "edges + triangle", &[0.4, -0.9], kernel);
         let [empty, complete] = [Graph::empty(4).pack(), Graph::complete(4).pack()];
-        let pair = model.simulator().pair([&empty, &complete], 3);
+        let pair = ChainSpec {
+            starts: Starts::all_at([&empty[..], &complete].concat()),
+            ..model.simulator().lagged_pair(Starts::all_at(empty), 3)
+        };
         let [ahead, behind] = copies(&pair, 64, |copy| state_of(&Graph::empty(4).unpack(copy)));
         let full = Enumerated::of_graphs(&model);
         assert!(misfit(&ahead, &full.laws(0).nth(STEPS as usize).unwrap()) < 4.0, "{kernel}");

@@ -1,7 +1,7 @@
 //! All engines give the same states and records, however they are run.
 
 use super::support::{CUBE_KERNELS, constant, ergm, levels, unnamed};
-use crate::chain::{ChainIds, ChainSpec, Segment};
+use crate::chain::{ChainIds, ChainSpec, Segment, Starts};
 use crate::diagnostics::verify::{self, parity_cases, variants_to_check};
 use crate::engine::gpu::{
     Layout, Multiply, SPREAD_SOURCE, SUMMARY_SOURCE, Shader, Variant, statistics_shader,
@@ -166,7 +166,7 @@ fn engines_agree_on_sparse_graphs_with_hubs() {
                 &[-5.0, coefficients[0], coefficients[1]],
                 kernel,
             );
-            let spec = model.simulator().single(vec![start.clone()], None);
+            let spec = model.simulator().single(Starts::all_at(start.clone()), None);
             let label = format!("{vertices} vertices, {kind}, {kernel}");
             assert_all_agree(&mut None, &Segment::whole(&spec, 3, 17, &[1, 40, 600]), &label);
         }
@@ -195,8 +195,10 @@ fn engines_agree_at_every_row_width_for_single_and_coupled_graphs() {
         let start = Graph::from_edges(vertices, pairs).pack();
         for (turn, kernel) in Kernel::ALL.into_iter().enumerate() {
             let simulator = ergm(&unnamed(vertices), formula, &[-1.0, -0.1, 0.3, 0.5], kernel).simulator();
-            let mut specs = vec![simulator.single(vec![start.clone()], Some(start.clone()))];
-            specs.extend(kernel.can_be_coupled().then(|| simulator.pair([&start, &start], 200)));
+            let mut specs = vec![simulator.single(Starts::all_at(start.clone()), Some(&start))];
+            specs.extend(
+                kernel.can_be_coupled().then(|| simulator.lagged_pair(Starts::all_at(start.clone()), 200)),
+            );
             // Compiling a shader is slow, so the GPU takes the kernels in turn.
             let gpu = if turn == index % Kernel::ALL.len() { &mut gpu } else { &mut None };
             for spec in &specs {
@@ -223,8 +225,12 @@ fn engines_agree_on_directed_and_bipartite_graphs() {
                 let model = ergm(&network, formula, &[-2.5, 0.2, 0.3, -0.05, 0.5], kernel);
                 let model = model.with_max_degrees(Some(12), Some(20)).unwrap();
                 let simulator = model.simulator();
-                let mut specs = vec![simulator.single(vec![start.clone()], Some(start.clone()))];
-                specs.extend(kernel.can_be_coupled().then(|| simulator.pair([&start, &start], 200)));
+                let mut specs = vec![simulator.single(Starts::all_at(start.clone()), Some(&start))];
+                specs.extend(
+                    kernel
+                        .can_be_coupled()
+                        .then(|| simulator.lagged_pair(Starts::all_at(start.clone()), 200)),
+                );
                 let gpu = if turn == index + 1 { &mut gpu } else { &mut None };
                 for spec in &specs {
                     assert_all_agree(gpu, &Segment::whole(spec, 9, 3, &[0, 199, 900]), &model.to_string());

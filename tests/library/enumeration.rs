@@ -106,7 +106,10 @@ impl Enumerated {
 
     /// The laws at times 0, 1, 2 …
     pub fn laws(&self, start: usize) -> impl Iterator<Item = Vec<f64>> {
-        let first = (0..self.stationary.len()).map(|state| f64::from(state == start)).collect();
+        self.laws_from((0..self.stationary.len()).map(|state| f64::from(state == start)).collect())
+    }
+
+    pub fn laws_from(&self, first: Vec<f64>) -> impl Iterator<Item = Vec<f64>> {
         let mut turns = self.turns.iter().cycle();
         std::iter::successors(Some(first), move |law: &Vec<f64>| {
             let turn = turns.next();

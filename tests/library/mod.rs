@@ -14,4 +14,6 @@ mod graph_models;
 mod own_model;
 mod random_models;
 mod spins;
+mod starts_and_statistics;
+mod stepping;
 mod support;

@@ -5,17 +5,50 @@
 mod example;
 
 use super::enumeration::Enumerated;
-use example::{FIELD, REPULSION, SITES};
+use super::starts_and_statistics::{Truth, measure};
+use super::support::misfit;
+use example::{FIELD, REPULSION, Ring, SITES};
 use flipmix::ensemble::{Backend, Execution, Runner};
-use flipmix::experiment::{Burnin, BurninOptions};
-use flipmix::model::{Bits, Fixed, FlipModel, Kernel, MarkovChain, State};
+use flipmix::experiment::{Burnin, BurninOptions, CurveOptions, Sample, Settings, Steps};
+use flipmix::model::{Bits, Fixed, FlipModel, Kernel, MarkovChain, Start, State};
+
+fn pairs(state: usize) -> f64 {
+    let turned = state >> 1 | (state & 1) << (SITES - 1);
+    (state & turned).count_ones().into()
+}
+
+fn log_weight(state: usize) -> f64 {
+    FIELD * f64::from(state.count_ones()) - REPULSION * pairs(state)
+}
+
+#[test]
+fn the_examples_curves_and_samples_agree_with_enumeration() {
+    let ring = MarkovChain::new(Ring, Kernel::Glauber).unwrap();
+    let statistics = vec![
+        (0..1_u32 << SITES).map(|state| state.count_ones().into()).collect(),
+        (0..1 << SITES).map(pairs).collect(),
+    ];
+    let truth =
+        Truth { chain: Enumerated::new(SITES, Kernel::Glauber, log_weight), start: Some(0x555), statistics };
+    let options = CurveOptions { start: Some(Start::Checkerboard), ..CurveOptions::default() };
+    assert_eq!(truth.fault(&measure(ring.clone(), &options)), None);
+
+    let misfit_after = |steps| {
+        let settings = Settings { chains: Some(100_000), seed: Some(1), ..Settings::default() };
+        let mut counts = vec![0.0; 1 << SITES];
+        for (_, state) in
+            Sample::new(ring.clone(), None, steps, 100_000).unwrap().answer(&settings).unwrap().states
+        {
+            counts[state.pack()[0] as usize] += 1.0;
+        }
+        misfit(&counts, &truth.chain.stationary)
+    };
+    assert!(misfit_after(Steps::Enough { eps: 0.05, max_steps: None, any_kernel: true }) < 4.0);
+    assert!(misfit_after(Steps::Given(20)) > 4.0);
+}
 
 #[test]
 fn the_examples_burnin_agrees_with_enumeration() {
-    let log_weight = |state: usize| {
-        let turned = state >> 1 | (state & 1) << (SITES - 1);
-        FIELD * f64::from(state.count_ones()) - REPULSION * f64::from((state & turned).count_ones())
-    };
     for kernel in Kernel::ALL {
         let burnin = example::burnin(kernel).unwrap().burnin.unwrap() as usize;
         let chain = Enumerated::new(SITES, kernel, log_weight);

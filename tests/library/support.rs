@@ -54,7 +54,7 @@ pub fn sample(model: &Ergm, start: Start, steps: u32, chains: u32, graphs: u32) 
 
 /// The exact curve from one start.
 pub fn solve(model: &Model, start: u32, times: &[u32], eps: &[f64]) -> crate::Result<crate::exact::Curve> {
-    crate::exact::solve(model, start, times, eps, &Meter::default())
+    crate::exact::solve(model, Some(start), times, eps, &Meter::default())
 }
 
 /// How many standard deviations Pearson's χ² lies above its mean, by Wilson and Hilferty's cube

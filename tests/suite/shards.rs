@@ -2,7 +2,9 @@
 
 use crate::support::{Sandbox, has_gpu};
 
-const COMMANDS: [&str; 4] = [
+const COMMANDS: [&str; 6] = [
+    "run --ising 0.2 --lattice 5x5 --start random --traces 9 --points 5",
+    "run --vertices 9 --p 0.3 --monitor gwesp(0.3,T) --points 5",
     "run --n 40 --start 15 --points 5",
     "sweep --n 8,16 --theta 0.5,1 --points 20",
     "couple --n 16",

@@ -6,10 +6,11 @@
 
 use super::Gpu;
 use super::context::{Pass, READ, UNIFORM, WRITE};
-use crate::chain::layout::BODY;
-use crate::chain::{ChainSpec, Observable, Segment};
+use crate::chain::layout::{BODY, PAIR_DISTANCE};
+use crate::chain::{ChainSpec, Further, Linear, Observable, Segment};
 use crate::error::Result;
-use crate::wgsl::{ShaderSource, fragment};
+use crate::rng::join;
+use crate::wgsl::{MOST_STATISTICS_ENTRIES, ShaderSource, fragment};
 use std::ops::Range;
 
 /// The loop iterations of all threads together, and of any one. Either takes a card tens of milliseconds.
@@ -18,8 +19,16 @@ const THREAD_BUDGET: usize = 1 << 19;
 
 /// The whole shader, if a chain's statistics are observed and its family can count them on a device.
 pub fn statistics_shader(spec: &ChainSpec) -> Option<ShaderSource> {
-    let Observable::Statistics { reference, .. } = &spec.observable else { return None };
-    let mut source = spec.overrides.statistics_shader(reference.as_ref())?;
+    let Observable::Statistics { count, further } = &spec.observable else { return None };
+    let mut source = spec.overrides.statistics_shader()?;
+    let places = further.iter().map(|statistic| match statistic {
+        Further::Linear(linear) => append_linear(linear, spec.copy_words, &mut source),
+        Further::PairDistance => Some(0),
+    });
+    let places: Vec<_> = places.collect::<Option<_>>()?;
+    source.table("FURTHER", places);
+    source.number("OF_MODEL", *count);
+    source.number("PAIR_DISTANCE", PAIR_DISTANCE);
     source.include(fragment!("engine/statistics"));
     source.include(fragment!("engine/double"));
     source.include(fragment!("engine/uniform"));
@@ -28,6 +37,18 @@ pub fn statistics_shader(spec: &ChainSpec) -> Option<ShaderSource> {
     source.number("COPY_WORDS", spec.copy_words);
     source.number("STATE_WORDS", spec.state_words());
     Some(source)
+}
+
+/// Adds its table as `linear` in the shader reads it, and gives its place.
+fn append_linear(linear: &Linear, copy_words: usize, source: &mut ShaderSource) -> Option<u64> {
+    if source.tables.len() + linear.terms.len() * copy_words > MOST_STATISTICS_ENTRIES {
+        return None;
+    }
+    let head = [join(linear.exponent as u32, linear.terms.len() as u32), linear.constant as u64];
+    let terms = linear.terms.iter().flat_map(|(coefficient, anchor)| {
+        [*coefficient as u64].into_iter().chain(anchor.packed().into_iter().map(u64::from))
+    });
+    Some(source.append_table(head.into_iter().chain(terms)) as u64)
 }
 
 pub struct Counter {

@@ -2,11 +2,11 @@
 
 use super::batch::Dispatch;
 use super::*;
-use crate::chain::{Observable, Reference, Starts};
+use crate::chain::{Further, Observable, Starts};
 use crate::engine::{Observations, Trace};
-use crate::graph::{Network, NetworkKind};
+use crate::graph::{Interactions, Network, NetworkKind};
 use crate::model::hypercube::Cube;
-use crate::model::{Ergm, Kernel, Model, Start, Target};
+use crate::model::{Coding, Ergm, Kernel, MarkovChain, Model, SpinLaw, Spins, Start, Target};
 use crate::progress::Meter;
 use crate::testing;
 use std::mem::offset_of;
@@ -172,7 +172,8 @@ fn another_theta_or_lag_needs_no_new_pipeline() {
     let simulator = graphs(9, NetworkKind::Undirected, "edges + triangle", Kernel::Lazy).simulator();
     let start = simulator.initial(&Start::Ones).unwrap();
     for (theta, lag) in [(0.5, 10), (0.3, 77)] {
-        for spec in [cube(64, theta, 20).single(), simulator.pair([&start, &start], lag)] {
+        for spec in [cube(64, theta, 20).single(), simulator.lagged_pair(Starts::all_at(start.clone()), lag)]
+        {
             assert_like_the_cpu(&mut gpu, &Segment::whole(&spec, 1, 9, &[50, 200]));
         }
         assert_eq!(gpu.pipelines.len(), 2);
@@ -211,12 +212,9 @@ fn statistics_are_counted_on_the_device_bit_for_bit() {
     ] {
         let simulator = graphs(70, kind, &format!("{common} + {terms}"), Kernel::Lazy).simulator();
         let start = simulator.initial(&Start::Weight(20)).unwrap();
-        let single = simulator.single(vec![start.clone()], Some(start.clone()));
-        let pair = simulator.pair([&start, &start], 900);
-        let Observable::Statistics { count, .. } = single.observable else {
-            panic!("statistics are observed")
-        };
-        let observable = Observable::Statistics { count, reference: Some(Reference::OtherCopy) };
+        let single = simulator.single(Starts::all_at(start.clone()), Some(&start));
+        let pair = simulator.lagged_pair(Starts::all_at(start.clone()), 900);
+        let observable = simulator.statistics_of_pair();
         for spec in [single, ChainSpec { observable, ..pair }] {
             let segment = Segment { keep_states: false, ..Segment::whole(&spec, 5, 3, &[0, 100, 1000]) };
             let counted_before = gpu.context.traffic.reads_of(3 * spec.state_words());
@@ -244,7 +242,7 @@ fn segments_in_flight_together_pause_on_the_device_and_end_as_they_would_alone()
     let Some(mut gpu) = testing::gpu() else { return };
     let simulator = graphs(12, NetworkKind::Undirected, "edges + triangle", Kernel::Tnt).simulator();
     let specs =
-        [spec(), cube(100, 2.0, 30).sites_pair(), simulator.starting_at(&Start::Zeros).unwrap(), spec()];
+        [spec(), cube(100, 2.0, 30).sites_pair(false), simulator.starting_at(&Start::Zeros).unwrap(), spec()];
     let times: [&[u32]; 4] = [&[0, 7, 1500], &[3, 4, 401], &[0, 1, 2, 30], &[0]];
     let wholes: Vec<_> =
         specs.iter().zip(times).map(|(spec, times)| Segment::whole(spec, 2, 41, times)).collect();
@@ -296,4 +294,42 @@ fn a_flight_that_is_told_to_stop_pauses_and_loses_nothing() {
     let Reached { t, states } = paused.unwrap().remove(0);
     assert_eq!(states.0, Trace::of(&mut gpu.host, &Segment::whole(&spec, 1, 9, &[t])).unwrap().states);
     assert!(matches!(gpu.advance(&segment, &mut |_| Ok(())), Err(crate::Error::Interrupted)));
+}
+
+#[test]
+fn the_device_counts_energies_and_weighted_sums_as_the_host_does() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let uneven = |index: usize| libm::sin(index as f64 + 1.0);
+    let glass = |reach: usize| {
+        let pairs = (0..37).flat_map(|i| (i..37.min(i + reach)).map(move |j| (i, j, uneven(37 * i + j))));
+        Interactions::new(37, pairs).unwrap()
+    };
+    let spins = |interactions, coding| {
+        Spins::new(interactions, SpinLaw::Ising { beta: 0.2, field: 0.1, coding }, Kernel::Glauber)
+            .unwrap()
+            .into()
+    };
+    let chains: [MarkovChain; 7] = [
+        spins(Interactions::lattice(&[5, 9]).unwrap(), Coding::PlusMinus),
+        spins(Interactions::random_regular(3, 40, 1).unwrap(), Coding::ZeroOne),
+        spins(glass(3), Coding::PlusMinus),
+        spins(glass(37), Coding::PlusMinus),
+        spins(glass(37), Coding::ZeroOne),
+        Model::new(70, Target::theta(0.4), Kernel::Lazy).unwrap().into(),
+        graphs(9, NetworkKind::Directed, "edges + mutual", Kernel::Tnt).into(),
+    ];
+    for chain in chains {
+        let simulator = &chain.simulator;
+        let weighted = [1e-30, 1.0].map(|scale| {
+            let weights: Vec<_> = (0..chain.sites() as usize).map(|site| scale * uneven(site)).collect();
+            Further::Linear(simulator.model.weighted_sum(&weights, chain.site_values()))
+        });
+        let observable =
+            Observable::Statistics { count: simulator.statistic_names.len(), further: weighted.into() };
+        let spec = ChainSpec { observable, ..simulator.single(chain.starts(&Start::Random).unwrap(), None) };
+        let segment = Segment { keep_states: false, ..Segment::whole(&spec, 5, 33, &[0, 100, 1000]) };
+        let counted_before = gpu.context.traffic.reads_of(33 * spec.state_words());
+        assert_like_the_cpu(&mut gpu, &segment);
+        assert_eq!(gpu.context.traffic.reads_of(33 * spec.state_words()), counted_before, "{chain}");
+    }
 }

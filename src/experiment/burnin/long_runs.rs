@@ -7,7 +7,7 @@ use super::columns::Columns;
 use super::evidence::Evidence;
 use super::objections::Objections;
 use super::{Burnin, Search};
-use crate::chain::{ChainIds, Segment, Start, layout};
+use crate::chain::{ChainIds, Segment, Start, Starts, layout};
 use crate::engine::cpu::advance_tile;
 use crate::ensemble::Ensemble;
 use crate::error::{Result, invalid};
@@ -150,16 +150,21 @@ pub fn ensembles(burnin: &Burnin, seed: u64, used_seeds: usize) -> Result<Vec<En
     let probes = if long_runs.is_empty() { Vec::new() } else { probes(burnin, outliers) };
     let probe = |name: &String| {
         let found = probes.iter().find(|(known, _)| known == name);
-        found.map(|(_, state)| state.clone()).ok_or_else(|| invalid!("the probe {name:?} is unknown"))
+        found
+            .map(|(_, state)| Starts::all_at(state.clone()))
+            .ok_or_else(|| invalid!("the probe {name:?} is unknown"))
     };
-    let starts = burnin.starts.iter().map(|start| simulator.initial(start)).collect::<Result<Vec<_>>>()?;
+    let starts = burnin.starts.iter().map(|start| burnin.chain.starts(start)).collect::<Result<Vec<_>>>()?;
     let mut ensembles = Vec::new();
     for runs in long_runs {
         let probes = runs.probes.iter().map(probe).collect::<Result<Vec<_>>>()?;
         let from_probes = runs.chains_per_probe * probes.len() as u32;
         for (states, chains) in [(starts.clone(), runs.chains_from_starts), (probes, from_probes)] {
             if chains > 0 {
-                let spec = simulator.single(states, Columns::reference(burnin).map(|(_, state)| state));
+                let spec = simulator.single(
+                    Starts::in_turn(states),
+                    Columns::reference(burnin).map(|(_, state)| state).as_deref(),
+                );
                 let seed = round.seed(seed, used_seeds + ensembles.len());
                 ensembles.push(Ensemble::new(spec, seed, ChainIds::first(chains), runs.times()));
             }

@@ -121,7 +121,7 @@ impl Burnin {
         let starts = options.starts.clone().unwrap_or(usual);
         require!((1..=MAX_STARTS).contains(&starts.len()), "`start` takes from 1 to {MAX_STARTS} starts");
         for (index, start) in starts.iter().enumerate() {
-            chain.start(start)?;
+            chain.starts(start)?;
             require!(
                 !starts[..index].contains(start),
                 "`start` lists the {} start twice",

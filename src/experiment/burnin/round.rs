@@ -246,19 +246,17 @@ impl Round {
     pub(super) fn ensembles(&self, burnin: &Burnin, seed: u64) -> Result<Vec<Ensemble>> {
         let simulator = &burnin.chain.simulator;
         let starts =
-            burnin.starts.iter().map(|start| simulator.initial(start)).collect::<Result<Vec<_>>>()?;
+            burnin.starts.iter().map(|start| burnin.chain.starts(start)).collect::<Result<Vec<_>>>()?;
         let reference = Columns::reference(burnin).map(|(_, state)| state);
-        let mut specs: Vec<_> = starts
-            .iter()
-            .map(|start| (simulator.single(vec![start.clone()], reference.clone()), 0))
-            .collect();
+        let mut specs: Vec<_> =
+            starts.iter().map(|start| (simulator.single(start.clone(), reference.as_deref()), 0)).collect();
         let lag = self.steps.next_multiple_of(simulator.period());
         match self.basis {
             Basis::Monotone | Basis::Bounding => {
                 specs.extend(simulator.enclosing_pair().map(|spec| (spec, 0)))
             }
             Basis::Lagged => {
-                specs.extend(starts.iter().map(|start| (simulator.pair([start, start], lag), lag)))
+                specs.extend(starts.into_iter().map(|start| (simulator.lagged_pair(start, lag), lag)))
             }
             Basis::Statistics | Basis::Perfect => {}
         }

@@ -1,8 +1,11 @@
 //! A curve and its two edges where no formula gives π, so that something must stand in for it.
 
+use super::report::COUNTS;
+use super::statistics::Statistics;
 use super::{Comparison, Run};
 use crate::chain::{FlipTable, Start};
 use crate::ensemble::EnsembleProgress;
+use crate::error::Result;
 use crate::estimate::{ALPHA, CurvePoint, ReferenceLaw, lower_share, tighten, upper_share};
 use crate::exact::Enumerated;
 use crate::experiment::time_scale::Finding;
@@ -14,57 +17,85 @@ pub fn pairs<'a>(run: &Run, progress: &'a [EnsembleProgress]) -> Option<&'a Ense
     progress.get(1).filter(|pairs| run.scale.closes() && pairs.finished() > 0)
 }
 
-/// What stands in for π, and the estimates at the times that are reported.
+/// The chance of error of one edge at one time. The upper edge, the lower edge and the bound from symmetry share
+/// the whole, as do all times. (S, d) shares that of the lower edge with any watched statistics.
+pub fn alphas(run: &Run, times: usize) -> [f64; 2] {
+    let of_edge = ALPHA / 3.0 / times as f64;
+    [of_edge, if run.setup.watched.is_empty() { of_edge } else { of_edge / 2.0 }]
+}
+
+/// The estimates at the times that are reported, each with the statistic that gave it.
 pub fn curve(
     run: &Run,
     times: &[u32],
     progress: &[EnsembleProgress],
-) -> (Option<Comparison>, Vec<CurvePoint>) {
+    compared_with: Option<Comparison>,
+    statistics: &Statistics,
+) -> Result<(Vec<CurvePoint>, Vec<Option<String>>)> {
     let chain = &run.setup.chain;
     let is_symmetric = chain.family.is_symmetric();
-    let start = run.setup.start_ones();
     let histograms = progress[0].tally.histograms();
-    // The upper edge, the lower edge and the bound from symmetry share the chance of error, as do all times.
-    let alpha = ALPHA / 3.0 / histograms.len() as f64;
+    let [alpha, lower_alpha] = alphas(run, histograms.len());
     let pairs = pairs(run, progress);
     let upper = |time: usize| {
         pairs.map(|pairs| upper_share(pairs.tally.unmet()[time], pairs.finished().into(), alpha))
     };
     let last = histograms.len() - 1;
-    let compared_with = comparison(run, &histograms[last]);
-    let reference = compared_with.map(|comparison| match comparison {
-        Comparison::Enumeration => {
-            ReferenceLaw::of_states(&Enumerated::new(&chain.simulator).stationary, start, chain.kernel())
+    let (reference, reference_error) = match compared_with {
+        None => (None, None),
+        Some(Comparison::Enumeration) => {
+            let stationary = Enumerated::new(&chain.simulator).stationary;
+            (
+                Some(ReferenceLaw::of_states(&stationary, run.setup.origin_number()? as u32, chain.kernel())),
+                Some(0.0),
+            )
         }
-        _ => ReferenceLaw::of_chains(&histograms[last], chain.sites(), start, chain.kernel(), is_symmetric),
-    });
-    let reference_error =
-        if compared_with == Some(Comparison::Enumeration) { Some(0.0) } else { upper(last) };
+        Some(_) => {
+            let start = run.setup.start_ones();
+            (
+                Some(ReferenceLaw::of_chains(
+                    &histograms[last],
+                    chain.sites(),
+                    start,
+                    chain.kernel(),
+                    is_symmetric,
+                )),
+                upper(last),
+            )
+        }
+    };
 
-    let mut curve = threads::map(times.iter().zip(histograms).enumerate(), |(time, (&t, histogram))| {
-        let distance = reference.as_ref().map(|reference| reference.distance(histogram, alpha));
-        let gap = distance.unwrap_or_default().lower;
+    let points = threads::map(times.iter().zip(histograms).enumerate(), |(time, (&t, histogram))| {
+        let of_counts =
+            reference.as_ref().map(|reference| (COUNTS, reference.distance(histogram, lower_alpha)));
+        let distances: Vec<_> = of_counts.into_iter().chain(statistics.at(time)).collect();
+        // Of equal ones the first is taken.
+        let witness = distances.iter().min_by(|first, second| second.1.estimate.total_cmp(&first.1.estimate));
+        let gap = distances.iter().map(|(_, distance)| distance.lower).fold(0.0, f64::max);
         // The later chains are no farther from π than these, so at least half of the gap is these chains' own.
         let lower = (gap / 2.0).max(gap - reference_error.unwrap_or(1.0));
         let lopsided = if is_symmetric { lopsidedness(histogram, chain.sites(), alpha) } else { 0.0 };
         let rounding = chain.kernel().rounding_error(t);
-        CurvePoint {
-            tv: distance.map_or(f64::NAN, |distance| distance.estimate),
+        let point = CurvePoint {
+            tv: witness.map_or(f64::NAN, |(_, distance)| distance.estimate),
             tv_lo: lower.max(lopsided) - rounding,
             tv_hi: upper(time).map_or(f64::NAN, |upper| upper + rounding),
             ..CurvePoint::of_moments(t, histogram)
-        }
+        };
+        (point, witness.map(|&(name, _)| name.to_owned()))
     });
+    let (mut curve, witnesses): (Vec<_>, _) = points.into_iter().unzip();
     tighten(&mut curve);
-    (compared_with, curve)
+    Ok((curve, witnesses))
 }
 
 /// What can stand in for π, given the chains at their last time.
-fn comparison(run: &Run, last: &Histogram) -> Option<Comparison> {
+pub fn comparison(run: &Run, last: &Histogram) -> Option<Comparison> {
     let chain = &run.setup.chain;
     let is_in_a_mirror_phase =
         chain.family.has_mirror_phases() && matches!(run.setup.start, Start::Zeros | Start::Ones);
     match run.scale.finding() {
+        _ if chain.lumped().is_some() => Some(Comparison::Formula),
         _ if last.fold_sizes().contains(&0) => None,
         _ if run.scale.closes() => Some(Comparison::MetChains),
         Some(Finding { burnin: Some(_), .. }) => Some(Comparison::BurntInChains),

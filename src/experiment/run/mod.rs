@@ -1,31 +1,38 @@
 //! The distance to stationarity over time, measured from an ensemble.
 
 mod against_sample;
+mod relaxation;
 mod report;
+mod statistics;
 
+pub(crate) use relaxation::Relaxation;
 pub use report::{Comparison, RunMixingTime, RunPoint, RunReport};
 
 use super::study::{Next, Study};
 use super::{CurveOptions, Job, Setup, TimeScale};
 use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
-use crate::error::{Result, invalid, require};
+use crate::error::{Result, require};
 use crate::model::{MAX_STEPS, MarkovChain};
 use crate::progress::Meter;
 use crate::rng::ensemble_seed;
+use crate::value_counts::MOST_BINS;
 
 /// With this many chains the band is about 0.03 wide.
 const DEFAULT_CHAINS: u32 = 65_536;
 /// The most occupied cells in the histograms of one experiment: about 2 GB.
 const MAX_CELLS: f64 = (1 << 27) as f64;
 
+/// The most values in all trajectories.
+const MAX_TRACED_VALUES: usize = 1 << 22;
+
 /// A request for the curve of any chain, from one start.
 ///
 /// ```
 /// use flipmix::experiment::{CurveOptions, Run, Settings};
-/// use flipmix::graph::Interactions;
-/// use flipmix::model::{Kernel, SpinLaw, Spins, Start};
+/// use flipmix::graph::Network;
+/// use flipmix::model::{Ergm, Kernel, Start};
 ///
-/// let model = Spins::new(Interactions::lattice(&[3, 3])?, SpinLaw::ising(0.2), Kernel::Glauber)?;
+/// let model = Ergm::new(&"edges + triangle".parse()?, &[-1.0, 0.2], Kernel::Glauber, Network::unnamed(5)?)?;
 /// let run = Run::of(model, &CurveOptions { start: Some(Start::Ones), ..CurveOptions::default() })?;
 /// let report = run.answer(&Settings { chains: Some(4096), seed: Some(1), ..Settings::default() })?;
 /// let mixing = report.mixing_times[0];
@@ -36,13 +43,18 @@ const MAX_CELLS: f64 = (1 << 27) as f64;
 pub struct Run {
     pub(crate) setup: Setup,
     pub(crate) scale: TimeScale,
+    /// It is measured after the time scale, and before the curve.
+    pub(crate) relaxation: Relaxation,
 }
 
 impl Run {
     /// Checks a request.
     pub fn of(chain: impl Into<MarkovChain>, options: &CurveOptions) -> Result<Self> {
-        let setup = Setup::new(chain.into(), options)?.with_known_horizon()?;
-        Ok(Self { scale: TimeScale::new(&setup), setup })
+        let mut setup = Setup::new(chain.into(), options)?.with_known_horizon()?;
+        if setup.watched.is_empty() && setup.counted_chains().is_none() {
+            setup.watched.names = setup.chain.statistic_names().to_vec();
+        }
+        Ok(Self { scale: TimeScale::new(&setup), relaxation: Relaxation::Unmeasured, setup })
     }
 
     /// The times that are reported.
@@ -62,7 +74,24 @@ impl Run {
 
     /// How many ensembles its last stage has.
     pub(super) fn ensemble_count(&self) -> usize {
-        1 + usize::from(self.scale.closes())
+        1 + usize::from(self.scale.closes() || self.has_direct_draws())
+    }
+
+    /// Whether states that are drawn from the formula for π give the watched statistics their stationary laws.
+    fn has_direct_draws(&self) -> bool {
+        self.setup.chain.lumped().is_some() && !self.setup.watched.is_empty()
+    }
+
+    fn check_traces(&self, chains: u32) -> Result<()> {
+        let Setup { watched, times, .. } = &self.setup;
+        let traces = watched.traces;
+        require!(traces <= chains, "`chains = {chains}` cannot give `traces = {traces}`");
+        let most = MAX_TRACED_VALUES / (times.resolve(|| MAX_STEPS)?.len() * watched.names.len().max(1));
+        require!(
+            traces as usize <= most,
+            "`traces` may be up to {most} with these times and statistics, not {traces}"
+        );
+        Ok(())
     }
 
     /// About how many cells its histograms can fill.
@@ -75,7 +104,8 @@ impl Run {
         };
         let ones = self.setup.start_ones();
         let grid = spread(ones) * spread(chain.sites() - ones);
-        Ok(times.resolve(|| MAX_STEPS)?.len() as f64 * grid.min(chains.into()))
+        let of_statistics = (self.setup.watched.names.len() * MOST_BINS.min(chains as usize)) as f64;
+        Ok(times.resolve(|| MAX_STEPS)?.len() as f64 * (grid.min(chains.into()) + of_statistics))
     }
 }
 
@@ -102,41 +132,61 @@ impl Study for Run {
     }
 
     fn begin(&mut self, chains: u32) -> Result<()> {
+        self.check_traces(chains)?;
         check_cells([&*self].into_iter(), chains)?;
         self.scale.search_if_needed(&self.setup)
     }
 
-    /// At last: the single chains, and then the pairs if the pilot's closed.
+    /// At last: the single chains; and then the pairs if the pilot's closed, or else any direct draws.
     fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
-        if self.scale.is_searching() {
-            return self.scale.ensembles(&self.setup, job);
+        let Self { setup, scale, relaxation } = self;
+        if scale.is_searching() {
+            return scale.ensembles(setup, job);
         }
-        let chain = &self.setup.chain;
-        let singles = chain.family.counted_from(self.setup.start_ones());
-        let mut specs = vec![singles.ok_or_else(|| invalid!("this model has no curve"))?];
-        if self.scale.closes() {
-            specs.extend(chain.simulator.enclosing_pair());
+        if let Some(settled_chains) = relaxation.ensemble(setup, scale, job)? {
+            return Ok(vec![settled_chains]);
         }
-        let times = self.simulated_times()?;
-        let ensemble =
-            |(index, spec)| Ensemble::new(spec, ensemble_seed(job.seed, index), job.share(), times.clone());
-        Ok(specs.into_iter().enumerate().map(ensemble).collect())
+        let [first_seed, second_seed] = [0, 1].map(|index| ensemble_seed(job.seed, index));
+        let (chain, chains, times) = (&setup.chain, job.share(), self.simulated_times()?);
+        let mut ensembles = vec![match setup.counted_chains() {
+            Some(spec) if setup.watched.is_empty() => Ensemble::new(spec, first_seed, chains, times.clone()),
+            _ => setup.watching(chain.starts(&setup.start)?, first_seed, chains, times.clone())?,
+        }];
+        if scale.closes() {
+            ensembles.extend(
+                chain.simulator.enclosing_pair().map(|spec| Ensemble::new(spec, second_seed, chains, times)),
+            );
+        } else if self.has_direct_draws()
+            && let Some(draws) = chain.stationary_starts()
+        {
+            ensembles.push(setup.watching(draws, second_seed, chains, vec![0])?);
+        }
+        Ok(ensembles)
     }
 
     fn is_searching(&self) -> bool {
-        self.scale.is_searching()
+        self.scale.is_searching() || self.relaxation.is_running()
     }
 
     fn stage(&self, job: &Job) -> Stage {
+        if self.relaxation.is_running() {
+            return Stage { is_open_ended: true, ..Stage::named("the relaxation time") };
+        }
         self.scale.stage(job)
     }
 
     fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {
-        if !self.scale.is_searching() {
+        let Self { setup, scale, relaxation } = self;
+        if relaxation.is_running() {
+            *relaxation = relaxation.after(setup, scale, finished[0].tally.rows());
+            return Ok(Next::Stage { kept: 0 });
+        }
+        if !scale.is_searching() {
             return Ok(Next::Report);
         }
-        let next = self.scale.next(&self.setup, job, finished, meter)?;
-        self.scale.search_if_needed(&self.setup)?;
+        let next = scale.next(setup, job, finished, meter)?;
+        scale.search_if_needed(setup)?;
+        *relaxation = Relaxation::begin(setup, scale, job);
         Ok(next)
     }
 
@@ -155,6 +205,7 @@ impl Study for Run {
         let can_resume = stored.scale.can_resume();
         if can_resume {
             self.scale = stored.scale;
+            self.relaxation = stored.relaxation;
         }
         can_resume
     }

@@ -1,13 +1,18 @@
 //! The answer to a request for a curve.
 
-use super::{Run, against_sample};
+use super::statistics::{self, Statistics};
+use super::{Relaxation, Run, against_sample};
 use crate::ensemble::EnsembleProgress;
 use crate::error::Result;
 use crate::estimate::{self, CurvePoint, MixingTime};
-use crate::experiment::{Exact, Setup, Verdict};
+use crate::experiment::{Exact, Setup, StatisticCurve, Verdict};
 use crate::histogram::Histogram;
+use crate::model::Start;
 use crate::progress::Meter;
 use serde::Serialize;
+
+/// The witness of an estimate from the number of ones and the distance from the start.
+pub(super) const COUNTS: &str = "(S, d)";
 
 /// The answer to a [`Run`].
 #[derive(Clone, Debug, Serialize)]
@@ -34,10 +39,21 @@ pub struct RunReport {
     pub predicted_cutoff: Option<f64>,
     /// Whether the start is known to be the slower of all ones and all zeros, or as slow by symmetry.
     pub is_slow_start: bool,
-    /// The relaxation time, if it is known. On the hypercube it is that of the number of ones.
+    /// The relaxation time, if it is known or could be measured. On the hypercube it is that of the number of ones.
     pub relaxation_time: Option<f64>,
+    /// Its standard error, if it was measured.
+    pub relaxation_time_se: Option<f64>,
+    /// The statistic whose autocorrelation gave it, if it was measured.
+    pub relaxation_witness: Option<String>,
     /// Whether the chain is periodic.
     pub periodic: bool,
+    /// The watched statistics.
+    pub statistics: Vec<StatisticCurve>,
+    /// The ids of the chains that keep their trajectories.
+    #[serde(skip)]
+    pub traced: Vec<u32>,
+    /// Their values, by chain, time and statistic.
+    pub traces: Vec<Vec<Vec<f64>>>,
 }
 
 /// What stands in for π.
@@ -72,6 +88,8 @@ pub struct RunPoint {
     pub tv_exact: Option<f64>,
     /// The share of the pairs that have not met, if the upper bound comes from those.
     pub unmet: Option<f64>,
+    /// What gave `tv`: `(S, d)`, or the watched statistic that lies farther from its stationary law.
+    pub witness: Option<String>,
 }
 
 /// A measured mixing time, beside the truth.
@@ -96,13 +114,20 @@ impl RunReport {
         let finding = run.scale.finding();
         let is_refuted = periodic || finding.is_some_and(|finding| finding.burnin.is_none());
 
-        let (compared_with, estimates) = match chain.lumped() {
+        let compared_with = against_sample::comparison(run, &histograms[histograms.len() - 1]);
+        let [_, alpha] = against_sample::alphas(run, histograms.len());
+        let statistics = Statistics::new(run, &times, progress, compared_with, alpha)?;
+        let (mut estimates, witnesses) = match chain.lumped() {
+            // (S, d) shows the whole distance, so no statistic can show more.
             Some(model) => (
-                Some(Comparison::Formula),
                 estimate::curve(model, run.setup.start_ones(), &times, histograms),
+                vec![Some(COUNTS.into()); times.len()],
             ),
-            None => against_sample::curve(run, &times, progress),
+            None => against_sample::curve(run, &times, progress, compared_with, &statistics)?,
         };
+        if *start == Start::Random {
+            estimates.iter_mut().for_each(|point| point.mean_d = f64::NAN);
+        }
         let mixing = |&eps: &f64| RunMixingTime {
             measured: match compared_with {
                 _ if periodic => MixingTime::of_periodic(eps),
@@ -115,15 +140,21 @@ impl RunReport {
         // Without a pilot or a search, only the curve itself can show that the chain mixes.
         let is_shown = chain.lumped().is_none() || mixing_times.iter().any(|time| time.measured.t.is_some());
         let pairs = against_sample::pairs(run, progress);
-        let point = |(time, estimate)| {
+        let point = |(time, (estimate, witness))| {
             let unmet = pairs.map(|pairs| pairs.tally.unmet()[time] as f64 / f64::from(pairs.finished()));
-            RunPoint { estimate, tv_exact: None, unmet }
+            RunPoint { estimate, tv_exact: None, unmet, witness }
         };
+        let (relaxation_time, relaxation_time_se, relaxation_witness) = match run.relaxation.clone() {
+            Relaxation::Measured { time, error, statistic } => (Some(time), Some(error), Some(statistic)),
+            _ => (chain.relaxation_time(), None, None),
+        };
+        let (traced, traces) =
+            progress[0].tally.laws().map(|laws| statistics::traces(laws, times.len())).unwrap_or_default();
         Ok(Self {
             request: run.clone(),
             histograms: histograms[..times.len()].to_vec(),
             steps: times[times.len() - 1],
-            curve: (0_usize..).zip(estimates).map(point).collect(),
+            curve: (0_usize..).zip(estimates.into_iter().zip(witnesses)).map(point).collect(),
             mixing_times,
             verdict: match (is_refuted, is_shown) {
                 (true, _) => Verdict::NotMixed,
@@ -134,8 +165,13 @@ impl RunReport {
             compared_with,
             predicted_cutoff: chain.cutoff_time(),
             is_slow_start: chain.is_slow_start(start),
-            relaxation_time: chain.relaxation_time(),
+            relaxation_time,
+            relaxation_time_se,
+            relaxation_witness,
             periodic,
+            statistics: statistics.curves,
+            traced,
+            traces,
         })
     }
 
@@ -150,7 +186,7 @@ impl RunReport {
 
     /// Adds the exact curve, if that is cheap beside the chains.
     pub(super) fn beside_exact(mut self, meter: &Meter) -> Self {
-        let wants_relaxation = self.relaxation_time.is_none();
+        let wants_relaxation = self.request.setup.chain.relaxation_time().is_none();
         if let Some(exact) =
             Exact::if_cheap(&self.request.setup, self.times(), self.chains(), wants_relaxation, meter)
         {
@@ -159,7 +195,11 @@ impl RunReport {
                 .iter_mut()
                 .zip(exact.mixing_times)
                 .for_each(|(time, exact)| time.t_exact = exact.t);
-            self.relaxation_time = self.relaxation_time.or(exact.relaxation_time);
+            if wants_relaxation && exact.relaxation_time.is_some() {
+                self.relaxation_time = exact.relaxation_time;
+                self.relaxation_time_se = None;
+                self.relaxation_witness = None;
+            }
         }
         self
     }

@@ -32,7 +32,7 @@ pub enum Steps {
         /// As in [`BurninOptions`].
         max_steps: Option<u32>,
         /// Whether only the law matters, so that a cheaper kernel may replace the model's. A
-        /// dyad-independent model is then drawn exactly.
+        /// dyad-independent model, and the hypercube, are then drawn exactly.
         any_kernel: bool,
     },
 }
@@ -43,6 +43,8 @@ pub enum Length {
     Given(u32),
     /// It is proved to bring a lumped chain within `PROVED_DISTANCE`.
     Proved(u32),
+    /// None, as each state is drawn from the formula for π.
+    Direct,
     /// One sweep of `scan`, which draws each edge of a dyad-independent model from its own law.
     OneSweep,
     /// A pilot finds the length of a block for exact draws. If there is none, the search follows.
@@ -74,11 +76,20 @@ pub struct Measured {
 
 impl Length {
     /// The length that is enough for a model from a start.
-    pub fn enough(model: &MarkovChain, start: &Start, eps: f64, max_steps: Option<u32>) -> Result<Self> {
+    pub fn enough(
+        model: &MarkovChain,
+        start: &Start,
+        eps: f64,
+        max_steps: Option<u32>,
+        any_kernel: bool,
+    ) -> Result<Self> {
         // Building the search checks its options, whether or not it is needed.
         let search = Box::new(Self::search(model, start, eps, max_steps)?);
         if model.kernel() == Kernel::Scan && model.family.mean_ones_if_independent().is_some() {
             return Ok(Self::OneSweep);
+        }
+        if any_kernel && model.lumped().is_some() {
+            return Ok(Self::Direct);
         }
         if let Some((lumped, ones)) = model.lumped().zip(model.ones_of(start)) {
             return proved_steps(lumped, ones).map(Self::Proved);
@@ -119,14 +130,14 @@ impl Length {
             Self::Given(steps) | Self::Proved(steps) => steps,
             Self::OneSweep => model.sites(),
             Self::Perfect(blocks) => blocks.steps,
-            Self::Piloting(..) | Self::Searching(_) => 0,
+            Self::Direct | Self::Piloting(..) | Self::Searching(_) => 0,
             Self::Measured { measured, .. } => steps_after(measured.burnin),
         }
     }
 
     pub fn measured(&self, model: &MarkovChain) -> Option<Measured> {
         match *self {
-            Self::OneSweep | Self::Perfect(_) => {
+            Self::Direct | Self::OneSweep | Self::Perfect(_) => {
                 Some(Measured { burnin: self.steps(model), basis: Basis::Perfect, is_outdated: false })
             }
             Self::Measured { measured, .. } => Some(measured),
@@ -143,6 +154,7 @@ impl Length {
             // On average a draw goes back far fewer than two blocks.
             Self::Perfect(blocks) => Some(model.kernel().rounding_error(blocks.steps.saturating_mul(2))),
             Self::Proved(_) => Some(PROVED_DISTANCE + of_independent_edges),
+            Self::Direct => Some(0.0),
             Self::OneSweep => Some(of_independent_edges),
             Self::Measured { eps, .. } => {
                 Some(eps.max(eps / 2.0 + model.kernel().rounding_error(self.steps(model))))
@@ -165,9 +177,9 @@ impl Length {
             (Self::Given(ours), Self::Given(theirs)) | (Self::Proved(ours), Self::Proved(theirs)) => {
                 ours == theirs
             }
-            (Self::OneSweep, Self::OneSweep) | (Self::Piloting(..) | Self::Perfect(_), Self::Perfect(_)) => {
-                true
-            }
+            (Self::Direct, Self::Direct)
+            | (Self::OneSweep, Self::OneSweep)
+            | (Self::Piloting(..) | Self::Perfect(_), Self::Perfect(_)) => true,
             (Self::Measured { measured: ours, .. }, Self::Measured { measured: theirs, .. }) => {
                 ours.burnin == theirs.burnin
             }
@@ -188,7 +200,7 @@ fn proved_steps(model: &Model, start: u32) -> Result<u32> {
         if start != 0 && start != model.n() && exact::work(model, start, &times) > PATIENT_WORK {
             return None;
         }
-        exact::solve(model, start, &times, &[PROVED_DISTANCE], &Meter::default()).ok()?.mixing_times[0]
+        exact::solve(model, Some(start), &times, &[PROVED_DISTANCE], &Meter::default()).ok()?.mixing_times[0]
     };
     model.proved_steps(PROVED_DISTANCE).or_else(solved).ok_or_else(|| {
         invalid!(

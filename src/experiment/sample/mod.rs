@@ -14,7 +14,7 @@ use super::study::{Next, Study, first_difference};
 use super::times::check_steps;
 use super::{Burnin, BurninReport, Job};
 use crate::ensemble::{Ensemble, EnsembleProgress, Stage, Tally};
-use crate::error::{Result, require};
+use crate::error::{Result, invalid, require};
 use crate::model::{Kernel, MarkovChain, Start};
 use crate::progress::Meter;
 
@@ -71,7 +71,9 @@ impl Sample {
             start.unwrap_or_else(|| if is_solved { Start::Zeros } else { model.family.default_start() });
         let length = match steps {
             Steps::Given(steps) => Length::Given(steps),
-            Steps::Enough { eps, max_steps, .. } => Length::enough(&model, &start, eps, max_steps)?,
+            Steps::Enough { eps, max_steps, any_kernel } => {
+                Length::enough(&model, &start, eps, max_steps, any_kernel)?
+            }
         };
         Ok(Self { takes_any_kernel, ..Self::of_length(model, start, length, kept)? })
     }
@@ -90,7 +92,8 @@ impl Sample {
     }
 
     pub(crate) fn of_length(model: MarkovChain, start: Start, length: Length, kept: u32) -> Result<Self> {
-        let most = MAX_KEPT_WORDS / model.start(&start)?.len();
+        model.starts(&start)?;
+        let most = MAX_KEPT_WORDS / model.simulator.copy_words;
         require!(kept as usize <= most, "up to {most} states of this size can be kept, not {kept}");
         check_steps(length.steps(&model))?;
         Ok(Self { model, start, length, kept, takes_any_kernel: false })
@@ -143,7 +146,14 @@ impl Study for Sample {
             }
             Length::Searching(search) => return search.ensembles(&search.own_job(job)),
             Length::Perfect(_) => perfect::pairs(simulator)?,
-            _ => simulator.starting_at(&self.start)?,
+            Length::Direct => {
+                let draws = self
+                    .model
+                    .stationary_starts()
+                    .ok_or_else(|| invalid!("this model has no direct draws"))?;
+                simulator.single(draws, None)
+            }
+            _ => simulator.single(self.model.starts(&self.start)?, None),
         };
         let times = vec![self.length.steps(&self.model)];
         Ok(vec![Ensemble { kept_states: self.kept, ..Ensemble::new(spec, job.seed, job.share(), times) }])

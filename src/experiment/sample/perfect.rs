@@ -5,7 +5,7 @@
 //! the law π. The engines run the latest block. The few pairs that do not meet in it go further back in later stages.
 
 use crate::chain::layout::{PAIR_DISTANCE, copies};
-use crate::chain::{ChainIds, ChainSpec, Observable, Reference, Segment, Simulator};
+use crate::chain::{ChainIds, ChainSpec, Segment, Simulator};
 use crate::engine::cpu::advance_tile;
 use crate::ensemble::Rows;
 use crate::error::{Result, invalid};
@@ -42,11 +42,7 @@ pub struct Blocks {
 /// The pairs of one block. They observe the first copy's statistics, and then how far the second is from it.
 pub fn pairs(simulator: &Simulator) -> Result<ChainSpec> {
     let spec = simulator.enclosing_pair().ok_or_else(|| invalid!("this chain has no perfect samples"))?;
-    let count = simulator.statistic_names.len();
-    Ok(ChainSpec {
-        observable: Observable::Statistics { count, reference: Some(Reference::OtherCopy) },
-        ..spec
-    })
+    Ok(ChainSpec { observable: simulator.statistics_of_pair(), ..spec })
 }
 
 impl Blocks {

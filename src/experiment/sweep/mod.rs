@@ -4,7 +4,7 @@ mod fit;
 mod report;
 
 pub use fit::SweepFit;
-pub use report::{SweepPoint, SweepReport};
+pub use report::{SweepPoint, SweepReport, SweepScatter};
 
 use super::run::check_cells;
 use super::study::{self, Next, Study, first_difference};
@@ -15,6 +15,7 @@ use crate::model::MarkovChain;
 use crate::progress::Meter;
 use crate::rng::ensemble_seed;
 use crate::threads;
+use serde::{Deserialize, Serialize};
 
 const MAX_RUNS: usize = 1000;
 /// The window is the time in which the distance falls from the first of these to the second.
@@ -22,13 +23,22 @@ const WINDOW: [f64; 2] = [0.9, 0.1];
 /// The seeds of two curves that may search lie this many ensembles apart, which is more than a search can use.
 const ENSEMBLES_PER_SEARCH: usize = 1 << 20;
 
-/// One target at several sizes.
-#[derive(Clone, Debug)]
+/// One target at several sizes, or on several graphs.
+#[derive(Clone, Debug, Default)]
 pub struct Series {
     /// The target in words; by default, as its first chain has it.
     pub target: Option<String>,
     /// In any order.
     pub chains: Vec<MarkovChain>,
+    /// A name for the graph of each chain, if their sizes do not tell them apart.
+    pub graphs: Vec<String>,
+}
+
+/// What one curve is of, in words.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Label {
+    pub target: String,
+    pub graph: Option<String>,
 }
 
 /// A request for one curve for each target and size.
@@ -39,7 +49,7 @@ pub struct Series {
 ///
 /// let cube = |n| Ok(Model::new(n, Target::theta(1.0), Kernel::Lazy)?.into());
 /// let chains = [256, 1024, 4096].map(cube).into_iter().collect::<flipmix::Result<_>>()?;
-/// let sweep = Sweep::of(vec![Series { target: None, chains }], &CurveOptions::default())?;
+/// let sweep = Sweep::of(vec![Series { chains, ..Series::default() }], &CurveOptions::default())?;
 /// assert_eq!(sweep.exactly()?.answer(&Settings::default())?.fits[0].cutoff, Some(true));
 /// # Ok::<(), flipmix::Error>(())
 /// ```
@@ -47,8 +57,8 @@ pub struct Series {
 pub struct Sweep {
     /// By target, and then by rising n. Each asks for the sweep's own distance and the window's two.
     pub(crate) runs: Vec<Run>,
-    /// The target of each, in words.
-    pub(crate) targets: Vec<String>,
+    /// One for each.
+    pub(crate) labels: Vec<Label>,
     /// Whether the curves are solved and not simulated.
     pub(crate) exact: bool,
 }
@@ -61,18 +71,24 @@ impl Sweep {
             return Err(invalid!("a sweep takes one `eps`; write decimals with a point"));
         };
         let mut runs: Vec<Run> = Vec::new();
-        let mut targets = Vec::new();
-        for Series { target, mut chains } in series {
-            chains.sort_by_key(MarkovChain::sites);
-            chains.dedup_by(|next, kept| next.is_same(kept));
-            let Some(first) = chains.first().cloned() else { continue };
+        require!(options.traces == 0, "a sweep keeps no `traces`; use `run()`");
+        let mut labels = Vec::new();
+        for Series { target, chains, graphs } in series {
+            let mut chains: Vec<_> = chains
+                .into_iter()
+                .enumerate()
+                .map(|(place, chain)| (chain, graphs.get(place).cloned()))
+                .collect();
+            chains.sort_by_key(|(chain, _)| chain.sites());
+            chains.dedup_by(|next, kept| next.1 == kept.1 && next.0.is_same(&kept.0));
+            let Some((first, _)) = chains.first().cloned() else { continue };
             let target = target.unwrap_or_else(|| first.family.target());
             require!(first.sites() >= 2, "a sweep measures time in n ln n, so each n must be at least 2");
             require!(
                 !runs.iter().any(|run| run.setup.chain.is_same(&first)),
                 "the target {target} is listed twice"
             );
-            for chain in chains {
+            for (chain, graph) in chains {
                 require!(
                     chain.family.shape() == first.family.shape(),
                     "the graphs of a sweep must be of one kind, such as lattices of one dimension"
@@ -80,10 +96,10 @@ impl Sweep {
                 let start = Some(options.start.clone().unwrap_or_else(|| chain.slow_start()));
                 let eps = Some(vec![eps, WINDOW[0], WINDOW[1]]);
                 runs.push(Run::of(chain, &CurveOptions { start, eps, ..options.clone() })?);
-                targets.push(target.clone());
+                labels.push(Label { target: target.clone(), graph });
             }
         }
-        Self::of_runs(runs, targets, false)
+        Self::of_runs(runs, labels, false)
     }
 
     /// Refuses too many curves. A caller can ask before it builds their models.
@@ -92,20 +108,20 @@ impl Sweep {
         Ok(())
     }
 
-    pub(crate) fn of_runs(runs: Vec<Run>, targets: Vec<String>, exact: bool) -> Result<Self> {
+    pub(crate) fn of_runs(runs: Vec<Run>, labels: Vec<Label>, exact: bool) -> Result<Self> {
         require!(
             !runs.is_empty() && runs.iter().all(|run| run.setup.eps.len() == 1 + WINDOW.len()),
             "each curve of a sweep needs three distances"
         );
         if exact {
-            runs.iter().try_for_each(|run| exact_of(run).map(drop))?;
+            runs.iter().try_for_each(|run| Exact::of_setup(&run.setup).map(drop))?;
         }
-        Ok(Self { runs, targets, exact })
+        Ok(Self { runs, labels, exact })
     }
 
     /// The same sweep, with its curves solved and not simulated.
     pub fn exactly(self) -> Result<Self> {
-        Self::of_runs(self.runs, self.targets, true)
+        Self::of_runs(self.runs, self.labels, true)
     }
 
     /// Solves each curve, and fits the laws.
@@ -123,10 +139,6 @@ impl Sweep {
         let spacing = if may_search { ENSEMBLES_PER_SEARCH } else { 1 };
         Job { seed: ensemble_seed(job.seed, index * spacing), ..job.clone() }
     }
-}
-
-fn exact_of(run: &Run) -> Result<Exact> {
-    Exact { setup: run.setup.clone(), worst: false, bounds: false }.checked()
 }
 
 impl Study for Sweep {
@@ -179,19 +191,21 @@ impl Study for Sweep {
 
     /// Curves without a finished chain are left out.
     fn report(&self, mut progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<SweepReport>> {
-        let curves = self.runs.iter().zip(&self.targets);
+        let curves = self.runs.iter().zip(&self.labels);
         let mut points = Vec::new();
         if self.exact {
-            let solved = threads::map(curves, |(run, target)| {
-                Ok(exact_of(run)?.report(&[], meter)?.map(|report| SweepPoint::solved(target, &report)))
+            let solved = threads::map(curves, |(run, label)| {
+                Ok(Exact::of_setup(&run.setup)?
+                    .report(&[], meter)?
+                    .map(|report| SweepPoint::solved(label, &report)))
             });
             points.extend(solved.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten());
         } else if !self.is_searching() {
-            for (run, target) in curves {
+            for (run, label) in curves {
                 let own;
                 (own, progress) = progress.split_at(run.ensemble_count());
                 if own[0].finished() > 0 {
-                    points.push(SweepPoint::measured(target, &RunReport::new(run, own)?));
+                    points.push(SweepPoint::measured(label, &RunReport::new(run, own)?));
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! The answer to a sweep: one point for each of its curves.
 
-use super::{SweepFit, WINDOW};
-use crate::estimate::{CurvePoint, Obstacle, chains_to_resolve, crossing, falling_estimates};
+use super::{Label, SweepFit, WINDOW};
+use crate::estimate::{CurvePoint, Moments, Obstacle, chains_to_resolve, crossing, falling_estimates};
 use crate::experiment::{Comparison, ExactReport, RunReport, Setup, Verdict};
 use crate::model::SweepParameter;
 use serde::Serialize;
@@ -18,6 +18,42 @@ pub struct SweepReport {
     pub fits: Vec<SweepFit>,
     /// One for each target and size.
     pub points: Vec<SweepPoint>,
+    /// One for each target and size that has mixing times on several graphs.
+    pub scatter: Vec<SweepScatter>,
+}
+
+/// How the mixing time varies among graphs of one size.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SweepScatter {
+    /// The target, in words.
+    pub target: String,
+    /// The number of sites.
+    pub n: u32,
+    /// The graphs that have a mixing time.
+    pub graphs: usize,
+    /// Those that have none, and are left out.
+    pub left_out: usize,
+    /// Of their mixing times.
+    #[serde(flatten)]
+    pub moments: Moments,
+    /// The standard deviation that the chains' noise alone would give.
+    pub noise: f64,
+}
+
+impl SweepScatter {
+    fn new(points: &[SweepPoint]) -> Option<Self> {
+        let times: Vec<_> = points.iter().filter_map(|point| point.t_mix).collect();
+        let variance: f64 = points.iter().filter_map(|point| Some(point.t_mix_se?.powi(2))).sum();
+        (times.len() > 1).then(|| Self {
+            target: points[0].target.clone(),
+            n: points[0].n,
+            graphs: times.len(),
+            left_out: points.len() - times.len(),
+            moments: Moments::of(&times),
+            noise: (variance / times.len() as f64).abs().sqrt(),
+        })
+    }
 }
 
 /// One target at one size.
@@ -36,7 +72,7 @@ pub struct SweepPoint {
     pub parameter: SweepParameter,
     /// The number of sites.
     pub n: u32,
-    /// The number of ones in the start.
+    /// The number of ones in the start, or half of the sites if that is random.
     pub start: u32,
     /// The last time.
     pub steps: u32,
@@ -52,13 +88,24 @@ pub struct SweepPoint {
     pub relaxation_time: Option<f64>,
     /// Why there is no mixing time.
     pub reason: Option<Obstacle>,
+    /// The standard error of the relaxation time, if that was measured.
+    pub relaxation_time_se: Option<f64>,
+    /// The number of vertices, if the states are graphs.
+    pub vertices: Option<usize>,
+    /// The name of its graph, if the sweep has several.
+    pub graph: Option<String>,
+    /// The seed of that graph, if it is random.
+    pub graph_seed: Option<u64>,
 }
 
 impl SweepReport {
     /// There is none without points. Those of one target must follow each other.
     pub(super) fn new(points: Vec<SweepPoint>, is_exact: bool) -> Option<Self> {
         let eps = points.first()?.setup.eps[0];
-        Some(Self { is_exact, eps, fits: by_target(&points).map(SweepFit::new).collect(), points })
+        let by_size =
+            by_target(&points).flat_map(|points| points.chunk_by(|first, second| first.n == second.n));
+        let scatter = by_size.filter_map(SweepScatter::new).collect();
+        Some(Self { is_exact, eps, fits: by_target(&points).map(SweepFit::new).collect(), points, scatter })
     }
 
     /// Each target's fit, with its points.
@@ -73,15 +120,15 @@ fn by_target(points: &[SweepPoint]) -> impl Iterator<Item = &[SweepPoint]> {
 
 impl SweepPoint {
     /// A point that has no curve yet.
-    fn new(target: &str, setup: &Setup, steps: u32, relaxation_time: Option<f64>) -> Self {
+    fn new(label: &Label, setup: &Setup, steps: u32, relaxation_time: Option<f64>) -> Self {
         let family = &setup.chain.family;
         Self {
             setup: setup.clone(),
-            target: target.into(),
+            target: label.target.clone(),
             curve: Vec::new(),
             parameter: family.parameter(),
             n: setup.chain.sites(),
-            start: setup.start_ones(),
+            start: setup.typical_ones(),
             steps,
             t_mix: None,
             t_mix_se: None,
@@ -89,18 +136,22 @@ impl SweepPoint {
             window: None,
             relaxation_time,
             reason: family.is_periodic().then_some(Obstacle::Periodic),
+            relaxation_time_se: None,
+            vertices: family.network().map(|network| network.names().len()),
+            graph: label.graph.clone(),
+            graph_seed: family.interactions().and_then(|interactions| interactions.seed()),
         }
     }
 
-    pub(super) fn solved(target: &str, report: &ExactReport) -> Self {
+    pub(super) fn solved(label: &Label, report: &ExactReport) -> Self {
         let times = [0, 1, 2].map(|index| report.mixing_times[index].t.map(f64::from));
         let curve = report.curve.iter().map(|point| (point.t, point.tv)).collect();
-        Self::new(target, &report.request.setup, report.steps, report.relaxation_time)
-            .with_times(curve, times)
+        Self::new(label, &report.request.setup, report.steps, report.relaxation_time).with_times(curve, times)
     }
 
-    pub(super) fn measured(target: &str, report: &RunReport) -> Self {
-        let mut point = Self::new(target, &report.request.setup, report.steps, report.relaxation_time);
+    pub(super) fn measured(label: &Label, report: &RunReport) -> Self {
+        let mut point = Self::new(label, &report.request.setup, report.steps, report.relaxation_time);
+        point.relaxation_time_se = report.relaxation_time_se;
         let unmet = report.curve.iter().filter_map(|point| Some((point.estimate.t, point.unmet?)));
         point.t_upper = crossing(unmet, point.setup.eps[0]);
         point.reason = point.reason.or((report.verdict == Verdict::NotMixed).then_some(Obstacle::NotMixed));

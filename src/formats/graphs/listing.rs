@@ -127,6 +127,23 @@ impl Listing {
         Ok(listing)
     }
 
+    /// The vertices of a matrix, and the place of its first column's. The rows of one that is not square are one
+    /// mode, and its columns another.
+    pub fn of_matrix(
+        purpose: Purpose,
+        [rows, columns]: [usize; 2],
+        direction: Direction,
+        first_mode: Option<usize>,
+        line: usize,
+    ) -> Result<(Self, usize)> {
+        if columns == rows && first_mode != Some(rows) {
+            return Ok((Self::numbered(purpose, rows, direction, line)?, 0));
+        }
+        let mut listing = Self::numbered(purpose, rows.saturating_add(columns), Direction::Undirected, line)?;
+        listing.set_first_mode(rows);
+        Ok((listing, rows))
+    }
+
     pub fn find(&self, label: &str) -> Option<usize> {
         self.places.get(&*normalised(label)).copied()
     }
@@ -137,7 +154,7 @@ impl Listing {
             return Ok(place);
         }
         let most = self.purpose.most_vertices();
-        require!(self.labels.len() < most, "line {line}: too many vertices; the limit is {most}");
+        require!(self.labels.len() < most, "{}too many vertices; the limit is {most}", at(line));
         let label = normalised(label).into_owned();
         self.places.insert(label.clone(), self.labels.len());
         self.labels.push(label);
@@ -192,7 +209,8 @@ impl Listing {
     pub fn add_edge(&mut self, from: usize, to: usize, line: usize) -> Result<()> {
         require!(
             self.arcs.len().max(self.values.len()) < 2 * MAX_PAIRS,
-            "line {line}: too many edges; the limit is {MAX_PAIRS}"
+            "{}too many edges; the limit is {MAX_PAIRS}",
+            at(line)
         );
         let weight = self.weight.take().unwrap_or(1.0);
         self.values.extend((self.purpose == Purpose::Values).then_some((from as u32, to as u32, weight)));
@@ -203,9 +221,9 @@ impl Listing {
     fn add_arc(&mut self, from: usize, to: usize, line: usize) {
         let [source, target] = [&self.labels[from], &self.labels[to]];
         if from == to {
-            self.loops.add(|| format!("line {line}: {source:?} is joined to itself"));
+            self.loops.add(|| format!("{}{source:?} is joined to itself", at(line)));
         } else if self.arcs.contains(from, to) {
-            self.repeats.add(|| format!("line {line}: the edge from {source:?} to {target:?} is repeated"));
+            self.repeats.add(|| format!("{}the edge from {source:?} to {target:?} is repeated", at(line)));
         } else {
             self.arcs.insert(from, to);
         }
@@ -216,14 +234,15 @@ impl Listing {
         let value = parse_weight(weight);
         require!(
             value.is_some(),
-            "line {line}: the edge's {column:?} must be a number or a truth value, not {weight:?}"
+            "{}the edge's {column:?} must be a number or a truth value, not {weight:?}",
+            at(line)
         );
         if value != Some(1.0) {
             let finding = if value == Some(0.0) { &mut self.absences } else { &mut self.weights };
-            finding.add(|| format!("line {line}: the edge's {column:?} is {weight:?}"));
+            finding.add(|| format!("{}the edge's {column:?} is {weight:?}", at(line)));
         }
         if self.weight.is_some_and(|earlier| Some(earlier) != value) {
-            self.other_data.get_or_insert_with(|| format!("line {line}: the edge has several weights"));
+            self.other_data.get_or_insert_with(|| format!("{}the edge has several weights", at(line)));
         }
         self.weight = value.filter(|&value| value != 0.0);
         Ok(value != Some(0.0))
@@ -233,6 +252,14 @@ impl Listing {
     pub fn add_entry(&mut self, from: usize, to: usize, entry: &str, line: usize) -> Result<()> {
         if parse_weight(entry) != Some(0.0) && self.weigh("weight", entry, line)? {
             self.add_edge(from, to, line)?;
+        }
+        Ok(())
+    }
+
+    /// Adds an edge that a program has passed.
+    pub fn add_weighted(&mut self, from: usize, to: usize, weight: f64) -> Result<()> {
+        if weight == 1.0 || self.weigh("weight", &format!("{weight:?}"), 0)? {
+            self.add_edge(from, to, 0)?;
         }
         Ok(())
     }
@@ -272,7 +299,7 @@ impl Listing {
         match (directions, self.direction, self.first_undirected, one_way) {
             (Directions::Dropped, ..) => Ok(false),
             (_, Direction::Directed(_), Some(line), _) => {
-                Err(format!("line {line}: this edge has no direction, but others have; give {or_undirected}"))
+                Err(format!("{}this edge has no direction, but others have; give {or_undirected}", at(line)))
             }
             (Directions::Kept, Direction::Undirected, ..) | (Directions::Kept, _, Some(_), _) => {
                 Err("the file says that its edges have no direction; leave out `directed`".into())
@@ -360,6 +387,11 @@ impl Listing {
     pub fn edges(&self) -> impl Iterator<Item = (usize, usize)> {
         self.arcs.iter().filter(|&(from, to)| from < to || !self.arcs.contains(to, from))
     }
+}
+
+/// How a message begins that is about a line. Data in memory have none, and give 0.
+pub fn at(line: usize) -> String {
+    if line == 0 { String::new() } else { format!("line {line}: ") }
 }
 
 /// A number, or 1 or 0 for a truth value.

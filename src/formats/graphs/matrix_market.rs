@@ -33,13 +33,9 @@ pub fn parse(text: &str, purpose: Purpose, first_mode: Option<usize>) -> Result<
     let size = count(0)?;
     let columns = count(1)?;
     require!(columns == size || !is_symmetric, "line {}: a symmetric matrix must be square", sizes.line);
-    // The rows of a matrix that is not square are one mode, and its columns another.
-    let offset = if columns != size || first_mode == Some(size) { size } else { 0 };
-    let direction = if is_symmetric || offset > 0 { Direction::Undirected } else { Direction::Arcs };
-    let mut listing = Listing::numbered(purpose, offset.saturating_add(columns), direction, sizes.line)?;
-    if offset > 0 {
-        listing.set_first_mode(offset);
-    }
+    let direction = if is_symmetric { Direction::Undirected } else { Direction::Arcs };
+    let (mut listing, offset) =
+        Listing::of_matrix(purpose, [size, columns], direction, first_mode, sizes.line)?;
     // An array goes down each column, and leaves out the upper half of a symmetric matrix.
     let mut places = (0..columns).flat_map(|j| (if is_symmetric { j } else { 0 }..size).map(move |i| (i, j)));
     let is_array = storage == "array";

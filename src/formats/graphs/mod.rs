@@ -13,7 +13,7 @@ mod matrix_market;
 mod pajek;
 mod xml;
 
-pub use listing::{Coverage, Direction, Directions, Listing, MODE_ATTRIBUTE, Purpose};
+pub use listing::{Coverage, Direction, Directions, Listing, MODE_ATTRIBUTE, Purpose, at, parse_weight};
 
 use super::cells::{Rows, usual_width};
 use crate::error::{Error, Result, invalid};

@@ -12,8 +12,11 @@ use crate::wgsl::{ShaderSource, fragment};
 use std::sync::Arc;
 
 /// What chains need of an [`Ergm`](super::Ergm).
+#[derive(Clone)]
 pub struct CompiledErgm {
     pub statistics: Statistics,
+    /// Those, and then any that are only monitored.
+    pub counted: Statistics,
     pub coefficients: Vec<f64>,
     pub max_degrees: MaxDegrees,
     pub tables: ChangeTables,
@@ -36,12 +39,12 @@ impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
     }
 
     fn statistic_names(&self) -> Vec<String> {
-        self.0.statistics.names().to_vec()
+        self.0.counted.names().to_vec()
     }
 
     #[inline(always)]
     fn statistics(&self, graph: &Graph, values: &mut [f64]) {
-        self.0.statistics.count_into(graph, values);
+        self.0.counted.count_into(graph, values);
     }
 
     fn coefficients(&self) -> Option<Vec<f64>> {
@@ -109,6 +112,7 @@ impl CompiledErgm {
         source.number("DEGREES", layout.degrees);
         source.number("ROWS", layout.rows);
         source.number("ROW_WORDS", layout.row_words);
+        source.place_of_sites(layout.rows, 2);
         source
     }
 }

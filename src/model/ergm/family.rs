@@ -5,6 +5,7 @@ use crate::chain::Start;
 use crate::graph::Network;
 use crate::kernel::Kernel;
 use crate::model::{Family, MarkovChain, Model, Target};
+use crate::state::Bits;
 use serde_json::{Value, json};
 use std::any::Any;
 use std::sync::Arc;
@@ -75,6 +76,16 @@ impl Family for Ergm {
             self.max_degrees() != [None; 2] || self.coefficients().iter().any(|value| value.is_infinite());
         let is_dense = self.mean_edges_alone() > f64::from(self.dyads()) / 2.0;
         if forbids_edges || is_dense { Start::Zeros } else { Start::Ones }
+    }
+
+    fn checkerboard(&self) -> Option<Bits> {
+        let dyads = self.network.dyads();
+        let is_across = |(i, j): (usize, usize)| i % 2 != j % 2;
+        Some(Bits::from_fn(self.dyads(), |index| is_across(dyads.nth(index as u32))))
+    }
+
+    fn monitored(&self) -> usize {
+        Ergm::monitored(self).count()
     }
 
     fn lumped(&self) -> Option<Model> {

@@ -16,7 +16,7 @@ mod values;
 
 pub use formula::Formula;
 pub use statistics::Statistics;
-pub(crate) use statistics::{Statistic, pairs_by_partners};
+pub(crate) use statistics::pairs_by_partners;
 pub use stored::{NAME, load};
 
 use crate::chain::Simulator;
@@ -96,6 +96,7 @@ impl Ergm {
         let compiled = Arc::new(CompiledErgm {
             tables: ChangeTables::new(&statistics, coefficients, [None; 2])?,
             max_degrees: [None; 2],
+            counted: statistics.clone(),
             statistics,
             coefficients: coefficients.to_vec(),
             observed: network.graph().cloned(),
@@ -112,15 +113,28 @@ impl Ergm {
         if max_degrees == self.max_degrees() {
             return Ok(self);
         }
-        let CompiledErgm { statistics, coefficients, observed, .. } = &*self.compiled;
-        let compiled = Arc::new(CompiledErgm {
-            tables: ChangeTables::new(statistics, coefficients, max_degrees)?,
-            statistics: statistics.clone(),
-            coefficients: coefficients.clone(),
-            max_degrees,
-            observed: observed.clone(),
-        });
+        let tables = ChangeTables::new(self.statistics(), self.coefficients(), max_degrees)?;
+        let compiled = Arc::new(CompiledErgm { tables, max_degrees, ..Arc::unwrap_or_clone(self.compiled) });
         Ok(Self { compiled, ..self })
+    }
+
+    /// The same chain, for which a formula's statistics are counted after the model's own: ergm's `monitor`.
+    pub fn with_monitor(self, formula: &Formula) -> Result<Self> {
+        let monitored = formula.statistics(&self.network)?.entries().collect();
+        self.with_monitored(monitored)
+    }
+
+    fn with_monitored(self, mut monitored: Vec<(String, Shape)>) -> Result<Self> {
+        let counted = &self.compiled.counted;
+        monitored.retain(|(name, _)| !counted.names().contains(name));
+        let counted =
+            Statistics::of_entries(self.network.dyads(), counted.entries().chain(monitored).collect())?;
+        let compiled = Arc::new(CompiledErgm { counted, ..Arc::unwrap_or_clone(self.compiled) });
+        Ok(Self { compiled, ..self })
+    }
+
+    fn monitored(&self) -> impl Iterator<Item = (String, Shape)> {
+        self.compiled.counted.entries().skip(self.coefficients().len())
     }
 
     pub(crate) fn max_degrees(&self) -> MaxDegrees {
@@ -236,7 +250,7 @@ impl fmt::Debug for Ergm {
 
 impl PartialEq for Ergm {
     fn eq(&self, other: &Self) -> bool {
-        self.statistics() == other.statistics()
+        self.compiled.counted == other.compiled.counted
             && self.coefficients() == other.coefficients()
             && self.max_degrees() == other.max_degrees()
             && self.kernel == other.kernel

@@ -1,7 +1,7 @@
 //! The stored form of a graph model.
 
 use super::shape::Shape;
-use super::{Ergm, Statistic, Statistics};
+use super::{Ergm, Statistics};
 use crate::error::{Result, malformed, require};
 use crate::graph::{Attribute, AttributeKind, Graph, Network, NetworkKind};
 use crate::kernel::Kernel;
@@ -17,6 +17,8 @@ pub const NAME: &str = "graphs";
 struct StoredErgm {
     formula: String,
     statistics: Vec<(String, Shape)>,
+    #[serde(default)]
+    monitored: Vec<(String, Shape)>,
     /// None stands for −∞, which JSON cannot hold.
     coefficients: Vec<Option<f64>>,
     kernel: Kernel,
@@ -27,10 +29,10 @@ struct StoredErgm {
 }
 
 pub fn store(ergm: &Ergm) -> Value {
-    let statistics = ergm.statistics();
     json!(StoredErgm {
         formula: ergm.formula.clone(),
-        statistics: statistics.names().iter().cloned().zip(statistics.shapes().iter().cloned()).collect(),
+        statistics: ergm.statistics().entries().collect(),
+        monitored: ergm.monitored().collect(),
         coefficients: ergm.coefficients().iter().map(|&value| value.is_finite().then_some(value)).collect(),
         kernel: ergm.kernel(),
         network: StoredNetwork::new(ergm.network()),
@@ -41,13 +43,12 @@ pub fn store(ergm: &Ergm) -> Value {
 pub fn load(stored: Value) -> Result<MarkovChain> {
     let stored: StoredErgm = serde_json::from_value(stored).map_err(malformed)?;
     let network = stored.network.load()?;
-    let statistics = stored.statistics.into_iter().map(|(name, shape)| Statistic::new(name, shape)).collect();
-    let statistics = Statistics::new(network.dyads(), statistics)?;
+    let statistics = Statistics::of_entries(network.dyads(), stored.statistics)?;
     let coefficients: Vec<_> =
         stored.coefficients.iter().map(|value| value.unwrap_or(f64::NEG_INFINITY)).collect();
     let [leaving, entering] = stored.max_degrees;
     let ergm = Ergm::of_statistics(stored.formula, statistics, &coefficients, stored.kernel, network)?;
-    Ok(ergm.with_max_degrees(leaving, entering)?.into())
+    Ok(ergm.with_max_degrees(leaving, entering)?.with_monitored(stored.monitored)?.into())
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,17 +1,15 @@
 //! A hypercube chain compiled to integer thresholds, and the ensembles that it can make.
 
+use super::stationary::TWO_TO_64;
 use super::two_stage::TwoStage;
 use super::{LevelLaw, Model, fast_constant, fast_levels};
 use crate::chain::{ChainSpec, Copies, Group, Observable, Overrides, Simulator, Starts};
 use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
 use crate::kernel::Pairing;
-use crate::rng::{self, ChainRng};
-use crate::state::{CountedBits, State};
+use crate::state::{Bits, CountedBits, State};
 use crate::wgsl::{ShaderSource, WorkgroupForms, fragment};
 use std::sync::Arc;
-
-const TWO_TO_64: f64 = 18_446_744_073_709_551_616.0;
 
 /// The greatest uniform that accepts a flip.
 #[derive(Clone)]
@@ -48,26 +46,27 @@ impl Cube {
 
     /// Single chains, of which (S, d) is observed.
     pub fn single(self: &Arc<Self>) -> ChainSpec {
-        let starts = Starts::Listed([self.start_state().pack()].into());
+        let starts = Starts::all_at(self.empty().with_ones(self.start.into()).pack());
         let observable = Observable::Counts { sites: self.n, start_ones: self.start };
         self.simulator().spec(Copies::Single, starts, observable)
     }
 
-    /// A chain and a stationary copy, which share each step's site and uniform.
-    pub fn sites_pair(self: &Arc<Self>) -> ChainSpec {
-        let starts = self.with_stationary_copy(|state| state.pack());
+    /// A chain and a stationary copy, which share each step's site and uniform. The chain has the cube's own
+    /// start, unless it `is_random`.
+    pub fn sites_pair(self: &Arc<Self>, is_random: bool) -> ChainSpec {
+        let starts = self.with_stationary_copy(is_random, |state| state.pack());
         self.simulator().spec(Copies::Pair(Pairing::default()), starts, Observable::PairDistance)
     }
 
-    /// A chain and a stationary copy under the [two-stage coupling](TwoStage).
-    pub fn two_stage_pair(self: &Arc<Self>) -> ChainSpec {
+    /// The same under the [two-stage coupling](TwoStage).
+    pub fn two_stage_pair(self: &Arc<Self>, is_random: bool) -> ChainSpec {
         let thresholds = [false, true].map(|is_one| self.threshold_at(0, is_one));
         let coupling = Arc::new(TwoStage { n: self.n, start: self.start, thresholds });
         ChainSpec {
             kernel: self.model.kernel(),
             copies: Copies::Pair(Pairing::default()),
             copy_words: TwoStage::COPY_WORDS,
-            starts: self.with_stationary_copy(TwoStage::pack),
+            starts: self.with_stationary_copy(is_random, TwoStage::pack),
             observable: Observable::PairDistance,
             dynamics: coupling.clone(),
             overrides: coupling,
@@ -78,38 +77,16 @@ impl Cube {
         Simulator::new(Arc::clone(self), self.model.kernel(), self.clone())
     }
 
-    fn start_state(&self) -> CountedBits {
-        self.empty().with_ones(self.start.into())
-    }
-
-    fn with_stationary_copy(self: &Arc<Self>, pack: fn(&CountedBits) -> Vec<u32>) -> Starts {
-        let cube = Arc::clone(self);
+    fn with_stationary_copy(&self, is_random: bool, pack: fn(&CountedBits) -> Vec<u32>) -> Starts {
+        let Self { n, start, .. } = *self;
         let law = LevelLaw::new(&self.model);
         Starts::Random(Arc::new(move |rng| {
-            [pack(&cube.start_state()), pack(&cube.draw_stationary(&law, rng))].concat()
+            let mut uniforms = rng.start_uniforms();
+            let stationary = law.draw(n, &mut uniforms);
+            let moving =
+                if is_random { Bits::uniform(n, uniforms) } else { stationary.with_ones(start.into()) };
+            [moving, stationary].map(|bits| pack(&CountedBits { bits, start })).concat()
         }))
-    }
-
-    /// Draws a state from π: first its level, then that many sites by selection sampling.
-    fn draw_stationary(&self, law: &LevelLaw, rng: ChainRng) -> CountedBits {
-        let mut uniforms = rng.start_uniforms();
-        let mut mass_left = uniforms.next().unwrap_or(0) as f64 / TWO_TO_64;
-        let mut wanted = 0;
-        for (level, mass) in law.iter() {
-            wanted = level;
-            mass_left -= mass;
-            if mass_left < 0.0 {
-                break;
-            }
-        }
-        let mut state = self.empty();
-        for (site, uniform) in (0..self.n).zip(uniforms) {
-            if rng::split(uniform, self.n - site).0 < wanted {
-                state.flip(site as usize);
-                wanted -= 1;
-            }
-        }
-        state
     }
 
     #[inline(always)]
@@ -216,6 +193,12 @@ impl Overrides for Cube {
         source.include(fragment!("model/hypercube"));
         source.table("BY_LEVEL", by_level.iter().copied());
         spec.dynamics.kernel_shader(spec, &mut source)?;
+        Some(source)
+    }
+
+    fn statistics_shader(&self) -> Option<ShaderSource> {
+        let mut source = self.empty().shader_inputs();
+        source.include(fragment!("model/hypercube_statistics"));
         Some(source)
     }
 

@@ -4,7 +4,8 @@ use super::{Cube, Model, Target};
 use crate::chain::{ChainSpec, Start};
 use crate::error::{Result, malformed};
 use crate::kernel::Kernel;
-use crate::model::{Family, MarkovChain, SweepParameter};
+use crate::model::{Family, MarkovChain, OfStatistics, SweepParameter};
+use crate::state::Bits;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::any::Any;
@@ -56,6 +57,25 @@ impl Family for Cube {
 
     fn default_start(&self) -> Start {
         Start::Ones
+    }
+
+    fn checkerboard(&self) -> Option<Bits> {
+        Some(Bits::from_fn(self.n, |site| site % 2 == 0))
+    }
+
+    /// That of the magnet leaves out β and the field, as that of an Ising model does. Any other is −ln of the weight.
+    fn energy(&self) -> Option<OfStatistics> {
+        let n = f64::from(self.n);
+        Some(match *self.model.target() {
+            Target::CurieWeiss { .. } => Arc::new(move |ones| -(2.0 * ones[0] - n).powi(2) / (2.0 * n)),
+            Target::Constant { theta } => Arc::new(move |ones| -libm::log(theta) * ones[0]),
+            Target::Levels { .. } => {
+                let mut energies = vec![0.0];
+                (0..self.n)
+                    .for_each(|level| energies.push(energies[level as usize] - self.model.log_ratio(level)));
+                Arc::new(move |ones| energies[ones[0] as usize])
+            }
+        })
     }
 
     fn counted_from(&self, ones: u32) -> Option<ChainSpec> {

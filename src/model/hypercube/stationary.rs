@@ -1,7 +1,11 @@
 //! The stationary law π, seen through the number of ones and through the ones kept from a start.
 
 use super::Model;
+use crate::rng;
+use crate::state::{Bits, State};
 use std::ops::RangeInclusive;
+
+pub const TWO_TO_64: f64 = 18_446_744_073_709_551_616.0;
 
 /// Levels lighter than e^−80 of the heaviest are left out.
 const NEGLIGIBLE: f64 = -80.0;
@@ -57,6 +61,27 @@ impl LevelLaw {
     /// The levels that hold mass, with their masses.
     pub fn iter(&self) -> impl Iterator<Item = (u32, f64)> {
         (self.first..).zip(self.masses.iter().copied())
+    }
+
+    /// Draws a state of `n` sites from π: first its level, then that many sites by selection sampling.
+    pub fn draw(&self, n: u32, uniforms: &mut impl Iterator<Item = u64>) -> Bits {
+        let mut mass_left = uniforms.next().unwrap_or(0) as f64 / TWO_TO_64;
+        let mut wanted = 0;
+        for (level, mass) in self.iter() {
+            wanted = level;
+            mass_left -= mass;
+            if mass_left < 0.0 {
+                break;
+            }
+        }
+        let mut state = Bits::zeros(n);
+        for (site, uniform) in (0..n).zip(uniforms) {
+            if rng::split(uniform, n - site).0 < wanted {
+                state.flip(site as usize);
+                wanted -= 1;
+            }
+        }
+        state
     }
 
     /// The mean of S.

@@ -2,7 +2,7 @@
 
 use crate::bits;
 use crate::chain::layout::{BODY, PAIR_DISTANCE, copies};
-use crate::chain::{ChainSpec, Dynamics, Group, Observable, Overrides, Walker};
+use crate::chain::{ChainSpec, Dynamics, Group, Overrides, Walker};
 use crate::rng::{self, BufferedDraws, ChainRng, Draws, chunks};
 use crate::simd::Simd;
 use crate::state::{CountedBits, State};
@@ -82,7 +82,7 @@ impl Dynamics for TwoStage {
         self.advance(group, |rng| BufferedDraws::new(simd, rng));
     }
 
-    fn observe(&self, _simd: Simd, _observable: &Observable, _copy: &[u32], _observation: &mut [u32]) {
+    fn observe(&self, _simd: Simd, _spec: &ChainSpec, _state: &[u32], _observation: &mut [u32]) {
         unreachable!("this coupling has no single chains");
     }
 

@@ -50,6 +50,7 @@ impl FlipModel for CompiledSpins {
         vec!["ones".into(), "energy".into()]
     }
 
+    #[inline(always)]
     fn statistics(&self, state: &CountedBits, values: &mut [f64]) {
         values[0] = state.ones() as f64;
         values[1] = self.tables.energy.of(&state.bits);
@@ -97,6 +98,10 @@ impl Overrides for CompiledSpins {
 
     fn shader(&self, spec: &ChainSpec) -> Option<ShaderSource> {
         shader::source(&self.tables, self.empty().shader_inputs(), spec)
+    }
+
+    fn statistics_shader(&self) -> Option<ShaderSource> {
+        self.tables.energy.shader(self.empty().shader_inputs())
     }
 
     fn worst_step_cost(&self) -> u64 {

@@ -6,6 +6,7 @@ use crate::chain::{ChainSpec, Copies, Observable, Start, Starts};
 use crate::graph::{Interactions, Origin};
 use crate::kernel::Kernel;
 use crate::model::{Family, MarkovChain, SweepParameter};
+use crate::state::Bits;
 use serde_json::{Value, json};
 use std::any::Any;
 use std::sync::Arc;
@@ -100,9 +101,24 @@ impl Family for Spins {
         self.is_ferromagnet() && (*start == self.slow_start() || is_uniform && self.is_symmetric())
     }
 
+    fn checkerboard(&self) -> Option<Bits> {
+        let interactions = &self.tables.interactions;
+        if let Origin::Lattice { sides } = interactions.origin() {
+            let coordinates = |site: usize| {
+                sides
+                    .iter()
+                    .rev()
+                    .scan(site as u32, |rest, side| Some(std::mem::replace(rest, *rest / side) % side))
+            };
+            return Some(Bits::from_fn(self.sites(), |site| coordinates(site).sum::<u32>() % 2 == 0));
+        }
+        let colours = interactions.two_colouring(|_| true)?;
+        Some(Bits::from_fn(self.sites(), |site| !colours[site]))
+    }
+
     fn counted_from(&self, ones: u32) -> Option<ChainSpec> {
         let simulator = self.simulator_from(ones);
-        let starts = Starts::Listed([simulator.model.with_ones(ones.into())].into());
+        let starts = Starts::all_at(simulator.model.with_ones(ones.into()));
         Some(simulator.spec(
             Copies::Single,
             starts,

@@ -1,5 +1,6 @@
 //! Spin systems on any graph: the Ising model and the hard-core model.
 
+mod bands;
 mod compiled;
 mod energy;
 mod family;

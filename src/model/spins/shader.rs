@@ -2,7 +2,7 @@
 
 use super::tables::{AlikeSites, SpinTables};
 use crate::chain::{ChainSpec, Copies};
-use crate::graph::Origin;
+use crate::graph::{Interactions, Origin};
 use crate::wgsl::{ShaderSource, fragment};
 
 /// With more links, the tables would not fit the 128 MiB that some devices allow a buffer.
@@ -49,11 +49,17 @@ fn by_count(tables: &SpinTables, alike: AlikeSites, spec: &ChainSpec, source: &m
 
 fn by_weights(tables: &SpinTables, source: &mut ShaderSource) {
     let interactions = &tables.interactions;
-    let links = || (0..interactions.sites()).map(|site| interactions.links(site));
     source.include(fragment!("model/spins_by_weights"));
-    source.table("LINKS", links().map(|links| links.start as u64 | (links.end as u64) << 32));
-    source.table("NEIGHBOURS", interactions.neighbours().iter().map(|&neighbour| neighbour.into()));
+    links(interactions, source);
     source.table("BIASES", tables.biases.iter().map(|&bias| bias as u64));
     source.table("WEIGHTS", tables.weights.iter().map(|&weight| weight as u64));
-    source.iterations_per_step += links().map(|links| links.len()).max().unwrap_or(0) + 1;
+    source.iterations_per_step +=
+        (0..interactions.sites()).map(|site| interactions.links(site).len()).max().unwrap_or(0) + 1;
+}
+
+/// Adds the tables of each site's links, and of their neighbours.
+pub fn links(interactions: &Interactions, source: &mut ShaderSource) {
+    let links = (0..interactions.sites()).map(|site| interactions.links(site));
+    source.table("LINKS", links.map(|links| links.start as u64 | (links.end as u64) << 32));
+    source.table("NEIGHBOURS", interactions.neighbours().iter().map(|&neighbour| neighbour.into()));
 }

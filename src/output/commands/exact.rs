@@ -3,8 +3,9 @@
 use super::curves::{
     self, PERIODIC, caption, curve_figure, one_start, prediction, relaxation, too_few_steps,
 };
-use super::{Answer, Paragraph, Question, Table};
+use super::{Answer, Paragraph, Question, Table, statistics};
 use crate::experiment::{Exact, ExactPoint, ExactReport};
+use crate::formats::as_text;
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, Heat, INK, Mark};
 use crate::output::tables::{from_objects, from_rows, number};
@@ -24,7 +25,11 @@ impl Question for Exact {
     }
 
     fn file_stems(&self) -> &'static [&'static str] {
-        &["curve", "starts"]
+        if self.stationary || !self.setup.watched.is_empty() {
+            &["curve", "starts", "statistics", "stationary", "stationary_ones"]
+        } else {
+            &["curve", "starts"]
+        }
     }
 }
 
@@ -38,17 +43,28 @@ impl Answer for ExactReport {
     }
 
     fn other_figures(&self) -> Vec<Figure> {
-        by_start(self).into_iter().collect()
+        by_start(self)
+            .into_iter()
+            .chain(statistics::figure(&self.statistics, &[], caption(&self.request.setup)))
+            .collect()
     }
 
     fn tables(&self) -> Vec<Table> {
         let starts = (!self.by_start.is_empty()).then(|| ("starts.csv", start_table(self)));
-        [("curve.csv", from_objects(&self.curve))].into_iter().chain(starts).collect()
+        let by_ones = self.stationary_ones.as_ref().map(|masses| {
+            let rows = masses.iter().enumerate().map(|(ones, &mass)| [ones.to_string(), number(mass)]);
+            ("stationary_ones.csv", from_rows(["ones", "probability"], rows))
+        });
+        let curve = Some(("curve.csv", from_objects(&self.curve)));
+        [curve, starts, statistics::curve_table(&self.statistics), state_table(self), by_ones]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }
 
 fn findings(report: &ExactReport) -> Vec<Paragraph> {
-    let Exact { setup, worst, bounds } = &report.request;
+    let Exact { setup, worst, bounds, stationary } = &report.request;
     let chain = &setup.chain;
     let mut paragraphs = Vec::new();
     let mut lines = Vec::new();
@@ -90,6 +106,15 @@ fn findings(report: &ExactReport) -> Vec<Paragraph> {
             listed.join(", ")
         )
     }));
+    if *stationary {
+        let tables = if report.stationary.is_some() {
+            "by state and by the number of ones"
+        } else {
+            "by the number of ones"
+        };
+        lines.push(format!("π, {tables}, is in the JSON and in the tables of `out`."));
+    }
+    paragraphs.extend(statistics::summary(&report.statistics, setup.eps.first().copied()));
     paragraphs.push(Paragraph::Lines(lines));
     if *bounds || report.curve.len() <= 12 {
         paragraphs.push(Paragraph::Table(values(report)));
@@ -116,6 +141,18 @@ fn values(report: &ExactReport) -> String {
     };
     let stride = if report.curve.len() <= 12 { 1 } else { (report.curve.len() - 1).div_ceil(10) };
     table(&header[..columns], 0, report.curve.iter().step_by(stride).map(row))
+}
+
+/// A row for each state, with the value of each site and then π.
+fn state_table(report: &ExactReport) -> Option<Table> {
+    let masses = report.stationary.as_ref()?;
+    let chain = &report.request.setup.chain;
+    let (names, values) = (chain.site_names(), chain.site_values());
+    let row = |(state, &mass): (usize, &f64)| {
+        (0..names.len()).map(move |site| values[state >> site & 1].to_string()).chain([number(mass)])
+    };
+    let header = names.iter().map(|name| as_text(name)).chain(["probability".into()]);
+    Some(("stationary.csv", from_rows(header, masses.iter().enumerate().map(row))))
 }
 
 fn start_table(report: &ExactReport) -> Vec<u8> {

@@ -8,6 +8,7 @@ mod gof;
 mod run;
 pub mod sample;
 mod snapshots;
+mod statistics;
 mod sweep;
 
 use super::Figure;

@@ -4,14 +4,14 @@ use super::curves::{
     self, PERIODIC, caption, curve_figure, one_start, prediction, relaxation, too_few_steps,
 };
 use super::snapshots::{Snapshots, bin_width};
-use super::{Answer, Paragraph, Question, Table};
+use super::{Answer, Paragraph, Question, Table, statistics};
 use crate::estimate::{Obstacle, chains_to_resolve};
 use crate::experiment::{Comparison, Run, RunMixingTime, RunPoint, RunReport};
-use crate::model::LevelLaw;
+use crate::model::{LevelLaw, Start};
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, INK, Mark};
 use crate::output::tables::{from_objects, from_rows};
-use crate::output::text::{count, optional, table};
+use crate::output::text::{count, optional, significant, table};
 use serde_json::Value;
 
 impl Question for Run {
@@ -20,7 +20,11 @@ impl Question for Run {
     }
 
     fn file_stems(&self) -> &'static [&'static str] {
-        &["curve", "histograms", "cloud"]
+        match &self.setup.watched {
+            watched if watched.traces > 0 => &["curve", "histograms", "cloud", "statistics", "traces"],
+            watched if watched.is_empty() => &["curve", "histograms", "cloud"],
+            _ => &["curve", "histograms", "cloud", "statistics"],
+        }
     }
 }
 
@@ -36,10 +40,15 @@ impl Answer for RunReport {
         );
         lines.extend(key(self));
         lines.extend(self.mixing_times.iter().filter_map(|time| obstacle(self, time)));
-        lines.extend(relaxation(&setup.chain, self.relaxation_time));
+        lines.extend(measured_relaxation(self).or_else(|| relaxation(&setup.chain, self.relaxation_time)));
         lines.extend(prediction(&setup.chain));
         lines.extend(self.compared_with.and(one_start(setup)));
-        vec![mixing_table(&self.mixing_times), Paragraph::Lines(lines)]
+        let statistics = statistics::summary(&self.statistics, setup.eps.first().copied());
+        [mixing_table(&self.mixing_times)]
+            .into_iter()
+            .chain(statistics)
+            .chain([Paragraph::Lines(lines)])
+            .collect()
     }
 
     fn main_figure(&self) -> Figure {
@@ -71,7 +80,12 @@ impl Answer for RunReport {
                 COLOURS[1],
                 "upper bound, whole state",
             );
-            chart.add(Mark::Line, series(|point| point.estimate.tv), COLOURS[0], "estimate for (S, d)");
+            chart.add(
+                Mark::Line,
+                series(|point| point.estimate.tv),
+                COLOURS[0],
+                format!("estimate for {}", witnesses(self)),
+            );
             let lower = if self.compared_with.is_some() { Mark::Dotted } else { Mark::Line };
             chart.add(lower, series(|point| point.estimate.tv_lo), COLOURS[2], "lower bound, whole state");
         }
@@ -93,20 +107,56 @@ impl Answer for RunReport {
             let points = bulk.step_by(width.div_ceil(2) as usize).map(|ones| (ones.into(), law.mass(ones)));
             levels.charts[0].add(Mark::Dashed, points, INK, "π");
         }
-        vec![levels, snapshots.cloud(caption(setup))]
+        // Chains with random starts have no d.
+        let cloud = (setup.start != Start::Random).then(|| snapshots.cloud(caption(setup)));
+        [levels]
+            .into_iter()
+            .chain(cloud)
+            .chain(statistics::figure(&self.statistics, &self.traces, caption(setup)))
+            .collect()
     }
 
     fn tables(&self) -> Vec<Table> {
+        let has_distance = self.request.setup.start != Start::Random;
         let cells = self.times().into_iter().zip(&self.histograms).flat_map(|(t, histogram)| {
-            histogram
-                .cells()
-                .iter()
-                .map(move |cell| [t.into(), cell.ones.into(), cell.distance.into(), cell.total()])
+            histogram.cells().iter().map(move |cell| {
+                let distance = if has_distance { cell.distance.to_string() } else { String::new() };
+                [t.to_string(), cell.ones.to_string(), distance, cell.total().to_string()]
+            })
         });
-        let histograms =
-            from_rows(["t", "s", "d", "count"], cells.map(|row| row.map(|number| number.to_string())));
-        vec![("curve.csv", from_objects(&self.curve)), ("histograms.csv", histograms)]
+        let mut tables = vec![
+            ("curve.csv", from_objects(&self.curve)),
+            ("histograms.csv", from_rows(["t", "s", "d", "count"], cells)),
+        ];
+        tables.extend(
+            statistics::curve_table(&self.statistics).into_iter().chain(statistics::trace_table(self)),
+        );
+        tables
     }
+}
+
+/// What the estimate is of.
+fn witnesses(report: &RunReport) -> String {
+    let counts = if report.request.setup.start == Start::Random { "S" } else { "(S, d)" };
+    if report.statistics.iter().any(|statistic| statistic.stationary.is_some()) {
+        format!("{counts} and the statistics")
+    } else {
+        counts.into()
+    }
+}
+
+fn measured_relaxation(report: &RunReport) -> Option<String> {
+    if report.relaxation_time.is_none()
+        && report.request.setup.chain.lumped().is_none()
+        && report.evidence.is_none()
+    {
+        return Some("The relaxation time could not be told from these chains.".into());
+    }
+    let [time, error] = [significant(report.relaxation_time?, 3), significant(report.relaxation_time_se?, 2)];
+    let statistic = report.relaxation_witness.as_ref()?;
+    Some(format!(
+        "The relaxation time is {time} ± {error} steps, as far as the autocorrelation of {statistic} shows it."
+    ))
 }
 
 fn mixing_table(times: &[RunMixingTime]) -> Paragraph {
@@ -120,19 +170,24 @@ fn mixing_table(times: &[RunMixingTime]) -> Paragraph {
 
 /// What the estimate and its interval are of, unless that is simply the whole state.
 fn key(report: &RunReport) -> Vec<String> {
+    let witnesses = witnesses(report);
     let estimate = match report.compared_with {
         Some(Comparison::Formula) => return Vec::new(),
-        Some(Comparison::MetChains) => "The mixing time is that of (S, d); the whole state may need longer.",
+        Some(Comparison::MetChains) => {
+            format!("The mixing time is that of {witnesses}; the whole state may need longer.")
+        }
         Some(Comparison::BurntInChains) => {
-            "The mixing time is that of (S, d), measured against the chains after a burn-in that is not proved."
+            format!(
+                "The mixing time is that of {witnesses}, measured against the chains after a burn-in that is not proved."
+            )
         }
         Some(Comparison::MirroredChains) => {
-            "The estimate takes π for an equal mixture of this phase and its mirror image."
+            "The estimate takes π for an equal mixture of this phase and its mirror image.".into()
         }
         Some(Comparison::Enumeration) => {
-            "The estimate for (S, d) is measured against π, from a table of all states."
+            format!("The estimate for {witnesses} is measured against π, from a table of all states.")
         }
-        None => "There is no estimate, as nothing can stand in for π.",
+        None => "There is no estimate, as nothing can stand in for π.".into(),
     };
     let edges = if report.request.scale.closes() {
         format!(
@@ -142,7 +197,7 @@ fn key(report: &RunReport) -> Vec<String> {
     } else {
         "The lower end of the interval is guaranteed for the whole state. No coupling closes, so it has no upper end.".into()
     };
-    vec![estimate.into(), edges]
+    vec![estimate, edges]
 }
 
 fn obstacle(report: &RunReport, mixing: &RunMixingTime) -> Option<String> {

@@ -105,6 +105,7 @@ pub fn how_drawn(report: &SampleReport) -> Paragraph {
                 basis(measured.basis, kernel)
             )
         }
+        Length::Direct => String::new(),
         Length::Proved(_) => format!(", which is proved to bring the distance below {distance}."),
         Length::OneSweep => format!(
             ".\nThat draws each edge from its own law, so the draws are exact but for rounding, which adds a distance of at most {distance}."
@@ -127,7 +128,13 @@ pub fn how_drawn(report: &SampleReport) -> Paragraph {
     });
     let degenerate =
         (report.is_degenerate == Some(true) && report.distance.is_some()).then(|| DEGENERATE.into());
-    let course = format!("Each chain took {} {kernel} steps from {origin}{why}", count(report.steps));
+    let course = match length {
+        Length::Direct => {
+            "The states were drawn from the formula for π, so they are exact, and no chain took a step."
+                .into()
+        }
+        _ => format!("Each chain took {} {kernel} steps from {origin}{why}", count(report.steps)),
+    };
     Paragraph::Lines(course.lines().map(String::from).chain(degenerate).chain(left_out).collect())
 }
 

@@ -3,7 +3,7 @@
 use super::curves;
 use super::{Answer, MOST_CHARTS, Paragraph, Question, Table};
 use crate::estimate::Obstacle;
-use crate::experiment::{Sweep, SweepFit, SweepPoint, SweepReport};
+use crate::experiment::{Sweep, SweepFit, SweepPoint, SweepReport, SweepScatter};
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, INK, Mark, shade};
 use crate::output::tables::{Joined, from_objects};
@@ -19,7 +19,7 @@ impl Question for Sweep {
     }
 
     fn file_stems(&self) -> &'static [&'static str] {
-        &["fits", "points", "curves", "cutoff", "profile", "growth", "window"]
+        &["fits", "points", "curves", "scatter", "cutoff", "profile", "growth", "window"]
     }
 }
 
@@ -42,11 +42,15 @@ impl Answer for SweepReport {
     }
 
     fn tables(&self) -> Vec<Table> {
-        vec![
+        let mut tables = vec![
             ("fits.csv", from_objects(&self.fits)),
             ("points.csv", from_objects(&self.points)),
             ("curves.csv", curve_table(self)),
-        ]
+        ];
+        if !self.scatter.is_empty() {
+            tables.push(("scatter.csv", from_objects(&self.scatter)));
+        }
+        tables
     }
 
     fn heading(&self, main_figure: &Figure) -> String {
@@ -64,13 +68,16 @@ fn findings(report: &SweepReport) -> Vec<Paragraph> {
     let ratio = |value: Option<f64>| optional(value, |value| format!("{value:.3}"));
     let point = |point: &SweepPoint| {
         let cells = vec![
-            point.target.clone(),
+            what_of(point),
             start_of(point),
             count(point.n),
             optional(point.t_mix, steps),
             optional(point.window, steps),
             ratio(point.relative_window()),
-            optional(point.relaxation_time, |time| significant(time, 4)),
+            match point.relaxation_time.zip(point.relaxation_time_se) {
+                Some((time, error)) => format!("{} ± {}", significant(time, 3), significant(error, 2)),
+                None => optional(point.relaxation_time, |time| significant(time, 4)),
+            },
         ];
         with_upper(cells, optional(point.t_upper, steps))
     };
@@ -98,8 +105,10 @@ fn findings(report: &SweepReport) -> Vec<Paragraph> {
         if report.is_exact { "the scatter about" } else { "the noise and the scatter about" }
     );
     let is_of_summaries = !report.is_exact && report.points[0].setup.chain.lumped().is_none();
-    let of_summaries = is_of_summaries
-        .then(|| "t_mix is that of (S, d), and the whole state needs at least as long.".into());
+    let of_summaries = is_of_summaries.then(|| {
+        "t_mix is that of (S, d) and any watched statistics, and the whole state needs at least as long."
+            .into()
+    });
     let of_pairs = has_upper
         .then(|| "The upper bound, from coupled pairs, holds for the whole state and every start.".into());
     let left_out = report.points.iter().filter_map(|point| {
@@ -109,7 +118,7 @@ fn findings(report: &SweepReport) -> Vec<Paragraph> {
             Obstacle::Periodic => "the chain is periodic".into(),
             Obstacle::NotMixed | Obstacle::NoUpperBound => "not mixed; `burnin()` shows why".into(),
         };
-        Some(format!("Left out of the fit, {} at n = {}: {cause}.", point.target, count(point.n)))
+        Some(format!("Left out of the fit, {} at n = {}: {cause}.", what_of(point), count(point.n)))
     });
     let points = table(
         &["target", "start", "n", "t_mix", "window", "window/t_mix", "relaxation time", "upper bound"]
@@ -132,14 +141,44 @@ fn findings(report: &SweepReport) -> Vec<Paragraph> {
         report.fits.iter().map(fit),
     );
     let lines = key.lines().map(String::from).chain(of_summaries).chain(of_pairs).chain(left_out);
-    vec![Paragraph::Table(points), Paragraph::Table(fits), Paragraph::Lines(lines.collect())]
+    vec![
+        Paragraph::Table(points),
+        scatter_table(&report.scatter),
+        Paragraph::Table(fits),
+        Paragraph::Lines(lines.collect()),
+    ]
+}
+
+fn what_of(point: &SweepPoint) -> String {
+    point.graph.as_ref().map_or_else(|| point.target.clone(), |graph| format!("{}; {graph}", point.target))
+}
+
+fn scatter_table(scatter: &[SweepScatter]) -> Paragraph {
+    let row = |size: &SweepScatter| {
+        let [mean, sd, noise] = [(size.moments.mean, 4), (size.moments.sd, 2), (size.noise, 2)]
+            .map(|(value, digits)| significant(value, digits));
+        vec![
+            size.target.clone(),
+            count(size.n),
+            format!("{} of {}", size.graphs, size.graphs + size.left_out),
+            mean,
+            sd,
+            noise,
+        ]
+    };
+    let header = ["target", "n", "graphs", "mean t_mix", "sd among graphs", "sd from noise"];
+    Paragraph::Table(if scatter.is_empty() {
+        String::new()
+    } else {
+        table(&header, 1, scatter.iter().map(row))
+    })
 }
 
 fn curve_table(report: &SweepReport) -> Vec<u8> {
     from_objects(report.points.iter().flat_map(|point| {
         point.curve.iter().map(|(t, tv)| Joined {
             first: point.parameter,
-            second: json!({ "n": point.n, "t": t, "tv": tv }),
+            second: json!({ "n": point.n, "t": t, "tv": tv, "target": point.target, "graph": point.graph }),
         })
     }))
 }
@@ -179,9 +218,13 @@ fn chart_by_size(
     let mut chart = Chart::of_distance(&label(fit, points), 0);
     chart.x.label = x_label.into();
     chart.x.range = None;
-    for (index, point) in points.iter().enumerate() {
-        let curve = point.curve.iter().filter_map(|&(t, tv)| Some((rescale(point, t.into())?, tv)));
-        chart.add(Mark::Line, curve, shade(index, points.len()), format!("n = {}", text::count(point.n)));
+    let sizes: Vec<_> = points.chunk_by(|first, second| first.n == second.n).collect();
+    for (index, graphs) in sizes.iter().enumerate() {
+        let mut label = format!("n = {}", text::count(graphs[0].n));
+        for point in *graphs {
+            let curve = point.curve.iter().filter_map(|&(t, tv)| Some((rescale(point, t.into())?, tv)));
+            chart.add(Mark::Line, curve, shade(index, sizes.len()), std::mem::take(&mut label));
+        }
     }
     chart
 }

@@ -6,18 +6,28 @@ use crate::experiment::{Series, Sweep};
 use crate::formats::read_coefficients;
 use crate::graph::Network;
 use crate::model::ergm::terms::{self, Networks};
-use crate::model::{Ergm, Formula, Kernel, MarkovChain};
+use crate::model::{Ergm, Formula, Kernel, MarkovChain, Start};
 use crate::output::{json, observed_table};
-use crate::request::{Asked, Coefficients, Console, Reply, only};
+use crate::request::{Asked, Coefficient, Coefficients, Command, Console, Options, Reply, StartChoice, only};
 use serde_json::json;
 
 pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
     let formula = asked.options.formula.take().map(|formula| formula.parse::<Formula>()).transpose()?;
-    let constants = if is_erdos_renyi(asked) { constant_targets(asked)? } else { Vec::new() };
+    let is_of_graphs = asked.has_network() && (moves_as_graphs(asked) || is_seen_as_graphs(asked));
+    let constants = if is_of_graphs { constant_targets(asked)? } else { Vec::new() };
+    // What is watched must not change the default start, which on the hypercube is all ones.
+    if !constants.is_empty()
+        && !moves_as_graphs(asked)
+        && asked.command != Command::Sweep
+        && !asked.reads_start()
+    {
+        asked.options.start.get_or_insert(vec![StartChoice::State(Start::Ones)]);
+    }
     if formula.is_none() && constants.is_empty() {
         return Ok(Vec::new());
     }
-    let networks = asked.networks(formula.is_some())?;
+    let monitor = asked.options.monitor.take().map(|formula| formula.parse::<Formula>()).transpose()?;
+    let networks = asked.networks(formula.is_some() || monitor.is_some())?;
     Sweep::check_count(constants.len().max(1) * networks.len())?;
     let kernel = asked.options.kernel.take().unwrap_or(Kernel::Lazy);
     let [leaving, entering] = max_degrees(asked)?;
@@ -33,9 +43,10 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
     }
     let series = |target: Option<String>, model: &dyn Fn(Network) -> Result<Ergm>| {
         let chain = |network: &Network| {
-            model(network.clone())?.with_max_degrees(leaving, entering).map(MarkovChain::from)
+            let model = model(network.clone())?.with_max_degrees(leaving, entering)?;
+            monitor.iter().try_fold(model, Ergm::with_monitor).map(MarkovChain::from)
         };
-        Ok(Series { target, chains: networks.iter().map(chain).collect::<Result<_>>()? })
+        Ok(Series { target, chains: networks.iter().map(chain).collect::<Result<_>>()?, ..Series::default() })
     };
     let Some(formula) = formula else {
         let thetas =
@@ -44,26 +55,56 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
             .map(|(theta, words)| series(Some(words), &|network| Ergm::erdos_renyi(theta, kernel, network)))
             .collect();
     };
-    let coefficients = coefficients(asked)?;
-    let model = |network: Network| match &coefficients {
-        Some(Coefficients::Named(named)) => Ergm::with_named_coefficients(&formula, named, kernel, network),
-        Some(Coefficients::InOrder(values)) => Ergm::new(&formula, values, kernel, network),
-        None => Err(invalid!(
-            "give `coef` or `coef_file`, with a coefficient for each statistic: {}",
-            formula.statistics(&network)?.names().join(", ")
-        )),
+    let Some(coefficients) = coefficients(asked)? else {
+        let names = formula.statistics(&networks[0])?.names().join(", ");
+        return Err(invalid!("give `coef` or `coef_file`, with a coefficient for each statistic: {names}"));
     };
-    Ok(vec![series(None, &model)?])
+    let model = |network: Network| {
+        let vertices = network.names().len();
+        match &coefficients {
+            Coefficients::Named(named) => {
+                let named: Vec<_> =
+                    named.iter().map(|(name, coefficient)| (name, coefficient.on(vertices))).collect();
+                Ergm::with_named_coefficients(&formula, &named, kernel, network)
+            }
+            Coefficients::InOrder(all) => {
+                let values: Vec<_> = all.iter().map(|coefficient| coefficient.on(vertices)).collect();
+                Ergm::new(&formula, &values, kernel, network)
+            }
+        }
+    };
+    let mut series = series(None, &model)?;
+    let named = match coefficients {
+        Coefficients::Named(named) => named,
+        Coefficients::InOrder(all) => series.chains[0].statistic_names().iter().cloned().zip(all).collect(),
+    };
+    if named.iter().any(|(_, coefficient)| coefficient.power > 0) {
+        let words: Vec<_> =
+            named.iter().map(|(name, coefficient)| format!("{name} = {coefficient}")).collect();
+        series.target = Some(words.join(", "));
+    }
+    Ok(vec![series])
 }
 
-/// Whether a constant θ is one of graphs. A curve that needs nothing of a graph but its pairs takes the hypercube.
-fn is_erdos_renyi(asked: &Asked) -> bool {
-    const OF_GRAPHS: [&str; 3] = ["max_degree", "max_out_degree", "max_in_degree"];
-    let options = &asked.options;
-    let needs_graphs = !asked.command.gives_curves()
-        || options.kernel.is_some_and(|kernel| !kernel.is_uniform())
-        || options.given().iter().any(|parameter| OF_GRAPHS.contains(&parameter.name));
-    asked.has_network() && needs_graphs
+/// Whether the chain of a constant θ needs a graph. A curve that needs only its pairs takes the hypercube, which is faster.
+fn moves_as_graphs(asked: &Asked) -> bool {
+    let Options { kernel, max_degree, max_out_degree, max_in_degree, .. } = asked.options;
+    !asked.command.gives_curves()
+        || kernel.is_some_and(|kernel| !kernel.is_uniform())
+        || max_degree.or(max_out_degree).or(max_in_degree).is_some()
+}
+
+/// Whether its start or its statistics do.
+fn is_seen_as_graphs(asked: &Asked) -> bool {
+    let Options { observe, weights, monitor, traces, start, .. } = &asked.options;
+    let is_checkerboard =
+        start.iter().flatten().any(|start| *start == StartChoice::State(Start::Checkerboard));
+    observe.is_some()
+        || weights.is_some()
+        || monitor.is_some()
+        || traces.is_some()
+        || is_checkerboard
+        || asked.reads_start()
 }
 
 fn max_degrees(asked: &mut Asked) -> Result<[Option<u32>; 2]> {
@@ -77,7 +118,12 @@ fn max_degrees(asked: &mut Asked) -> Result<[Option<u32>; 2]> {
 fn coefficients(asked: &mut Asked) -> Result<Option<Coefficients>> {
     asked.at_most_one_of(&["coef", "coef_file"])?;
     match asked.options.coef_file.take() {
-        Some(path) => Ok(Some(Coefficients::Named(read_coefficients(&path, asked.encoding().as_deref())?))),
+        Some(path) => {
+            let named = read_coefficients(&path, asked.encoding().as_deref())?;
+            Ok(Some(Coefficients::Named(
+                named.into_iter().map(|(name, value)| (name, Coefficient { value, power: 0 })).collect(),
+            )))
+        }
         None => Ok(asked.options.coef.take()),
     }
 }

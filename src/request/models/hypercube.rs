@@ -2,7 +2,7 @@
 
 use crate::error::{Result, invalid};
 use crate::experiment::{Series, Sweep};
-use crate::formats::read_levels;
+use crate::formats::levels_of;
 use crate::model::{Kernel, MAX_BITS, Model, Start, Target};
 use crate::request::{Asked, Command, StartChoice, only};
 use crate::text::brief;
@@ -19,8 +19,8 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
         let field = asked.options.field.take().unwrap_or(0.0);
         targets.extend(betas.into_iter().map(|beta| Target::CurieWeiss { beta, field }));
     }
-    if let Some(path) = asked.options.levels.take() {
-        let ratios = read_levels(&path, asked.encoding().as_deref())?;
+    if let Some(source) = asked.options.levels.take() {
+        let ratios = levels_of(&source, asked.encoding_of(&source).as_deref())?;
         asked.notes.push(format!("Read {} levels.", ratios.len()));
         usual_sizes = vec![ratios.len() as u32];
         targets.push(Target::Levels { ratios });
@@ -36,7 +36,7 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
     let kernel = asked.options.kernel.take().unwrap_or(Kernel::Lazy);
     let series = |target: &Target| {
         let chains = sizes.iter().map(|&n| Ok(Model::new(n, target.clone(), kernel)?.into()));
-        Ok(Series { target: None, chains: chains.collect::<Result<_>>()? })
+        Ok(Series { chains: chains.collect::<Result<_>>()?, ..Series::default() })
     };
     targets.iter().map(series).collect()
 }

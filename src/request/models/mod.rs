@@ -5,10 +5,10 @@ mod hypercube;
 mod network;
 mod spins;
 
-use super::{Asked, Options, StartChoice, only};
+use super::{Asked, Options, only};
 use crate::error::{Result, invalid};
 use crate::experiment::Series;
-use crate::model::{MarkovChain, Start};
+use crate::model::MarkovChain;
 
 /// Gives a series for each target, with a chain for each size. It gives none if the target is not of its family.
 type Reader = fn(&mut Asked) -> Result<Vec<Series>>;
@@ -28,7 +28,10 @@ impl Asked {
         for read in FAMILIES {
             let series = read(self)?;
             if !series.is_empty() {
-                return Ok(series);
+                return Ok(series
+                    .into_iter()
+                    .map(|series| Series { graphs: self.graph_names.clone(), ..series })
+                    .collect());
             }
         }
         Err(invalid!("give a model: `formula` with `coef`; `theta`, `p` or `penalty`; `ising` or `hardcore`"))
@@ -42,21 +45,5 @@ impl Asked {
             only(targets.clone(), "target")?;
         }
         only(only(self.models()?, "target")?.chains, "size")
-    }
-
-    /// The starts that were given.
-    pub(super) fn starts(&mut self) -> Result<Option<Vec<Start>>> {
-        let state = |choice| match choice {
-            StartChoice::State(start) => Ok(start),
-            StartChoice::Worst => Err(invalid!(
-                "only `exact()` can search for the worst start; simulate from the one that it finds"
-            )),
-        };
-        self.options.start.take().map(|starts| starts.into_iter().map(state).collect()).transpose()
-    }
-
-    /// The one start, if it was given.
-    pub(super) fn start(&mut self) -> Result<Option<Start>> {
-        self.starts()?.map(|starts| only(starts, "`start`")).transpose()
     }
 }

@@ -1,10 +1,11 @@
 //! The options that say where a network or a spin system's graph comes from.
 
 use crate::error::{Result, require};
-use crate::formats::NetworkFiles;
+use crate::formats::{NetworkInputs, Source};
 use crate::graph::Network;
-use crate::request::Asked;
-use std::mem::take;
+use crate::request::{Asked, Sources};
+
+type Inputs = NetworkInputs<Source>;
 
 impl Asked {
     /// Whether any option speaks of a network.
@@ -20,47 +21,91 @@ impl Asked {
             || options.bipartite.is_some()
     }
 
-    /// What settles the reading of any file of pairs.
-    pub(super) fn layout_of_file(&mut self) -> Result<NetworkFiles> {
+    /// What settles the reading of a source of pairs.
+    pub(in crate::request) fn layout_of(&mut self, source: &Source) -> Result<Inputs> {
         let first_index = self.options.first_index.take().map(|index| index as usize);
         require!(first_index <= Some(1), "`first_index` must be 0 or 1");
-        let (format, header) = (self.options.format.take(), self.options.header.take());
-        Ok(NetworkFiles { format, header, first_index, encoding: self.encoding(), ..NetworkFiles::default() })
+        let format = if source.is_text() { self.options.format.take() } else { None };
+        Ok(Inputs {
+            format,
+            header: self.header_of(source),
+            first_index,
+            encoding: self.encoding_of(source),
+            ..Inputs::default()
+        })
     }
 
-    /// The files of each network: one for each number of vertices.
-    pub(super) fn network_files(&mut self) -> Result<Vec<NetworkFiles>> {
+    /// Some sources of pairs, with the layout and the number of vertices of each. One number serves them all.
+    pub(super) fn each_source(&mut self, keyword: &str, Sources(sources): Sources) -> Result<Vec<Inputs>> {
+        let name = |source: &Source| source.to_string().replace('`', "");
+        self.name_graphs(keyword, sources.iter().map(name).collect())?;
+        let mut layout =
+            self.layout_of(sources.iter().find(|source| source.is_file()).unwrap_or(&sources[0]))?;
+        let sizes = self.sizes_in_vertices();
+        let count = sources.len().max(sizes.len());
+        require!(
+            [sources.len(), sizes.len()].iter().all(|length| [1, count].contains(length)),
+            "give one number of `vertices` for all of `{keyword}`, or one for each"
+        );
+        let inputs = |(source, vertices)| {
+            (layout.graph, layout.vertices) = (Some(source), vertices);
+            layout.clone()
+        };
+        Ok(sources.into_iter().cycle().zip(sizes.into_iter().cycle()).take(count).map(inputs).collect())
+    }
+
+    /// There is at least one, which is none if they were not given.
+    fn sizes_in_vertices(&mut self) -> Vec<Option<usize>> {
+        self.options
+            .vertices
+            .take()
+            .map_or(vec![None], |sizes| sizes.into_iter().map(|size| Some(size as usize)).collect())
+    }
+
+    /// Where each network comes from: one for each graph, or for each number of vertices.
+    pub(super) fn network_inputs(&mut self) -> Result<Vec<Inputs>> {
         self.at_most_one_of(&["directed", "undirected"])?;
         self.at_most_one_of(&["directed", "bipartite"])?;
-        let mut files = NetworkFiles::default();
-        if let Some(graph) = self.options.graph.take() {
-            files = NetworkFiles { graph: Some(graph), ..self.layout_of_file()? };
-            files.simplify = self.options.simplify.take().is_some();
-            files.undirected = self.options.undirected.take().is_some();
-        }
-        files.attributes = self.options.attributes.take();
-        files.directed = self.options.directed.take().is_some();
-        files.bipartite = self.options.bipartite.take().map(|size| size as usize);
-        let sizes = take(&mut self.options.vertices)
-            .map_or(vec![None], |sizes| sizes.into_iter().map(Some).collect());
-        Ok(sizes
-            .into_iter()
-            .map(|size| NetworkFiles { vertices: size.map(|size| size as usize), ..files.clone() })
-            .collect())
+        let mut shared = Inputs::default();
+        let each = match self.options.graph.take() {
+            Some(sources) => {
+                shared.simplify = self.options.simplify.take().is_some();
+                shared.undirected = self.options.undirected.take().is_some();
+                self.each_source("graph", sources)?
+            }
+            None => self
+                .sizes_in_vertices()
+                .into_iter()
+                .map(|vertices| Inputs { vertices, ..Inputs::default() })
+                .collect(),
+        };
+        shared.attributes = self.options.attributes.take();
+        shared.directed = self.options.directed.take().is_some();
+        shared.bipartite = self.options.bipartite.take().map(|size| size as usize);
+        let of_attributes = shared.attributes.as_ref().and_then(|source| self.encoding_of(source));
+        let complete = |Inputs { graph, vertices, format, header, first_index, encoding, .. }| Inputs {
+            graph,
+            vertices,
+            format,
+            header,
+            first_index,
+            encoding: encoding.or(of_attributes.clone()),
+            ..shared.clone()
+        };
+        Ok(each.into_iter().map(complete).collect())
     }
 
     /// Reads each network. Its covariates are taken only if a formula can use them.
     pub(super) fn networks(&mut self, has_formula: bool) -> Result<Vec<Network>> {
         let dyadic = if has_formula { self.options.dyadic.take() } else { None };
         let mut networks = Vec::new();
-        for mut files in self.network_files()? {
-            files.dyadic = dyadic.clone().map_or_else(Vec::new, |covariates| covariates.0);
-            let has_files = files.graph.is_some() || files.attributes.is_some();
-            if has_files || dyadic.is_some() {
-                files.encoding = self.encoding();
+        for mut inputs in self.network_inputs()? {
+            inputs.dyadic = dyadic.clone().map_or_else(Vec::new, |covariates| covariates.0);
+            if inputs.dyadic.iter().any(|(_, source)| source.is_file()) {
+                inputs.encoding = self.encoding();
             }
-            let (network, assumptions) = files.read()?;
-            if has_files {
+            let (network, assumptions) = inputs.read()?;
+            if inputs.graph.is_some() || inputs.attributes.is_some() {
                 self.notes.push(what_was_read(&network));
             }
             self.note_assumptions(assumptions);

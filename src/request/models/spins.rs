@@ -2,11 +2,11 @@
 
 use crate::error::{Result, invalid, require};
 use crate::experiment::{Series, Sweep};
-use crate::formats::{Couplings, NetworkFiles};
+use crate::formats::Couplings;
 use crate::graph::Interactions;
 use crate::model::{Coding, Kernel, SpinLaw, Spins};
-use crate::request::{Asked, only};
-use crate::text::counted;
+use crate::request::Asked;
+use crate::text::{counted, first_repeat};
 use std::sync::Arc;
 
 pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
@@ -30,7 +30,7 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
     let kernel = asked.options.kernel.take().unwrap_or(Kernel::Glauber);
     let series = |&law| {
         let chains = graphs.iter().map(|graph| Ok(Spins::new(Arc::clone(graph), law, kernel)?.into()));
-        Ok(Series { target: None, chains: chains.collect::<Result<_>>()? })
+        Ok(Series { chains: chains.collect::<Result<_>>()?, ..Series::default() })
     };
     laws.iter().map(series).collect()
 }
@@ -48,18 +48,28 @@ fn graphs(asked: &mut Asked) -> Result<Vec<Interactions>> {
             lattices.iter().map(|sides| Interactions::lattice(&sides.0)).collect()
         }
         (None, Some(degree), None, None, Some(sizes)) => {
-            let seed = options.graph_seed.take().unwrap_or(0);
-            sizes.iter().map(|&sites| Interactions::random_regular(degree, sites, seed)).collect()
+            let seeds = options.graph_seed.take().unwrap_or(vec![0]);
+            Sweep::check_count(sizes.len() * seeds.len())?;
+            let graphs = || sizes.iter().flat_map(|&sites| seeds.iter().map(move |&seed| (sites, seed)));
+            if let Some(place) = first_repeat(&seeds) {
+                return Err(invalid!("`graph_seed` lists {} twice", seeds[place]));
+            }
+            if seeds.len() > 1 {
+                asked
+                    .name_graphs("graph_seed", graphs().map(|(_, seed)| format!("seed {seed}")).collect())?;
+            }
+            graphs().map(|(sites, seed)| Interactions::random_regular(degree, sites, seed)).collect()
         }
-        (None, None, Some(path), None, None) => {
-            let vertices = options.vertices.take().map(|sizes| only(sizes, "size")).transpose()?;
-            let layout =
-                NetworkFiles { vertices: vertices.map(|size| size as usize), ..asked.layout_of_file()? };
-            Ok(vec![of_couplings(asked, Couplings::read(&path, &layout)?)?])
+        (None, None, Some(sources), None, None) => {
+            let inputs = asked.each_source("couplings", sources)?;
+            let sources = inputs.iter().flat_map(|inputs| Some((inputs.graph.as_ref()?, inputs)));
+            sources
+                .map(|(source, inputs)| of_couplings(asked, Couplings::of_source(source, inputs)?))
+                .collect()
         }
         (None, None, None, Some(_), None) => {
-            let files = asked.network_files()?;
-            files.iter().map(|files| Ok(noted(asked, files.read_interactions()?))).collect()
+            let inputs = asked.network_inputs()?;
+            inputs.iter().map(|inputs| Ok(noted(asked, inputs.read_interactions()?))).collect()
         }
         _ => {
             Err(invalid!("give the sites in one way: `lattice`, `regular` with `n`, `graph` or `couplings`"))

@@ -2,7 +2,7 @@
 
 use super::super::engines::assert_all_agree;
 use super::{KERNELS, glass, hard_core, on_lattice};
-use crate::chain::{ChainSpec, Segment};
+use crate::chain::{ChainSpec, Segment, Starts};
 use crate::experiment::sample::perfect;
 use crate::graph::Interactions;
 use crate::model::{Coding, Family, Kernel, SpinLaw, Spins, Start};
@@ -11,10 +11,10 @@ use crate::testing;
 fn specs(model: &Spins) -> Vec<ChainSpec> {
     let simulator = model.simulator();
     let start = simulator.initial(&Start::Weight(2)).unwrap();
-    let lagged = simulator.pair([&start, &start], simulator.period());
+    let lagged = simulator.lagged_pair(Starts::all_at(start.clone()), simulator.period());
     let specs = [
         model.counted_from(model.sites() / 3).unwrap(),
-        simulator.single(vec![start.clone()], Some(start)),
+        simulator.single(Starts::all_at(start.clone()), Some(&start)),
         lagged,
     ];
     specs.into_iter().chain(simulator.enclosing_pair()).chain(perfect::pairs(&simulator).ok()).collect()

@@ -11,7 +11,7 @@ use crate::rng::ChainRng;
 
 const KERNELS: [Kernel; 4] = [Kernel::Glauber, Kernel::Lazy, Kernel::Metropolis, Kernel::Scan];
 
-fn on_lattice(sides: &[u32], law: SpinLaw, kernel: Kernel) -> Spins {
+pub fn on_lattice(sides: &[u32], law: SpinLaw, kernel: Kernel) -> Spins {
     Spins::new(Interactions::lattice(sides).unwrap(), law, kernel).unwrap()
 }
 
@@ -20,7 +20,7 @@ fn hard_core(fugacity: f64) -> SpinLaw {
 }
 
 /// Couplings and fields from −1 to 1, on about a share of all pairs.
-fn glass(sites: usize, share: f64) -> Interactions {
+pub fn glass(sites: usize, share: f64) -> Interactions {
     let mut uniforms =
         ChainRng::new(3, sites as u32).start_uniforms().map(|word| word as f64 / u64::MAX as f64);
     let pairs = (0..sites).flat_map(|j| (0..=j).map(move |i| (i, j)));
@@ -30,7 +30,7 @@ fn glass(sites: usize, share: f64) -> Interactions {
 }
 
 /// The chain of a small system, from the definition of its weights.
-fn enumerated(model: &Spins) -> Enumerated {
+pub fn enumerated(model: &Spins) -> Enumerated {
     let entries: Vec<_> = model.interactions().entries().collect();
     let log_weight = |state: usize| {
         let is_one = |site: usize| state >> site & 1 == 1;

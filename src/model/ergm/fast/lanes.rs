@@ -143,7 +143,7 @@ impl Walker for Parts<'_> {
 
     fn observe(&mut self, chain: usize, _state: &mut [u32], observation: &mut [u32]) -> bool {
         let Setting { model, simd, segment, .. } = *self.setting;
-        model.observe(simd, &segment.spec.observable, &self.graph(chain), None, observation)
+        model.observe(simd, &segment.spec.observable, &self.graph(chain), 0, observation)
     }
 }
 

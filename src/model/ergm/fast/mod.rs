@@ -12,7 +12,7 @@ mod tnt;
 mod triadic;
 
 use super::compiled::{CompiledErgm, OfWidth};
-use crate::chain::{ChainSpec, Copies, Group, Overrides, Reference, generic};
+use crate::chain::{ChainSpec, Copies, Group, Overrides, generic};
 use crate::graph::Graph;
 use crate::kernel::proposal::{TieNoTie, Triadic, Uniform};
 use crate::kernel::{Kernel, Stepper};
@@ -79,9 +79,9 @@ impl Overrides for ErgmOverrides {
         Some(source)
     }
 
-    fn statistics_shader(&self, reference: Option<&Reference>) -> Option<ShaderSource> {
+    fn statistics_shader(&self) -> Option<ShaderSource> {
         let mut source = self.model.rows_shader();
-        self.model.statistics.shader(reference, &mut source).map(|()| source)
+        self.model.counted.shader(&mut source).map(|()| source)
     }
 
     /// In the densest graph, a step reads one pair of rows, or one for each shared partner.

@@ -79,7 +79,7 @@ impl Walker for SmallGraph<'_> {
     }
 
     fn observe(&mut self, _chain: usize, _state: &mut [u32], observation: &mut [u32]) -> bool {
-        self.model.observe(self.simd, &self.spec.observable, &self.graph, None, observation)
+        self.model.observe(self.simd, &self.spec.observable, &self.graph, 0, observation)
     }
 }
 

@@ -68,6 +68,15 @@ impl Statistics {
         Ok(Self { dyads, names, functions: shapes.iter().map(values).collect(), shapes })
     }
 
+    /// The same from names and shapes.
+    pub(super) fn of_entries(dyads: Dyads, entries: Vec<(String, Shape)>) -> Result<Self> {
+        Self::new(dyads, entries.into_iter().map(|(name, shape)| Statistic::new(name, shape)).collect())
+    }
+
+    pub(super) fn entries(&self) -> impl Iterator<Item = (String, Shape)> {
+        self.names.iter().cloned().zip(self.shapes.iter().cloned())
+    }
+
     /// The names that ergm gives the statistics, in its order.
     pub fn names(&self) -> &[String] {
         &self.names

@@ -1,19 +1,13 @@
 //! The statistics as `shaders/model/ergm_statistics.wgsl` reads them.
 
 use super::Statistics;
-use crate::chain::Reference;
-use crate::graph::Graph;
 use crate::model::ergm::shape::{Ends, PairValues, Pairs, Path, Shape, classes_by_key};
 use crate::rng::join;
-use crate::state::GraphLayout;
-use crate::wgsl::{ShaderSource, fragment};
+use crate::wgsl::{MOST_STATISTICS_ENTRIES, ShaderSource, bits_of, fragment};
 use std::ops::Range;
 
-/// With more values of pairs, making the tables for each batch would cost more than it saves.
-const MOST_ENTRIES: usize = 1 << 21;
-
 /// The kinds of statistic, which the shader knows by these names and by their places.
-const KINDS: [&str; 12] = [
+const KINDS: [&str; 11] = [
     "EDGES",
     "SAME_CLASS",
     "PAIR_VALUES",
@@ -25,7 +19,6 @@ const KINDS: [&str; 12] = [
     "MUTUAL",
     "TWO_PATHS",
     "ISOLATES",
-    "DISTANCE",
 ];
 
 /// `Description` in the shader, with its table.
@@ -54,23 +47,15 @@ impl Description {
 }
 
 impl Statistics {
-    /// Adds the fragment that counts them, and after them the distance from a reference if there is one.
+    /// Adds the fragment that counts them.
     /// Gives none if the tables are too large, or hold a value at the limits of a double.
-    pub(crate) fn shader(&self, reference: Option<&Reference>, source: &mut ShaderSource) -> Option<()> {
+    pub(crate) fn shader(&self, source: &mut ShaderSource) -> Option<()> {
         source.include(fragment!("model/ergm_statistics"));
         KINDS.iter().enumerate().for_each(|(place, kind)| source.number(kind, place));
         let mut entries = Vec::new();
         for (shape, function) in self.shapes.iter().zip(&self.functions) {
-            let room = MOST_ENTRIES.saturating_sub(source.tables.len());
+            let room = MOST_STATISTICS_ENTRIES.saturating_sub(source.tables.len());
             entries.extend(self.describe(shape, function, room)?.write(source));
-        }
-        if let Some(reference) = reference {
-            let rows = match reference {
-                Reference::Packed(words) => &words[GraphLayout::new(&Graph::on(self.dyads)).rows..],
-                Reference::OtherCopy => &[],
-            };
-            let table = rows.iter().map(|&word| word.into()).collect();
-            entries.extend(Description { table, ..Description::of_kind("DISTANCE") }.write(source));
         }
         source.table("DESCRIPTIONS", entries);
         Some(())
@@ -122,12 +107,6 @@ fn describe_pairs(values: &PairValues, vertices: usize, room: usize) -> Option<D
         )?);
     }
     Some(Description { kind: "PAIR_VALUES", table, rows: 0..0, options: [representatives.len() as u32, 0] })
-}
-
-/// The bits of some values, if no sum of them can overflow or be subnormal.
-fn bits_of(values: &[f64]) -> Option<Vec<u64>> {
-    let is_moderate = |value: f64| value == 0.0 || (1e-270..1e270).contains(&value.abs());
-    values.iter().map(|&value| is_moderate(value).then(|| value.to_bits())).collect()
 }
 
 fn code(path: Path) -> u32 {

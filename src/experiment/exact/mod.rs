@@ -1,14 +1,16 @@
 //! The exact curve, from one start or from the worst. A lumped chain is solved at any size, and any other by
 //! a chance for each of its states.
 
+mod statistics;
+
 use super::study::{self, Study, first_difference};
-use super::{CurveOptions, Job, Setup, Times};
+use super::{CurveOptions, Job, Setup, StatisticCurve, Times};
 use crate::chain::FlipTable;
 use crate::ensemble::{Ensemble, EnsembleProgress, Runner};
 use crate::error::{Result, require};
 use crate::estimate::Obstacle;
 use crate::exact::{self, Bounds, Enumerated, Worst, distance_of_counts};
-use crate::model::{MarkovChain, Model};
+use crate::model::{LevelLaw, MarkovChain, Model, Start};
 use crate::progress::Meter;
 use serde::Serialize;
 
@@ -23,6 +25,8 @@ const WORK_PER_SIMULATED_STEP: f64 = 80.0;
 /// The most steps of an enumerated curve, whose distance is kept for each step; and the most that are taken unasked.
 const MOST_STEPS: [u32; 2] = [1 << 24, 1 << 20];
 
+const WHOLE_STATE: &str = "whole state";
+
 /// What an exact curve may be told.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ExactOptions {
@@ -32,6 +36,8 @@ pub struct ExactOptions {
     pub worst: bool,
     /// Whether to add the lower bounds that are proved for constant θ.
     pub bounds: bool,
+    /// Whether to give π itself.
+    pub stationary: bool,
 }
 
 /// A request for an exact curve: on the hypercube, or of any model with up to 20 sites.
@@ -52,6 +58,7 @@ pub struct Exact {
     pub(crate) setup: Setup,
     pub(crate) worst: bool,
     pub(crate) bounds: bool,
+    pub(crate) stationary: bool,
 }
 
 /// The answer to an [`Exact`].
@@ -81,6 +88,12 @@ pub struct ExactReport {
     pub periodic: bool,
     /// A bound on the mass that the recursion dropped, and so on its error.
     pub dropped_mass: f64,
+    /// The statistics that were asked for.
+    pub statistics: Vec<StatisticCurve>,
+    /// If it was asked for, and there are up to 20 sites: π of each state. Bit i of a state's number is its site i.
+    pub stationary: Option<Vec<f64>>,
+    /// If π was asked for: the chance that it gives each number of ones.
+    pub stationary_ones: Option<Vec<f64>>,
 }
 
 /// What is known exactly at one time.
@@ -98,6 +111,8 @@ pub struct ExactPoint {
     /// The closed forms, if they were asked for.
     #[serde(flatten)]
     pub bounds: Bounds,
+    /// What `tv` is the distance of, as in a measured curve. It is always the whole state.
+    pub witness: &'static str,
 }
 
 /// An exact mixing time.
@@ -116,20 +131,26 @@ impl Exact {
     /// Checks a request.
     pub fn of(chain: impl Into<MarkovChain>, options: &ExactOptions) -> Result<Self> {
         let chain = chain.into();
-        let &ExactOptions { ref curve, worst, bounds } = options;
+        let &ExactOptions { ref curve, worst, bounds, stationary } = options;
         let start = curve.start.clone().or_else(|| worst.then(|| chain.slow_start()));
         let mut setup = Setup::new(chain, &CurveOptions { start, ..curve.clone() })?;
         if let Some(model) = setup.chain.lumped().cloned() {
             setup = setup.with_horizon(|setup, depth| {
                 let from_zeros = if worst { model.horizon(0, depth) } else { 0 };
-                model.horizon(setup.start_ones(), depth).max(from_zeros)
+                model.horizon(setup.typical_ones(), depth).max(from_zeros)
             })?;
         }
-        Self { setup, worst, bounds }.checked()
+        Self { setup, worst, bounds, stationary }.checked()
+    }
+
+    /// The plain curve of a setup, without its statistics.
+    pub(super) fn of_setup(setup: &Setup) -> Result<Self> {
+        let setup = Setup { watched: Default::default(), ..setup.clone() };
+        Self { setup, worst: false, bounds: false, stationary: false }.checked()
     }
 
     /// Refuses a request that is past the limits.
-    pub(super) fn checked(self) -> Result<Self> {
+    fn checked(self) -> Result<Self> {
         let chain = &self.setup.chain;
         let has_bounds = chain.lumped().is_some_and(|model| model.target().constant_theta().is_some())
             && chain.kernel().is_uniform();
@@ -137,12 +158,17 @@ impl Exact {
             !self.bounds || has_bounds,
             "the bounds are proved only for constant θ: `theta`, `p` or `penalty`"
         );
+        require!(
+            !self.bounds || self.setup.start != Start::Random,
+            "the bounds are for one start, and not for a random one"
+        );
+        self.check_statistics()?;
         match chain.lumped() {
             Some(model) if self.worst => Worst::check(model, &self.setup.times.resolve(|| 0)?)?,
             Some(_) => {}
             None => {
                 require!(
-                    u64::from(chain.sites()) <= FlipTable::MAX_SITES,
+                    self.is_small(),
                     "this model has {} sites, and an exact curve takes up to {}; measure it with `run()`",
                     chain.sites(),
                     FlipTable::MAX_SITES
@@ -156,6 +182,15 @@ impl Exact {
         }
         exact::check_work(self.work()?)?;
         Ok(self)
+    }
+
+    fn is_small(&self) -> bool {
+        u64::from(self.setup.chain.sites()) <= FlipTable::MAX_SITES
+    }
+
+    /// The number of the start among the states of a small model, unless it is random.
+    fn start_number(&self) -> Result<Option<usize>> {
+        if self.setup.start == Start::Random { Ok(None) } else { self.setup.origin_number().map(Some) }
     }
 
     /// Computes the curve, on the runner's threads.
@@ -177,8 +212,7 @@ impl Exact {
             Some(_) => CHEAP_WORK,
             None => (WORK_PER_SIMULATED_STEP * simulated).clamp(TRIVIAL_WORK, CHEAP_WORK),
         };
-        let setup = Setup { times: Times::List(times), ..setup.clone() };
-        let exact = Self { setup, worst: false, bounds: false }.checked().ok()?;
+        let exact = Self::of_setup(&Setup { times: Times::List(times), ..setup.clone() }).ok()?;
         if exact.work().ok()? > affordable {
             return None;
         }
@@ -213,6 +247,9 @@ impl Exact {
             relaxation_time: None,
             periodic: chain.family.is_periodic(),
             dropped_mass: 0.0,
+            statistics: Vec::new(),
+            stationary: None,
+            stationary_ones: None,
         };
         let mixing_times = match chain.lumped() {
             Some(model) => self.solve_lumped(model, &mut report, meter)?,
@@ -224,6 +261,21 @@ impl Exact {
         };
         report.mixing_times = self.setup.eps.iter().zip(mixing_times).map(mixing).collect();
         report.steps = report.curve.last().map_or(0, |point| point.t);
+        report.statistics =
+            self.statistics(&report.curve.iter().map(|point| point.t).collect::<Vec<_>>(), meter)?;
+        if self.stationary {
+            report.stationary = self.is_small().then(|| Enumerated::new(&chain.simulator).stationary);
+            let mut by_ones = vec![0.0; chain.sites() as usize + 1];
+            match (chain.lumped(), &report.stationary) {
+                (Some(model), _) => {
+                    LevelLaw::new(model).iter().for_each(|(ones, mass)| by_ones[ones as usize] = mass)
+                }
+                (None, states) => (0_usize..)
+                    .zip(states.iter().flatten())
+                    .for_each(|(state, mass)| by_ones[state.count_ones() as usize] += mass),
+            }
+            report.stationary_ones = Some(by_ones);
+        }
         Ok(report)
     }
 
@@ -240,7 +292,13 @@ impl Exact {
             Worst::solve(model, times, &self.setup.eps, meter)?
         } else {
             meter.expect(self.work()? as u64);
-            let curve = exact::solve(model, start, times, &self.setup.eps, meter)?;
+            let curve = exact::solve(
+                model,
+                self.setup.chain.ones_of(&self.setup.start),
+                times,
+                &self.setup.eps,
+                meter,
+            )?;
             Worst { curve, starts: Vec::new(), by_start: Vec::new() }
         };
         let bounds = if self.bounds { Bounds::at(model, start, times) } else { None };
@@ -250,6 +308,7 @@ impl Exact {
             tv_counts: None,
             worst_start: starts.get(index).copied(),
             bounds: bounds.as_ref().map_or_else(Bounds::default, |bounds| bounds[index]),
+            witness: WHOLE_STATE,
         };
         report.curve = times.iter().enumerate().map(point).collect();
         let is_worst = |tv: &Vec<f64>| tv.iter().zip(&curve.tv).all(|(tv, worst)| worst - tv <= Worst::TIE);
@@ -262,7 +321,7 @@ impl Exact {
 
     /// As [`Self::solve_lumped`].
     fn enumerate(&self, patience: f64, report: &mut ExactReport, meter: &Meter) -> Result<Vec<Option<u32>>> {
-        let Setup { chain, start, times, eps } = &self.setup;
+        let Setup { chain, times, eps, .. } = &self.setup;
         let enumerated = Enumerated::new(&chain.simulator);
         let work_per_step = Enumerated::work_per_step(&chain.simulator);
         let given = times.check()?;
@@ -273,14 +332,16 @@ impl Exact {
 
         // For each step, the distance and that of (S, d).
         let mut distances: Vec<(f64, Option<f64>)> = Vec::new();
-        let mut follow = |from: usize, least_steps: u32| {
+        let mut follow = |from: Option<usize>, least_steps: u32| {
             enumerated.follow(from, |t, law| {
                 let is_wanted = !self.worst && (given.is_none() || given_times.binary_search(&t).is_ok());
                 let tv = enumerated.distance(law);
                 match distances.get_mut(t as usize) {
                     Some((greatest, _)) => *greatest = tv.max(*greatest),
-                    None => distances
-                        .push((tv, is_wanted.then(|| distance_of_counts(law, &enumerated.stationary, from)))),
+                    None => distances.push((
+                        tv,
+                        is_wanted.then(|| distance_of_counts(law, &enumerated.stationary, from.unwrap_or(0))),
+                    )),
                 }
                 meter.advance(work_per_step as u64)?;
                 Ok(t < last && (tv > depth || t < least_steps))
@@ -289,16 +350,24 @@ impl Exact {
         };
         let steps = if self.worst {
             // If the curve's length is open, a first pass finds it, and every start must then go that far.
-            let mut pass = |least| enumerated.allowed_states().try_fold(0, |_, from| follow(from, least));
+            let mut pass =
+                |least| enumerated.allowed_states().try_fold(0, |_, from| follow(Some(from), least));
             let steps = pass(1)?;
             if given.is_some() { steps } else { pass(steps)? }
         } else {
-            follow(FlipTable::number_of(&chain.simulator.model.sites_of(&chain.start(start)?)), 1)?
+            follow(self.start_number()?, 1)?
         };
 
         let point = |t: u32| {
             let (tv, tv_counts) = distances[t as usize];
-            ExactPoint { t, tv, tv_counts, worst_start: None, bounds: Bounds::default() }
+            ExactPoint {
+                t,
+                tv,
+                tv_counts,
+                worst_start: None,
+                bounds: Bounds::default(),
+                witness: WHOLE_STATE,
+            }
         };
         report.curve = times.resolve(|| steps)?.into_iter().map(point).collect();
         let products = (patience / work_per_step).min(65_536.0) as usize;
@@ -341,6 +410,7 @@ impl Study for Exact {
         let own = first_difference([
             ("start", self.worst == stored.worst),
             ("bounds", self.bounds == stored.bounds),
+            ("stationary law", self.stationary == stored.stationary),
         ]);
         self.setup.difference(&stored.setup).or(own)
     }

@@ -1,0 +1,143 @@
+//! What a [`Start`] means for a model, and what it is called there.
+
+use super::{LevelLaw, MarkovChain, Model};
+use crate::chain::{ChainSpec, Start, Starts};
+use crate::error::{Result, invalid, require};
+use crate::graph::Graph;
+use crate::rng::ChainRng;
+use crate::state::{Bits, State};
+use crate::text::count;
+use std::sync::Arc;
+
+/// The random states that must be allowed, for a random start to be.
+const TRIED_DRAWS: u32 = 8;
+
+impl MarkovChain {
+    pub(crate) fn slow_start(&self) -> Start {
+        let of_lumped = |model: &Model| Start::with_ones(model.slower_end(), model.n());
+        self.lumped().map_or_else(|| self.family.slow_start(), of_lumped)
+    }
+
+    pub(crate) fn is_slow_start(&self, start: &Start) -> bool {
+        match self.lumped() {
+            Some(model) => self.ones_of(start).is_some_and(|ones| model.is_slow_start(ones)),
+            None => self.family.is_slow_start(start),
+        }
+    }
+
+    /// The start that is this graph.
+    pub fn start_of_graph(&self, graph: &Graph) -> Result<Start> {
+        let fits = self.network().is_some_and(|network| network.dyads() == graph.dyads());
+        require!(
+            fits,
+            "the start is a {} graph on {} vertices, and no state of this model",
+            graph.kind(),
+            graph.vertices()
+        );
+        Ok(Bits::of_state(graph).into())
+    }
+
+    /// What the chains start with, unless the model rules it out.
+    pub(crate) fn starts(&self, start: &Start) -> Result<Starts> {
+        if *start != Start::Random {
+            return self.state_of(start).map(Starts::all_at);
+        }
+        let (model, sites) = (Arc::clone(&self.simulator.model), self.sites());
+        let starts = Starts::Random(Arc::new(move |rng| {
+            model.with_sites(&Bits::uniform(sites, rng.start_uniforms()))
+        }));
+        // The families forbid only too many ones. A model of the user's own may forbid anything, so some draws are tried.
+        let ends = [0, sites.into()].map(|ones| self.simulator.model.with_ones(ones));
+        let mut tried = ends.into_iter().chain((0..TRIED_DRAWS).map(|id| starts.of(ChainRng::new(0, id))));
+        match tried.find_map(|state| self.simulator.model.violation(&state)) {
+            Some(violation) => Err(invalid!(
+                "a random start may be one that {violation}; use `start = {}`",
+                self.zeros_by_name()
+            )),
+            None => Ok(starts),
+        }
+    }
+
+    /// The packed state of a start that all chains share, unless the model rules it out.
+    pub(crate) fn state_of(&self, start: &Start) -> Result<Vec<u32>> {
+        let state = if *start == Start::Checkerboard {
+            let sites = self.family.checkerboard().ok_or_else(|| {
+                invalid!(
+                    "this graph has a cycle of odd length, so it has no checkerboard; give a `start_file`"
+                )
+            })?;
+            self.simulator.model.with_sites(&sites)
+        } else {
+            self.simulator.initial(start)?
+        };
+        let Some(violation) = self.simulator.model.violation(&state) else { return Ok(state) };
+        Err(invalid!(
+            "the {} start {violation}; use `start = {}`",
+            self.start_name(start),
+            self.zeros_by_name()
+        ))
+    }
+
+    fn zeros_by_name(&self) -> &'static str {
+        if self.network().is_some() { "empty" } else { "zeros" }
+    }
+
+    /// A start under its plainest name, so that one state always gives the same request.
+    pub(crate) fn plainly(&self, start: Start) -> Result<Start> {
+        self.starts(&start)?;
+        let is_by_ones = |&ones: &u32| match start {
+            Start::Given(_) => {
+                self.simulator.initial(&start).ok() == Some(self.simulator.model.with_ones(ones.into()))
+            }
+            _ => start.leading_ones(self.sites()).is_some(),
+        };
+        Ok(self
+            .ones_of(&start)
+            .filter(is_by_ones)
+            .map_or(start.clone(), |ones| Start::with_ones(ones, self.sites())))
+    }
+
+    /// Each chain starts from its own draw of π, if that has a formula.
+    pub(crate) fn stationary_starts(&self) -> Option<Starts> {
+        let law = LevelLaw::new(self.lumped()?);
+        let (model, sites) = (Arc::clone(&self.simulator.model), self.sites());
+        Some(Starts::Random(Arc::new(move |rng| {
+            model.with_sites(&law.draw(sites, &mut rng.start_uniforms()))
+        })))
+    }
+
+    /// Single chains from a start with `ones` ones, with whatever observation costs least.
+    pub(crate) fn plain_chains(&self, ones: u32) -> Result<ChainSpec> {
+        let with_statistics = self.simulator.starting_at(&Start::Weight(ones))?;
+        Ok(self.family.counted_from(ones).unwrap_or(with_statistics))
+    }
+
+    /// The number of ones in a start that all chains share.
+    pub(crate) fn ones_of(&self, start: &Start) -> Option<u32> {
+        let counted = || Some(self.simulator.model.sites_of(&self.state_of(start).ok()?).ones() as u32);
+        start.leading_ones(self.sites()).or_else(counted)
+    }
+
+    /// How a sentence calls a start, as in "the empty start".
+    pub(crate) fn start_name(&self, start: &Start) -> String {
+        match (start, self.network()) {
+            (Start::Weight(edges), Some(_)) => format!("{edges}-edge"),
+            (Start::Weight(ones), None) => format!("{ones}-ones"),
+            (Start::Zeros, None) => "all-zeros".into(),
+            (Start::Ones, None) => "all-ones".into(),
+            _ => start.to_string(),
+        }
+    }
+
+    /// The same after "from", as in "from all ones".
+    pub(crate) fn start_in_words(&self, start: &Start) -> String {
+        match (start, self.network()) {
+            (Start::Random, _) => "uniformly random starts".into(),
+            (_, Some(_)) => format!("the {} graph", self.start_name(start)),
+            (Start::Zeros, None) => "all zeros".into(),
+            (Start::Ones, None) => "all ones".into(),
+            (&Start::Weight(ones), None) => format!("{} ones", count(ones)),
+            (_, None) => format!("the {start} start"),
+        }
+    }
+}
