@@ -36,6 +36,11 @@ def main() -> None:
     draw = milliseconds(lambda: flipmix.sample(graph=graph, p=0.2, steps=1, chains=1).digest)
     print(f"Python, whole calls: run {run:.1f} ms; sample with a networkx graph {draw:.1f} ms")
 
+    began = time.process_time()
+    for _ in range(50):
+        flipmix.run(ising=0.2, lattice=16, chains=256)
+    print(f"Python, 50 small runs of spins: {time.process_time() - began:.1f} CPU s")
+
     folder = Path(__file__).parents[1] / "examples/florentine"
     files = f"--graph {folder}/edges.csv --attributes {folder}/vertices.csv"
     model = "--formula edges+triangle+nodecov(wealth) --coef -2.562,-0.0706,0.01057 --kernel triadic"

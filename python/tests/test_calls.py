@@ -2,6 +2,8 @@
 
 import _thread
 import inspect
+import subprocess
+import sys
 import threading
 import time
 import typing
@@ -75,6 +77,24 @@ def test_other_failures_have_their_own_exceptions(tmp_path):
         flipmix.load(tmp_path / "missing")
     with pytest.raises(flipmix.NoAnswer, match="two phases"):
         flipmix.sample(vertices=16, formula="edges + triangle", coef=[-4, 0.8], max_steps=1e5, seed=1)
+
+
+def test_a_value_that_equals_a_default_still_counts_as_given():
+    assert len(flipmix.sample(vertices=4, p=0.5, graphs=4096, seed=1).edge_lists) == 4096
+    with pytest.raises(ValueError, match="`field` needs"):
+        flipmix.run(n=8, field=0)
+
+
+def test_a_worker_that_is_forked_after_a_call_with_annealing_returns_its_result():
+    program = """
+import multiprocessing, flipmix
+def search(seed):
+    return flipmix.burnin(ising=-0.2, lattice=5, seed=seed, threads=1, backend="cpu")
+here = search(1)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.map(search, [1])[0].digest == here.digest
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=120)
 
 
 def test_a_long_call_shows_progress_and_stops_on_ctrl_c_with_its_work_saved(tmp_path, monkeypatch):

@@ -106,3 +106,37 @@ def test_couplings_as_a_matrix_a_dict_or_a_graph_are_one_model():
     graph = nx.Graph((i, j, {"weight": weight}) for (i, j), weight in entries.items())
     forms = [entries, graph, nx.to_numpy_array(graph), nx.to_pandas_adjacency(graph), nx.to_scipy_sparse_array(graph)]
     assert len({flipmix.sample(ising=0.5, couplings=form, seed=1).digest for form in forms}) == 1
+
+
+def test_a_start_in_any_form_is_traced_in_the_order_of_observe():
+    grid = np.array([[1, -1, -1, 1], [1, 1, -1, -1], [-1, -1, -1, 1]])
+    energy = -(grid * np.roll(grid, 1, 0) + grid * np.roll(grid, 1, 1)).sum()
+    weights = {"ramp": np.arange(12).reshape(3, 4)}
+    by_name = {site + 1: value for site, value in reversed(list(enumerate(grid.ravel())))}
+    job = {"ising": 0.2, "lattice": (3, 4), "observe": ["energy", "ramp", "ones"], "times": [0, 5], "chains": 9}
+    for start in (grid, grid > 0, grid.tolist(), grid.ravel(), np.asfortranarray(grid), pd.DataFrame(grid), by_name):
+        traces = flipmix.run(**job, start=start, weights=weights, traces=7).traces
+        assert traces.shape == (7, 2, 3)
+        assert (traces[:, 0] == [energy, (weights["ramp"] * grid).sum(), 5]).all()
+    with pytest.raises(ValueError, match="^`start`: the start has 4 rows of 3 values"):
+        flipmix.run(**job, start=grid.T)
+
+
+def test_a_drawn_graph_can_start_a_chain():
+    model = {"graph": nx.florentine_families_graph(), "formula": "edges + triangle", "coef": [-1, 0.1], "chains": 1}
+    sample = flipmix.sample(**model, steps=500, seed=1)
+    for start in (sample.states[0], sample.to_networkx()[0]):
+        assert np.array_equal(flipmix.sample(**model, start=start, steps=0).states, sample.states)
+
+
+def test_a_sweep_takes_a_list_of_graphs():
+    job = {"ising": 0.2, "chains": 300, "seed": 1}
+    result = flipmix.sweep(**job, graph=[nx.cycle_graph(9), nx.to_numpy_array(nx.cycle_graph(5))])
+    assert result.points.graph.tolist() == ["graph[1]", "graph[0]"]
+    assert result.digest == flipmix.sweep(**job, lattice=[5, 9]).digest
+
+
+def test_objects_never_pass_through_files(monkeypatch):
+    monkeypatch.setattr("builtins.open", None)
+    monkeypatch.setattr("tempfile.mkdtemp", None)
+    assert observed("edges", graph=nx.path_graph(3), attributes={"name": [0, 1, 2], "x": [1, 2, 4]}) == {"edges": 2}

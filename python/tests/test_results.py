@@ -1,5 +1,8 @@
 """Results as arrays, tables, graphs and figures."""
 
+import copy
+import pickle
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -55,3 +58,18 @@ def test_a_notebook_shows_the_summary_and_the_figure_with_names_as_text():
     nx.set_node_attributes(graph, dict(enumerate([1, 2, 3])), "<b>")
     shown = flipmix.sample(graph=graph, formula="nodecov('<b>')", coef=[0.1], seed=1)._repr_html_()
     assert "nodecov.&lt;b&gt;" in shown and "<b>" not in shown and "<img" in shown
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda result: pickle.loads(pickle.dumps(result))])
+def test_a_copy_is_the_whole_result_and_saves_as_out_would(duplicate, tmp_path):
+    run = flipmix.run(ising=0.2, lattice=(3, 3), traces=2, chains=200, seed=1, out=tmp_path / "direct")
+    twin = duplicate(duplicate(run))
+    assert (twin.to_dict(), repr(twin)) == (run.to_dict(), repr(run))
+    assert np.array_equal(twin.traces, run.traces) and twin.to_pandas("traces").equals(run.to_pandas("traces"))
+    twin.save(tmp_path / "saved")
+    for path in (tmp_path / "direct").iterdir():
+        assert path.read_bytes() == (tmp_path / "saved" / path.name).read_bytes()
+    sample = flipmix.sample(graph=nx.grid_2d_graph(2, 2), p=0.5, chains=5, seed=1)
+    assert [graph.edges for graph in duplicate(sample).to_networkx()] == [graph.edges for graph in sample.to_networkx()]
+    with pytest.raises(ValueError, match="another result"):
+        duplicate(sample).save(tmp_path / "saved")

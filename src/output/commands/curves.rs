@@ -48,7 +48,7 @@ pub fn one_start(Setup { chain, start, .. }: &Setup) -> Option<String> {
     let ours = chain.start_in_words(start);
     match (chain.lumped(), chain.is_slow_start(start)) {
         (None, true) => None,
-        (None, false) => Some(format!("This curve is for one start, {ours}. Another may be slower.")),
+        (None, false) => Some(format!("This curve is for {ours} alone. Another start may be slower.")),
         (Some(model), true) => model.target().constant_theta().is_none().then(|| {
             format!("This curve is for one start, {ours}. Under this target another may be worse: see `exact()` with `start = worst`.")
         }),
