@@ -323,3 +323,12 @@ pub fn as_text(text: &str) -> String {
 fn without_guard(text: Cow<str>) -> Cow<str> {
     if text.starts_with('\'') && is_formula(&text) { text[1..].to_owned().into() } else { text }
 }
+
+/// Whether a mark could separate a number's thousands, as in 1.000 or 12,500.
+pub fn is_grouped(text: &str, mark: char) -> bool {
+    let mut groups = text.trim_start_matches('-').split(mark);
+    let leads = groups.next().and_then(parse_number).is_some_and(|first| (1.0..1000.0).contains(&first));
+    leads
+        && text.contains(mark)
+        && groups.all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()))
+}

@@ -1,10 +1,11 @@
 //! A table of numbers, with or without titles, a header, and a label for each row.
 
-use super::cells::{MAX_TITLES, Row, Rows, are_numbered, count_up};
+use super::cells::{Cell, MAX_TITLES, Row, Rows, are_numbered, count_up, is_grouped};
 use super::graphs::parse_weight;
 use super::levels::strip_list_brackets;
 use super::source::Content;
 use crate::error::{Result, invalid, require};
+use crate::text::first_repeat;
 
 /// A row of the largest model, and its label.
 const MAX_CELLS: usize = (1 << 24) + 1;
@@ -56,12 +57,12 @@ impl NumberTable {
         let opening =
             if sample.len() > 2 { sample } else { rows.clone().take(MAX_TITLES).collect::<Result<_>>()? };
         let mut headings = opening.iter().take(MAX_TITLES).take_while(|row| is_heading(row)).count();
-        // A title that blanks have cut up may end in a number, and is then shorter than the rows.
-        while opening.get(headings + 1).is_some_and(|next| {
-            opening[headings].cell(0).is_word()
-                && opening[headings].len() < next.len()
-                && !next.cell(0).is_word()
-        }) {
+        // A title that blanks have cut up may end in a number, and is then not as long as the rows.
+        while let Some([title, next]) = opening.get(headings..headings + 2)
+            && is_name(title.cell(0))
+            && title.len() != next.len()
+            && (is_name(title.cell(1)) || !is_name(next.cell(0)))
+        {
             headings += 1;
         }
         let first = opening.get(headings).ok_or_else(|| invalid!("the file holds no numbers"))?;
@@ -83,7 +84,9 @@ impl NumberTable {
                 || top.len() == cells && cells == 2 && body.len() > 2
         });
         let has_labels = cells > 1
-            && (has_corner || number(body[0].text(0)).is_none() || is_numbered && are_numbered(body));
+            && (has_corner
+                || body.iter().all(|row| is_name(row.cell(0)))
+                || is_numbered && are_numbered(body));
         let width = cells - usize::from(has_labels);
         let header = top
             .filter(|top| top.len() == cells || top.len() == width)
@@ -95,6 +98,8 @@ impl NumberTable {
             header: header.map(String::from).collect(),
             labels: Vec::new(),
         };
+        let mut marks = Marks::default();
+        let has_semicolons = rows.separator == b';';
         for row in rows.skip_rows(headings) {
             let row = row?;
             let line = row.line;
@@ -105,13 +110,51 @@ impl NumberTable {
             );
             table.labels.extend(has_labels.then(|| row.text(0).into()));
             for text in row.texts().skip(cells - width) {
+                marks.note(text, line);
                 table.values.push(
                     number(text).ok_or_else(|| invalid!("line {line}: expected a number, not {text:?}"))?,
                 );
             }
             require!(table.values.len() < MAX_CELLS, "line {line}: the table may have up to 2^24 numbers");
         }
-        Ok(table)
+        marks.check(has_semicolons).map(|()| table)
+    }
+}
+
+/// What a table shows of its points, and of its commas.
+#[derive(Default)]
+struct Marks {
+    /// Whether one is surely a decimal mark.
+    is_decimal: [bool; 2],
+    /// The first number in which it could separate thousands, and its line.
+    in_doubt: [Option<(String, usize)>; 2],
+}
+
+impl Marks {
+    fn note(&mut self, text: &str, line: usize) {
+        for (place, mark) in ['.', ','].into_iter().enumerate().filter(|&(_, mark)| text.contains(mark)) {
+            if is_grouped(text, mark) {
+                self.in_doubt[place].get_or_insert_with(|| (text.into(), line));
+            } else {
+                self.is_decimal[place] = true;
+            }
+        }
+    }
+
+    fn check(self, has_semicolons: bool) -> Result<()> {
+        let [points, commas] = self.is_decimal;
+        let are_settled = [!commas && (points || !has_semicolons), commas && !points];
+        match self
+            .in_doubt
+            .into_iter()
+            .zip(are_settled)
+            .find_map(|(doubt, is_settled)| if is_settled { None } else { doubt })
+        {
+            Some((text, line)) => Err(invalid!(
+                "line {line}: the mark in {text:?} may be a decimal mark or separate thousands; write numbers as 1500 or 1.5"
+            )),
+            None => Ok(()),
+        }
     }
 }
 
@@ -120,10 +163,20 @@ fn number(text: &str) -> Option<f64> {
     parse_weight(text).filter(|_| text.len() > 3 || !text.starts_with(char::is_alphabetic))
 }
 
-/// A title; or a header, which has words, an empty corner, or quotes around numbers that count up.
+/// Whether a cell is a name, and not a number gone wrong.
+fn is_name(cell: &Cell) -> bool {
+    let text = &*cell.text;
+    let is_broken_number = text.starts_with(char::is_numeric) && !text.contains(char::is_alphabetic)
+        || text.starts_with('#')
+        || text.parse::<f64>().is_ok();
+    cell.is_word() && number(text).is_none() && !is_broken_number
+}
+
+/// A title or a header: names alone, an empty corner before distinct cells, or quotes around numbers that count up.
 fn is_heading(row: &Row) -> bool {
-    let is_word = |column: usize| row.cell(column).is_word() && number(row.text(column)).is_none();
+    let has_corner = row.text(0).is_empty() && first_repeat(&row.texts().collect::<Vec<_>>()).is_none();
     let is_quoted_count =
         row.len() > 2 && row.cells.iter().all(|cell| cell.is_quoted) && count_up(row.texts());
-    row.text(0).is_empty() || is_word(0) && (row.len() == 1 || is_word(1)) || is_quoted_count
+    let are_names = row.cells.iter().take(3).all(is_name);
+    has_corner || are_names || is_quoted_count
 }

@@ -1,9 +1,9 @@
 //! A table with a row for each vertex.
 
-use super::cells::{BLANKS, Cell, MAX_TITLES, Row, Rows, are_numbered, usual_width};
+use super::cells::{BLANKS, Cell, MAX_TITLES, Row, Rows, are_numbered, is_grouped, usual_width};
 use crate::error::{Result, invalid, require};
 use crate::graph::{Attribute, AttributeKind, Graph, MAX_VERTICES};
-use crate::text::{first_repeat, normalised, parse_local_number, parse_number};
+use crate::text::{first_repeat, normalised, parse_local_number};
 
 /// Headers of a column of names, the likeliest first.
 const NAME_HEADERS: [&str; 8] =
@@ -200,13 +200,4 @@ fn attribute(header: &Cell, body: &[Row], column: usize, separator: u8) -> Resul
     }
     let is_quoted = cells().any(|(_, cell)| cell.is_quoted);
     Ok(if is_quoted { Attribute::text(name, values) } else { Attribute::inferred(name, values) })
-}
-
-/// Whether a mark could separate a number's thousands, as in 1.000 or 12,500.
-fn is_grouped(text: &str, mark: char) -> bool {
-    let mut groups = text.trim_start_matches('-').split(mark);
-    let leads = groups.next().and_then(parse_number).is_some_and(|first| (1.0..1000.0).contains(&first));
-    leads
-        && text.contains(mark)
-        && groups.all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()))
 }

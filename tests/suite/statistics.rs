@@ -87,7 +87,11 @@ fn what_cannot_be_watched_is_refused_by_its_cause() {
     sandbox.write("short", "1 2 4\n");
     sandbox.write("counting", "1 2 3 4\n1 0 0 0\n");
     sandbox.write("taken", "Ones,1,0,0,0\n");
+    sandbox.write("thousands", "0.5,\"1,500\",0,1\n");
+    sandbox.write("broken", "inf,1,0,0\n1,1,0,0\n");
     for (flags, cause) in [
+        ("--weights thousands", "may be a decimal mark or separate thousands"),
+        ("--weights broken", "line 1: expected a number, not \"inf\""),
         ("--observe magnet", "only ones, energy, distance"),
         ("--observe ones,ONES", "twice"),
         ("--monitor triangle", "--monitor needs a graph model"),

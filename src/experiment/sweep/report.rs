@@ -37,7 +37,7 @@ pub struct SweepScatter {
     /// Of their mixing times.
     #[serde(flatten)]
     pub moments: Moments,
-    /// The standard deviation that the chains' noise alone would give.
+    /// The greatest standard deviation that the chains' noise alone would give.
     pub noise: f64,
 }
 

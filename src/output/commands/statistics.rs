@@ -61,14 +61,15 @@ pub fn figure(statistics: &[StatisticCurve], traces: &[Vec<Vec<f64>>], title: St
         distances.add(Mark::Line, points, colour, &statistic.name);
     }
     let course = |(index, statistic): (usize, &StatisticCurve)| {
-        let mut chart = Chart::new(&statistic.name, "steps t", "value");
+        let mut chart = Chart::new(&statistic.name, "steps t", "mean ± sd");
+        let colour = COLOURS[index % COLOURS.len()];
         chart.x.range = Some([0.0, steps.into()]);
         let moments = || statistic.curve.iter().map(|point| (f64::from(point.t), point.moments));
         for trace in traces.iter().take(MOST_TRACES) {
             chart.add(Mark::Thin, moments().zip(trace).map(|((t, _), values)| (t, values[index])), FAINT, "");
         }
-        chart.add_band(moments().map(|(t, at)| [t, at.mean - at.sd, at.mean + at.sd]), COLOURS[0]);
-        chart.add(Mark::Line, moments().map(|(t, at)| (t, at.mean)), COLOURS[0], "mean ± sd");
+        chart.add_band(moments().map(|(t, at)| [t, at.mean - at.sd, at.mean + at.sd]), colour);
+        chart.add(Mark::Line, moments().map(|(t, at)| (t, at.mean)), colour, "");
         let level = statistic.stationary.iter().flat_map(|at| [(0.0, at.mean), (steps.into(), at.mean)]);
         chart.add(Mark::Dashed, level, INK, "mean under π");
         chart

@@ -166,7 +166,7 @@ fn scatter_table(scatter: &[SweepScatter]) -> Paragraph {
             noise,
         ]
     };
-    let header = ["target", "n", "graphs", "mean t_mix", "sd among graphs", "sd from noise"];
+    let header = ["target", "n", "graphs", "mean t_mix", "sd among graphs", "noise, at most"];
     Paragraph::Table(if scatter.is_empty() {
         String::new()
     } else {
