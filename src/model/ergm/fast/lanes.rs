@@ -100,11 +100,11 @@ impl Setting<'_> {
 struct Parts<'a> {
     setting: &'a Setting<'a>,
     parts: Vec<Box<dyn Part>>,
-    regroup: Regroup,
+    regroup: Regroup<'a>,
 }
 
 /// Puts chains into the forms that suit them.
-type Regroup = fn(&Setting, Vec<Chain>) -> Vec<Box<dyn Part>>;
+type Regroup<'a> = fn(&Setting<'a>, Vec<Chain>) -> Vec<Box<dyn Part>>;
 
 impl Parts<'_> {
     /// Takes a part through some steps, and adds it to the others in whatever form it ends.

@@ -134,6 +134,13 @@ impl<'a, const DEGREE: usize> ByCount<'a, DEGREE> {
         };
         both ^ flips(0) ^ flips(SECOND_COPY)
     }
+
+    /// Kept out of line, so that the loop of a heat bath stays small enough to unroll.
+    #[cold]
+    #[inline(never)]
+    fn pair_after_close_call(&self, moves: &Moves, place: usize, counts: u8, both: u8) -> u8 {
+        self.pair_after(moves, place, counts, both)
+    }
 }
 
 impl<const DEGREE: usize> Mover for ByCount<'_, DEGREE> {
@@ -146,10 +153,7 @@ impl<const DEGREE: usize> Mover for ByCount<'_, DEGREE> {
                         .map(|limit| is_surely_below(fraction, limit, slack + 2 * ROUNDING))
                     {
                         [Some(first), Some(second)] => u8::from(first) | u8::from(second) << SECOND_COPY,
-                        _ => {
-                            std::hint::cold_path();
-                            self.pair_after(moves, place, counts, both)
-                        }
+                        _ => self.pair_after_close_call(moves, place, counts, both),
                     }
                 })
             }
