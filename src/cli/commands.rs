@@ -14,8 +14,8 @@ pub fn help(command: Command) -> (&'static str, &'static [&'static str]) {
             &[
                 "run --n 1024 --theta 0.5 --out first-run",
                 "run --n 200 --curie-weiss 0.5 --kernel glauber --eps 0.25,0.05",
-                "run --ising 0.2 --lattice 8x8 --start random --observe ones,energy --traces 10",
-                "run --vertices 8 --formula edges+triangle --coef -1,0.1 --start complete",
+                "run --ising 0.2 --lattice 8x8 --start random --observe energy",
+                "run --vertices 8 --formula edges+triangle --coef -1,0.1",
             ],
         ),
         Command::Exact => (
@@ -31,7 +31,7 @@ pub fn help(command: Command) -> (&'static str, &'static [&'static str]) {
             &[
                 "sweep --n 128,256,512 --theta 0.5,1",
                 "sweep --n 256,1024 --curie-weiss 0.5,1 --kernel glauber --exact",
-                "sweep --vertices 6,8 --formula edges+triangle --coef -1,0.5/V --chains 4096",
+                "sweep --vertices 6,8 --formula edges+triangle --coef -1,0.5/V",
                 "sweep --ising 0.2 --lattice 32,64,128",
             ],
         ),
