@@ -65,6 +65,8 @@ def of_numbers(value: Any) -> Content:
         return Table(value.rename_axis(index=None).to_csv(quoting=csv.QUOTE_NONNUMERIC))
     if hasattr(value, "items"):
         rows = dict(value.items())
+        if any(hasattr(row, "items") for row in rows.values()):
+            return _rows_by_site(rows)
         # A row of weights may come as a grid.
         return _array([np.ravel(row) for row in rows.values()], [str(name) for name in rows])
     return _array(value, [])
@@ -75,10 +77,7 @@ def of_attributes(value: Any) -> Content:
         return _vertex_table(value)
     if not isinstance(value, Mapping):
         raise TypeError("give a path, a pandas table or a dict of columns")
-    text = io.StringIO()
-    # In quotes, text such as "01" or "NA" stays text.
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows([value.keys(), *zip(*value.values(), strict=True)])
-    return Table(text.getvalue())
+    return _table([value.keys(), *zip(*value.values(), strict=True)])
 
 
 def of_pairs(value: Any, may_list_edges: bool) -> Content:
@@ -99,7 +98,7 @@ def of_pairs(value: Any, may_list_edges: bool) -> Content:
         return _edge_list([(tail, head, weight) for (tail, head), weight in value.items()])
     if isinstance(value, list) and value and all(isinstance(row, tuple) for row in value):
         return _edge_list([_edge(*row) for row in value])
-    matrix = np.asarray(value, dtype=float)
+    matrix = np.ma.asarray(value, dtype=float).filled(np.nan)
     if matrix.ndim != 2:
         raise TypeError("give a path, a graph, a matrix, a table, or a list of pairs")
     if may_list_edges and matrix.shape[0] != matrix.shape[1] == 2 and matrix.max(initial=0) > 1:
@@ -107,12 +106,28 @@ def of_pairs(value: Any, may_list_edges: bool) -> Content:
     return _array(matrix, [])
 
 
+def _table(rows: Iterable[Iterable[object]]) -> Table:
+    text = io.StringIO()
+    # In quotes, text such as "01" or "NA" stays text.
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    return Table(text.getvalue())
+
+
+def _rows_by_site(rows: Mapping[Hashable, Any]) -> Table:
+    """Each row is a dict or a pandas series."""
+    values = [dict(row.items()) if hasattr(row, "items") else {} for row in rows.values()]
+    if any(row.keys() != values[0].keys() for row in values):
+        raise ValueError("its rows must all name the same sites, or none")
+    body = ([str(name), *(float(row[site]) for site in values[0])] for name, row in zip(rows, values, strict=True))
+    return _table([["", *map(str, values[0])], *body])
+
+
 def _doubles(values: Any) -> bytes:
     return np.asarray(values, dtype=np.float64).tobytes()
 
 
 def _array(values: Any, names: list[str]) -> Array:
-    array = np.asarray(values, dtype=np.float64)
+    array = np.ma.asarray(values, dtype=np.float64).filled(np.nan)
     return Array(array.shape, array.tobytes(), names)
 
 

@@ -140,3 +140,19 @@ def test_objects_never_pass_through_files(monkeypatch):
     monkeypatch.setattr("builtins.open", None)
     monkeypatch.setattr("tempfile.mkdtemp", None)
     assert observed("edges", graph=nx.path_graph(3), attributes={"name": [0, 1, 2], "x": [1, 2, 4]}) == {"edges": 2}
+
+
+def test_a_bare_matrix_follows_the_order_of_vertices_that_are_numbered_out_of_order():
+    graph = nx.Graph([(4, 2), (0, 1), (1, 4), (3, 1)])
+    model = {"graph": graph, "p": 0.5, "chains": 1, "steps": 0}
+    assert np.array_equal(flipmix.sample(**model, start=nx.to_numpy_array(graph)).states[0], nx.to_numpy_array(graph))
+
+
+def test_rows_of_weights_keep_their_names_and_doubtful_arrays_are_refused():
+    model = {"ising": 0.1, "spins": "01", "graph": nx.path_graph("abc"), "start": {"c": 0, "a": 1, "b": 0}}
+    weights = {"x": pd.Series({"c": 100, "b": 10, "a": 1}), "y": {"b": 0, "a": 7, "c": 0}}
+    result = flipmix.exact(**model, weights=weights, observe=["x", "y"], times=[0])
+    assert [statistic.curve[0].mean for statistic in result.statistics] == [1, 7]
+    for start, cause in [(np.zeros((4, 3, 5)), "shape"), (np.ma.masked_all((3, 4, 5)), "finite")]:
+        with pytest.raises(ValueError, match=cause):
+            flipmix.run(ising=0.1, lattice=(3, 4, 5), start=start)

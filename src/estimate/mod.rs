@@ -20,7 +20,7 @@ pub(crate) use mixing::{chains_to_resolve, crossing, falling_estimates};
 pub(crate) use reference::ReferenceLaw;
 pub use samples::Moments;
 pub(crate) use samples::{BINNINGS, Distance, FoldedSample, correlation, is_far_outside};
-pub(crate) use values::ValueLaw;
+pub(crate) use values::{ValueLaw, rounding_among};
 
 /// The chance that a band, or a bracket, fails at any of its times.
 pub(crate) const ALPHA: f64 = 0.05;

@@ -88,12 +88,18 @@ impl ValueLaw {
     }
 }
 
+/// Values that differ by no more than this are one value, whose sums were rounded differently.
+pub fn rounding_among(values: impl Iterator<Item = f64>) -> f64 {
+    1e-13 * values.map(f64::abs).fold(0.0, f64::max)
+}
+
 /// The sums in bins of a width.
 fn summed(mut bins: Vec<Bin>, exponent: i32) -> Vec<Bin> {
     bins.sort_by(|first, second| first.0.total_cmp(&second.0));
     bins.iter_mut().for_each(|bin| bin.0 = edge(bin.0, exponent));
     let sum = |alike: &[Bin]| (alike[0].0, [0, 1].map(|fold| alike.iter().map(|bin| bin.1[fold]).sum()));
-    bins.chunk_by(|first, second| first.0 == second.0).map(sum).collect()
+    let rounding = rounding_among(bins.iter().map(|bin| bin.0));
+    bins.chunk_by(|first, second| second.0 - first.0 <= rounding).map(sum).collect()
 }
 
 /// What the other fold measures on the interval in which the chooser has the greatest excess of a sign.

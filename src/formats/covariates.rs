@@ -1,8 +1,7 @@
 //! A value for each pair of a network's vertices, for `edgecov`: a matrix, or any graph file with weights.
 
-use super::cells::count_up;
 use super::graphs::{Coverage, Direction, GraphFormat, Listing, Purpose};
-use super::matching::look_up;
+use super::matching::{are_shuffled_numbers, look_up};
 use super::source::Content;
 use crate::error::{Result, invalid, require};
 use crate::graph::Network;
@@ -64,11 +63,9 @@ fn vertices_of(listing: &Listing, network: &Network, places: Option<&[usize]>) -
     let places = places.ok_or_else(|| {
         invalid!("the matrix has no names, and the edge list gives its vertices no order; label the matrix, or give `attributes` in its order")
     })?;
-    let in_order: Vec<_> = places.iter().map(|&vertex| network.names()[vertex].as_str()).collect();
-    let mut by_number = in_order.clone();
-    by_number.sort_by_key(|name| name.parse::<usize>().ok());
+    let in_order: Vec<_> = places.iter().map(|&vertex| network.names()[vertex].clone()).collect();
     require!(
-        listing.has_modes() || by_number == in_order || !count_up(by_number.iter().copied()),
+        listing.has_modes() || !are_shuffled_numbers(&in_order),
         "the vertices are numbered out of order, so the matrix may follow their numbers or their order; give rows of from, to and weight instead"
     );
     Ok(if listing.has_modes() { (0..vertices).collect() } else { places.to_vec() })

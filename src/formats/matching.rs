@@ -143,6 +143,17 @@ fn rows_by_number(ids: &[String]) -> Option<Vec<usize>> {
     (first <= 1 && rows.iter().map(|&row| ids[row]).eq(first..first + ids.len())).then_some(rows)
 }
 
+/// Whether some names are all the numbers from 0 or from 1, but in another order.
+pub fn are_shuffled_numbers(names: &[String]) -> bool {
+    !names.is_empty() && rows_by_number(names).is_some_and(|rows| !rows.is_sorted())
+}
+
+/// The note on values that had no names to be matched by.
+pub fn taken_in_order(noun: &str, names: &[String]) -> String {
+    let first: Vec<_> = names.iter().take(3).map(|name| format!("{name:?}")).collect();
+    format!("the values were taken in the order of the {noun}, which begins {}", first.join(", "))
+}
+
 fn evident_first(numbers: &[usize], size: usize) -> Result<usize> {
     require!(
         numbers.iter().any(|&number| number == 0 || number >= size),
@@ -165,9 +176,10 @@ fn stray_label(listing: &Listing, table: &VertexTable, are_numbers: bool) -> cra
     let advice =
         if are_numbers { "; if the numbers are positions and not ids, give `first_index`" } else { "" };
     invalid!(
-        "{}vertex {:?} is not in the vertex table{advice}",
+        "{}vertex {:?} is not in {}{advice}",
         at(listing.lines[stray]),
-        listing.labels[stray]
+        listing.labels[stray],
+        table.title
     )
 }
 

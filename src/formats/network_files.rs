@@ -1,7 +1,8 @@
 //! A network from a graph file and a vertex table.
 
+use super::cells::count_up;
 use super::graphs::{Coverage, Direction, Directions, GraphFormat, Listing, Purpose, at};
-use super::matching::{own_vertices, places_in_table};
+use super::matching::{are_shuffled_numbers, own_vertices, places_in_table, taken_in_order};
 use super::source::{Content, Source};
 use super::vertex_table::VertexTable;
 use super::{covariates, modes};
@@ -144,7 +145,7 @@ impl NetworkInputs<Source> {
         let source = self.graph.as_ref().ok_or_else(|| invalid!("give a graph"))?;
         let (names, kind) = (network.names(), network.kind());
         source.read(self.encoding.as_deref(), |content| {
-            let listing = content.listing(Purpose::Network, self.format, self.header, kind.first_mode())?;
+            let mut listing = content.listing(Purpose::Network, self.format, self.header, kind.first_mode())?;
             let found = listing.labels.len();
             let is_whole = listing.coverage != Coverage::EndsOnly;
             require!(
@@ -152,11 +153,20 @@ impl NetworkInputs<Source> {
                 "this graph has {found} vertices, and the model has {}",
                 names.len()
             );
+            let mut notes = Vec::new();
+            if listing.coverage == Coverage::Positions && !count_up(names.iter().map(String::as_str)) {
+                // An array comes from a program that holds the vertices in this same order.
+                require!(
+                    !source.is_file() || !are_shuffled_numbers(names),
+                    "the vertices are numbered out of order, so the matrix may follow their numbers or their order; give an edge list instead"
+                );
+                listing.try_names(names);
+                notes.push(taken_in_order("vertices", names));
+            }
             // Vertices that flipmix has numbered from 1 may be counted from 0 here.
             let is_numbered = names.iter().zip(1_usize..).all(|(name, number)| *name == number.to_string());
             let first_index = self.first_index.or((is_numbered && listing.find("0").is_some()).then_some(0));
-            let table = VertexTable {
-                names: names.to_vec(),
+            let table = VertexTable { title: "the model", names: names.to_vec(),
                 ids: Vec::new(),
                 row_labels: None,
                 attributes: Vec::new(),
@@ -167,7 +177,6 @@ impl NetworkInputs<Source> {
                 !kind.is_directed() || listing.direction != Direction::Undirected,
                 "this graph is undirected, and the model has arcs"
             );
-            let mut notes = Vec::new();
             let listing = Self { first_index, directed: kind.is_directed(), ..self.clone() }.join(
                 listing,
                 Some(table),

@@ -3,6 +3,7 @@
 use super::cells::{Cell, MAX_TITLES, Row, Rows, are_numbered, count_up, is_grouped};
 use super::graphs::parse_weight;
 use super::levels::strip_list_brackets;
+use super::matching::are_shuffled_numbers;
 use super::source::Content;
 use crate::error::{Result, invalid, require};
 use crate::text::first_repeat;
@@ -21,7 +22,7 @@ pub struct NumberTable {
 }
 
 impl NumberTable {
-    /// `has_header` says whether a first row that counts up, above other rows, is a header.
+    /// `has_header` says whether a first row that could number the columns, above other rows, is a header.
     pub fn read(content: Content, has_header: Option<bool>) -> Result<Self> {
         match (content, content.text()) {
             (Content::Data(data), None) => {
@@ -41,13 +42,23 @@ impl NumberTable {
         self.values.len() / self.width
     }
 
-    /// A single column as a row.
-    pub fn laid_flat(self) -> Self {
+    /// A single column, which should hold so many values, as a row. pandas heads a column without a name with 0.
+    pub fn laid_flat(mut self, wanted: usize, has_header: Option<bool>) -> Result<Self> {
         if self.width > 1 {
-            self
-        } else {
-            Self { width: self.values.len(), values: self.values, header: self.labels, labels: self.header }
+            return Ok(self);
         }
+        if self.values.len() == wanted + 1
+            && self.values[0] == 0.0
+            && self.header.is_empty()
+            && self.labels.is_empty()
+        {
+            require!(
+                has_header == Some(true),
+                "the column has one value more than the {wanted} sites; give `header = yes` if its first 0 is a header"
+            );
+            self.values.remove(0);
+        }
+        Ok(Self { width: self.values.len(), values: self.values, header: self.labels, labels: self.header })
     }
 
     fn parse(text: &str, has_header: Option<bool>) -> Result<Self> {
@@ -67,7 +78,9 @@ impl NumberTable {
         }
         let first = opening.get(headings).ok_or_else(|| invalid!("the file holds no numbers"))?;
         let is_followed = opening.get(headings + 1).is_some();
-        let may_number_columns = is_followed && first.len() > 2 && count_up(first.texts());
+        let cells: Vec<_> = first.texts().map(String::from).collect();
+        let may_number_columns =
+            is_followed && cells.len() > 2 && (count_up(first.texts()) || are_shuffled_numbers(&cells));
         require!(
             !may_number_columns || has_header.is_some(),
             "line {}: this may number the columns or be a row of the table; say which with `header = yes` or `header = no`",

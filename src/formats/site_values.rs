@@ -1,28 +1,30 @@
 //! A value for each site of a model: a state, or the weights of linear statistics.
 
-use super::Source;
 use super::cells::count_up;
-use super::matching::look_up;
+use super::matching::{are_shuffled_numbers, look_up, taken_in_order};
 use super::number_table::NumberTable;
+use super::source::Content;
+use super::{Data, Source};
 use crate::error::{Result, invalid, require};
 use crate::text::{brief, counted, first_repeat};
 
 /// The sites that the values are for, in the order that a table without names has.
 pub struct Sites<'a> {
     pub names: &'a [String],
-    /// If they lie on a lattice of several dimensions, the length of its rows.
-    pub row_length: Option<usize>,
+    /// Those of their lattice, if they lie on one.
+    pub sides: &'a [u32],
 }
 
 /// Whether each site is 1, from a row, a column or a grid of 0 and 1 or of −1 and 1. The notes say what was assumed.
 pub fn read_state(
     source: &Source,
     encoding: Option<&str>,
+    has_header: Option<bool>,
     sites: &Sites,
 ) -> Result<(Vec<bool>, Vec<String>)> {
     source.read(encoding, |content| {
         // Three numbers that count up are no state.
-        let table = NumberTable::read(content, Some(true))?.laid_flat();
+        let table = NumberTable::read(content, Some(true))?.laid_flat(sites.names.len(), has_header)?;
         let (rows, width) = (table.rows(), table.width);
         let shape = if rows > 1 { format!("{rows} rows of {width} values") } else { counted(width, "value") };
         require!(
@@ -30,12 +32,21 @@ pub fn read_state(
             "the start has {shape}, and the model has {}",
             counted(sites.names.len(), "site")
         );
-        if let Some(length) = sites.row_length {
+        if let [_, .., length] = *sites.sides {
             require!(
-                rows == 1 || width == length,
+                rows == 1 || width == length as usize,
                 "the start has {shape}, and a row of the lattice has {length} sites"
             );
         }
+        if let Content::Data(Data::Array { shape, .. }) = content {
+            let fits =
+                shape.len() < 3 || shape.iter().copied().eq(sites.sides.iter().map(|&side| side as usize));
+            require!(fits, "the start has the shape {shape:?}, which is not that of the model's sites");
+        }
+        require!(
+            rows == 1 || !are_shuffled_numbers(&table.header) && !are_shuffled_numbers(&table.labels),
+            "the rows or the columns of the grid are numbered out of order; sort them"
+        );
         if let Some(&other) = table.values.iter().find(|value| ![-1.0, 0.0, 1.0].contains(value)) {
             return Err(invalid!("a start holds 0 and 1, or −1 and 1, and not {}", brief(other)));
         }
@@ -62,7 +73,8 @@ pub fn read_weights(
 ) -> Result<(Named, Vec<String>)> {
     source.read(encoding, |content| {
         let table = NumberTable::read(content, has_header)?;
-        let table = if sites.names.len() > 1 { table.laid_flat() } else { table };
+        let table =
+            if sites.names.len() > 1 { table.laid_flat(sites.names.len(), has_header)? } else { table };
         require!(
             table.width == sites.names.len(),
             "a row has {}, and the model has {}; give one statistic a row, with a weight for each site",
@@ -102,12 +114,8 @@ impl Sites<'_> {
                 stray.unwrap_or(&header[0])
             ));
         }
-        if !are_numbered {
-            let first: Vec<_> = self.names.iter().take(3).map(|name| format!("{name:?}")).collect();
-            notes.push(format!(
-                "values without names were taken in the order of the sites, which begins {}",
-                first.join(", ")
-            ));
+        if !are_numbered || !header.is_empty() {
+            notes.push(taken_in_order("sites", self.names));
         }
         Ok(values.to_vec())
     }

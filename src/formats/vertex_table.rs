@@ -11,6 +11,8 @@ const NAME_HEADERS: [&str; 8] =
 const MAX_CELLS: usize = 1 << 21;
 
 pub struct VertexTable {
+    /// What messages call it.
+    pub title: &'static str,
     pub names: Vec<String>,
     /// The columns that the header calls ids, the likeliest first.
     pub ids: Vec<Attribute>,
@@ -67,7 +69,13 @@ impl VertexTable {
             return Err(invalid!("line {}: two columns are named {:?}", header.line, headers[index]));
         }
         let row_labels = (has_row_labels && !are_numbered(&body) && is_key(0)).then(|| key(0));
-        Ok(Self { names, ids: ids.into_iter().map(key).collect(), row_labels, attributes })
+        Ok(Self {
+            title: "the vertex table",
+            names,
+            ids: ids.into_iter().map(key).collect(),
+            row_labels,
+            attributes,
+        })
     }
 }
 

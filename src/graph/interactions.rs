@@ -150,12 +150,9 @@ impl Interactions {
         }
     }
 
-    /// The last side of a lattice of several dimensions.
-    pub(crate) fn row_length(&self) -> Option<usize> {
-        match &self.origin {
-            Origin::Lattice { sides } if sides.len() > 1 => sides.last().map(|&side| side as usize),
-            _ => None,
-        }
+    /// Those of a lattice, or else none.
+    pub(crate) fn sides(&self) -> &[u32] {
+        if let Origin::Lattice { sides } = &self.origin { sides } else { &[] }
     }
 
     /// The seed of a random graph.

@@ -76,6 +76,11 @@ pub(crate) trait Family: Any + Display + Send + Sync {
         self.default_start()
     }
 
+    /// Whether that is only a guess between all ones and all zeros, so that a sweep must try both.
+    fn has_rival_ends(&self) -> bool {
+        false
+    }
+
     /// Whether a start is known to be the slower of all ones and all zeros.
     fn is_slow_start(&self, _start: &Start) -> bool {
         false

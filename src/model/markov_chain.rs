@@ -66,15 +66,25 @@ impl MarkovChain {
         }
     }
 
-    /// The names of the sites, by their indices. That of a pair has the names of its vertices.
+    /// The [indices](State::site) of the sites, in the order in which files and results list them. The pairs of a
+    /// graph go along the rows of its matrix.
+    pub fn sites_in_order(&self) -> Vec<usize> {
+        match self.network() {
+            Some(network) => {
+                pairs_in_order(network).into_iter().map(|pair| network.dyads().index_of(pair)).collect()
+            }
+            None => (0..self.sites() as usize).collect(),
+        }
+    }
+
+    /// The names of the sites, in that order. That of a pair has the names of its vertices.
     pub fn site_names(&self) -> Vec<String> {
         let Some(network) = self.network() else { return self.names() };
-        let (names, dyads) = (network.names(), network.dyads());
-        let pair = |(i, j): (usize, usize)| match dyads.kind.is_directed() {
-            true => format!("{} -> {}", names[i], names[j]),
-            false => format!("{} -- {}", names[i.min(j)], names[i.max(j)]),
-        };
-        (0..self.sites()).map(|index| pair(dyads.nth(index))).collect()
+        let (names, link) = (network.names(), if network.kind().is_directed() { "->" } else { "--" });
+        pairs_in_order(network)
+            .into_iter()
+            .map(|(i, j)| format!("{} {link} {}", names[i], names[j]))
+            .collect()
     }
 
     /// The values of a site that is 0, and of one that is 1: −1 and 1 for such spins.
@@ -124,6 +134,12 @@ impl MarkovChain {
         description["n"] = self.sites().into();
         description
     }
+}
+
+fn pairs_in_order(network: &Network) -> Vec<(usize, usize)> {
+    let mut pairs: Vec<_> = network.dyads().all().collect();
+    pairs.sort_unstable();
+    pairs
 }
 
 impl fmt::Display for MarkovChain {

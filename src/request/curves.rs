@@ -61,7 +61,7 @@ pub fn sweep(asked: &mut Asked, console: &Console) -> Result<()> {
     let chains = &series[0].chains;
     require!(
         !asked.reads_start() || chains.iter().all(|chain| chain.names() == chains[0].names()),
-        "a given start has one set of sites, and the models of this sweep have several"
+        "a given start has one set of sites in one order, and the models of this sweep have several"
     );
     let options = curve_options(asked, &chains[0])?;
     let sweep = Sweep::of(series, &options)?;

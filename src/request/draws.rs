@@ -57,6 +57,11 @@ fn draws(asked: &mut Asked, kept: &dyn Fn(&MarkovChain) -> u32) -> Result<Sample
     let steps = asked.options.steps.take().map_or(Steps::Enough { eps, max_steps, any_kernel }, Steps::Given);
     let kept = kept(&model);
     let start = asked.start(&model)?;
+    if start.is_some() && matches!(steps, Steps::Enough { .. }) {
+        asked.notes.push(
+            "note: without `steps`, the draws forget their `start`, and exact ones do not use it".into(),
+        );
+    }
     Sample::new(model, start, steps, kept)
 }
 

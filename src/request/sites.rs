@@ -50,8 +50,12 @@ impl Asked {
             return model.start_of_graph(&graph);
         }
         let names = model.site_names();
-        let (values, assumptions) =
-            read_state(source, self.encoding_of(source).as_deref(), &sites(model, &names))?;
+        let (values, assumptions) = read_state(
+            source,
+            self.encoding_of(source).as_deref(),
+            self.header_of(source),
+            &sites(model, &names),
+        )?;
         self.note_assumptions(assumptions);
         Ok(Bits::from_fn(model.sites(), |site| values[site]).into())
     }
@@ -59,15 +63,7 @@ impl Asked {
     /// The linear statistics that were given.
     pub(super) fn weights(&mut self, model: &MarkovChain) -> Result<Vec<Weighted>> {
         let Some(source) = self.options.weights.take() else { return Ok(Vec::new()) };
-        // The pairs of a graph go along the rows of its matrix.
-        let mut order: Vec<_> = (0..model.sites() as usize).collect();
-        if let Some(dyads) = model.network().map(|network| network.dyads()) {
-            let in_matrix =
-                |(i, j): (usize, usize)| if dyads.kind.is_directed() { (i, j) } else { (i.min(j), i.max(j)) };
-            order.sort_by_key(|&index| in_matrix(dyads.nth(index as u32)));
-        }
-        let by_index = model.site_names();
-        let names: Vec<_> = order.iter().map(|&index| by_index[index].clone()).collect();
+        let (order, names) = (model.sites_in_order(), model.site_names());
         let (encoding, header) = (self.encoding_of(&source), self.header_of(&source));
         let (statistics, assumptions) =
             read_weights(&source, encoding.as_deref(), header, &sites(model, &names))?;
@@ -81,9 +77,6 @@ impl Asked {
     }
 }
 
-fn sites<'a>(model: &MarkovChain, names: &'a [String]) -> Sites<'a> {
-    Sites {
-        names,
-        row_length: model.family.interactions().and_then(|interactions| interactions.row_length()),
-    }
+fn sites<'a>(model: &'a MarkovChain, names: &'a [String]) -> Sites<'a> {
+    Sites { names, sides: model.family.interactions().map_or(&[], |interactions| interactions.sides()) }
 }

@@ -76,7 +76,7 @@ pub fn plot(
             if record.difference(&stored).is_none()
                 && stored.job == record.job
                 && stored.digest() == record.digest() => {}
-        Some(_) => return Err(session.another_result("it is not the one to plot")),
+        Some(_) => return Err(session.another_result("it is not this one")),
     }
     session.present(record)
 }

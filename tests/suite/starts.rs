@@ -93,11 +93,15 @@ fn a_search_takes_random_and_given_starts_and_stores_them() {
 #[test]
 fn a_start_that_does_not_fit_is_refused_by_its_cause() {
     let sandbox = Sandbox::new();
+    sandbox.write("shuffled", "*Vertices 3\n1 \"3\"\n2 \"1\"\n3 \"2\"\n*Edges\n1 2\n");
     let graphs = "run --vertices 4 --formula edges+triangle --coef -1,0.1";
     for (command, content, cause) in [
         (TORUS, "1 0 1", "the start has 3 values, and the model has 12 sites"),
         (TORUS, "1 0 1\n0 1 0\n1 0 1\n0 1 0\n", "a row of the lattice has 4 sites"),
         (TORUS, "1 0 1 0\n0 1 0\n1 0 1 0\n", "line 2: this row has 3 cells"),
+        (TORUS, ",0,1,2,3\n2,1,0,0,0\n1,0,0,0,0\n0,0,0,0,0\n", "numbered out of order"),
+        (TORUS, &"0\n".repeat(13), "give --header yes if its first 0"),
+        ("run --graph shuffled --p 0.5", "0 1 0\n1 0 0\n0 0 0\n", "numbered out of order"),
         (TORUS, "1 0 1 0 0 1 0 1 1 0 1 2", "and not 2"),
         (TORUS, "1 0 1 0 0 1 0 1 1 0 1 -1", "both 0 and −1"),
         (TORUS, "1 0 1 0 0 1 0 NA 1 0 1 0", "not \"NA\""),

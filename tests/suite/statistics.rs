@@ -86,6 +86,7 @@ fn what_cannot_be_watched_is_refused_by_its_cause() {
     let sandbox = Sandbox::new();
     sandbox.write("short", "1 2 4\n");
     sandbox.write("counting", "1 2 3 4\n1 0 0 0\n");
+    sandbox.write("reversed", "4,3,2,1\n1,0,0,0\n");
     sandbox.write("taken", "Ones,1,0,0,0\n");
     sandbox.write("thousands", "0.5,\"1,500\",0,1\n");
     sandbox.write("broken", "inf,1,0,0\n1,1,0,0\n");
@@ -98,6 +99,7 @@ fn what_cannot_be_watched_is_refused_by_its_cause() {
         ("--traces 301", "--chains 300 cannot give --traces 301"),
         ("--weights short", "a row has 3 weights, and the model has 4 sites"),
         ("--weights counting", "--header yes"),
+        ("--weights reversed", "--header yes"),
         ("--weights taken", "another statistic is named"),
     ] {
         sandbox.refuses(&format!("{CYCLE} {flags}"), 2, cause);
@@ -109,4 +111,29 @@ fn what_cannot_be_watched_is_refused_by_its_cause() {
     sandbox.refuses("run --start random --observe distance", 2, "its own random start");
     sandbox.refuses("run --traces 65536", 2, "--traces may be up to");
     sandbox.refuses("exact --n 21 --observe ones", 2, "exact statistics take up to 20");
+}
+
+#[test]
+fn the_states_of_a_graph_are_numbered_along_the_rows_of_its_matrix() {
+    let result = Sandbox::new().json("exact --vertices 4 --formula edges+triangle --coef 0,1 --stationary");
+    let weight = |state: usize| {
+        result["stationary"][state].as_f64().unwrap() / result["stationary"][0].as_f64().unwrap()
+    };
+    let with_one_triangle = (0..64_usize).filter(|state| state.count_ones() == 3 && weight(*state) > 2.0);
+    assert!(with_one_triangle.eq([11, 21, 38, 56]));
+}
+
+/// 0.1 + 0.2 is not the double 0.3.
+#[test]
+fn rounding_does_not_split_an_energy() {
+    let sandbox = Sandbox::new();
+    let distance = |couplings: &str, beta: f64| {
+        sandbox.write("couplings", couplings);
+        let result = sandbox.json(&format!(
+            "exact --ising {beta} --spins 01 --couplings couplings --start 3 --observe energy --times 1"
+        ));
+        result["statistics"][0]["curve"][0]["tv"].as_f64().unwrap()
+    };
+    let tenths = distance("1 2 0.1\n2 3 0.2\n3 4 0.3\n4 5 0.7\n", 1.0);
+    assert!((tenths - distance("1 2 1\n2 3 2\n3 4 3\n4 5 7\n", 0.1)).abs() < 1e-6);
 }

@@ -10,7 +10,8 @@ fn column(rows: &Value, field: &str) -> Value {
 #[test]
 fn a_coefficient_may_shrink_with_the_vertices() {
     let sandbox = Sandbox::new();
-    let sweep = "sweep --vertices 4,8 --formula edges+triangle+kstar(2) --chains 200 --seed 1";
+    let sweep =
+        "sweep --vertices 4,8 --formula edges+triangle+kstar(2) --start complete --chains 200 --seed 1";
     let result = sandbox.json(&format!("{sweep} --coef -1,0.5/V,2/V^2 --out kept"));
     assert_eq!(column(&result["model"], "coef"), json!([[-1.0, 0.125, 0.125], [-1.0, 0.0625, 0.03125]]));
     assert_eq!(
@@ -67,4 +68,23 @@ fn several_seeds_give_the_scatter_of_each_size() {
     assert!(sd > 0.0 && gap("mean", mean) + gap("sd", sd) + gap("noise", 0.0) < 1e-9, "{scatter}");
     assert!(sandbox.json("sweep --ising 0.6 --regular 3 --n 12 --graph-seed 1,2,3 --exact")["fits"][0]["constant"].is_null());
     sandbox.refuses("run --ising 0.6 --regular 3 --n 8 --graph-seed 1,2", 2, "takes one --graph-seed");
+}
+
+#[test]
+fn the_default_start_is_the_end_that_proves_slower() {
+    let sandbox = Sandbox::new();
+    for coefficients in ["-2,0.8", "-2,0.1"] {
+        let time = |start| {
+            let command =
+                format!("sweep --vertices 5 --formula edges+kstar(2) --coef {coefficients} --exact {start}");
+            column(&sandbox.json(&command)["points"], "t_mix")
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|time| time.as_f64().unwrap())
+                .collect::<Vec<_>>()
+        };
+        let [default, empty, complete] = ["", "--start empty", "--start complete"].map(time);
+        assert!(default == [empty[0].max(complete[0])] && (empty > complete) == (coefficients == "-2,0.8"));
+    }
 }

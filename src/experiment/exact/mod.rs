@@ -90,7 +90,8 @@ pub struct ExactReport {
     pub dropped_mass: f64,
     /// The statistics that were asked for.
     pub statistics: Vec<StatisticCurve>,
-    /// If it was asked for, and there are up to 20 sites: π of each state. Bit i of a state's number is its site i.
+    /// If it was asked for, and there are up to 20 sites: π of each state. Bit i of a state's number is
+    /// the i-th of the [sites in order](MarkovChain::sites_in_order).
     pub stationary: Option<Vec<f64>>,
     /// If π was asked for: the chance that it gives each number of ones.
     pub stationary_ones: Option<Vec<f64>>,
@@ -264,7 +265,7 @@ impl Exact {
         report.statistics =
             self.statistics(&report.curve.iter().map(|point| point.t).collect::<Vec<_>>(), meter)?;
         if self.stationary {
-            report.stationary = self.is_small().then(|| Enumerated::new(&chain.simulator).stationary);
+            report.stationary = self.is_small().then(|| stationary_in_order(chain));
             let mut by_ones = vec![0.0; chain.sites() as usize + 1];
             match (chain.lumped(), &report.stationary) {
                 (Some(model), _) => {
@@ -385,6 +386,14 @@ impl Exact {
             ((PATIENT_WORK / self.enumerated_work_per_step()) as u32).clamp(sites, MOST_STEPS[1])
         }
     }
+}
+
+/// π, with the states numbered by their sites as results list those.
+fn stationary_in_order(chain: &MarkovChain) -> Vec<f64> {
+    let (masses, order) = (Enumerated::new(&chain.simulator).stationary, chain.sites_in_order());
+    let by_indices =
+        |state: usize| crate::bits::ones(state as u64).map(|place| 1 << order[place]).sum::<usize>();
+    (0..masses.len()).map(|state| masses[by_indices(state)]).collect()
 }
 
 impl Study for Exact {

@@ -3,7 +3,7 @@
 use super::{Exact, MOST_STEPS};
 use crate::chain::FlipTable;
 use crate::error::{Result, require};
-use crate::estimate::Moments;
+use crate::estimate::{Moments, rounding_among};
 use crate::exact::{self, Enumerated};
 use crate::experiment::{Setup, StatisticCurve, StatisticPoint};
 use crate::progress::Meter;
@@ -46,11 +46,12 @@ impl Exact {
         enumerated.follow(self.start_number()?, |t, law| {
             if times.binary_search(&t).is_ok() {
                 threads::map(&mut statistics, |(statistic, values, by_value)| {
+                    let rounding = rounding_among(values.iter().copied());
                     let excess = |alike: &[usize]| {
                         alike.iter().map(|&state| law[state] - stationary[state]).sum::<f64>().max(0.0)
                     };
                     let tv: f64 = by_value
-                        .chunk_by(|&first, &second| values[first] == values[second])
+                        .chunk_by(|&first, &second| values[second] - values[first] <= rounding)
                         .map(excess)
                         .sum();
                     statistic.curve.push(StatisticPoint {

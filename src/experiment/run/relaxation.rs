@@ -29,7 +29,7 @@ const MOST_DRIFT: f64 = 0.15;
 const DRIFTS: f64 = 2.0;
 /// It takes one chain for so many of the curve's, or more while they take under `WORK` steps in all.
 const SHARE: u32 = 32;
-const WORK: u32 = 1 << 23;
+const WORK: u32 = 1 << 22;
 const FEWEST_CHAINS: u32 = 64;
 const MOST_CHAINS: u32 = 2048;
 /// Pairs that take this many times as long to meet as the time predicts show a slower mode.

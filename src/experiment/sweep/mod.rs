@@ -11,7 +11,7 @@ use super::study::{self, Next, Study, first_difference};
 use super::{CurveOptions, Exact, Job, Run, RunReport};
 use crate::ensemble::{Ensemble, EnsembleProgress, Runner, Stage};
 use crate::error::{Result, invalid, require};
-use crate::model::MarkovChain;
+use crate::model::{MarkovChain, Start};
 use crate::progress::Meter;
 use crate::rng::ensemble_seed;
 use crate::threads;
@@ -64,7 +64,8 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    /// Checks a request. It takes one ε, and its default start is the one that should take longest to forget.
+    /// Checks a request. It takes one ε, and its default start is the slower of all ones and all zeros. Where that is not known,
+    /// both are run, and the slower is reported.
     pub fn of(series: Vec<Series>, options: &CurveOptions) -> Result<Self> {
         Self::check_count(series.iter().map(|series| series.chains.len()).sum())?;
         let [eps] = options.eps()[..] else {
@@ -93,10 +94,19 @@ impl Sweep {
                     chain.family.shape() == first.family.shape(),
                     "the graphs of a sweep must be of one kind, such as lattices of one dimension"
                 );
-                let start = Some(options.start.clone().unwrap_or_else(|| chain.slow_start()));
-                let eps = Some(vec![eps, WINDOW[0], WINDOW[1]]);
-                runs.push(Run::of(chain, &CurveOptions { start, eps, ..options.clone() })?);
-                labels.push(Label { target: target.clone(), graph });
+                let starts = match &options.start {
+                    Some(start) => vec![start.clone()],
+                    None if chain.family.has_rival_ends() => vec![Start::Ones, Start::Zeros],
+                    None => vec![chain.slow_start()],
+                };
+                for start in starts {
+                    let eps = Some(vec![eps, WINDOW[0], WINDOW[1]]);
+                    runs.push(Run::of(
+                        chain.clone(),
+                        &CurveOptions { start: Some(start), eps, ..options.clone() },
+                    )?);
+                    labels.push(Label { target: target.clone(), graph: graph.clone() });
+                }
             }
         }
         Self::of_runs(runs, labels, false)

@@ -99,8 +99,18 @@ pub struct SweepPoint {
 }
 
 impl SweepReport {
-    /// There is none without points. Those of one target must follow each other.
+    /// There is none without points. Those of one target must follow each other. Of two starts of one chain, it keeps the slower.
     pub(super) fn new(points: Vec<SweepPoint>, is_exact: bool) -> Option<Self> {
+        let are_rivals = |first: &SweepPoint, second: &SweepPoint| {
+            first.setup.start != second.setup.start
+                && first.graph == second.graph
+                && first.setup.chain.is_same(&second.setup.chain)
+        };
+        let time = |point: &SweepPoint| point.t_mix.unwrap_or(f64::INFINITY);
+        let slower = |rivals: &[SweepPoint]| {
+            rivals.iter().min_by(|first, second| time(second).total_cmp(&time(first))).cloned()
+        };
+        let points: Vec<_> = points.chunk_by(are_rivals).filter_map(slower).collect();
         let eps = points.first()?.setup.eps[0];
         let by_size =
             by_target(&points).flat_map(|points| points.chunk_by(|first, second| first.n == second.n));

@@ -20,6 +20,12 @@ impl From<Ergm> for MarkovChain {
     }
 }
 
+impl Ergm {
+    fn forbids_edges(&self) -> bool {
+        self.max_degrees() != [None; 2] || self.coefficients().iter().any(|value| value.is_infinite())
+    }
+}
+
 impl Family for Ergm {
     fn description(&self) -> Value {
         let vertices = self.vertices();
@@ -72,10 +78,12 @@ impl Family for Ergm {
 
     /// The end that the odds of a first edge favour less, unless the model forbids the complete graph.
     fn slow_start(&self) -> Start {
-        let forbids_edges =
-            self.max_degrees() != [None; 2] || self.coefficients().iter().any(|value| value.is_infinite());
         let is_dense = self.mean_edges_alone() > f64::from(self.dyads()) / 2.0;
-        if forbids_edges || is_dense { Start::Zeros } else { Start::Ones }
+        if self.forbids_edges() || is_dense { Start::Zeros } else { Start::Ones }
+    }
+
+    fn has_rival_ends(&self) -> bool {
+        !self.forbids_edges() && self.lumped().is_none()
     }
 
     fn checkerboard(&self) -> Option<Bits> {

@@ -96,6 +96,12 @@ impl Family for Spins {
         if tilt > 0 { Start::Zeros } else { self.default_start() }
     }
 
+    /// Where sites differ, the sum of their fields does not settle it.
+    fn has_rival_ends(&self) -> bool {
+        let is_ising = matches!(self.law(), SpinLaw::Ising { .. });
+        is_ising && *self.tables.interactions.origin() == Origin::Given && !self.is_symmetric()
+    }
+
     fn is_slow_start(&self, start: &Start) -> bool {
         let is_uniform = matches!(start, Start::Zeros | Start::Ones);
         self.is_ferromagnet() && (*start == self.slow_start() || is_uniform && self.is_symmetric())

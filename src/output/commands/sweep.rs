@@ -198,7 +198,8 @@ fn figure(report: &SweepReport, name: &'static str, title: &str, charts: Vec<Cha
 /// A target and its start.
 fn label(fit: &SweepFit, points: &[SweepPoint]) -> String {
     let largest = &points[points.len() - 1];
-    format!("{}, from {}", fit.target, start_of(largest))
+    let is_one_start = points.iter().all(|point| start_of(point) == start_of(largest));
+    format!("{}, from {}", fit.target, if is_one_start { start_of(largest) } else { "the slower end".into() })
 }
 
 fn start_of(point: &SweepPoint) -> String {

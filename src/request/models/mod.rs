@@ -34,7 +34,9 @@ impl Asked {
                     .collect());
             }
         }
-        Err(invalid!("give a model: `formula` with `coef`; `theta`, `p` or `penalty`; `ising` or `hardcore`"))
+        Err(invalid!(
+            "give a model: `formula` with `coef`; `theta`, `p`, `penalty`, `curie_weiss` or `levels`; `ising` or `hardcore`"
+        ))
     }
 
     /// The one model.

@@ -1,9 +1,10 @@
 //! The options that say where a network or a spin system's graph comes from.
 
-use crate::error::{Result, require};
+use crate::error::{Result, invalid, require};
 use crate::formats::{NetworkInputs, Source};
 use crate::graph::Network;
 use crate::request::{Asked, Sources};
+use crate::text::first_repeat;
 
 type Inputs = NetworkInputs<Source>;
 
@@ -38,7 +39,11 @@ impl Asked {
     /// Some sources of pairs, with the layout and the number of vertices of each. One number serves them all.
     pub(super) fn each_source(&mut self, keyword: &str, Sources(sources): Sources) -> Result<Vec<Inputs>> {
         let name = |source: &Source| source.to_string().replace('`', "");
-        self.name_graphs(keyword, sources.iter().map(name).collect())?;
+        let names: Vec<_> = sources.iter().map(name).collect();
+        if let Some(place) = first_repeat(&names) {
+            return Err(invalid!("`{keyword}` lists {:?} twice", names[place]));
+        }
+        self.name_graphs(keyword, names)?;
         let mut layout =
             self.layout_of(sources.iter().find(|source| source.is_file()).unwrap_or(&sources[0]))?;
         let sizes = self.sizes_in_vertices();
