@@ -54,10 +54,9 @@ pub fn read_state(
             !table.values.contains(&0.0) || !table.values.contains(&-1.0),
             "a start holds 0 and 1, or −1 and 1, and this one has both 0 and −1"
         );
-        let mut notes = Vec::new();
         let header = if rows == 1 { &table.header[..] } else { &[] };
-        let values = sites.in_order(&table.values, header, &mut notes)?;
-        Ok((values.into_iter().map(|value| value == 1.0).collect(), notes))
+        let (columns, notes) = sites.columns(header)?;
+        Ok((columns.into_iter().map(|column| table.values[column] == 1.0).collect(), notes))
     })
 }
 
@@ -82,26 +81,25 @@ pub fn read_weights(
             counted(sites.names.len(), "site")
         );
         let has_names = !count_up(table.labels.iter().map(String::as_str));
-        let mut notes = Vec::new();
+        let (columns, notes) = sites.columns(&table.header)?;
         let statistic = |(row, weights): (usize, &[f64])| {
             let name = if has_names { table.labels[row].clone() } else { format!("weights{}", row + 1) };
-            notes.clear();
-            Ok((name, sites.in_order(weights, &table.header, &mut notes)?))
+            (name, columns.iter().map(|&column| weights[column]).collect())
         };
-        Ok((table.values.chunks(table.width).enumerate().map(statistic).collect::<Result<_>>()?, notes))
+        Ok((table.values.chunks(table.width).enumerate().map(statistic).collect(), notes))
     })
 }
 
 impl Sites<'_> {
-    /// Values by the names in their header; or else as they stand, if it only numbers them.
-    fn in_order(&self, values: &[f64], header: &[String], notes: &mut Vec<String>) -> Result<Vec<f64>> {
+    /// The column of each site: by name, or in order if the header only numbers them. The notes say what was assumed.
+    fn columns(&self, header: &[String]) -> Result<(Vec<usize>, Vec<String>)> {
         if let Some(places) = look_up(header, self.names).filter(|places| !places.is_empty()) {
             if let Some(place) = first_repeat(&places) {
                 return Err(invalid!("the site {:?} is listed twice", header[place]));
             }
-            let mut ordered = vec![0.0; values.len()];
-            places.into_iter().zip(values).for_each(|(place, &value)| ordered[place] = value);
-            return Ok(ordered);
+            let mut columns = vec![0; places.len()];
+            places.into_iter().enumerate().for_each(|(column, place)| columns[place] = column);
+            return Ok((columns, Vec::new()));
         }
         let are_numbered = count_up(self.names.iter().map(String::as_str));
         let numbers = header
@@ -114,9 +112,7 @@ impl Sites<'_> {
                 stray.unwrap_or(&header[0])
             ));
         }
-        if !are_numbered || !header.is_empty() {
-            notes.push(taken_in_order("sites", self.names));
-        }
-        Ok(values.to_vec())
+        let note = (!are_numbered || !header.is_empty()).then(|| taken_in_order("sites", self.names));
+        Ok(((0..self.names.len()).collect(), note.into_iter().collect()))
     }
 }
