@@ -25,11 +25,11 @@ const LEAST_FIRST_CORRELATION: f64 = 0.4;
 const REFINEMENT: u32 = 6;
 /// A decay whose time drifts by more than this share is not yet one exponential.
 const MOST_DRIFT: f64 = 0.15;
-/// The drift that is still to come is taken for this many times the last.
-const DRIFTS: f64 = 2.0;
-/// It takes one chain for so many of the curve's, or more while they take under `WORK` steps in all.
-const SHARE: u32 = 32;
-const WORK: u32 = 1 << 22;
+/// The time may go on drifting after the last window, so its error includes this multiple of the last drift.
+const DRIFT_MARGIN: f64 = 2.0;
+/// It runs one chain for this many of the curve's, or more if settling them all takes under `CHEAP_STEPS`.
+const CURVE_CHAINS_PER_CHAIN: u32 = 32;
+const CHEAP_STEPS: u32 = 1 << 22;
 const FEWEST_CHAINS: u32 = 64;
 const MOST_CHAINS: u32 = 2048;
 /// Pairs that take this many times as long to meet as the time predicts show a slower mode.
@@ -60,7 +60,7 @@ impl Relaxation {
     pub fn begin(setup: &Setup, scale: &TimeScale, job: &Job) -> Self {
         let settled = scale.settled_time();
         let has_mixed = scale.closes() || scale.finding().is_some_and(|finding| finding.burnin.is_some());
-        let chains = (job.chains / SHARE).max(WORK / settled.max(1)).min(MOST_CHAINS);
+        let chains = (job.chains / CURVE_CHAINS_PER_CHAIN).max(CHEAP_STEPS / settled.max(1)).min(MOST_CHAINS);
         let spacing = settled.div_ceil(POINTS).max(1).next_multiple_of(period(setup));
         let running = Self::Running { chains, spacing };
         let is_needed = has_mixed && setup.chain.relaxation_time().is_none();
@@ -135,7 +135,7 @@ impl Relaxation {
         else {
             return Self::Unmeasured;
         };
-        let error = noise.hypot(DRIFTS * drift);
+        let error = noise.hypot(DRIFT_MARGIN * drift);
         let steps = lags * f64::from(spacing);
         if drift > MOST_DRIFT * lags || is_outlasted(lags + 2.0 * error) || !explains(steps, setup, scale) {
             return Self::Unmeasured;
