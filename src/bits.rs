@@ -48,6 +48,12 @@ pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The low word of a number, and then its high word.
+#[inline(always)]
+pub fn halves(number: u64) -> [u32; 2] {
+    [number as u32, (number >> 32) as u32]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

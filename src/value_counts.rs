@@ -3,6 +3,7 @@
 //! Where there are too many values, they are counted in bins. The bins are the narrowest, of a width that is a power
 //! of two, that make few enough. That depends only on the set of values, and never on how they were gathered.
 
+use crate::bits::halves;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -131,7 +132,6 @@ impl ValueCounts {
 
     /// All that it holds, for a digest.
     pub fn words(&self) -> Vec<u32> {
-        let halves = |whole: u64| [whole as u32, (whole >> 32) as u32];
         let bins = self.bins.iter().flat_map(|(edge, chains)| [halves(edge.to_bits()), *chains]);
         let sums =
             self.sums.values().flatten().flat_map(|&sum| [halves(sum as u64), halves((sum >> 64) as u64)]);

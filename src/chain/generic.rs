@@ -2,6 +2,7 @@
 
 use super::layout::{BODY, MOVES, PAIR_DISTANCE, copies};
 use super::{ChainSpec, Copies, Dynamics, Further, Group, Observable, Segment, Walker};
+use crate::bits::halves;
 use crate::flip_model::FlipModel;
 use crate::kernel::proposal::{Move, SiteChoice};
 use crate::kernel::{MAX_REDRAWS, Pair, Pairing, Proposal, Stepper};
@@ -301,7 +302,7 @@ impl<M: FlipModel> Observer<M::State> for M {
             },
         );
         for (words, value) in observation.as_chunks_mut().0.iter_mut().zip(values) {
-            *words = [value.to_bits() as u32, (value.to_bits() >> 32) as u32];
+            *words = halves(value.to_bits());
         }
         true
     }

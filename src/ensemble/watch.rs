@@ -1,5 +1,6 @@
 //! What is kept of chains whose statistics make a curve: their laws at each time, and a few whole trajectories.
 
+use crate::bits::halves;
 use crate::chain::{ChainIds, doubles_of};
 use crate::engine::Observations;
 use crate::histogram::{Histogram, fold_of};
@@ -85,11 +86,10 @@ impl Laws {
                     .collect::<Vec<Vec<_>>>()
             });
         for (id, values) in traced_values.into_iter().flat_map(|of_time| chains.iter().zip(of_time)) {
-            let halves = |value: f64| [value.to_bits() as u32, (value.to_bits() >> 32) as u32];
             self.traces
                 .entry(id)
                 .or_default()
-                .extend(values.into_iter().map(|value| value + 0.0).flat_map(halves));
+                .extend(values.into_iter().flat_map(|value| halves((value + 0.0).to_bits())));
         }
     }
 

@@ -127,7 +127,7 @@ impl ChainRng {
 }
 
 pub(crate) fn key(seed: u64) -> [u32; 2] {
-    [seed as u32, (seed >> 32) as u32]
+    crate::bits::halves(seed)
 }
 
 /// The seed of an experiment's `index`-th ensemble, so that its ensembles are independent.

@@ -26,7 +26,7 @@ impl Bits {
 
     /// `length` fair bits, from uniform numbers.
     pub(crate) fn uniform(length: u32, uniforms: impl Iterator<Item = u64>) -> Self {
-        let halves = uniforms.flat_map(|uniform| [uniform as u32, (uniform >> 32) as u32]);
+        let halves = uniforms.flat_map(bits::halves);
         Self::zeros(length).unpack(&halves.take(bits::words_for(length)).collect::<Vec<_>>())
     }
 

@@ -123,7 +123,7 @@ impl State for Graph {
             self.for_shared_words::<0>(i, i, |index, word| {
                 row[2 * index..]
                     .iter_mut()
-                    .zip([word as u32, (word >> 32) as u32])
+                    .zip(crate::bits::halves(word))
                     .for_each(|(half, bits)| *half = bits);
             });
         }
