@@ -48,6 +48,12 @@ pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The positions of the ones of some words, lowest first.
+#[inline(always)]
+pub fn ones_of_words(words: &[u32]) -> impl Iterator<Item = usize> {
+    words.iter().enumerate().flat_map(|(index, &word)| ones(word.into()).map(move |bit| 32 * index + bit))
+}
+
 /// The low word of a number, and then its high word.
 #[inline(always)]
 pub fn halves(number: u64) -> [u32; 2] {

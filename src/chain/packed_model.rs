@@ -3,8 +3,8 @@
 use super::stepwise::{Beginning, Stepwise};
 use super::{FlipTable, Linear};
 use crate::flip_model::FlipModel;
-use crate::kernel::Kernel;
-use crate::rng::ChainRng;
+use crate::kernel::{Acceptance, Kernel, log_ratio};
+use crate::rng::{self, ChainRng};
 use crate::state::{Bits, State};
 use std::sync::Arc;
 
@@ -28,6 +28,9 @@ pub trait PackedModel: Send + Sync {
 
     fn distance_from(&self, copy: &[u32]) -> Linear;
     fn weighted_sum(&self, weights: &[f64], values: [i8; 2]) -> Linear;
+
+    /// A state after each site has been drawn from its law given the others, once and in a random order.
+    fn swept(&self, copy: &[u32], uniforms: &mut dyn Iterator<Item = u64>) -> Vec<u32>;
 
     /// There must be no more than [`FlipTable::MAX_SITES`] sites.
     fn flip_table(&self, kernel: Kernel) -> FlipTable;
@@ -76,7 +79,7 @@ impl<S: State> PackedModel for Arc<dyn FlipModel<State = S>> {
     }
 
     fn sites_of(&self, copy: &[u32]) -> Bits {
-        Bits::of_state(&self.empty().unpack(copy))
+        self.empty().unpack(copy).to_bits()
     }
 
     fn with_sites(&self, sites: &Bits) -> Vec<u32> {
@@ -89,6 +92,20 @@ impl<S: State> PackedModel for Arc<dyn FlipModel<State = S>> {
 
     fn weighted_sum(&self, weights: &[f64], values: [i8; 2]) -> Linear {
         Linear::weighted(&self.empty(), weights, values)
+    }
+
+    fn swept(&self, copy: &[u32], uniforms: &mut dyn Iterator<Item = u64>) -> Vec<u32> {
+        let mut state = self.empty().unpack(copy);
+        let mut unvisited: Vec<_> = (0..state.sites() as u32).collect();
+        for uniform in uniforms.take(unvisited.len()) {
+            let (place, rest) = rng::split(uniform, unvisited.len() as u32);
+            let site = state.site(unvisited.swap_remove(place as usize).into());
+            let log_ratio = log_ratio(self.log_odds(&state, site).0, state.get(site));
+            if rest <= Acceptance::HeatBath.threshold(log_ratio) {
+                state.flip(site);
+            }
+        }
+        state.pack()
     }
 
     fn flip_table(&self, kernel: Kernel) -> FlipTable {

@@ -24,8 +24,9 @@ pub(crate) use saver::Save;
 pub(crate) use tally::{Rows, Tally};
 pub(crate) use watch::{Laws, Watch};
 
-use crate::chain::{ChainIds, ChainSpec};
+use crate::chain::{ChainIds, ChainSpec, Simulator, Snapshot};
 use crate::error::{Result, require};
+use std::sync::Arc;
 
 /// The most chains of one ensemble. A chain's id is one word of its Philox counters.
 pub(crate) const MAX_CHAINS: u32 = 4_000_000_000;
@@ -48,12 +49,23 @@ pub(crate) struct Ensemble {
     pub kept_states: u32,
     /// With this, the laws of its statistics are kept, and not each chain's own.
     pub watch: Option<Watch>,
+    /// With this, a snapshot of the last states is kept.
+    pub snapshot_by: Option<Simulator>,
+    pub head_start: Option<HeadStart>,
+}
+
+/// Where some of an ensemble's chains have been before its first time. It saves their steps up to there, and changes no count.
+#[derive(Clone)]
+pub(crate) struct HeadStart {
+    pub simulator: Simulator,
+    /// It has the chains with the lowest ids.
+    pub snapshot: Arc<Snapshot>,
 }
 
 impl Ensemble {
     /// An ensemble that keeps no states.
     pub fn new(spec: ChainSpec, seed: u64, chains: ChainIds, times: Vec<u32>) -> Self {
-        Self { spec, seed, chains, times, kept_states: 0, watch: None }
+        Self { spec, seed, chains, times, kept_states: 0, watch: None, snapshot_by: None, head_start: None }
     }
 
     /// The number of chains.
@@ -64,5 +76,16 @@ impl Ensemble {
     /// The steps that each chain takes.
     pub fn steps(&self) -> u32 {
         self.times.last().copied().unwrap_or(0)
+    }
+
+    /// Its head start, if all of some chains have one.
+    fn head_start_of(&self, chains: ChainIds) -> Option<&HeadStart> {
+        let last = chains.get(chains.count.checked_sub(1)?);
+        self.head_start.as_ref().filter(|head_start| head_start.snapshot.has(last))
+    }
+
+    /// The steps that none of its chains has to take.
+    fn saved_steps(&self) -> u32 {
+        self.head_start_of(self.chains).map_or(0, |head_start| head_start.snapshot.t)
     }
 }

@@ -1,9 +1,10 @@
 //! Which chains of an ensemble are done, under way, or yet to start.
 
-use super::{Ensemble, Tally};
+use super::{Ensemble, HeadStart, Tally};
 use crate::engine::{Device, Reached};
 use crate::ensemble::ChainIds;
 use crate::error::{Result, require};
+use crate::threads;
 use crate::words::Words;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -43,6 +44,18 @@ pub(crate) struct Position {
 impl Position {
     pub fn chains(&self, ensemble: &Ensemble) -> ChainIds {
         ensemble.chains.subset(self.first as usize..(self.first + self.count) as usize)
+    }
+
+    /// The same, or where its chains stand after their head start.
+    pub(super) fn after_head_start(&self, ensemble: &Ensemble) -> Self {
+        let chains = self.chains(ensemble);
+        match (&self.states, ensemble.head_start_of(chains)) {
+            (None, Some(HeadStart { simulator, snapshot })) => {
+                let states = threads::map(chains.iter(), |id| snapshot.state(simulator, id));
+                Self { t: snapshot.t, states: Some(Arc::new(Words(states.concat()))), ..*self }
+            }
+            _ => self.clone(),
+        }
     }
 
     fn has_valid_states(&self, ensemble: &Ensemble) -> bool {
@@ -108,11 +121,12 @@ impl EnsembleProgress {
         other.devices.into_iter().for_each(|device| self.credit(device));
     }
 
-    /// The steps taken so far by all chains, each of which takes `steps`.
-    pub(super) fn steps_done(&self, steps: u32) -> u64 {
-        let under_way =
-            self.batches.iter().map(|batch| u64::from(batch.position.count) * u64::from(batch.position.t));
-        u64::from(self.finished()) * u64::from(steps) + under_way.sum::<u64>()
+    /// The steps taken so far by all chains.
+    pub(super) fn steps_done(&self, ensemble: &Ensemble) -> u64 {
+        let steps =
+            |chains: u32, t: u32| u64::from(chains) * u64::from(t.saturating_sub(ensemble.saved_steps()));
+        let under_way = self.batches.iter().map(|batch| steps(batch.position.count, batch.position.t));
+        steps(self.finished(), ensemble.steps()) + under_way.sum::<u64>()
     }
 
     /// Claims a waiting batch, or else up to `wanted` new chains.

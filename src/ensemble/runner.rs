@@ -227,7 +227,8 @@ impl Runner {
         for assignment in self.crew.away.iter_mut().filter(|assignment| assignment.is_guest) {
             let Some(Purpose::Advance(tasks)) = &assignment.purpose else { continue };
             let steps_left = |Task { ensemble, position }: &Task| {
-                (*ensemble, f64::from(position.count) * f64::from(ensembles[*ensemble].steps() - position.t))
+                let t = position.t.max(ensembles[*ensemble].saved_steps());
+                (*ensemble, f64::from(position.count) * f64::from(ensembles[*ensemble].steps() - t))
             };
             let work: Vec<_> = tasks.iter().map(steps_left).collect();
             let pace = Pace {

@@ -51,7 +51,7 @@ impl<'a> Scheduler<'a> {
     pub fn waiting(&self) -> Vec<Waiting> {
         let waiting = |(index, (ensemble, progress)): (usize, (&Ensemble, &EnsembleProgress))| Waiting {
             ensemble: index,
-            steps: ensemble.steps(),
+            steps: ensemble.steps() - ensemble.saved_steps(),
             paused: progress
                 .batches
                 .iter()
@@ -101,14 +101,15 @@ impl<'a> Scheduler<'a> {
             .ensembles
             .iter()
             .zip(self.progress())
-            .map(|(ensemble, progress)| progress.steps_done(ensemble.steps()));
+            .map(|(ensemble, progress)| progress.steps_done(ensemble));
         done.fold(0, u64::saturating_add)
     }
 
     /// The steps in all.
     pub fn steps_in_all(&self) -> u64 {
-        let steps =
-            self.ensembles.iter().map(|ensemble| u64::from(ensemble.size()) * u64::from(ensemble.steps()));
+        let steps = self.ensembles.iter().map(|ensemble| {
+            u64::from(ensemble.size()) * u64::from(ensemble.steps() - ensemble.saved_steps())
+        });
         steps.fold(0, u64::saturating_add)
     }
 }

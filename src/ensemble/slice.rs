@@ -2,7 +2,7 @@
 
 use super::progress::{Advance, Position};
 use super::{Ensemble, Tally};
-use crate::chain::{ChainIds, Segment};
+use crate::chain::{ChainIds, Segment, Snapshot};
 use crate::engine::{Device, Observations, Reached};
 use crate::error::Result;
 use crate::progress::Meter;
@@ -31,7 +31,9 @@ impl<'a> Slice<'a> {
             from: position.t,
             to,
             times: &ensemble.times[first_time..ensemble.times.partition_point(|&time| time <= to)],
-            keep_states: to < ensemble.steps() || chains.first < ensemble.kept_states,
+            keep_states: to < ensemble.steps()
+                || chains.first < ensemble.kept_states
+                || ensemble.snapshot_by.is_some(),
             takes_counts: true,
             meter,
         };
@@ -57,6 +59,9 @@ impl<'a> Slice<'a> {
         let kept = self.segment.chains.iter().take_while(|&id| id < self.ensemble.kept_states);
         for (id, state) in kept.zip(reached.states.chunks(self.segment.spec.state_words())) {
             self.tally.keep_state(id, state);
+        }
+        if let (Some(simulator), Tally::Rows(rows)) = (&self.ensemble.snapshot_by, &mut self.tally) {
+            rows.snapshot = Some(Snapshot::of(simulator, reached.t, &reached.states));
         }
         Advance { tally: self.tally, pause: None, device }
     }

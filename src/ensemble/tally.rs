@@ -1,7 +1,7 @@
 //! What is kept of the chains' observations. Tallies of different chains merge exactly, in any order.
 
 use super::{Ensemble, Laws};
-use crate::chain::{ChainIds, Observable, doubles_of};
+use crate::chain::{ChainIds, Observable, Snapshot, doubles_of};
 use crate::engine::Observations;
 use crate::histogram::{Cell, Histogram, fold_of};
 use crate::threads;
@@ -37,6 +37,9 @@ pub struct Rows {
     /// For a perfect sample: the observation of each draw that had to go further back. It follows from the counts.
     #[serde(default)]
     pub redrawn: BTreeMap<u32, Words>,
+    /// The last states of all chains, if the ensemble takes a snapshot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub snapshot: Option<Snapshot>,
 }
 
 impl Tally {
@@ -86,7 +89,18 @@ impl Tally {
                 let is_kept = |(&id, state): (&u32, &Words)| {
                     id < ensemble.kept_states && ensemble.spec.is_valid(state, id, ensemble.steps())
                 };
-                rows.ids.len() as u64 == chains_at(0)
+                let finished = chains_at(times - 1) as u32;
+                let is_snapshot_valid = match (&rows.snapshot, &ensemble.snapshot_by) {
+                    (Some(snapshot), Some(simulator)) => {
+                        snapshot.t == ensemble.steps()
+                            && snapshot.is_valid(simulator, finished)
+                            && rows.ids.iter().all(|&id| snapshot.has(id))
+                    }
+                    (None, Some(_)) => finished == 0,
+                    (snapshot, None) => snapshot.is_none(),
+                };
+                is_snapshot_valid
+                    && rows.ids.len() as u64 == chains_at(0)
                     && rows.observations.len() == times
                     && rows.observations.iter().enumerate().all(is_valid)
                     && rows.states.iter().all(is_kept)
@@ -180,6 +194,11 @@ impl Tally {
                     .for_each(|(ours, theirs)| ours.extend(theirs.0));
                 ours.states.extend(theirs.states);
                 ours.redrawn.extend(theirs.redrawn);
+                match (&mut ours.snapshot, theirs.snapshot) {
+                    (Some(ours), Some(theirs)) => ours.merge(theirs),
+                    (ours @ None, theirs) => *ours = theirs,
+                    (Some(_), None) => {}
+                }
             }
             (Self::Laws(ours), Self::Laws(theirs)) => ours.merge(theirs),
             _ => panic!("tallies of different kinds do not merge"),
@@ -210,6 +229,7 @@ impl Tally {
             observations: Vec::new(),
             states: BTreeMap::new(),
             redrawn: BTreeMap::new(),
+            snapshot: None,
         };
         if let Self::Rows(rows) = self { rows } else { &NONE }
     }
@@ -231,16 +251,7 @@ impl Tally {
             }
             Self::Unmet(counts) => feed(&counts.iter().map(|&count| count as u32).collect::<Vec<_>>()),
             Self::Rows(rows) => {
-                let order = rows.order();
-                for time in 0..rows.observations.len() {
-                    feed(
-                        &order
-                            .iter()
-                            .flat_map(|&place| rows.observation(time, place))
-                            .copied()
-                            .collect::<Vec<_>>(),
-                    );
-                }
+                rows.by_id().iter().for_each(|observations| feed(observations));
             }
         }
     }
@@ -263,6 +274,14 @@ impl Rows {
     /// The chains' ids, ascending.
     pub fn ids(&self) -> Vec<u32> {
         self.order().into_iter().map(|place| self.ids[place]).collect()
+    }
+
+    /// For each time, the chains' observations in that order, end to end.
+    pub fn by_id(&self) -> Vec<Words> {
+        let order = self.order();
+        let at =
+            |time| Words(order.iter().flat_map(|&place| self.observation(time, place)).copied().collect());
+        (0..self.observations.len()).map(at).collect()
     }
 
     /// One statistic at the `time`-th observation, in the order of [`Self::ids`].

@@ -110,11 +110,18 @@ impl Worker {
             return Ok(None);
         }
         let flight = self.choose(ensembles, &flight, max_batch);
-        let segment = |tried: &Waiting| {
-            let Ensemble { spec, seed, times, .. } = &ensembles[tried.ensemble];
-            Segment { takes_counts: true, meter, ..Segment::whole(spec, *seed, tried.unstarted, times) }
+        // Chains that have a head start are tried without it, for as many steps.
+        let times = |tried: &Waiting| {
+            let ensemble = &ensembles[tried.ensemble];
+            ensemble.times.iter().map(|t| t - ensemble.saved_steps()).collect()
         };
-        let segments: Vec<_> = flight.iter().map(segment).collect();
+        let times: Vec<Vec<_>> = flight.iter().map(times).collect();
+        let segment = |index: usize| {
+            let Ensemble { spec, seed, .. } = &ensembles[flight[index].ensemble];
+            let whole = Segment::whole(spec, *seed, flight[index].unstarted, &times[index]);
+            Segment { takes_counts: true, meter, ..whole }
+        };
+        let segments: Vec<_> = (0..flight.len()).map(segment).collect();
         let seconds = measure_seconds(&segments, TRIAL, |segments, sink| {
             self.engine.advance_for(segments, Duration::MAX, sink)
         })?;
@@ -181,6 +188,11 @@ impl Worker {
         is_saved: bool,
         meter: &Meter,
     ) -> Result<Vec<Advance>> {
+        let after_head_start = |task: &Task| Task {
+            position: task.position.after_head_start(&ensembles[task.ensemble]),
+            ..*task
+        };
+        let tasks: Vec<_> = self.host.install(|| tasks.iter().map(after_head_start).collect());
         let first = &tasks[0];
         let ensemble = &ensembles[first.ensemble];
         let limits = self.limits(ensemble);
@@ -197,11 +209,9 @@ impl Worker {
             // Such an engine looks at the meter itself, and pauses.
             slices[index].absorb(segments[index].chains, observations).or(Ok(()))
         })?;
-        Ok(slices
-            .into_iter()
-            .zip(reached)
-            .map(|(slice, reached)| slice.end(reached, self.engine.device()))
-            .collect())
+        let device = self.engine.device();
+        let ends = slices.into_iter().zip(reached);
+        Ok(self.host.install(|| ends.map(|(slice, reached)| slice.end(reached, device.clone())).collect()))
     }
 
     /// For an engine that cannot pause a batch, the length of a slice is guessed from the one before.
@@ -222,7 +232,10 @@ impl Worker {
         let fitting = (done * room.min(MOST_GROWTH)) as u64;
         // A short last slice that ends early says nothing against the budget.
         self.budget = if room < 1.0 { fitting } else { fitting.max(budget) };
-        Ok(slice.end(Reached { t: segment.to, states: Arc::new(Words(states)) }, self.engine().device()))
+        let device = self.engine().device();
+        Ok(self
+            .host
+            .install(|| slice.end(Reached { t: segment.to, states: Arc::new(Words(states)) }, device)))
     }
 }
 

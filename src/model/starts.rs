@@ -34,7 +34,7 @@ impl MarkovChain {
             graph.kind(),
             graph.vertices()
         );
-        Ok(Bits::of_state(graph).into())
+        Ok(graph.to_bits().into())
     }
 
     /// What the chains start with, unless the model rules it out.

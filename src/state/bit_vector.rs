@@ -19,9 +19,7 @@ impl Bits {
 
     /// `length` bits, each of which is 1 if a rule says so.
     pub fn from_fn(length: u32, is_one: impl Fn(usize) -> bool) -> Self {
-        let mut bits = Self::zeros(length);
-        (0..length as usize).filter(|&site| is_one(site)).for_each(|site| bits.flip(site));
-        bits
+        Self::from_ones(length, (0..length as usize).filter(|&site| is_one(site)))
     }
 
     /// `length` fair bits, from uniform numbers.
@@ -30,17 +28,22 @@ impl Bits {
         Self::zeros(length).unpack(&halves.take(bits::words_for(length)).collect::<Vec<_>>())
     }
 
-    /// Gives an empty state of any kind these values, by the [indices](State::site) of its sites.
-    pub(crate) fn as_state<S: State>(&self, mut empty: S) -> S {
-        for (index, &word) in self.words.iter().enumerate() {
-            bits::ones(word.into()).for_each(|bit| empty.flip(empty.site((32 * index + bit) as u64)));
-        }
-        empty
+    /// `length` bits, of which some distinct ones are 1.
+    pub(crate) fn from_ones(length: u32, ones: impl IntoIterator<Item = usize>) -> Self {
+        let mut bits = Self::zeros(length);
+        ones.into_iter().for_each(|site| bits.flip(site));
+        bits
     }
 
-    /// The inverse of that.
-    pub(crate) fn of_state(state: &impl State) -> Self {
-        Self::from_fn(state.sites() as u32, |index| state.get(state.site(index as u64)))
+    /// The sites that are 1, ascending.
+    pub(crate) fn sites_of_ones(&self) -> impl Iterator<Item = usize> {
+        bits::ones_of_words(&self.words)
+    }
+
+    /// Gives an empty state of any kind these values, by the [indices](State::site) of its sites.
+    pub(crate) fn as_state<S: State>(&self, mut empty: S) -> S {
+        self.sites_of_ones().for_each(|index| empty.flip(empty.site(index as u64)));
+        empty
     }
 
     pub(crate) fn words(&self) -> &[u32] {
@@ -91,6 +94,10 @@ impl State for Bits {
         site as u64
     }
 
+    fn to_bits(&self) -> Bits {
+        self.clone()
+    }
+
     #[inline(always)]
     fn pick_site(&self, uniform: u64) -> (usize, u64) {
         let (site, rest) = rng::split_in_halves(uniform, self.length);
@@ -99,10 +106,7 @@ impl State for Bits {
 
     fn pick_one(&self, uniform: u64) -> (usize, u64) {
         let (rank, rest) = rng::split(uniform, self.ones);
-        let words = self.words.iter().enumerate();
-        let mut ones =
-            words.flat_map(|(index, &word)| bits::ones(word.into()).map(move |bit| 32 * index + bit));
-        (ones.nth(rank as usize).expect("the state has a one"), rest)
+        (self.sites_of_ones().nth(rank as usize).expect("the state has a one"), rest)
     }
 
     fn with_ones(&self, ones: u64) -> Self {

@@ -83,6 +83,10 @@ impl State for CountedBits {
         site as u64
     }
 
+    fn to_bits(&self) -> Bits {
+        self.bits.clone()
+    }
+
     #[inline(always)]
     fn pick_site(&self, uniform: u64) -> (usize, u64) {
         self.bits.pick_site(uniform)

@@ -1,6 +1,6 @@
 //! A graph as a state: each pair of vertices is a site.
 
-use super::State;
+use super::{Bits, State};
 use crate::graph::Graph;
 use crate::rng;
 
@@ -30,6 +30,10 @@ impl Graph {
         if self.kind().first_mode().is_some() {
             return Self::on(self.dyads());
         }
+        let paths: usize = (0..self.vertices()).map(|k| self.in_degree(k) * self.degree(k)).sum();
+        if paths < self.rows().len() {
+            return self.with_ends_of_paths();
+        }
         Self::from_rows(self.dyads(), |row, reached| {
             // A row that enters its vertex is reached through the rows that enter its partners.
             let vertex = row % self.vertices();
@@ -47,6 +51,21 @@ impl Graph {
             }
             reached[vertex / 64] ^= 1 << (vertex % 64);
         })
+    }
+
+    /// The same for a sparse graph, in which there are fewer paths of two edges than words.
+    fn with_ends_of_paths(&self) -> Self {
+        let mut pairs = Self::on(self.dyads());
+        for k in (0..self.vertices()).filter(|&k| self.in_degree(k) > 0) {
+            self.for_shared::<0>(self.in_row(k), self.in_row(k), |i| {
+                self.for_shared::<0>(k, k, |j| {
+                    if i != j && !pairs.has(i, j) {
+                        pairs.toggle(i, j);
+                    }
+                });
+            });
+        }
+        pairs
     }
 }
 
@@ -89,6 +108,12 @@ impl State for Graph {
 
     fn index_of(&self, pair: Self::Site) -> u64 {
         self.dyads().index_of(pair) as u64
+    }
+
+    fn to_bits(&self) -> Bits {
+        let mut bits = Bits::zeros(self.sites() as u32);
+        self.for_each_edge(|i, j| bits.flip(self.dyads().index_of((i, j))));
+        bits
     }
 
     #[inline(always)]
@@ -137,7 +162,7 @@ impl State for Graph {
         let mut graph = Self::on(self.dyads());
         for (i, row) in words[layout.rows..].chunks(layout.row_words).take(self.vertices()).enumerate() {
             let end = if kind.is_directed() { self.vertices() } else { i };
-            for (index, &word) in row[..end.div_ceil(32)].iter().enumerate() {
+            for (index, &word) in row[..end.div_ceil(32)].iter().enumerate().filter(|&(_, &word)| word != 0) {
                 let neighbours = crate::bits::ones(word.into()).map(|bit| 32 * index + bit);
                 neighbours.filter(|&j| j < end && kind.allows(i, j)).for_each(|j| graph.toggle(i, j));
             }
@@ -154,7 +179,7 @@ mod tests {
     #[test]
     fn the_pairs_with_a_shared_partner_are_those_with_a_path_of_two_edges() {
         for kind in [NetworkKind::Undirected, NetworkKind::Directed] {
-            for (vertices, one_in) in [(9, 3), (70, 2), (300, 2), (300, 90)] {
+            for (vertices, one_in) in [(9, 3), (70, 2), (300, 2), (300, 90), (700, 900)] {
                 let dyads = crate::graph::Dyads { kind, vertices };
                 let graph = Graph::from_pairs(dyads, |i, j| (i * i + 7 * j + i * j / 3) % one_in == 0);
                 let expected = Graph::from_pairs(dyads, |i, j| graph.shared_partners(i, j) > 0);
@@ -173,6 +198,7 @@ mod tests {
                     Graph::of_kind(kind, vertices, (0..empty.sites()).map(|index| empty.site(index)));
                 assert_eq!((complete.ones(), &complete), (empty.sites(), &empty.with_ones(u64::MAX)));
                 assert!((0..empty.sites()).all(|index| empty.index_of(empty.site(index)) == index));
+                assert_eq!(complete.to_bits(), Bits::from_fn(empty.sites() as u32, |_| true));
                 assert!(complete.edges().all(|pair| empty.index_of(pair) < empty.sites()));
                 assert_eq!(empty.unpack(&vec![u32::MAX; empty.pack().len()]), complete);
             }

@@ -44,6 +44,11 @@ pub trait State: Clone + Debug + PartialEq + Send + Sync + 'static {
         (0..self.sites()).take_while(|&index| !marked.get(self.site(index))).count() as u64
     }
 
+    /// The value of each site, by its index. The default asks each in turn.
+    fn to_bits(&self) -> Bits {
+        Bits::from_fn(self.sites() as u32, |index| self.get(self.site(index as u64)))
+    }
+
     /// Picks one of all sites, uniformly.
     fn pick_site(&self, uniform: u64) -> (Self::Site, u64);
 

@@ -7,6 +7,7 @@ use crate::engine::gpu::{
     Layout, Multiply, SPREAD_SOURCE, SUMMARY_SOURCE, Shader, Variant, statistics_shader,
 };
 use crate::engine::{Cpu, Engine, Gpu, Reference, Trace};
+use crate::ensemble::{Backend, Ensemble, Execution, HeadStart, Runner};
 use crate::graph::{Graph, NetworkKind};
 use crate::model::hypercube::Cube;
 use crate::model::{Kernel, Model, Start};
@@ -329,5 +330,28 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
         assert!(
             reflection.unwrap().entry_point_names.iter().all(Result::is_ok) && direct.contains("numthreads")
         );
+    }
+}
+
+#[test]
+fn a_head_start_changes_no_count_and_may_cover_only_the_first_chains() {
+    for kernel in [Kernel::Lazy, Kernel::Scan, Kernel::Triadic] {
+        let simulator = ergm(&unnamed(40), "edges + triangle", &[-3.0, 0.2], kernel).simulator();
+        let ensemble = |chains, times: &[u32]| Ensemble {
+            snapshot_by: Some(simulator.clone()),
+            ..Ensemble::new(
+                simulator.starting_at(&Start::Ones).unwrap(),
+                3,
+                ChainIds::first(chains),
+                times.to_vec(),
+            )
+        };
+        let execution = Execution { backend: Backend::Cpu, batch: Some(8), ..Execution::default() };
+        let rows =
+            |ensemble| Runner::new(&execution).unwrap().measure(&ensemble).unwrap().tally.rows().clone();
+        let snapshot = rows(ensemble(20, &[1001])).snapshot.unwrap().into();
+        let head_start = Some(HeadStart { simulator: simulator.clone(), snapshot });
+        let whole = ensemble(30, &[1500, 9000]);
+        assert!(rows(Ensemble { head_start, ..whole.clone() }) == rows(whole), "{kernel}");
     }
 }
