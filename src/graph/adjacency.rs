@@ -251,12 +251,15 @@ impl Graph {
         count
     }
 
-    /// Whether two rows share exactly one vertex.
+    /// That number, or perhaps `enough` if it is greater.
     #[inline(always)]
-    pub(crate) fn share_just_one<const WORDS: usize>(&self, i: usize, j: usize) -> bool {
-        // In a dense graph, the first word of two long rows tells.
-        let is_plain = self.has_long_rows::<WORDS>() && (self.row(i)[0] & self.row(j)[0]).count_ones() > 1;
-        !is_plain && self.overlap::<WORDS>(i, j) == 1
+    pub(crate) fn overlap_up_to<const WORDS: usize>(&self, i: usize, j: usize, enough: usize) -> usize {
+        // In a dense graph, the first words of two long rows tell.
+        let in_word = |index: usize| (self.row(i)[index] & self.row(j)[index]).count_ones() as usize;
+        if self.has_long_rows::<WORDS>() && in_word(0) + in_word(1) + in_word(2) >= enough {
+            return enough;
+        }
+        self.overlap::<WORDS>(i, j)
     }
 
     /// Visits the vertices that two rows share.

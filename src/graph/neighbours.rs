@@ -15,10 +15,10 @@ pub trait Neighbours: Copy {
     /// The number of vertices that two rows share.
     fn overlap(self, first: usize, second: usize) -> usize;
 
-    /// Whether that number is one.
+    /// That number. It may give `enough` for any greater one, if that is quicker.
     #[inline(always)]
-    fn share_just_one(self, first: usize, second: usize) -> bool {
-        self.overlap(first, second) == 1
+    fn overlap_up_to(self, first: usize, second: usize, _enough: usize) -> usize {
+        self.overlap(first, second)
     }
 
     /// Visits the vertices that two rows share.
@@ -57,8 +57,8 @@ impl<const WORDS: usize> Neighbours for Matrix<'_, WORDS> {
     }
 
     #[inline(always)]
-    fn share_just_one(self, first: usize, second: usize) -> bool {
-        self.0.share_just_one::<WORDS>(first, second)
+    fn overlap_up_to(self, first: usize, second: usize, enough: usize) -> usize {
+        self.0.overlap_up_to::<WORDS>(first, second, enough)
     }
 
     #[inline(always)]

@@ -246,6 +246,10 @@ impl Sums {
                 weights,
             }),
             side_range: [sides().min().unwrap_or(0), sides().max().unwrap_or(0)],
+            side_reach: by_side_partners
+                .iter()
+                .rposition(|entry| Some(entry) != by_side_partners.last())
+                .map_or(0, |last| last + 1),
             by_side_partners,
             further: further(tables),
             has_own_parts: false,

@@ -29,6 +29,8 @@ pub struct ChangeTables {
     pub by_side_partners: Vec<i64>,
     /// The least and the most that one shared partner adds through that table.
     pub side_range: [i64; 2],
+    /// From this many partners on, that table is constant.
+    side_reach: usize,
     pub further: FurtherTables,
     /// Whether [`Self::add_own_parts`] adds anything. A step then need not ask for each table.
     has_own_parts: bool,
@@ -210,14 +212,15 @@ impl ChangeTables {
     #[inline(always)]
     pub fn side_log_odds(&self, graph: impl Neighbours, (i, j): (usize, usize), is_present: bool) -> i64 {
         let own = usize::from(is_present);
+        let enough = self.side_reach + own;
         let mut sum = 0;
         graph.for_shared(
             i,
             j,
             #[inline(always)]
             |k| {
-                sum += self.by_side_partners[graph.overlap(i, k) - own];
-                sum += self.by_side_partners[graph.overlap(j, k) - own];
+                sum += self.by_side_partners[graph.overlap_up_to(i, k, enough) - own];
+                sum += self.by_side_partners[graph.overlap_up_to(j, k, enough) - own];
             },
         );
         sum
@@ -249,6 +252,7 @@ impl ChangeTables {
             by_pair: _,
             by_side_partners,
             side_range: _,
+            side_reach: _,
             has_own_parts: _,
             further,
         } = self;

@@ -14,6 +14,7 @@ impl ChangeTables {
             by_pair,
             by_side_partners,
             side_range: _,
+            side_reach: _,
             has_own_parts: _,
             further,
         } = self;

@@ -132,7 +132,7 @@ fn find_changing<G: Adjacency>(
             |other| {
                 let (tail, head) = if is_after_head { (i, other) } else { (other, j) };
                 let changes = if is_present {
-                    edges.share_just_one(tail, edges.in_row(head))
+                    edges.overlap_up_to(tail, edges.in_row(head), 2) == 1
                 } else {
                     !pairs.rows(simd).has(tail, head)
                 };
