@@ -4,6 +4,7 @@ use super::{Job, Part};
 use crate::ensemble::{Ensemble, EnsembleProgress, Event, Execution, Runner, Save, Stage};
 use crate::error::{Error, Result};
 use crate::progress::Meter;
+use std::time::Instant;
 
 /// How a question is answered. Only `chains` and `seed` can change the answer.
 #[derive(Clone, Debug, Default)]
@@ -95,6 +96,34 @@ pub type SaveStudy<'a, S> = dyn FnMut(&S, &[EnsembleProgress]) -> Result<()> + S
 
 /// Runs all stages that are left. It saves as it goes, and also when it fails or is interrupted.
 pub fn run_stages<S: Study>(
+    study: &mut S,
+    job: &Job,
+    progress: &mut Vec<EnsembleProgress>,
+    runner: &mut Runner,
+    save: Option<&mut SaveStudy<S>>,
+) -> Result<()> {
+    /// A search has many short stages, so after each save it waits for this many times as long as that took.
+    const PAUSE_IN_SAVES: u32 = 20;
+    let Some(save) = save else { return run_and_save(study, job, progress, runner, None) };
+    let mut due = Instant::now();
+    let mut is_behind = false;
+    let mut save_if_due = |study: &S, progress: &[EnsembleProgress]| {
+        let began = Instant::now();
+        is_behind = study.is_searching() && began < due;
+        if !is_behind {
+            save(study, progress)?;
+            due = Instant::now() + PAUSE_IN_SAVES * began.elapsed();
+        }
+        Ok(())
+    };
+    let outcome = run_and_save(study, job, progress, runner, Some(&mut save_if_due));
+    if is_behind {
+        save(study, progress)?;
+    }
+    outcome
+}
+
+fn run_and_save<S: Study>(
     study: &mut S,
     job: &Job,
     progress: &mut Vec<EnsembleProgress>,
