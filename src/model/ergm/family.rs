@@ -58,14 +58,20 @@ impl Family for Ergm {
         Some(Ergm::with_kernel(self, kernel).into())
     }
 
-    /// That is `scan`, unless the network is large and sparse and there is no proof to be had: then `tnt`
-    /// needs fewer steps, and no coupled pairs.
+    /// That is `scan`, which can also give exact draws. But it fills a graph up to a bound on the degrees in its own order, and
+    /// such a graph is slow to change. And a large sparse graph needs fewer steps where they pick among its edges and triads.
     fn cheapest_kernel(&self) -> Option<Kernel> {
         const SPARSE: f64 = 0.05;
-        let suits_tnt = self.vertices() >= LARGE
+        let is_large_and_sparse = self.vertices() >= LARGE
             && !self.compiled.tables.is_monotone()
             && self.mean_edges_alone() < SPARSE * f64::from(self.dyads());
-        Some(if suits_tnt { Kernel::Tnt } else { Kernel::Scan })
+        let by_partners = &self.compiled.tables.by_partners;
+        let favours_triangles = by_partners.get(1) > by_partners.first();
+        Some(match is_large_and_sparse || self.max_degrees() != [None; 2] {
+            true if favours_triangles => Ergm::with_kernel(self, Kernel::Triadic).kernel,
+            true => Kernel::Tnt,
+            false => Kernel::Scan,
+        })
     }
 
     fn network(&self) -> Option<&Network> {
