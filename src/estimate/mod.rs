@@ -1,6 +1,7 @@
 //! Turns counts into curves, bands and mixing times. It knows π, but never the exact law at a time.
 
 mod binomial;
+mod crossings;
 mod curve;
 mod decay;
 mod fit;
@@ -9,8 +10,10 @@ mod mixing;
 mod reference;
 mod samples;
 mod values;
+mod witness;
 
 pub(crate) use binomial::{lower_share, upper_share};
+pub(crate) use crossings::{Crossings, divide_of, least_mixing_time};
 pub use curve::CurvePoint;
 pub(crate) use curve::{curve, tighten};
 pub(crate) use decay::{Autocorrelation, Decay};
@@ -21,6 +24,7 @@ pub(crate) use reference::ReferenceLaw;
 pub use samples::Moments;
 pub(crate) use samples::{BINNINGS, Distance, FoldedSample, correlation, is_far_outside};
 pub(crate) use values::{ValueLaw, rounding_among};
+pub(crate) use witness::{SiteSums, Witness};
 
 /// The chance that a band, or a bracket, fails at any of its times.
 pub(crate) const ALPHA: f64 = 0.05;

@@ -2,7 +2,7 @@
 
 use super::{lower_share, upper_share};
 use crate::histogram::fold_of;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The numbers of equally filled bins that are tried. Two suit a shift, and more suit any other change.
 const RESOLUTIONS: [usize; 2] = [2, 16];
@@ -63,7 +63,7 @@ struct Fold {
 }
 
 /// The total-variation distance between the laws of two samples.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Distance {
     /// An estimate that noise does not inflate.
     pub estimate: f64,
@@ -72,6 +72,20 @@ pub struct Distance {
 }
 
 impl Distance {
+    /// What one fold shows of a set that the other chose: how many chains of each sample are in it, of how many. The bound
+    /// fails with probability at most 2`alpha`.
+    pub fn of_set([ours, of_ours]: [u64; 2], [theirs, of_theirs]: [u64; 2], alpha: f64) -> Self {
+        Self {
+            estimate: ours as f64 / of_ours as f64 - theirs as f64 / of_theirs as f64,
+            lower: lower_share(ours, of_ours, alpha) - upper_share(theirs, of_theirs, alpha),
+        }
+    }
+
+    /// The average of what the two folds show.
+    pub fn of_folds([first, second]: [Self; 2]) -> Self {
+        Self { estimate: first.estimate.midpoint(second.estimate), lower: first.lower.midpoint(second.lower) }
+    }
+
     /// The greater estimate and the greater bound.
     pub fn max(self, other: Self) -> Self {
         Self { estimate: self.estimate.max(other.estimate), lower: self.lower.max(other.lower) }
@@ -90,15 +104,6 @@ impl FoldedSample {
         Self(folds)
     }
 
-    /// Whether all values of one sample lie below all of the other.
-    pub fn is_apart_from(&self, other: &Self) -> bool {
-        let is_below = |low: &Self, high: &Self| {
-            let mut tops = low.0.iter().filter_map(|fold| fold.sorted.last());
-            tops.all(|top| high.0.iter().filter_map(|fold| fold.sorted.first()).all(|bottom| top < bottom))
-        };
-        is_below(self, other) || is_below(other, self)
-    }
-
     /// One fold chooses bins and those in which this sample is the likelier; the other measures
     /// them. The bound fails with probability at most `alpha`.
     pub fn distance(&self, other: &Self, alpha: f64) -> Distance {
@@ -107,23 +112,19 @@ impl FoldedSample {
         }
         let alpha = alpha / (4 * BINNINGS) as f64;
         let split = |binning: &dyn Fn(usize) -> Binning| {
-            let [first, second] = [0, 1].map(|chooser| {
+            Distance::of_folds([0, 1].map(|chooser| {
                 let binning = binning(chooser);
                 let [ours, theirs] = [self, other].map(|sample| &sample.0[chooser]);
                 let is_likelier = |(a, b): (usize, usize)| a * theirs.sorted.len() > b * ours.sorted.len();
                 let chosen: Vec<_> =
                     binning.counts(ours).into_iter().zip(binning.counts(theirs)).map(is_likelier).collect();
-                let [(a, of_a), (b, of_b)] = [self, other].map(|sample| {
+                let [ours, theirs] = [self, other].map(|sample| {
                     let fold = &sample.0[1 - chooser];
                     let hits = binning.counts(fold).into_iter().zip(&chosen).filter(|(_, chosen)| **chosen);
-                    (hits.map(|(count, _)| count as u64).sum(), fold.sorted.len() as u64)
+                    [hits.map(|(count, _)| count as u64).sum(), fold.sorted.len() as u64]
                 });
-                [
-                    a as f64 / of_a as f64 - b as f64 / of_b as f64,
-                    lower_share(a, of_a, alpha) - upper_share(b, of_b, alpha),
-                ]
-            });
-            Distance { estimate: first[0].midpoint(second[0]), lower: first[1].midpoint(second[1]) }
+                Distance::of_set(ours, theirs, alpha)
+            }))
         };
         let by_quantiles =
             RESOLUTIONS.map(|bins| split(&|fold| Binning::quantiles(&self.0[fold], &other.0[fold], bins)));

@@ -80,11 +80,15 @@ impl MarkovChain {
     /// The names of the sites, in that order. That of a pair has the names of its vertices.
     pub fn site_names(&self) -> Vec<String> {
         let Some(network) = self.network() else { return self.names() };
-        let (names, link) = (network.names(), if network.kind().is_directed() { "->" } else { "--" });
-        pairs_in_order(network)
-            .into_iter()
-            .map(|(i, j)| format!("{} {link} {}", names[i], names[j]))
-            .collect()
+        pairs_in_order(network).into_iter().map(|pair| pair_name(network, pair)).collect()
+    }
+
+    /// How a sentence calls the site with this index.
+    pub(crate) fn site_in_words(&self, index: u32) -> String {
+        match self.network() {
+            Some(network) => format!("the pair {}", pair_name(network, network.dyads().nth(index))),
+            None => format!("site {}", self.names()[index as usize]),
+        }
     }
 
     /// The values of a site that is 0, and of one that is 1: −1 and 1 for such spins.
@@ -134,6 +138,11 @@ impl MarkovChain {
         description["n"] = self.sites().into();
         description
     }
+}
+
+fn pair_name(network: &Network, (i, j): (usize, usize)) -> String {
+    let link = if network.kind().is_directed() { "->" } else { "--" };
+    format!("{} {link} {}", network.names()[i], network.names()[j])
 }
 
 fn pairs_in_order(network: &Network) -> Vec<(usize, usize)> {

@@ -42,10 +42,10 @@ fn curve(mut curve: Value) -> Option<Value> {
     Some(curve)
 }
 
-/// A burn-in, a sample or a goodness of fit. A sample that is still piloting has not begun its search.
+/// A burn-in, a sample or a goodness of fit.
 fn with_search(mut request: Value) -> Option<Value> {
     migrate_model(request.get_mut("model")?)?;
-    for place in ["/search", "/steps/searching"] {
+    for place in ["/search", "/steps/searching", "/steps/piloting/search"] {
         request.pointer_mut(place).map_or(Some(()), mark_outdated)?;
     }
     if let Some(measured) = request.pointer_mut("/steps/measured") {
@@ -94,7 +94,7 @@ fn shape(old: &Value) -> Value {
 
 /// Writes out how a search's round was observed, which both formats left to the program.
 fn mark_outdated(search: &mut Value) -> Option<()> {
-    let round = search.get("round")?;
+    let round = search.get("round")?.clone();
     let steps = u32::try_from(round["steps"].as_u64()?).ok()?;
     let number = round["number"].as_f64()?;
     let is_format1 = round["is_format1"].as_bool()?;
@@ -107,6 +107,11 @@ fn mark_outdated(search: &mut Value) -> Option<()> {
     times.sort_unstable();
     times.dedup();
     let alpha = if is_format1 { 0.05 } else { 0.05 / (number * (number + 1.0)) };
-    search["outdated"] = json!({ "times": times, "alpha": alpha, "lacks_diagnostics": is_format1 });
+    search["outdated"] = json!({ "alpha": alpha, "lacks_diagnostics": is_format1 });
+    search["chains"] = round["chains"].clone();
+    search["round"] = json!({
+        "number": round["number"], "began": round["number"], "times": times, "least_steps": steps,
+        "chains": round["chains"], "basis": round["basis"], "pairs": round["chains"], "is_full": round["is_full"],
+    });
     Some(())
 }

@@ -83,7 +83,7 @@ impl StoredSample {
                     pilot.is_running() && pilot.fits(&model.simulator),
                     "its pilot does not fit its request"
                 );
-                Length::Piloting(pilot, Box::new(search.load(model.clone())?))
+                Length::Piloting(pilot, search.load_for_draws(model.clone())?)
             }
             StoredLength::Perfect { block, seed } => {
                 require!(
@@ -92,7 +92,7 @@ impl StoredSample {
                 );
                 Length::Perfect(Blocks { steps: block, seed })
             }
-            StoredLength::Searching(search) => Length::Searching(Box::new(search.load(model.clone())?)),
+            StoredLength::Searching(search) => Length::Searching(search.load_for_draws(model.clone())?),
             StoredLength::Measured { eps, max_steps, burnin, basis, is_outdated } => {
                 Length::Measured { eps, max_steps, measured: Measured { burnin, basis, is_outdated } }
             }
@@ -117,6 +117,12 @@ impl StoredSearch {
         let &Burnin { eps, max_steps, has_default_budget, .. } = burnin;
         let starts = burnin.starts.iter().map(store_start).collect();
         Self { starts, eps, max_steps, has_default_budget, search: burnin.search.clone() }
+    }
+
+    fn load_for_draws(self, chain: MarkovChain) -> Result<Box<Burnin>> {
+        let mut burnin = Box::new(self.load(chain)?);
+        burnin.is_for_draws = true;
+        Ok(burnin)
     }
 
     pub fn load(self, chain: MarkovChain) -> Result<Burnin> {

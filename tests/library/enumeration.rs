@@ -69,29 +69,15 @@ impl Enumerated {
         let log_weights: Vec<_> = (0..1 << bits).map(log_weight).collect();
         let greatest = log_weights.iter().copied().fold(f64::MIN, f64::max);
         let weights: Vec<_> = log_weights.iter().map(|log_weight| (log_weight - greatest).exp()).collect();
-        let among = |set: usize, bit: usize| (set >> bit & 1) as f64 / f64::from(set.count_ones().max(1));
-        let usual = |state: usize, bit: usize| match kernel {
-            Kernel::Tnt | Kernel::Triadic if state > 0 => 0.5 / bits as f64 + 0.5 * among(state, bit),
-            Kernel::Scan => 1.0,
-            _ => 1.0 / bits as f64,
-        };
-        let flip_under = |proposal: &dyn Fn(usize, usize) -> f64, state: usize, bit: usize| {
+        let flip = |state: usize, bit: usize| {
             let other = state ^ 1 << bit;
-            let forth = proposal(state, bit);
-            let ratio = (log_weights[other] - log_weights[state]).exp() * proposal(other, bit) / forth;
-            forth
-                * match kernel {
-                    Kernel::Lazy => ratio.min(1.0) / 2.0,
-                    Kernel::Glauber | Kernel::Scan => 1.0 / (1.0 + ratio.recip()),
-                    Kernel::Metropolis | Kernel::Tnt | Kernel::Triadic => ratio.min(1.0),
-                }
-        };
-        let triadic = |state: usize, bit: usize| closable.get(state).map_or(0.0, |&set| among(set, bit));
-        let flip = |state, bit| match kernel {
-            Kernel::Triadic => {
-                0.75 * flip_under(&usual, state, bit) + 0.25 * flip_under(&triadic, state, bit)
-            }
-            _ => flip_under(&usual, state, bit),
+            let among = |set: usize| (set >> bit & 1) as f64 / f64::from(set.count_ones().max(1));
+            let [from, to] = [state, other].map(|state| Side {
+                ones: state.count_ones() as usize,
+                is_one: state >> bit & 1 == 1,
+                triadic_chance: closable.get(state).map_or(0.0, |&set| among(set)),
+            });
+            flip_chance(kernel, bits, [from, to], (log_weights[other] - log_weights[state]).exp())
         };
         let flips = (0..bits << bits).map(|index| flip(index / bits, index % bits)).collect();
         let total = weights.iter().sum::<f64>();
@@ -130,6 +116,40 @@ impl Enumerated {
     pub fn distances(&self, start: usize) -> impl Iterator<Item = f64> {
         self.laws(start)
             .map(|law| law.iter().zip(&self.stationary).map(|(p, q)| (p - q).abs()).sum::<f64>() / 2.0)
+    }
+}
+
+/// The state before a flip, or after it.
+#[derive(Clone, Copy)]
+pub struct Side {
+    pub ones: usize,
+    /// The value of the site that flips.
+    pub is_one: bool,
+    /// The chance that a pick among the pairs with a shared partner takes that site.
+    pub triadic_chance: f64,
+}
+
+/// The chance that one step flips a site, if that multiplies the weight by `ratio`. Under `scan`, it is the site's turn.
+pub fn flip_chance(kernel: Kernel, sites: usize, sides: [Side; 2], ratio: f64) -> f64 {
+    let usual = sides.map(|Side { ones, is_one, .. }| match kernel {
+        Kernel::Tnt | Kernel::Triadic if ones > 0 => {
+            0.5 / sites as f64 + 0.5 * f64::from(is_one) / ones as f64
+        }
+        Kernel::Scan => 1.0,
+        _ => 1.0 / sites as f64,
+    });
+    let under = |[forth, back]: [f64; 2]| {
+        let ratio = ratio * back / forth;
+        forth
+            * match kernel {
+                Kernel::Lazy => ratio.min(1.0) / 2.0,
+                Kernel::Glauber | Kernel::Scan => 1.0 / (1.0 + ratio.recip()),
+                Kernel::Metropolis | Kernel::Tnt | Kernel::Triadic => ratio.min(1.0),
+            }
+    };
+    match kernel {
+        Kernel::Triadic => 0.75 * under(usual) + 0.25 * under(sides.map(|side| side.triadic_chance)),
+        _ => under(usual),
     }
 }
 

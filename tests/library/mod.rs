@@ -13,6 +13,8 @@ mod files;
 mod graph_models;
 mod own_model;
 mod random_models;
+mod six_vertices;
+mod solved;
 mod spins;
 mod starts_and_statistics;
 mod stepping;

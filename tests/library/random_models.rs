@@ -1,175 +1,261 @@
-//! Burn-ins of random six-vertex models, against their exact distances.
+//! Burn-ins of random models of every family, against their exact distances.
 //!
-//! `cargo test --release --lib five_hundred -- --ignored --nocapture` runs the long version.
+//! `SEEDS=0..2000 cargo test --release --lib many_models -- --ignored --nocapture` runs the long version.
 
-use super::enumeration::Enumerated;
-use super::support::{cpu, ergm, unnamed};
-use crate::experiment::{Burnin, BurninOptions};
-use crate::model::{Ergm, Kernel};
+use super::solved::{Solvable, Solved, graph_weight};
+use super::spins::{KERNELS, hard_core, spin_weight};
+use super::support::{CUBE_KERNELS, cpu, ergm, unnamed};
+use crate::experiment::{Burnin, BurninOptions, BurninReport};
+use crate::graph::{Graph, Interactions, NetworkKind};
+use crate::model::{Coding, Ergm, Kernel, MarkovChain, Model, SpinLaw, Spins, State, Target};
 use crate::rng::ChainRng;
 use std::collections::BTreeMap;
 
 const EPS: f64 = 0.05;
-const TERMS: [&str; 6] =
-    ["kstar(2)", "triangle", "kstar(3)", "kstar(5)", "gwesp(0.5, fixed=TRUE)", "gwdegree(0.5, fixed=TRUE)"];
-/// Under `scan` the law from the empty graph is not uniform within each shape, so it is left out.
-const KERNELS: [Kernel; 4] = [Kernel::Lazy, Kernel::Metropolis, Kernel::Glauber, Kernel::Tnt];
+const MOST_STATES: usize = 420;
 
-/// Edges and two other terms. Even seeds give coefficients of up to 1, and odd ones of 5 to 30.
-fn random_model(seed: u64) -> Ergm {
-    let rng = ChainRng::new(seed, 0);
-    let uniform = |index| rng.uniform(index) as f64 / 2_f64.powi(64);
-    let choice = |index, options: usize| (uniform(index) * options as f64) as usize;
-    let first = choice(0, TERMS.len());
-    let second = (first + 1 + choice(1, TERMS.len() - 1)) % TERMS.len();
-    let coefficient = |index| {
-        let size = if seed.is_multiple_of(2) { uniform(index) } else { 5.0 + 25.0 * uniform(index) };
-        if uniform(index + 10) < 0.5 { size } else { -size }
+type Family = fn(&mut Dice) -> Solvable;
+const FAMILIES: [(&str, Family); 8] = [
+    ("hypercube", hypercube),
+    ("Ising", ising),
+    ("hard-core", hard_cores),
+    ("slow spins among many", slow_spins),
+    ("graphs", graphs),
+    ("graphs with a degree bound", bounded_graphs),
+    ("graphs with -Inf", graphs_with_forbidden_pairs),
+    ("slow pairs among many", slow_pairs),
+];
+
+struct Dice {
+    rng: ChainRng,
+    thrown: u32,
+}
+
+impl Dice {
+    fn between(&mut self, low: f64, high: f64) -> f64 {
+        self.thrown += 1;
+        low + (high - low) * self.rng.uniform(self.thrown) as f64 / 2_f64.powi(64)
+    }
+
+    fn below(&mut self, end: usize) -> usize {
+        self.between(0.0, end as f64) as usize
+    }
+
+    fn pick<T: Copy>(&mut self, options: &[T]) -> T {
+        options[self.below(options.len())]
+    }
+
+    fn signed(&mut self, size: f64) -> f64 {
+        self.between(-size, size)
+    }
+}
+
+fn hypercube(dice: &mut Dice) -> Solvable {
+    let n = 4 + dice.below(120);
+    let target = match dice.below(3) {
+        0 => Target::theta(dice.signed(3.0).exp()),
+        _ => Target::CurieWeiss { beta: dice.between(-1.0, 1.5), field: dice.pick(&[0.0, 0.02, 0.3]) },
     };
-    let formula = format!("edges + {} + {}", TERMS[first], TERMS[second]);
-    ergm(&unnamed(6), &formula, &[2, 3, 4].map(coefficient), KERNELS[choice(5, KERNELS.len())])
+    let model = Model::new(n as u32, target, dice.pick(&CUBE_KERNELS)).unwrap();
+    Solvable {
+        chain: model.clone().into(),
+        classes: vec![(0..n).collect()],
+        log_weight: Box::new(move |state| (0..state.ones() as u32).map(|level| model.log_ratio(level)).sum()),
+    }
 }
 
-/// The chain on the 156 shapes of graphs. From the empty graph, its distance is that of the full chain.
-struct Shapes {
-    stationary: Vec<f64>,
-    /// The transition matrices of 1, 2, 4 … steps.
-    powers: Vec<Vec<Vec<f64>>>,
+/// Some pairs of some sites, each with a value.
+fn random_pairs(
+    dice: &mut Dice,
+    sites: usize,
+    share: f64,
+    value: impl Fn(&mut Dice) -> f64,
+) -> Vec<(usize, usize, f64)> {
+    let pairs = (0..sites).flat_map(|j| (0..j).map(move |i| (i, j)));
+    pairs
+        .filter_map(|(i, j)| (j == 1 || dice.between(0.0, 1.0) < share).then(|| (i, j, value(dice))))
+        .collect()
 }
 
-/// The shape of each graph, numbered from 0 for the empty one, and one graph of each shape.
-fn shapes_of_graphs() -> (Vec<usize>, Vec<usize>) {
-    let pairs: Vec<_> = (0..6).flat_map(|j| (0..j).map(move |i| (i, j))).collect();
-    let swapped = |graph: usize, vertex: usize| -> usize {
-        let renamed = |i| {
-            if i == vertex {
-                i + 1
-            } else if i == vertex + 1 {
-                vertex
-            } else {
-                i
-            }
-        };
-        let bit_of =
-            |i: usize, j: usize| pairs.iter().position(|&pair| pair == (i.min(j), i.max(j))).unwrap();
-        pairs
-            .iter()
-            .enumerate()
-            .map(|(bit, &(i, j))| (graph >> bit & 1) << bit_of(renamed(i), renamed(j)))
-            .sum()
+fn of_spins(dice: &mut Dice, sites: usize, entries: Vec<(usize, usize, f64)>, law: SpinLaw) -> Solvable {
+    let model = Spins::new(Interactions::new(sites, entries).unwrap(), law, dice.pick(&KERNELS)).unwrap();
+    Solvable::small(model.clone(), spin_weight(&model))
+}
+
+fn ising(dice: &mut Dice) -> Solvable {
+    let (sites, least, fields) =
+        (4 + dice.below(5), dice.pick(&[-1.0, -1.0, 0.0]), dice.pick(&[0.0, 0.2, 1.0]));
+    let mut entries = random_pairs(dice, sites, 0.6, |dice| dice.between(least, 1.0));
+    entries.extend((0..sites).map(|site| (site, site, dice.signed(fields))));
+    let coding = dice.pick(&[Coding::PlusMinus, Coding::PlusMinus, Coding::ZeroOne]);
+    let law = SpinLaw::Ising { beta: dice.signed(2.5), field: dice.pick(&[0.0, 0.0, 0.3]), coding };
+    of_spins(dice, sites, entries, law)
+}
+
+fn hard_cores(dice: &mut Dice) -> Solvable {
+    let (sites, share) = (8 + dice.below(7), dice.between(0.2, 0.6));
+    let entries = random_pairs(dice, sites, share, |_| 1.0);
+    let law = hard_core(dice.between(-0.5, 3.0).exp());
+    of_spins(dice, sites, entries, law)
+}
+
+/// Two or three strongly coupled sites, and many free ones.
+fn slow_spins(dice: &mut Dice) -> Solvable {
+    let slow = 2 + dice.below(2);
+    let sites = slow + 10 + dice.below((MOST_STATES >> slow) - 10);
+    let strength = dice.pick(&[1.5, 2.5, 4.0, 10.0]);
+    let mut entries =
+        random_pairs(dice, slow, 0.9, |dice| dice.between(0.6, 1.0) * dice.pick(&[strength, -strength]));
+    entries.extend((0..slow).map(|site| (site, site, dice.signed(1.0))));
+    let law = SpinLaw::Ising { beta: 1.0, field: dice.between(0.1, 0.6), coding: Coding::PlusMinus };
+    let mut solvable = of_spins(dice, sites, entries, law);
+    solvable.classes.truncate(slow);
+    solvable.classes.push((slow..sites).collect());
+    solvable
+}
+
+/// Edges and two other terms, on a network of some kind. `first` gives any term before those.
+fn random_ergm(dice: &mut Dice, sizes: [usize; 3], first: &[(&str, f64)]) -> Ergm {
+    let (vertices, kind, terms): (_, _, &[&str]) = match dice.below(4) {
+        0 => (
+            sizes[1],
+            NetworkKind::Directed,
+            &["mutual", "ostar(2)", "istar(2)", "ttriple", "gwesp(0.5,TRUE)"],
+        ),
+        1 if first.is_empty() => {
+            (sizes[2], NetworkKind::Bipartite(2 + dice.below(2)), &["b1star(2)", "b2star(2)", "isolates"])
+        }
+        _ => (
+            sizes[0],
+            NetworkKind::Undirected,
+            &["kstar(2)", "triangle", "isolates", "gwesp(0.5,TRUE)", "degree(1)"],
+        ),
     };
-    let mut shapes = vec![usize::MAX; 1 << 15];
-    let mut examples = Vec::new();
-    for graph in 0..shapes.len() {
-        let mut reached = vec![graph];
-        while let Some(other) = reached.pop() {
-            if shapes[other] == usize::MAX {
-                shapes[other] = examples.len();
-                reached.extend((0..5).map(|vertex| swapped(other, vertex)));
-            }
+    let network = unnamed(vertices).with_attribute("group", (0..vertices).map(|vertex| vertex % 2)).unwrap();
+    let size = dice.pick(&[1.0, 2.0, 4.0, 8.0]);
+    let one = dice.below(terms.len());
+    let other = (one + 1 + dice.below(terms.len() - 1)) % terms.len();
+    let own = ["edges", terms[one], terms[other]].map(|term| (term, dice.signed(size)));
+    let (names, coefficients): (Vec<_>, Vec<_>) = first.iter().copied().chain(own).unzip();
+    ergm(&network.with_kind(kind).unwrap(), &names.join("+"), &coefficients, dice.pick(&Kernel::ALL))
+}
+
+/// Half of these have an observed graph.
+fn graphs(dice: &mut Dice) -> Solvable {
+    let mut model = random_ergm(dice, [4, 3, 6], &[]);
+    if dice.below(2) == 0 {
+        let dyads = model.network().dyads();
+        let edges: Vec<_> = dyads.all().filter(|_| dice.below(2) == 0).collect();
+        let network =
+            model.network().clone().with_graph(Graph::of_kind(dyads.kind, dyads.vertices, edges)).unwrap();
+        let formula = MarkovChain::from(model.clone()).description()["model"]["formula"].clone();
+        model = ergm(&network, formula.as_str().unwrap(), model.coefficients(), model.kernel());
+    }
+    Solvable::small(model.clone(), graph_weight(&model))
+}
+
+fn bounded_graphs(dice: &mut Dice) -> Solvable {
+    let (sizes, most) = dice.pick(&[([5, 4, 7], 1), ([7, 4, 8], 1), ([5, 3, 6], 2)]);
+    let model = random_ergm(dice, sizes, &[]);
+    let entering = model.network().kind().is_directed().then(|| 1 + dice.below(2) as u32);
+    let model = model.with_max_degrees(Some(most), entering.or(Some(most))).unwrap();
+    Solvable::small(model.clone(), graph_weight(&model))
+}
+
+fn graphs_with_forbidden_pairs(dice: &mut Dice) -> Solvable {
+    let model = random_ergm(dice, [5, 4, 0], &[("nodematch(group)", f64::NEG_INFINITY)]);
+    Solvable::small(model.clone(), graph_weight(&model))
+}
+
+/// Independent pairs, of which one or two are far likelier than the others.
+fn slow_pairs(dice: &mut Dice) -> Solvable {
+    let (vertices, slow) = (9 + dice.below(6), 1 + dice.below(2));
+    let groups = (0..vertices).map(|vertex| if vertex < 2 * slow { vertex / 2 } else { vertex });
+    let network = unnamed(vertices).with_attribute("group", groups).unwrap();
+    let edges = dice.between(-5.0, -1.5);
+    let kernel =
+        dice.pick(&[Kernel::Tnt, Kernel::Tnt, Kernel::Tnt, Kernel::Lazy, Kernel::Metropolis, Kernel::Scan]);
+    let model = ergm(&network, "edges + nodematch(group)", &[edges, dice.between(-2.5, 4.0) - edges], kernel);
+    let dyads = network.dyads();
+    let likely: Vec<_> = (0..slow).map(|pair| dyads.index_of((2 * pair, 2 * pair + 1))).collect();
+    let others = (0..dyads.count()).filter(|site| !likely.contains(site)).collect();
+    let classes = likely.iter().map(|&site| vec![site]).chain([others]).collect();
+    Solvable { chain: model.clone().into(), classes, log_weight: graph_weight(&model) }
+}
+
+/// The family's name, the chain and its solution.
+pub fn random_model(seed: u64) -> (&'static str, MarkovChain, Solved) {
+    let (name, family) = FAMILIES[seed as usize % FAMILIES.len()];
+    let mut dice = Dice { rng: ChainRng::new(seed, 0), thrown: 0 };
+    loop {
+        let solvable = family(&mut dice);
+        let chain = solvable.chain.clone();
+        if let Some(solved) = solvable.solve(MOST_STATES) {
+            return (name, chain, solved);
         }
-        examples.extend((shapes[graph] == examples.len()).then_some(graph));
     }
-    (shapes, examples)
 }
 
-impl Shapes {
-    fn new(model: &Ergm, (shapes, examples): &(Vec<usize>, Vec<usize>)) -> Self {
-        let full = Enumerated::of_graphs(model);
-        let mut stationary = vec![0.0; examples.len()];
-        shapes.iter().zip(&full.stationary).for_each(|(&shape, mass)| stationary[shape] += mass);
-        let row = |&graph: &usize| {
-            let mut row = vec![0.0; examples.len()];
-            row[shapes[graph]] = 1.0;
-            for (bit, chance) in full.flip_chances(graph).iter().enumerate() {
-                row[shapes[graph]] -= chance;
-                row[shapes[graph ^ 1 << bit]] += chance;
-            }
-            row
-        };
-        let square = |matrix: &Vec<Vec<f64>>| Some(matrix.iter().map(|row| multiply(row, matrix)).collect());
-        Self {
-            stationary,
-            powers: std::iter::successors(Some(examples.iter().map(row).collect()), square)
-                .take(24)
-                .collect(),
+/// The true distance at the burn-in, of the worst start that it is claimed for.
+fn true_distance(report: &BurninReport, solved: &Solved) -> Option<f64> {
+    let burnin = report.burnin?;
+    let of_starts = || report.starts.iter().map(|start| solved.distance(start, burnin)).fold(0.0, f64::max);
+    Some(if report.is_proved { solved.worst_distance(burnin) } else { of_starts() })
+}
+
+/// What is wrong with a verdict, if anything.
+pub fn fault(report: &BurninReport, solved: &Solved) -> Option<String> {
+    let quick = solved.worst_mixing_time(EPS).filter(|&time| time <= report.request.max_steps / 10);
+    match (true_distance(report, solved), quick) {
+        (Some(distance), _) if distance > EPS * if report.is_proved { 1.0 } else { 1.2 } => {
+            Some(format!("the distance is {distance:.3}"))
         }
-    }
-
-    fn distance(&self, shape: usize, steps: u32) -> f64 {
-        let start = (0..self.stationary.len()).map(|other| f64::from(other == shape)).collect();
-        let used = self.powers.iter().enumerate().filter(|(power, _)| steps >> power & 1 == 1);
-        let law: Vec<_> = used.fold(start, |law, (_, matrix)| multiply(&law, matrix));
-        law.iter().zip(&self.stationary).map(|(ours, theirs)| (ours - theirs).abs()).sum::<f64>() / 2.0
-    }
-
-    fn mixing_time(&self) -> u32 {
-        let too_few = (0..24).rev().fold(0, |steps, power| {
-            if self.distance(0, steps | 1 << power) > EPS { steps | 1 << power } else { steps }
-        });
-        too_few + 1
+        (_, Some(time)) if report.burnin.is_none_or(|burnin| burnin > 4 * time) => {
+            Some(format!("it mixes in {time}"))
+        }
+        _ => None,
     }
 }
 
-fn multiply(law: &[f64], matrix: &[Vec<f64>]) -> Vec<f64> {
-    let mut product = vec![0.0; law.len()];
-    // Tiny masses would decay into subnormal numbers, which are slow.
-    for (mass, row) in law.iter().zip(matrix).filter(|(mass, _)| **mass > 1e-100) {
-        product.iter_mut().zip(row).for_each(|(sum, chance)| *sum += mass * chance);
-    }
-    product
-}
-
-fn check(seeds: impl Iterator<Item = u64>) {
-    let shapes = shapes_of_graphs();
-    let mut counts = BTreeMap::<String, u32>::new();
+fn check(seeds: std::ops::Range<u64>) {
+    let mut counts = BTreeMap::<_, u32>::new();
     let mut faults = Vec::new();
-    let mut ratios = Vec::new();
-    let mut worst_distance: f64 = 0.0;
     for seed in seeds {
-        let model = random_model(seed);
-        let is_moderate = seed.is_multiple_of(2);
-        let exact = Shapes::new(&model, &shapes);
-        let report = Burnin::new(model.clone(), &BurninOptions::default())
-            .unwrap()
-            .measure(&mut cpu(), 4096, seed)
-            .unwrap();
-        let kind = if is_moderate { "moderate" } else { "large" };
-        *counts
-            .entry(
-                report.reason.map_or(format!("{kind}: mixed, {:?}", report.basis), |reason| {
-                    format!("{kind}: {reason:?}")
-                }),
-            )
-            .or_default() += 1;
-        let mixing_time = exact.mixing_time();
-        let is_right = report.burnin.map_or(!is_moderate, |burnin| {
-            let starts = if report.is_proved { exact.stationary.len() } else { 1 };
-            let distance = (0..starts).map(|shape| exact.distance(shape, burnin)).fold(0.0, f64::max);
-            worst_distance = worst_distance.max(distance);
-            ratios.extend(is_moderate.then(|| f64::from(burnin) / f64::from(mixing_time)));
-            distance <= 2.0 * EPS && (!is_moderate || burnin <= 4 * mixing_time)
-        });
-        faults.extend(
-            (!is_right).then(|| {
-                format!("seed {seed}, {model}: {mixing_time} steps, but {:?}, {report}", report.basis)
-            }),
+        let (family, chain, solved) = random_model(seed);
+        let burnin = Burnin::new(chain.clone(), &BurninOptions::default()).unwrap();
+        let clock = std::time::Instant::now();
+        let report = burnin.measure(&mut cpu(), 4096, seed).unwrap();
+        let answer =
+            report.reason.map_or(format!("mixed, {:?}", report.basis), |reason| format!("{reason:?}"));
+        let of_starts =
+            report.starts.iter().map(|start| solved.mixing_time(start, EPS).unwrap_or(u32::MAX)).max();
+        println!(
+            "{seed}; {family}; {}; {answer}; burn-in {:?} of {} steps and {} chains; distance {:.3?}; mixing time {of_starts:?}, at worst {:?}; {:.2} s",
+            chain.kernel(),
+            report.burnin,
+            report.steps,
+            report.chains_used,
+            true_distance(&report, &solved),
+            solved.worst_mixing_time(EPS),
+            clock.elapsed().as_secs_f64()
         );
+        faults.extend(fault(&report, &solved).map(|fault| format!("{seed}, {chain}: {fault}, but {report}")));
+        *counts.entry((family, answer)).or_default() += 1;
     }
-    ratios.sort_by(f64::total_cmp);
-    let ratios = [0, ratios.len() / 2, ratios.len() - 1].map(|rank| ratios[rank]);
-    println!("{counts:#?}\nworst distance {worst_distance:.3}; burn-in over mixing time {ratios:.2?}");
+    println!("{counts:?}");
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
+/// The search was tuned on seeds below 1,000.
 #[test]
 fn mixed_is_true_and_near_the_mixing_time() {
-    // In the models 1137 and 1443, a slow process is still at work when the statistics seem to settle.
-    check((0..22).chain([1137, 1174, 1206, 1443]));
+    check(5000..5048);
 }
 
 #[test]
-#[ignore = "it takes minutes"]
-fn five_hundred_models() {
-    check(1000..1500);
+#[ignore = "it takes most of an hour"]
+fn many_models() {
+    let seeds = std::env::var("SEEDS").unwrap_or("1000..3000".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    check(first.parse().unwrap()..end.parse().unwrap());
 }

@@ -3,36 +3,34 @@
 //! A probe is a structured state, such as a clique or a star, that may lie in a well which the starts
 //! never reach. The round's most unusual chains serve as probes too.
 
-use super::columns::Columns;
+use super::columns::observable;
 use super::evidence::Evidence;
 use super::objections::Objections;
 use super::{Burnin, Search};
-use crate::chain::{ChainIds, Segment, Start, Starts, layout};
-use crate::engine::cpu::advance_tile;
+use crate::chain::{ChainIds, Copies, Start, Starts, layout};
 use crate::ensemble::Ensemble;
 use crate::error::{Result, invalid};
 use crate::estimate::Moments;
 use crate::experiment::times::even;
-use crate::model::MAX_STEPS;
-use crate::progress::Meter;
-use crate::simd::Simd;
-use crate::threads;
+use crate::model::{MAX_STEPS, State};
 use crate::words::Words;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// The first long runs last at least this many rounds,
-const LEAST_ROUNDS: u32 = 6;
+const LEAST_ROUNDS: u32 = 2;
 /// and at least this many steps, which on a small model is hundreds of burn-ins.
 const LEAST_STEPS: u32 = 1 << 16;
+/// A probe gets about this many more for each of its ones. A third of the steps may take one away, and half of a run is judged.
+const STEPS_PER_ONE: u32 = 6;
 /// The steps that the probes may take in all, and the runs from the starts too, while they have more
 /// than their fewest chains. That is a fraction of a second on a small model.
 const WORK: u32 = 1 << 23;
 const CHAINS_PER_PROBE: [u32; 2] = [1, 8];
 const CHAINS_FROM_STARTS: [u32; 2] = [24, 128];
-/// A chain that has not joined, and is not on its way, is followed for this many rounds,
-const PATIENCE: u32 = 64;
-/// and for at least this many steps.
-const LEAST_PATIENCE: u32 = 1 << 18;
+/// Chains that have not joined, and are not on their way, are followed until that puts mixing beyond the budget. Under
+/// the default budget they are given up after this much work, in steps on the hypercube, which is about a minute.
+const PATIENCE: u64 = 1 << 36;
 /// Each further set of runs is this many times as long.
 const GROWTH: u32 = 4;
 const MAX_OUTLIERS: usize = 8;
@@ -63,29 +61,43 @@ impl LongRuns {
         }
     }
 
-    pub(super) fn first(burnin: &Burnin, search: &Search) -> Self {
-        let names = probes(burnin, &search.outliers).into_iter().map(|(name, _)| name);
-        Self::new(first_length(search.round.steps), true, names.collect())
+    /// The runs from the starts, and those from every probe. A dense probe needs longer to lose its ones, so it gets a later set.
+    pub(super) fn first(burnin: &Burnin, outliers: &[Words]) -> Vec<Self> {
+        let Burnin { chain, search, max_steps, .. } = burnin;
+        let shortest = first_length(search.round.steps());
+        let mut by_length = BTreeMap::from([(shortest, Vec::new())]);
+        for (name, state) in probes(burnin, outliers) {
+            let ones = chain.simulator.model.sites_of(&state).ones() as u32;
+            let times = (ones.saturating_mul(STEPS_PER_ONE) / shortest + 1).next_power_of_two();
+            let steps = shortest.saturating_mul(times).min(shortest.max(*max_steps));
+            by_length.entry(steps).or_default().push(name);
+        }
+        by_length.into_iter().map(|(steps, probes)| Self::new(steps, steps == shortest, probes)).collect()
     }
 
     /// The longer runs that these objections call for, if any.
     pub(super) fn next(burnin: &Burnin, objections: &Objections) -> Option<Self> {
         let Search { round, long_runs, .. } = &burnin.search;
-        let steps = long_runs.last()?.steps;
-        let apart: Vec<_> = objections.apart().collect();
-        if apart.is_empty() {
+        let Some(steps) = objections.apart().map(|group| group.steps).min() else {
+            let steps = long_runs.iter().map(|runs| runs.steps).max()?;
             // A probe that took τ steps to leave a well shows that the well can hold up to 3τ/W of π,
             // where W counts the steps in which no chain from the starts fell into it.
             let watched = |runs: &Self| u64::from(runs.chains_from_starts) * u64::from(runs.steps);
-            let in_round = burnin.starts.len() as u64 * u64::from(round.chains) * u64::from(round.steps);
+            let in_round = burnin.starts.len() as u64 * u64::from(round.chains) * u64::from(round.steps());
             let watched = in_round + long_runs.iter().map(watched).sum::<u64>();
             let could_hide = 3.0 * f64::from(steps / 2) / watched as f64 > burnin.eps;
-            return (could_hide && long_runs.last()?.chains_from_starts == 0)
-                .then(|| Self::new(steps, true, Vec::new()));
-        }
-        let patience = round.steps.saturating_mul(PATIENCE).max(LEAST_PATIENCE);
-        let is_worthwhile = steps < patience || apart.iter().all(|group| group.is_approaching);
-        (is_worthwhile && steps < burnin.max_steps).then(|| {
+            let has_looked = long_runs.iter().any(|runs| runs.steps == steps && runs.chains_from_starts > 0);
+            return (could_hide && !has_looked).then(|| Self::new(steps, true, Vec::new()));
+        };
+        let apart: Vec<_> =
+            objections.apart().filter(|group| group.steps < steps.saturating_mul(GROWTH)).collect();
+        let chains: u64 = apart.iter().map(|group| group.chains).sum();
+        let work =
+            (chains * u64::from(steps)).saturating_mul(burnin.chain.simulator.overrides.worst_step_cost());
+        let is_worthwhile = work < PATIENCE || !burnin.has_default_budget;
+        let is_open = apart.iter().all(|group| group.is_approaching)
+            || is_worthwhile && !objections.outlast_budget(burnin);
+        (is_open && steps < burnin.max_steps).then(|| {
             let probes = apart.iter().filter_map(|group| group.probe.clone()).collect();
             Self::new(
                 steps.saturating_mul(GROWTH).min(burnin.max_steps),
@@ -161,10 +173,7 @@ pub fn ensembles(burnin: &Burnin, seed: u64, used_seeds: usize) -> Result<Vec<En
         let from_probes = runs.chains_per_probe * probes.len() as u32;
         for (states, chains) in [(starts.clone(), runs.chains_from_starts), (probes, from_probes)] {
             if chains > 0 {
-                let spec = simulator.single(
-                    Starts::in_turn(states),
-                    Columns::reference(burnin).map(|(_, state)| state).as_deref(),
-                );
+                let spec = simulator.spec(Copies::Single, Starts::in_turn(states), observable(burnin));
                 let seed = round.seed(seed, used_seeds + ensembles.len());
                 ensembles.push(Ensemble::new(spec, seed, ChainIds::first(chains), runs.times()));
             }
@@ -173,13 +182,12 @@ pub fn ensembles(burnin: &Burnin, seed: u64, used_seeds: usize) -> Result<Vec<En
     Ok(ensembles)
 }
 
-/// The last states of the round's chains that lie farthest out in some column. A round keeps no
-/// states, so those chains are run again.
-pub fn outliers(burnin: &Burnin, evidence: &Evidence, seed: u64, meter: &Meter) -> Result<Vec<Words>> {
-    let chains = burnin.search.round.chains as usize;
+/// The last states of the round's chains that lie farthest out in some column, if it keeps its states.
+pub fn outliers(evidence: &Evidence) -> Vec<Words> {
+    let Some(ends) = evidence.history.snapshots.last() else { return Vec::new() };
     let mut extremes = Vec::new();
     for column in 0..evidence.columns.len() {
-        let values = evidence.pooled(evidence.last(), column);
+        let values = evidence.end_values(column);
         let Moments { mean, sd, .. } = Moments::of(&values);
         let scores = || values.iter().map(|value| (value - mean) / sd).enumerate().filter(|_| sd > 0.0);
         let by_score = |first: &(usize, f64), second: &(usize, f64)| first.1.total_cmp(&second.1);
@@ -192,14 +200,10 @@ pub fn outliers(burnin: &Burnin, evidence: &Evidence, seed: u64, meter: &Meter) 
             places.push(place);
         }
     }
-    let ensembles = burnin.search.round.ensembles(burnin, seed)?;
-    let last_state = |&place: &usize| {
-        let ensemble = &ensembles[place / chains];
-        let whole = Segment::whole(&ensemble.spec, ensemble.seed, ensemble.size(), &[]);
-        let segment =
-            Segment { to: ensemble.steps(), meter, ..whole }.subset(place % chains..place % chains + 1);
-        Words(advance_tile(Simd::best(), &segment, &mut []).split_off(layout::BODY))
+    let chains = evidence.round.chains as usize;
+    let last_state = |place: usize| {
+        let mut state = ends[place / chains].state(&evidence.burnin.chain.simulator, (place % chains) as u32);
+        Words(state.split_off(layout::BODY))
     };
-    let states = threads::map(&places, last_state);
-    meter.check().map(|()| states)
+    places.into_iter().map(last_state).collect()
 }

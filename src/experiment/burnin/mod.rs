@@ -1,20 +1,27 @@
 //! How many steps a model needs, or that it does not mix. `docs/method.md` explains the search.
 //!
-//! It has two parts. [Rounds](round) of many chains from the starts find when those have settled.
-//! [Long runs](long_runs) of a few chains then check that what they settled on is the whole law.
+//! It has two parts. A [round] of many chains from the starts goes on until it passes its [checks].
+//! [Long runs](long_runs) of a few chains then check that what it settled on is the whole law.
 
+mod checks;
 mod columns;
+mod controls;
 mod evidence;
+mod history;
 mod long_runs;
+mod memory;
+mod noise;
 mod objections;
+mod pairs;
 mod report;
 mod round;
+mod search;
 mod sentence;
+mod sites;
 
-use long_runs::LongRuns;
 pub(crate) use objections::ProbeTraces;
 pub use report::{Basis, BurninPoint, BurninReport, NotMixedReason, ProbeResult, Track, TrackPoint, Verdict};
-use round::{Outdated, Round};
+pub(crate) use search::Search;
 
 use super::study::{Next, Study, first_difference};
 use super::{Job, Part};
@@ -25,9 +32,10 @@ use crate::model::{MAX_STEPS, MarkovChain, step_cap};
 use crate::progress::Meter;
 use crate::text::{brief, count, significant};
 use crate::words::Words;
+use controls::Control;
 use evidence::Evidence;
+use long_runs::LongRuns;
 use objections::Objections;
-use serde::{Deserialize, Serialize};
 
 /// With (3.2/ε)² chains, which is 4,096 at the default ε, the standard error of a distance between
 /// two starts is under ε/4.
@@ -37,6 +45,8 @@ const CHAINS_SCALE: f64 = 3.2;
 const MAX_BUDGET: u32 = MAX_STEPS / 2;
 /// The most values of statistics in one round.
 const MAX_VALUES: u64 = 1 << 27;
+/// About the most times at which one is observed.
+const MOST_TIMES: usize = 56;
 const MAX_STARTS: usize = 16;
 
 /// What a search for the burn-in may be told.
@@ -80,25 +90,10 @@ pub struct Burnin {
     pub(crate) has_default_budget: bool,
     pub(crate) eps: f64,
     pub(crate) max_steps: u32,
+    /// Whether it is a part of a sample from its last start.
+    pub(crate) is_for_draws: bool,
+    controls: Vec<Control>,
     pub(crate) search: Search,
-}
-
-/// How far a search has come.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Search {
-    /// The latest round. Its ensembles come first.
-    pub round: Round,
-    /// The long runs since that round, each longer than the one before.
-    pub long_runs: Vec<LongRuns>,
-    /// The last states of the round's most unusual chains, packed. They serve as probes.
-    pub outliers: Vec<Words>,
-    /// When the starts seemed to have settled, if long runs then showed that they had not.
-    pub false_settling: Option<u32>,
-    /// The best guess of the burn-in so far.
-    pub provisional: Option<u32>,
-    pub is_over: bool,
-    /// If an earlier release made it, how its round was observed.
-    pub outdated: Option<Outdated>,
 }
 
 impl Burnin {
@@ -131,6 +126,8 @@ impl Burnin {
         let has_default_starts = options.starts.is_none();
         let has_default_budget = options.max_steps.is_none();
         Ok(Self {
+            controls: controls::controls(&chain, &starts),
+            is_for_draws: false,
             chain,
             starts,
             has_default_starts,
@@ -146,12 +143,22 @@ impl Burnin {
         self.search.outdated.is_some()
     }
 
-    /// The times at which the latest round was observed.
-    fn times(&self) -> Vec<u32> {
-        self.search
-            .outdated
-            .as_ref()
-            .map_or_else(|| self.search.round.times(), |outdated| outdated.times.clone())
+    /// The searches of earlier releases had none.
+    fn controls(&self) -> &[Control] {
+        if self.is_outdated() { &[] } else { &self.controls }
+    }
+
+    /// How a sentence calls a start or a control after "from". The starts come first.
+    fn origin_in_words(&self, origin: usize) -> String {
+        match self.starts.get(origin) {
+            Some(start) => self.chain.start_in_words(start),
+            None => self.controls[origin - self.starts.len()].name.clone(),
+        }
+    }
+
+    /// The distance that is claimed after these steps: ε, unless rounding takes up more than half of that.
+    fn claimed_distance(&self, steps: u32) -> f64 {
+        self.eps.max(self.eps / 2.0 + self.chain.kernel().rounding_error(steps))
     }
 
     /// The latest round's chance of error.
@@ -167,13 +174,18 @@ impl Burnin {
 
     /// Takes over a search from a file.
     pub(crate) fn restore(&mut self, search: Search) -> Result<()> {
-        let is_state = |copy: &Words| self.chain.simulator.is_valid(copy);
-        let is_valid = search.round.fits(self)
-            && search.outdated.iter().all(Outdated::is_valid)
-            && search.long_runs.iter().all(LongRuns::is_valid);
-        require!(is_valid, "its search does not fit its request");
-        require!(search.outliers.iter().all(is_state), "it holds a state that no chain can be in");
         self.search = search;
+        let Search { round, history, witnesses, site_memory, long_runs, outliers, outdated, .. } =
+            &self.search;
+        let is_valid = round.fits(self)
+            && history.fits(self)
+            && witnesses.iter().all(|witnesses| witnesses.of_controls.len() <= self.controls().len())
+            && site_memory.iter().all(|memory| memory.is_valid(self.chain.sites()))
+            && outdated.iter().all(|outdated| 0.0 < outdated.alpha && outdated.alpha < 1.0)
+            && long_runs.iter().all(LongRuns::is_valid);
+        require!(is_valid, "its search does not fit its request");
+        let is_state = |copy: &Words| self.chain.simulator.is_valid(copy);
+        require!(outliers.iter().all(is_state), "it holds a state that no chain can be in");
         Ok(())
     }
 
@@ -181,39 +193,6 @@ impl Burnin {
     fn evidence<'a>(&'a self, progress: &'a [EnsembleProgress]) -> (Evidence<'a>, &'a [EnsembleProgress]) {
         let (of_round, of_long_runs) = progress.split_at(self.search.round.ensemble_count(self));
         (Evidence::new(self, of_round), of_long_runs)
-    }
-
-    /// The search as it stands once its present ensembles are complete.
-    fn advanced(&self, job: &Job, finished: &[EnsembleProgress], meter: &Meter) -> Result<Search> {
-        let (evidence, of_long_runs) = self.evidence(finished);
-        let mut search = self.search.clone();
-        if search.long_runs.is_empty() {
-            search.provisional = evidence.answer().or(search.provisional);
-            match search.round.next(self, &evidence, job.chains) {
-                Some(round) => search.round = round,
-                None if evidence.burnin().is_some() => {
-                    search.outliers = long_runs::outliers(self, &evidence, job.seed, meter)?;
-                    search.long_runs.push(LongRuns::first(self, &search));
-                }
-                None => search.is_over = true,
-            }
-            return Ok(search);
-        }
-        let objections = Objections::new(self, &evidence, of_long_runs);
-        if objections.plateau.is_some() {
-            search.false_settling = search.false_settling.or(evidence.settling_time());
-            match search.round.after_plateau(self, search.false_settling, job.chains) {
-                Some(round) => {
-                    search = Search { round, false_settling: search.false_settling, ..Search::default() }
-                }
-                None => search.is_over = true,
-            }
-        } else {
-            let further = LongRuns::next(self, &objections);
-            search.is_over = further.is_none();
-            search.long_runs.extend(further);
-        }
-        Ok(search)
     }
 }
 
@@ -233,9 +212,7 @@ impl Study for Burnin {
     }
 
     fn begin(&mut self, chains: u32) -> Result<()> {
-        let longest = Round { steps: self.max_steps, ..Round::default() };
-        let per_chain =
-            self.starts.len() * (self.chain.simulator.statistic_names.len() + 1) * longest.times().len();
+        let per_chain = self.starts.len() * (self.chain.simulator.statistic_names.len() + 1) * MOST_TIMES;
         let most = MAX_VALUES / per_chain as u64;
         require!(
             u64::from(chains.min(self.default_chains())) <= most,
@@ -249,7 +226,7 @@ impl Study for Burnin {
             count(most),
             count(chains)
         );
-        self.search = Search { round: Round::first(self, chains), ..Search::default() };
+        self.search = Search::new(self, chains);
         Ok(())
     }
 
@@ -263,30 +240,47 @@ impl Study for Burnin {
         !self.search.is_over
     }
 
-    fn stage(&self, job: &Job) -> Stage {
+    fn stage(&self, _job: &Job) -> Stage {
         let Search { round, long_runs, provisional, .. } = &self.search;
-        let Round { chains, steps, .. } = *round;
-        let mut stage = Stage { provisional_burnin: *provisional, ..Stage::default() };
-        if let Some(long_runs) = long_runs.last() {
-            stage.name = format!("probes and long runs of {} steps", long_runs.steps);
-            return stage;
-        }
-        stage.name = format!("{chains} chains of {steps} steps from each start");
-        stage.work_to_follow = long_runs::typical_work(steps);
-        if !round.is_full {
-            // A full round is still to come, and it will be no shorter than this one.
-            stage.work_to_follow += round.full(self, steps, round.basis, job.chains).work(self);
-            stage.is_open_ended = true;
+        let name = match long_runs.last() {
+            Some(long_runs) => format!("probes and long runs of {} steps", long_runs.steps),
+            None if self.search.witnesses.is_some() => format!("coupled pairs of {} steps", round.steps()),
+            None => format!("{} chains of {} steps from each start", round.chains, round.steps()),
+        };
+        let mut stage = Stage { provisional_burnin: *provisional, ..Stage::named(name) };
+        if long_runs.is_empty() {
+            // A full round ends after about three of the trial's burn-ins.
+            let steps = round.least_steps.max(round.steps()).max(provisional.unwrap_or(0).saturating_mul(3));
+            let (chains, steps_left) = if round.is_full {
+                (round.chains, steps - round.steps())
+            } else {
+                (self.search.chains / 4, steps)
+            };
+            let of_round = self.starts.len() as u64 * u64::from(chains) * u64::from(steps_left);
+            stage.work_to_follow = of_round + long_runs::typical_work(steps);
+            stage.is_open_ended = !round.is_full;
         }
         stage
     }
 
-    fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {
+    fn next(&mut self, _job: &Job, finished: &mut [EnsembleProgress], _meter: &Meter) -> Result<Next> {
         if self.search.is_over {
             return Ok(Next::Report);
         }
-        let search = self.advanced(job, finished, meter)?;
-        let kept = if search.round == self.search.round { finished.len() } else { 0 };
+        let (evidence, of_long_runs) = self.evidence(finished);
+        let search = if self.search.long_runs.is_empty() {
+            self.search.after_round(&evidence)
+        } else {
+            self.search.after_long_runs(&evidence, &Objections::new(&evidence, of_long_runs))
+        };
+        let kept = if search.round == self.search.round {
+            finished.len()
+        } else if search.witnesses.is_some() {
+            // Only the pairs change.
+            evidence.origins().len()
+        } else {
+            0
+        };
         self.search = search;
         Ok(Next::Stage { kept })
     }
@@ -300,7 +294,7 @@ impl Study for Burnin {
             return Ok(None);
         }
         let (evidence, of_long_runs) = self.evidence(progress);
-        Ok(Some(BurninReport::new(self, &evidence, &Objections::new(self, &evidence, of_long_runs))))
+        Ok(Some(BurninReport::new(&evidence, &Objections::new(&evidence, of_long_runs))))
     }
 
     fn difference(&self, stored: &Self) -> Option<&'static str> {

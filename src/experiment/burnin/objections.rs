@@ -4,7 +4,7 @@ use super::Burnin;
 use super::evidence::{Evidence, SIGNIFICANT};
 use super::long_runs::{LongRuns, POINTS};
 use crate::ensemble::{EnsembleProgress, Rows};
-use crate::estimate::{ALPHA, FoldedSample, Moments, correlation};
+use crate::estimate::{ALPHA, FoldedSample, Moments, correlation, lower_share};
 
 /// The observations in the second half of a long run.
 const LATE_POINTS: usize = POINTS as usize / 2;
@@ -23,6 +23,8 @@ pub struct Group {
     /// None for the runs from the starts.
     pub probe: Option<String>,
     pub steps: u32,
+    pub chains: u64,
+    chains_apart: u64,
     /// The column in which a chain stays apart, and its mean there; or none if all have joined.
     pub apart: Option<(usize, f64)>,
     /// Whether that chain is still on its way toward the others.
@@ -66,9 +68,10 @@ struct Runs<'a> {
 
 impl<'a> Runs<'a> {
     fn new(plan: &'a LongRuns, evidence: &Evidence, rows: &Rows) -> Self {
-        let times = plan.times().len();
-        let over_time = |column| (0..times).map(|time| evidence.columns.values(rows, time, column)).collect();
-        let settling_time = evidence.settling_time().unwrap_or(evidence.times[evidence.last()]);
+        let observations = rows.by_id();
+        let over_time =
+            |column| observations.iter().map(|at_time| evidence.columns.values(at_time, column)).collect();
+        let settling_time = evidence.settling_time().unwrap_or(evidence.round.steps());
         Self {
             plan,
             independent: (plan.steps / 2 / settling_time).clamp(1, LATE_POINTS as u32),
@@ -110,6 +113,7 @@ impl<'a> Runs<'a> {
         };
         let candidates =
             chains.clone().flat_map(|chain| (0..settled.len()).map(move |column| (chain, column)));
+        let is_apart = |&chain: &usize| (0..settled.len()).any(|column| apart_in((chain, column)).is_some());
         // Of equal ones the first is taken, since the model's own statistics are the easiest to read.
         let farthest = candidates.filter_map(apart_in).min_by(|first, second| second.2.total_cmp(&first.2));
         let chain =
@@ -117,6 +121,8 @@ impl<'a> Runs<'a> {
         Group {
             probe,
             steps: self.plan.steps,
+            chains: chains.clone().count() as u64,
+            chains_apart: chains.filter(is_apart).count() as u64,
             apart: farthest
                 .as_ref()
                 .map(|(_, column, _, gaps)| (*column, settled[*column].median() + Moments::of(gaps).mean)),
@@ -129,8 +135,8 @@ impl<'a> Runs<'a> {
     }
 
     /// Compares the second half of these runs with the end of the round.
-    fn plateau(&self, burnin: &Burnin, evidence: &Evidence) -> Option<Plateau> {
-        let round = &burnin.search.round;
+    fn plateau(&self, evidence: &Evidence) -> Option<Plateau> {
+        let Evidence { burnin, round, .. } = *evidence;
         let sizes = [
             self.chains() as f64 * f64::from(self.independent),
             burnin.starts.len() as f64 * f64::from(round.chains),
@@ -183,13 +189,12 @@ impl Settled {
 }
 
 impl<'a> Objections<'a> {
-    pub fn new(burnin: &'a Burnin, evidence: &Evidence, progress: &[EnsembleProgress]) -> Self {
-        let settled: Vec<_> = (0..evidence.columns.len())
-            .map(|column| Settled::of(evidence.pooled(evidence.last(), column)))
-            .collect();
+    pub fn new(evidence: &Evidence<'a>, progress: &[EnsembleProgress]) -> Self {
+        let settled: Vec<_> =
+            (0..evidence.columns.len()).map(|column| Settled::of(evidence.end_values(column))).collect();
         let mut objections = Self { groups: Vec::new(), plateau: None, from_starts: None };
         let mut ensembles = progress.iter();
-        for plan in &burnin.search.long_runs {
+        for plan in &evidence.burnin.search.long_runs {
             let mut next_runs = |exists: bool| {
                 exists
                     .then(|| ensembles.next())
@@ -198,7 +203,7 @@ impl<'a> Objections<'a> {
             };
             if let Some(runs) = next_runs(plan.chains_from_starts > 0) {
                 objections.update(runs.judge(None, 0..runs.chains(), &settled));
-                objections.plateau = runs.plateau(burnin, evidence);
+                objections.plateau = runs.plateau(evidence);
                 objections.from_starts = Some(runs);
             }
             if let Some(runs) = next_runs(!plan.probes.is_empty()) {
@@ -223,8 +228,13 @@ impl<'a> Objections<'a> {
         self.groups.iter().filter(|group| group.apart.is_some())
     }
 
-    pub fn are_none(&self) -> bool {
-        self.plateau.is_none() && self.apart().next().is_none()
+    /// Whether so many chains have stayed apart for so long that over ε of them would be at the budget, with 95% confidence.
+    pub fn outlast_budget(&self, burnin: &Burnin) -> bool {
+        let Some(steps) = self.apart().map(|group| group.steps).min() else { return false };
+        let chains_apart = self.apart().map(|group| group.chains_apart).sum();
+        let share = lower_share(chains_apart, self.apart().map(|group| group.chains).sum(), ALPHA);
+        steps >= burnin.max_steps
+            || libm::pow(share, f64::from(burnin.max_steps) / f64::from(steps)) > burnin.eps
     }
 
     /// The shortest lag at which the first `columns` columns of the runs from the starts have at most
@@ -256,7 +266,7 @@ impl<'a> Objections<'a> {
         let means = runs.values[column].iter().map(|at_time| Moments::of(at_time).mean);
         Some(ProbeTraces {
             column: evidence.columns.names[column].clone(),
-            settled: Moments::of(&evidence.pooled(evidence.last(), column)),
+            settled: Moments::of(&evidence.end_values(column)),
             probes: self.groups.iter().filter_map(trace).collect(),
             from_starts: runs.plan.times().into_iter().map(f64::from).zip(means).collect(),
         })

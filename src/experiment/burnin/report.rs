@@ -1,9 +1,10 @@
 //! The answer of a search for the burn-in.
 
-use super::Burnin;
+use super::checks::the_pairs_and_the_starts_agree;
 use super::evidence::Evidence;
 use super::objections::{Group, Objections, ProbeTraces};
 use super::sentence::Failure;
+use super::{Burnin, noise};
 use crate::chain::Start;
 use crate::estimate::{Moments, correlation, is_far_outside};
 use serde::{Deserialize, Serialize};
@@ -22,7 +23,7 @@ pub enum Basis {
     Bounding,
     /// Each start has met a copy that ran ahead, and the starts agree.
     Lagged,
-    /// The starts' statistics agree. Nothing bounds the distance of the whole state.
+    /// The starts agree in their statistics and their sites, and have forgotten both. Nothing bounds the distance of the whole state.
     Statistics,
     /// The draws are exact, and need no burn-in. Only a sample has this basis.
     Perfect,
@@ -53,7 +54,7 @@ pub enum Verdict {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub enum NotMixedReason {
-    /// The starts have settled apart, or a probe stays apart from them.
+    /// Chains keep apart, and cross so seldom that mixing takes longer than the budget.
     #[serde(rename = "two phases")]
     TwoPhases,
     /// The statistics are still moving.
@@ -152,7 +153,7 @@ pub struct BurninPoint {
     /// What the coupled pairs give, if there are any. On the monotone and bounding bases it is an upper bound. On
     /// the lagged one it is an estimate, and 1 where the search found evidence against it.
     pub tv_hi: Option<f64>,
-    /// The estimated distance between a start's statistics and those of all starts at the end.
+    /// The estimated distance between the worst start and all starts at the end, by the statistics and by learned witnesses.
     pub tv_statistics: f64,
 }
 
@@ -184,13 +185,8 @@ pub struct TrackPoint {
 }
 
 impl Track {
-    fn new(
-        request: &Burnin,
-        evidence: &Evidence,
-        start: usize,
-        column: usize,
-        observed: Option<&[f64]>,
-    ) -> Self {
+    fn new(evidence: &Evidence, start: usize, column: usize, observed: Option<&[f64]>) -> Self {
+        let request = evidence.burnin;
         let ends = evidence.starts().map(|start| evidence.moments(start, evidence.last(), column).mean);
         let end = ends.sum::<f64>() / request.starts.len() as f64;
         let point = |(time, &t): (usize, &u32)| {
@@ -201,7 +197,7 @@ impl Track {
             name: evidence.columns.names[column].clone(),
             start: request.starts[start].clone(),
             observed: observed.and_then(|observed| observed.get(column).copied()),
-            curve: evidence.times.iter().enumerate().map(point).collect(),
+            curve: evidence.round.times.iter().enumerate().map(point).collect(),
         }
     }
 
@@ -212,26 +208,30 @@ impl Track {
 }
 
 impl BurninReport {
-    pub(super) fn new(request: &Burnin, evidence: &Evidence, objections: &Objections) -> Self {
-        let round = &request.search.round;
-        let found = if objections.are_none() { evidence.burnin() } else { None };
-        let burnin = if request.is_outdated() { None } else { found };
-        let (verdict, failure) = match burnin {
+    pub(super) fn new(evidence: &Evidence, objections: &Objections) -> Self {
+        let Evidence { burnin: request, round, .. } = *evidence;
+        let (verdict, failure) = match Failure::new(evidence, objections) {
             _ if request.is_outdated() => (Verdict::Unknown, Some(Failure::outdated())),
-            Some(_) => (Verdict::Mixed, None),
-            None => (Verdict::NotMixed, Some(Failure::new(request, evidence, objections))),
+            None => (Verdict::Mixed, None),
+            failure => (Verdict::NotMixed, failure),
         };
+        let burnin = if verdict == Verdict::Mixed { evidence.answer() } else { None };
         // Lagged copies that have met may share a well, so their curve stands only if nothing speaks against it.
-        let is_refuted = round.basis == Basis::Lagged && found.is_none();
-        let upper_stands = evidence.are_pairs_trusted() && !is_refuted;
+        let upper_stands = match verdict {
+            Verdict::NotMixed if !round.basis.is_proof() => false,
+            Verdict::Unknown if !evidence.starts_agree() && !round.basis.is_proof() => false,
+            _ => the_pairs_and_the_starts_agree(evidence).is_none(),
+        };
+        let upper = &evidence.pairs.distances;
+        let lower = evidence.lower_bounds(if round.basis.is_proof() { upper[evidence.last()] } else { 1.0 });
         let point = |(time, &t): (usize, &u32)| BurninPoint {
             t,
-            tv_lo: evidence.lower(time),
-            tv_hi: evidence.upper(time).map(|upper| if upper_stands { upper } else { 1.0 }),
-            tv_statistics: evidence.estimate(time),
+            tv_lo: lower[time],
+            tv_hi: upper.get(time).map(|&upper| if upper_stands { upper } else { 1.0 }),
+            tv_statistics: evidence.to_end(time).estimate,
         };
         let observed = request.chain.simulator.observed_statistics();
-        let track = |(start, column)| Track::new(request, evidence, start, column, observed.as_deref());
+        let track = |(start, column)| Track::new(evidence, start, column, observed.as_deref());
         let mut statistics: Vec<_> = evidence.series().map(track).collect();
         let diagnostics = statistics.split_off(evidence.columns.of_model * request.starts.len());
         let probe = |group: &Group| {
@@ -246,7 +246,7 @@ impl BurninReport {
             traces: objections.traces(evidence),
             verdict,
             burnin,
-            distance: burnin.map(|burnin| evidence.claimed_distance(burnin)),
+            distance: burnin.map(|burnin| request.claimed_distance(burnin)),
             starts: request.starts.clone(),
             is_proved: burnin.is_some() && round.basis.is_proof(),
             basis: round.basis,
@@ -261,10 +261,10 @@ impl BurninReport {
             probes: objections.groups.iter().filter_map(probe).collect(),
             is_degenerate: observed.as_deref().map(|observed| is_degenerate(evidence, observed)),
             thinning: burnin.and_then(|burnin| thinning(evidence, objections, burnin)),
-            steps: round.steps,
+            steps: round.steps(),
             chains_used: round.chains,
-            chains_needed: evidence.chains_needed(),
-            curve: evidence.times.iter().enumerate().map(point).collect(),
+            chains_needed: noise::chains_needed(request, round),
+            curve: evidence.round.times.iter().enumerate().map(point).collect(),
             statistics,
             diagnostics,
         }
@@ -281,19 +281,35 @@ fn is_degenerate(evidence: &Evidence, observed: &[f64]) -> bool {
     evidence.starts().all(is_far_from)
 }
 
-/// The shortest lag that decorrelates every statistic: within the later part of the round, or else
+/// The shortest lag from which on every statistic is decorrelated: between the later times of the round, or else
 /// within the long runs.
 fn thinning(evidence: &Evidence, objections: &Objections, burnin: u32) -> Option<u32> {
-    let times = &evidence.times;
-    let last = evidence.last();
-    let columns = evidence.columns.of_model;
-    let is_decorrelated = |&time: &usize| {
-        (0..columns).all(|column| {
-            correlation(&evidence.pooled(time, column), &evidence.pooled(last, column)).abs()
-                <= THINNED_CORRELATION
-        })
+    let times = &evidence.round.times;
+    let later = times.partition_point(|&t| t < burnin / 2).max(1)..times.len();
+    let mut lags = Vec::new();
+    for column in 0..evidence.columns.of_model {
+        let values: Vec<_> = later
+            .clone()
+            .map(|time| (times[time], evidence.pooled(evidence.starts(), time, column)))
+            .collect();
+        for (place, (t, after)) in values.iter().enumerate() {
+            lags.extend(
+                values[..place]
+                    .iter()
+                    .map(|(earlier, before)| (t - earlier, correlation(before, after).abs())),
+            );
+        }
+    }
+    // Far lags are many, so one of them must pass the limit by more than its noise to count.
+    let noise = 2.0 / (f64::from(evidence.round.chains) * evidence.starts().len() as f64).sqrt();
+    let longest_above = |limit: f64, reach: u32| {
+        lags.iter()
+            .filter(|&&(lag, correlation)| correlation > limit && lag <= reach)
+            .map(|&(lag, _)| lag)
+            .max()
     };
-    let mut earlier = (1..last).rev().take_while(|&time| times[time] >= burnin / 2);
-    let in_round = earlier.find(is_decorrelated).map(|time| times[last] - times[time]);
-    in_round.or_else(|| objections.decorrelating_lag(columns, THINNED_CORRELATION))
+    let reach = longest_above(THINNED_CORRELATION + noise, u32::MAX).map_or(0, |lag| lag.saturating_mul(2));
+    let correlated = longest_above(THINNED_CORRELATION, reach).unwrap_or(0);
+    let in_round = lags.iter().map(|&(lag, _)| lag).filter(|&lag| lag > correlated).min();
+    in_round.or_else(|| objections.decorrelating_lag(evidence.columns.of_model, THINNED_CORRELATION))
 }

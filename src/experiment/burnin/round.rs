@@ -1,185 +1,200 @@
-//! One round: many chains from each start, and coupled pairs beside them.
+//! One round: many chains from each start and each control, which go on in stages until they give an answer.
 //!
-//! Trial rounds of few chains double in length until they show an answer. A full round then measures
-//! it. Every round has fresh random streams and its own share of the 5% chance of error.
+//! A trial round of few chains finds the time scale, and a full round then measures it.
 
-use super::columns::Columns;
-use super::evidence::{self, Evidence};
-use super::{Basis, Burnin};
-use crate::chain::ChainIds;
-use crate::ensemble::Ensemble;
+use super::columns::observable;
+use super::{Basis, Burnin, noise};
+use crate::chain::{ChainIds, Copies};
+use crate::ensemble::{Ensemble, HeadStart};
 use crate::error::Result;
 use crate::estimate::ALPHA;
 use crate::experiment::times::even;
-use crate::model::MAX_STEPS;
+use crate::model::{MAX_STEPS, MarkovChain};
 use crate::rng::ensemble_seed;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
-/// The chains of a trial round: the most while they take under `TRIAL_STEPS` in all, and then the fewest.
-const TRIAL_CHAINS: [u32; 2] = [96, 256];
-const TRIAL_STEPS: u32 = 1 << 22;
-/// A full round that is longer than this has fewer chains, down to a quarter of those asked for.
-const SHORT_ROUND: u32 = 1 << 14;
-/// Copies that are still apart after this many settling times have failed to meet.
-const PATIENCE: u32 = 8;
-/// So have lagged copies of which next to none has met after this many.
-const PATIENCE_WITHOUT_MEETINGS: u32 = 3;
-/// A coupling is given up for the next weaker basis if it needs this many settling times. The
-/// settling time is about the mixing time, and a burn-in should stay within four times that.
-const MOST_SETTLING_TIMES: f64 = 3.0;
-/// A search that finds signs of a much slower process follows them for this share of its budget.
-const SHARE_FOR_SLOW_SIGNS: u32 = 32;
-/// It waits this share of its budget for a chain to forget its parity, which most do in a few steps.
-const SHARE_FOR_PARITY: u32 = 256;
-/// It follows a plateau for at least this many times as long as the starts took to reach it.
-const PLATEAU_PATIENCE: u32 = 128;
-/// More than a search can have, since its rounds grow geometrically.
-const MAX_ROUNDS: u32 = 1000;
-/// The seeds of two rounds lie this many ensembles apart.
-const ENSEMBLES_PER_ROUND: usize = 1024;
+/// The chains of a trial round: the most while they have under `TRIAL_SITES` in all, and then the fewest.
+const TRIAL_CHAINS: [u32; 2] = [48, 256];
+const TRIAL_SITES: u32 = 1 << 16;
+/// A full round that is longer than this has fewer chains. So has one of many sites, each of which counts as some steps.
+const SHORT_ROUND: u64 = 1 << 16;
+const STEPS_PER_SITE: u64 = 16;
+/// It keeps this share of the chains that were asked for. Draws run on for long after their burn-in, so they need fewer.
+const LEAST_SHARE: u32 = 4;
+const LEAST_SHARE_FOR_DRAWS: u32 = 8;
+/// It also has fewer if its snapshots would take more words than this, but never fewer than a large trial.
+const SNAPSHOT_WORDS: usize = 1 << 27;
+const KEPT_SNAPSHOTS: usize = 14;
+/// A control has this share of a start's chains in a full round.
+const CONTROL_SHARE: u32 = 4;
+/// The observation times grow by equal ratios, and double after this many.
+const TIMES_PER_DOUBLING: u32 = 4;
+/// With more sites than this, stopping a chain and taking it up again costs as much as thousands of steps.
+const SMALL_STATE: u32 = 1 << 16;
+/// More than a search can have, since its stages grow geometrically.
+const MAX_STAGES: u32 = 1000;
+/// The seeds of two stages lie this many ensembles apart.
+const ENSEMBLES_PER_STAGE: usize = 1024;
 
-/// One round of the search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A round, up to the end of its present stage.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Round {
-    /// It counts the rounds, from 1.
+    /// It counts the stages of all rounds, from 1.
     pub number: u32,
-    /// The steps of each chain.
-    pub steps: u32,
+    /// The number of its first stage.
+    pub began: u32,
+    /// When it is observed, from 0 on.
+    pub times: Vec<u32>,
+    /// It is not judged before it has these steps.
+    pub least_steps: u32,
     /// The chains from each start.
     pub chains: u32,
     /// What its answer would rest on, and so which pairs it runs.
     pub basis: Basis,
-    /// Whether it has enough chains to give the answer, or else all that were asked for.
+    /// How many of each kind.
+    pub pairs: u32,
+    /// Whether it is no trial.
     pub is_full: bool,
-}
-
-/// How a round of an earlier release was observed. The store knows that of each format.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Outdated {
-    pub times: Vec<u32>,
-    /// Its chance of error.
-    pub alpha: f64,
-    /// Whether it observed nothing but the model's statistics.
-    pub lacks_diagnostics: bool,
-}
-
-impl Outdated {
-    pub(super) fn is_valid(&self) -> bool {
-        let are_times = self.times.len() > 1 && self.times.is_sorted_by(|earlier, later| earlier < later);
-        are_times && self.times.last() <= Some(&(MAX_STEPS / 2)) && 0.0 < self.alpha && self.alpha < 1.0
-    }
 }
 
 impl Default for Round {
     fn default() -> Self {
-        Self { number: 1, steps: 1, chains: 1, basis: Basis::Statistics, is_full: false }
+        Self {
+            number: 1,
+            began: 1,
+            times: vec![0, 1],
+            least_steps: 1,
+            chains: 1,
+            basis: Basis::Statistics,
+            pairs: 1,
+            is_full: false,
+        }
+    }
+}
+
+/// All times at which a round may be observed. From 16 on they are even and odd in turn, so that a remembered parity shows.
+fn all_times() -> Vec<u32> {
+    let time = |index: u32| {
+        let time = libm::exp2(f64::from(index) / f64::from(TIMES_PER_DOUBLING)) as u32;
+        if time < 16 { time } else { time + (time + index) % 2 }
+    };
+    let mut times: Vec<_> = (0..=30 * TIMES_PER_DOUBLING).map(time).collect();
+    times.dedup();
+    times
+}
+
+/// Those of a first stage of at least some steps. Its early times lie farther apart, and the very first are left out.
+fn first_times(steps: u32, budget: u32) -> Vec<u32> {
+    const CLOSE: usize = 8;
+    const APART: usize = 9;
+    let mut earlier = all_times();
+    let last = earlier.iter().find(|&&t| t >= steps).map_or(budget, |&t| t.min(budget));
+    earlier.retain(|&t| t < last);
+    let (apart, close) = earlier.split_at(earlier.len().saturating_sub(CLOSE));
+    let apart = apart.iter().rev().skip(2).step_by(3).take(APART).rev();
+    [&0].into_iter().chain(apart).chain(close).chain([&last]).copied().collect()
+}
+
+/// By then each site has been proposed in enough chains for a slow one to show.
+fn steps_to_try_all_sites(chain: &MarkovChain) -> u32 {
+    if chain.kernel().can_be_coupled() {
+        chain.sites().max(8).saturating_mul(2)
+    } else {
+        (chain.sites() / 4).max(16)
     }
 }
 
 impl Round {
-    pub(super) fn first(burnin: &Burnin, chains: u32) -> Self {
-        let basis = if burnin.chain.simulator.is_monotone() {
-            Basis::Monotone
-        } else if burnin.chain.simulator.enclosing_pair().is_some() {
-            Basis::Bounding
-        } else if burnin.chain.kernel().can_be_coupled() {
-            Basis::Lagged
-        } else {
-            Basis::Statistics
-        };
-        Self { number: 0, ..Self::default() }.trial(
-            burnin,
-            burnin.chain.sites().max(8).saturating_mul(2),
-            basis,
+    pub(super) fn trial(burnin: &Burnin, asked: u32) -> Self {
+        let least_steps = steps_to_try_all_sites(&burnin.chain).min(burnin.max_steps);
+        let chains = (TRIAL_SITES / burnin.chain.sites()).clamp(TRIAL_CHAINS[0], TRIAL_CHAINS[1]).min(asked);
+        Self {
+            times: first_times(least_steps / 2, burnin.max_steps),
+            least_steps,
             chains,
-        )
+            basis: if burnin.chain.simulator.is_monotone() { Basis::Monotone } else { Basis::Statistics },
+            pairs: chains,
+            ..Self::default()
+        }
     }
 
-    /// A trial round to follow this one.
-    fn trial(&self, burnin: &Burnin, steps: u32, basis: Basis, chains: u32) -> Self {
-        let steps = steps.min(burnin.max_steps);
-        let [fewest, most] = TRIAL_CHAINS;
-        let wanted = (TRIAL_STEPS / steps).clamp(fewest, most);
-        Self { number: self.number + 1, steps, chains: wanted.min(chains), basis, is_full: wanted >= chains }
+    pub fn steps(&self) -> u32 {
+        self.times[self.times.len() - 1]
     }
 
-    /// A full round to follow this one.
-    pub(super) fn full(&self, burnin: &Burnin, steps: u32, basis: Basis, chains: u32) -> Self {
+    /// The chains that a full round of about these steps can afford.
+    fn full_chains(burnin: &Burnin, steps: u64, needed: u64) -> u32 {
+        let asked = burnin.search.chains;
+        let affordable =
+            u64::from(asked) * SHORT_ROUND / steps.max(STEPS_PER_SITE * u64::from(burnin.chain.sites()));
+        let least = if burnin.is_for_draws {
+            (asked / LEAST_SHARE_FOR_DRAWS).into()
+        } else {
+            needed.max((asked / LEAST_SHARE).into())
+        };
+        affordable.max(least).clamp(1, asked.into()) as u32
+    }
+
+    /// The full round after a trial that has settled in some steps, and whose states take some words each.
+    pub(super) fn full(&self, burnin: &Burnin, settles: u32, state_words: usize) -> Self {
+        // A trial sees only a coarse distance, so the full round will settle later.
+        let likely_steps = (5 * u64::from(settles)).max(self.steps().into());
+        let fitting = SNAPSHOT_WORDS / (KEPT_SNAPSHOTS * (burnin.starts.len() + 1) * state_words);
+        let chains = Self::full_chains(burnin, likely_steps, noise::chains_for_statistics(burnin));
+        let least_steps = settles.saturating_mul(3).max(self.steps() / 2).max(self.least_steps);
+        Self {
+            times: first_times((settles / 2).max(least_steps / 16), burnin.max_steps),
+            least_steps: least_steps.min(burnin.max_steps),
+            chains: chains.min((fitting as u32).max(TRIAL_CHAINS[1])),
+            is_full: true,
+            ..self.anew()
+        }
+    }
+
+    /// A full round of a monotone chain. Its pairs give the answer, so it has one stage, with close times.
+    pub(super) fn full_of_pairs(&self, burnin: &Burnin, steps: u32) -> Self {
         let steps = steps.max(8).min(burnin.max_steps);
-        let mut round = Self { number: self.number + 1, steps, chains, basis, is_full: true };
-        let affordable = u64::from(chains) * u64::from(SHORT_ROUND) / u64::from(steps);
-        let needed = evidence::chains_needed(burnin, &round).max(evidence::chains_for_statistics(burnin));
-        round.chains = affordable.max(needed).max((chains / 4).into()).min(chains.into()) as u32;
-        round
+        let mut times = [first_times(steps / 8, steps), even(steps, 32), vec![steps - 1]].concat();
+        times.sort_unstable();
+        times.dedup();
+        let round = Self { times, least_steps: steps, is_full: true, ..self.anew() };
+        let needed = noise::pairs_needed(burnin, &round).max(noise::chains_for_statistics(burnin));
+        let chains = Self::full_chains(burnin, 4 * u64::from(steps), needed);
+        Self { chains, pairs: chains, ..round }
     }
 
-    /// The round that this one's evidence calls for, or none if there is no more to learn from rounds.
-    pub(super) fn next(&self, burnin: &Burnin, evidence: &Evidence, chains: u32) -> Option<Self> {
-        let budget = budget(burnin, burnin.search.false_settling);
-        let is_longest = self.steps >= budget;
-        let stays_slow = self.steps >= burnin.max_steps / SHARE_FOR_SLOW_SIGNS && evidence.has_slow_signs();
-        let stays_periodic =
-            self.steps >= burnin.max_steps / SHARE_FOR_PARITY && evidence.parity_gap().is_some();
-        if burnin.chain.family.is_periodic() || stays_periodic || stays_slow || evidence.stays_apart() {
-            return None;
-        }
-        let full = |steps: u32, basis| Some(self.full(burnin, steps.min(budget), basis, chains));
-        if let Some(settled) = evidence.settling_time()
-            && let Some(weaker) = self.weaker_basis(burnin, evidence, settled, is_longest)
-        {
-            let steps = settled.saturating_mul(if self.is_full { 2 } else { 3 });
-            return if weaker == Basis::Statistics || self.is_full {
-                full(
-                    steps.max(evidence.meeting_time().filter(|_| weaker == Basis::Lagged).unwrap_or(0)),
-                    weaker,
-                )
-            } else {
-                Some(self.trial(burnin, steps, weaker, chains))
-            };
-        }
-        match evidence.answer() {
-            Some(_) if self.is_full => None,
-            // A trial sees only a coarse distance, so the true time is later than its answer.
-            Some(time) => full(time.saturating_mul(7) / 4, self.basis),
-            None if is_longest && (self.is_full || evidence.is_refuted()) => None,
-            None if is_longest => full(self.steps, self.basis),
-            None if self.is_full => full(self.steps.saturating_mul(8) / 5, self.basis),
-            None => Some(self.trial(burnin, self.steps.saturating_mul(2), self.basis, chains)),
-        }
+    fn anew(&self) -> Self {
+        Self { number: self.number + 1, began: self.number + 1, ..self.clone() }
     }
 
-    /// The basis to turn to if the starts have settled and the pairs are far too slow to meet.
-    fn weaker_basis(
-        &self,
-        burnin: &Burnin,
-        evidence: &Evidence,
-        settled: u32,
-        is_longest: bool,
-    ) -> Option<Basis> {
-        let weaker = match self.basis {
-            Basis::Monotone | Basis::Bounding => Basis::Lagged,
-            // Pairs that have stopped meeting may be in different wells, so they are watched further.
-            Basis::Lagged if !evidence.have_pairs_stalled() => Basis::Statistics,
-            _ => return None,
-        };
-        let is_too_slow = match evidence.meeting_time() {
-            Some(met) => {
-                evidence.resolves_statistics() && f64::from(met) > MOST_SETTLING_TIMES * f64::from(settled)
-            }
-            None => {
-                let patience =
-                    if evidence.have_few_pairs_met() { PATIENCE_WITHOUT_MEETINGS } else { PATIENCE };
-                is_longest || self.steps / patience >= settled.max(burnin.chain.sites())
-            }
-        };
-        (is_too_slow && !evidence.is_contradictory()).then_some(weaker)
+    /// Whether it keeps its states, so that it can go on and its sites can be judged.
+    pub(super) fn takes_snapshots(&self, burnin: &Burnin) -> bool {
+        let is_proof = self.is_full && self.basis == Basis::Monotone;
+        !is_proof && !burnin.is_outdated()
     }
 
-    /// A longer round, after long runs have left the place where this one ended; or none at the budget.
-    pub(super) fn after_plateau(&self, burnin: &Burnin, settled: Option<u32>, chains: u32) -> Option<Self> {
-        let budget = budget(burnin, settled);
-        (self.steps < budget)
-            .then(|| self.full(burnin, self.steps.saturating_mul(4).min(budget), self.basis, chains))
+    /// The same chains after another stage. A trial doubles its steps. A full round goes on to the next time, or to the
+    /// one after that if it has large states and is not yet to be judged.
+    pub(super) fn longer(&self, burnin: &Burnin) -> Self {
+        let skips = burnin.chain.sites() > SMALL_STATE && self.steps() < self.least_steps / 4 * 3;
+        let count = if self.is_full { 1 + usize::from(skips) } else { TIMES_PER_DOUBLING as usize };
+        let later = all_times().into_iter().filter(|&t| t > self.steps()).take(count);
+        let mut times: Vec<_> =
+            self.times.iter().copied().chain(later.map(|t| t.min(burnin.max_steps))).collect();
+        times.dedup();
+        let basis = if self.basis == Basis::Monotone { Basis::Monotone } else { Basis::Statistics };
+        Self { number: self.number + 1, times, basis, ..self.clone() }
+    }
+
+    /// The same chains, beside the pairs of a basis.
+    pub(super) fn with_basis(&self, burnin: &Burnin, basis: Basis) -> Self {
+        let round = Self { number: self.number + 1, basis, ..self.clone() };
+        if basis == Basis::Statistics {
+            return round;
+        }
+        let pairs = (3 * noise::pairs_needed(burnin, &round) / 2).max((self.chains / 4).into());
+        Self { pairs: pairs.min(burnin.search.chains.into()) as u32, ..round }
     }
 
     /// Whether a round from a file can belong to a request.
@@ -191,35 +206,26 @@ impl Round {
             Basis::Statistics => true,
             Basis::Perfect => false,
         };
+        let are_times = self.times.len() > 1 && self.times.is_sorted_by(|earlier, later| earlier < later);
         has_pairs
-            && (1..=burnin.max_steps).contains(&self.steps)
-            && self.chains > 0
-            && (1..MAX_ROUNDS).contains(&self.number)
+            && are_times
+            && self.steps() <= burnin.max_steps.min(MAX_STEPS / 2)
+            && self.chains.min(self.pairs) > 0
+            && (1..MAX_STAGES).contains(&self.number)
     }
 
-    /// Its chance of error. Round k has 1/k(k+1) of the whole, and these shares add up to one.
+    /// Its chance of error. Stage k has 1/k(k+1) of the whole, and these shares add up to one.
     pub(super) fn alpha(&self) -> f64 {
         ALPHA / f64::from(self.number * (self.number + 1))
     }
 
-    /// Even times; closer ones near the start; and lags of 1, 2, 4 … before the last, for the autocorrelation.
-    pub(super) fn times(&self) -> Vec<u32> {
-        let (points, early, least_lags) = (32, 18, 3);
-        let steps = self.steps;
-        // Three times for each halving, from an eighth of the round down.
-        let early =
-            (1..=early).map(|index| (f64::from(steps / 8) * libm::exp2(-f64::from(index) / 3.0)) as u32);
-        let lags = (0..31)
-            .map(|power| 1 << power)
-            .take_while(|&lag| lag < (steps / points).max(least_lags).min(steps));
-        let mut times: Vec<_> =
-            even(steps, points).into_iter().chain(early).chain(lags.map(|lag| steps - lag)).collect();
-        times.sort_unstable();
-        times.dedup();
-        times
+    /// The chains of each origin: the starts, and then the controls.
+    pub(super) fn origin_sizes(&self, burnin: &Burnin) -> Vec<u32> {
+        let of_control = if self.is_full { self.chains.div_ceil(CONTROL_SHARE) } else { self.chains };
+        [vec![self.chains; burnin.starts.len()], vec![of_control; burnin.controls().len()]].concat()
     }
 
-    pub(super) fn pair_count(&self, burnin: &Burnin) -> usize {
+    pub(super) fn pair_kinds(&self, burnin: &Burnin) -> usize {
         match self.basis {
             Basis::Monotone | Basis::Bounding => 1,
             Basis::Lagged => burnin.starts.len(),
@@ -228,49 +234,63 @@ impl Round {
     }
 
     pub(super) fn ensemble_count(&self, burnin: &Burnin) -> usize {
-        burnin.starts.len() + self.pair_count(burnin)
+        self.origin_sizes(burnin).len() + self.pair_kinds(burnin)
     }
 
-    /// The steps of all its chains. The first copy of a lagged pair takes those of two rounds.
-    pub(super) fn work(&self, burnin: &Burnin) -> u64 {
-        let lags = if self.basis == Basis::Lagged { self.pair_count(burnin) } else { 0 };
-        (self.ensemble_count(burnin) + lags) as u64 * u64::from(self.chains) * u64::from(self.steps)
-    }
-
-    /// The seed of its `index`-th ensemble. The job's own seed is left for the samples that may follow.
+    /// The seed of the present stage's `index`-th ensemble.
     pub(super) fn seed(&self, seed: u64, index: usize) -> u64 {
-        ensemble_seed(seed, self.number as usize * ENSEMBLES_PER_ROUND + index)
+        ensemble_seed(seed, self.number as usize * ENSEMBLES_PER_STAGE + index)
     }
 
-    /// An ensemble of chains from each start, and then the pairs.
+    /// The present stage of each origin's chains, and then the pairs.
     pub(super) fn ensembles(&self, burnin: &Burnin, seed: u64) -> Result<Vec<Ensemble>> {
         let simulator = &burnin.chain.simulator;
+        let history = &burnin.search.history;
         let starts =
             burnin.starts.iter().map(|start| burnin.chain.starts(start)).collect::<Result<Vec<_>>>()?;
-        let reference = Columns::reference(burnin).map(|(_, state)| state);
-        let mut specs: Vec<_> =
-            starts.iter().map(|start| (simulator.single(start.clone(), reference.as_deref()), 0)).collect();
-        let lag = self.steps.next_multiple_of(simulator.period());
-        match self.basis {
-            Basis::Monotone | Basis::Bounding => {
-                specs.extend(simulator.enclosing_pair().map(|spec| (spec, 0)))
-            }
-            Basis::Lagged => {
-                specs.extend(starts.into_iter().map(|start| (simulator.lagged_pair(start, lag), lag)))
-            }
-            Basis::Statistics | Basis::Perfect => {}
+        let origins = starts.iter().chain(burnin.controls().iter().map(|control| &control.starts));
+        let observable = observable(burnin);
+        let mut ensembles = Vec::new();
+        for (index, (origin, chains)) in origins.zip(self.origin_sizes(burnin)).enumerate() {
+            let spec = simulator.spec(Copies::Single, origin.clone(), observable.clone());
+            // The chains from the last start go on to be the draws of a sample, so they have the job's own seed.
+            let are_draws = burnin.is_for_draws && self.is_full && index + 1 == starts.len();
+            let seed = if are_draws {
+                seed
+            } else {
+                ensemble_seed(seed, self.began as usize * ENSEMBLES_PER_STAGE + index)
+            };
+            let head_start = |stage: &Vec<_>| HeadStart {
+                simulator: simulator.clone(),
+                snapshot: Arc::clone(&stage[index]),
+            };
+            ensembles.push(Ensemble {
+                snapshot_by: self.takes_snapshots(burnin).then(|| simulator.clone()),
+                head_start: history.snapshots.last().map(head_start),
+                ..Ensemble::new(
+                    spec,
+                    seed,
+                    ChainIds::first(chains),
+                    self.times[history.observations.len()..].to_vec(),
+                )
+            });
         }
-        let ensemble = |(index, (spec, lag))| {
-            let times = burnin.times().into_iter().map(|t: u32| t + lag).collect();
-            Ensemble::new(spec, self.seed(seed, index), ChainIds::first(self.chains), times)
+        let lag =
+            if self.basis == Basis::Lagged { self.steps().next_multiple_of(simulator.period()) } else { 0 };
+        let pairs = match self.basis {
+            Basis::Monotone | Basis::Bounding => simulator.enclosing_pair().into_iter().collect(),
+            Basis::Lagged => starts.into_iter().map(|start| simulator.lagged_pair(start, lag)).collect(),
+            Basis::Statistics | Basis::Perfect => Vec::new(),
         };
-        Ok(specs.into_iter().enumerate().map(ensemble).collect())
+        for spec in pairs {
+            let times = self.times.iter().map(|t| t + lag).collect();
+            ensembles.push(Ensemble::new(
+                spec,
+                self.seed(seed, ensembles.len()),
+                ChainIds::first(self.pairs),
+                times,
+            ));
+        }
+        Ok(ensembles)
     }
-}
-
-/// The most steps of a round. They are fewer once the starts have been seen to settle on a plateau.
-fn budget(burnin: &Burnin, false_settling: Option<u32>) -> u32 {
-    let on_plateau =
-        |settled: u32| settled.saturating_mul(PLATEAU_PATIENCE).max(burnin.max_steps / SHARE_FOR_SLOW_SIGNS);
-    false_settling.map_or(u32::MAX, on_plateau).min(burnin.max_steps)
 }

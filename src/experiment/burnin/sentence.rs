@@ -1,8 +1,9 @@
 //! The verdict in words: why there is no burn-in, or how much is known of the one that there is.
 
-use super::evidence::{Evidence, SIGNIFICANT};
+use super::checks::{Doubt, first_doubt};
+use super::evidence::Evidence;
 use super::objections::Objections;
-use super::{Burnin, BurninReport, NotMixedReason};
+use super::{BurninReport, NotMixedReason, noise};
 use crate::estimate::Moments;
 use crate::text::{count, counted, significant};
 use std::fmt;
@@ -16,20 +17,21 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub fn new(burnin: &Burnin, evidence: &Evidence, objections: &Objections) -> Self {
+    /// There is none if the round and the long runs pass.
+    pub fn new(evidence: &Evidence, objections: &Objections) -> Option<Self> {
         use NotMixedReason::*;
-        let (reason, cause) =
-            against_long_runs(evidence, objections).unwrap_or_else(|| against_round(burnin, evidence));
+        let Evidence { burnin, round, .. } = *evidence;
+        let Doubt { reason, cause } = first_doubt(evidence).or_else(|| of_long_runs(evidence, objections))?;
         let remedy = match reason {
             Plateau => Some("a higher `max_steps` follows them further".into()),
             Drifting | TooFewSteps => Some("raise `max_steps`".into()),
             TooFewChains => {
-                let chains = evidence.chains_needed().max(2 * u64::from(burnin.search.round.chains));
+                let chains = noise::chains_needed(burnin, round).max(2 * u64::from(round.chains));
                 Some(format!("give `chains = {chains}` or more"))
             }
             TwoPhases | Periodic | NearlyPeriodic | Contradiction => None,
         };
-        Self { reason: Some(reason), cause, remedy }
+        Some(Self { reason: Some(reason), cause, remedy })
     }
 
     pub fn outdated() -> Self {
@@ -45,19 +47,19 @@ impl fmt::Display for Failure {
     }
 }
 
-fn against_long_runs(evidence: &Evidence, objections: &Objections) -> Option<(NotMixedReason, String)> {
+fn of_long_runs(evidence: &Evidence, objections: &Objections) -> Option<Doubt> {
     let names = &evidence.columns.names;
-    let settled = |column| significant(Moments::of(&evidence.pooled(evidence.last(), column)).mean, 4);
-    let round_steps = count(evidence.times[evidence.last()]);
+    let settled = |column| significant(Moments::of(&evidence.end_values(column)).mean, 4);
+    let round_steps = count(evidence.round.steps());
     if let Some(plateau) = &objections.plateau {
-        let words = format!(
+        let cause = format!(
             "the starts rest on a plateau; the mean of {} is {} after {round_steps} steps, but {} in runs of {}",
             names[plateau.column],
             settled(plateau.column),
             significant(plateau.mean, 4),
             count(plateau.steps)
         );
-        return Some((NotMixedReason::Plateau, words));
+        return Some(Doubt { reason: NotMixedReason::Plateau, cause });
     }
     let group = objections.apart().find(|group| !group.is_approaching).or(objections.apart().next())?;
     let (column, mean) = group.apart?;
@@ -70,97 +72,14 @@ fn against_long_runs(evidence: &Evidence, objections: &Objections) -> Option<(No
         significant(mean, 4),
         settled(column)
     );
-    Some(if group.is_approaching {
-        (NotMixedReason::Drifting, format!("still drifting; {finding}"))
+    let (reason, verdict) = if group.is_approaching {
+        (NotMixedReason::Drifting, "still drifting")
+    } else if objections.outlast_budget(evidence.burnin) {
+        (NotMixedReason::TwoPhases, "the model has two phases")
     } else {
-        (NotMixedReason::TwoPhases, format!("the model has two phases; {finding}"))
-    })
-}
-
-fn against_round(burnin: &Burnin, evidence: &Evidence) -> (NotMixedReason, String) {
-    use NotMixedReason::*;
-    let eps = crate::text::brief(burnin.eps);
-    let steps = count(burnin.search.round.steps);
-    let too_few_chains =
-        || format!("too few chains: {} cannot resolve a distance of {eps}", burnin.search.round.chains);
-    if burnin.chain.family.is_periodic() {
-        (Periodic, "the chain is periodic, as every step flips something; use `kernel = lazy`".into())
-    } else if evidence.answer().is_some() {
-        (TooFewChains, too_few_chains())
-    } else if let Some(gap) = evidence.parity_gap() {
-        (
-            NearlyPeriodic,
-            format!(
-                "the chain is nearly periodic; after {steps} steps, one more step still moves its law by {gap:.2}; use `kernel = lazy`"
-            ),
-        )
-    } else if evidence.has_two_phases() {
-        (
-            TwoPhases,
-            format!(
-                "the model has two phases; after {steps} steps the starts have settled apart, and {}",
-                endings(burnin, evidence)
-            ),
-        )
-    } else if let Some(settled) = burnin.search.false_settling {
-        (
-            Plateau,
-            format!(
-                "the starts reach a plateau after {} steps, and are still leaving it after {steps}, when {}",
-                count(settled),
-                endings(burnin, evidence)
-            ),
-        )
-    } else if evidence.is_drifting() {
-        (Drifting, format!("still drifting after {steps} steps, when {}", endings(burnin, evidence)))
-    } else if let Some(share) = evidence.stalled_pairs() {
-        (
-            TwoPhases,
-            format!(
-                "the model has two phases or more; {:.0}% of the coupled pairs have stopped meeting, and are still apart after {steps} steps",
-                100.0 * share
-            ),
-        )
-    } else if let Some((settled, (column, correlation))) = evidence.settling_time().zip(evidence.memory()) {
-        (
-            Plateau,
-            format!(
-                "the starts reach a plateau after {} steps, but the chains do not forget where they stand on it; {} keeps a correlation of {correlation:.2} over the second half of {steps} steps",
-                count(settled),
-                evidence.columns.names[column]
-            ),
-        )
-    } else if let Some(time) = evidence.contradiction() {
-        (
-            Contradiction,
-            format!(
-                "the evidence contradicts itself; after {} steps the coupled pairs have met, but the statistics show that the chain has not mixed",
-                count(evidence.times[time])
-            ),
-        )
-    } else if evidence.resolves() {
-        (TooFewSteps, format!("{steps} steps are too few to show a distance of {eps}"))
-    } else {
-        (TooFewChains, too_few_chains())
-    }
-}
-
-/// The last means of the first column that the starts disagree on, or else of the first column.
-fn endings(burnin: &Burnin, evidence: &Evidence) -> String {
-    let ends = |column| evidence.starts().map(move |start| evidence.moments(start, evidence.last(), column));
-    let is_disputed = |&column: &usize| {
-        ends(column).any(|first| {
-            ends(column).any(|second| first.mean - second.mean > SIGNIFICANT * first.se.hypot(second.se))
-        })
+        (NotMixedReason::TooFewSteps, "the steps are too few to tell a slow chain from a second phase")
     };
-    let column = (0..evidence.columns.len()).find(is_disputed).unwrap_or(0);
-    let endings: Vec<_> = ends(column)
-        .zip(&burnin.starts)
-        .map(|(end, start)| {
-            format!("{} from the {} start", significant(end.mean, 4), burnin.chain.start_name(start))
-        })
-        .collect();
-    format!("the mean of {} is {}", evidence.columns.names[column], endings.join(", "))
+    Some(Doubt { reason, cause: format!("{verdict}; {finding}") })
 }
 
 /// The answer, as a sentence.

@@ -102,7 +102,9 @@ impl Length {
     fn search(model: &MarkovChain, start: &Start, eps: f64, max_steps: Option<u32>) -> Result<Burnin> {
         let mut starts = vec![Start::Zeros, start.clone()];
         starts.dedup();
-        Burnin::new(model.clone(), &BurninOptions { eps, max_steps, starts: Some(starts) })
+        let mut search = Burnin::new(model.clone(), &BurninOptions { eps, max_steps, starts: Some(starts) })?;
+        search.is_for_draws = true;
+        Ok(search)
     }
 
     /// The length that a finished search gives.

@@ -13,10 +13,12 @@ use super::pilot::Pilot;
 use super::study::{Next, Study, first_difference};
 use super::times::check_steps;
 use super::{Burnin, BurninReport, Job};
-use crate::ensemble::{Ensemble, EnsembleProgress, Stage, Tally};
+use crate::chain::Snapshot;
+use crate::ensemble::{Ensemble, EnsembleProgress, HeadStart, Stage, Tally};
 use crate::error::{Result, invalid, require};
 use crate::model::{Kernel, MarkovChain, Start};
 use crate::progress::Meter;
+use std::sync::Arc;
 
 /// The most values of statistics that a sample holds.
 const MAX_VALUES: usize = 1 << 27;
@@ -45,6 +47,8 @@ pub struct Sample {
     pub(crate) kept: u32,
     /// Whether the caller left the kernel open.
     takes_any_kernel: bool,
+    /// States on the way to its first draws, which its search has left.
+    head_start: Option<Arc<Snapshot>>,
 }
 
 impl Sample {
@@ -96,7 +100,7 @@ impl Sample {
         let most = MAX_KEPT_WORDS / model.simulator.copy_words;
         require!(kept as usize <= most, "up to {most} states of this size can be kept, not {kept}");
         check_steps(length.steps(&model))?;
-        Ok(Self { model, start, length, kept, takes_any_kernel: false })
+        Ok(Self { model, start, length, kept, takes_any_kernel: false, head_start: None })
     }
 
     /// How many states are worth keeping by default: a few graphs, or some 200 MB of spins as text.
@@ -156,7 +160,13 @@ impl Study for Sample {
             _ => simulator.single(self.model.starts(&self.start)?, None),
         };
         let times = vec![self.length.steps(&self.model)];
-        Ok(vec![Ensemble { kept_states: self.kept, ..Ensemble::new(spec, job.seed, job.share(), times) }])
+        let head_start =
+            self.head_start.clone().map(|snapshot| HeadStart { simulator: simulator.clone(), snapshot });
+        Ok(vec![Ensemble {
+            kept_states: self.kept,
+            head_start,
+            ..Ensemble::new(spec, job.seed, job.share(), times)
+        }])
     }
 
     fn is_searching(&self) -> bool {
@@ -169,7 +179,7 @@ impl Study for Sample {
         }
         let Some(search) = self.search() else { return Stage::named("the samples") };
         let mut stage = search.stage(&search.own_job(job));
-        let burnin = stage.provisional_burnin.unwrap_or(search.search.round.steps / 2);
+        let burnin = stage.provisional_burnin.unwrap_or(search.search.round.steps() / 2);
         stage.work_to_follow += job.share().count as u64 * u64::from(length::steps_after(burnin));
         stage
     }
@@ -183,7 +193,12 @@ impl Study for Sample {
                 perfect::longest_block(search),
             ) {
                 Pilot::Closes { steps, .. } => Length::Perfect(Blocks { steps, seed: job.seed }),
-                Pilot::StaysOpen { .. } => Length::Searching(search.clone()),
+                Pilot::StaysOpen { .. } => {
+                    // An earlier release may have stored the search, before it began.
+                    let mut search = search.clone();
+                    search.begin(search.default_chains())?;
+                    Length::Searching(search)
+                }
                 longer => Length::Piloting(longer, search.clone()),
             };
             return Ok(Next::Stage { kept: 0 });
@@ -197,6 +212,8 @@ impl Study for Sample {
             return search.next(&search.own_job(job), finished, meter);
         };
         self.length = Length::after(&report)?;
+        let steps = self.length.steps(&self.model);
+        self.head_start = report.request.search.last_states.into_iter().rfind(|snapshot| snapshot.t < steps);
         Ok(Next::Stage { kept: 0 })
     }
 

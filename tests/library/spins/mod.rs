@@ -5,17 +5,18 @@ mod engines;
 mod samples;
 
 use super::enumeration::Enumerated;
+use super::solved::LogWeight;
 use crate::graph::Interactions;
-use crate::model::{Coding, Kernel, SpinLaw, Spins};
+use crate::model::{Bits, Coding, Kernel, SpinLaw, Spins, State};
 use crate::rng::ChainRng;
 
-const KERNELS: [Kernel; 4] = [Kernel::Glauber, Kernel::Lazy, Kernel::Metropolis, Kernel::Scan];
+pub const KERNELS: [Kernel; 4] = [Kernel::Glauber, Kernel::Lazy, Kernel::Metropolis, Kernel::Scan];
 
 pub fn on_lattice(sides: &[u32], law: SpinLaw, kernel: Kernel) -> Spins {
     Spins::new(Interactions::lattice(sides).unwrap(), law, kernel).unwrap()
 }
 
-fn hard_core(fugacity: f64) -> SpinLaw {
+pub fn hard_core(fugacity: f64) -> SpinLaw {
     SpinLaw::HardCore { fugacity }
 }
 
@@ -29,33 +30,29 @@ pub fn glass(sites: usize, share: f64) -> Interactions {
     Interactions::new(sites, entries).unwrap()
 }
 
-/// The chain of a small system, from the definition of its weights.
-pub fn enumerated(model: &Spins) -> Enumerated {
-    let entries: Vec<_> = model.interactions().entries().collect();
-    let log_weight = |state: usize| {
-        let is_one = |site: usize| state >> site & 1 == 1;
-        match model.law() {
-            SpinLaw::HardCore { fugacity } => {
-                let conflicts = entries.iter().filter(|&&(i, j, _)| is_one(i) && is_one(j)).count();
-                f64::from(state.count_ones()) * fugacity.ln() - 300.0 * conflicts as f64
-            }
-            SpinLaw::Ising { beta, field, coding } => {
-                let spin = |site| {
-                    if is_one(site) {
-                        1.0
-                    } else if coding == Coding::ZeroOne {
-                        0.0
-                    } else {
-                        -1.0
-                    }
-                };
-                let sum: f64 = entries
-                    .iter()
-                    .map(|&(i, j, value)| value * spin(i) * if i == j { 1.0 } else { spin(j) })
-                    .sum();
-                beta * sum + field * (0..model.sites() as usize).map(spin).sum::<f64>()
-            }
+/// A system's weight, from its definition.
+pub fn spin_weight(model: &Spins) -> LogWeight {
+    let (entries, law): (Vec<_>, _) = (model.interactions().entries().collect(), model.law());
+    Box::new(move |state| match law {
+        SpinLaw::HardCore { .. } if entries.iter().any(|&(i, j, _)| state.get(i) && state.get(j)) => {
+            f64::NEG_INFINITY
         }
-    };
-    Enumerated::new(model.sites() as usize, model.kernel(), log_weight)
+        SpinLaw::HardCore { fugacity } => state.ones() as f64 * fugacity.ln(),
+        SpinLaw::Ising { beta, field, coding } => {
+            let at_zero = if coding == Coding::ZeroOne { 0.0 } else { -1.0 };
+            let spin = |site| if state.get(site) { 1.0 } else { at_zero };
+            let term =
+                |&(i, j, value): &(usize, usize, f64)| value * spin(i) * if i == j { 1.0 } else { spin(j) };
+            beta * entries.iter().map(term).sum::<f64>()
+                + field * (0..state.sites() as usize).map(spin).sum::<f64>()
+        }
+    })
+}
+
+/// The chain of a small system.
+pub fn enumerated(model: &Spins) -> Enumerated {
+    let log_weight = spin_weight(model);
+    let of_number =
+        |state: usize| log_weight(&Bits::from_fn(model.sites(), |site| state >> site & 1 == 1)).max(-300.0);
+    Enumerated::new(model.sites() as usize, model.kernel(), of_number)
 }
