@@ -9,7 +9,7 @@ struct Request {
     first_id: u32,
     id_stride: u32,
     // The two chains that the host replays.
-    witnesses: vec2<u32>,
+    replayed: vec2<u32>,
     observation_words: u32,
     cells: u32,
     // On the hypercube, the ones and the zeros of the start.
@@ -23,7 +23,7 @@ const NEAR = 2048u;
 
 @group(0) @binding(0) var<uniform> request: Request;
 @group(0) @binding(1) var<storage, read> output: array<u32>;
-// The sum of the right receipts. Then, for each observation, those of the witnesses and two counts
+// The sum of the right receipts. Then, for each observation, those of the replayed chains and two counts
 // for each cell. It is all zeros at first.
 @group(0) @binding(2) var<storage, read_write> summary: array<atomic<u32>>;
 
@@ -58,8 +58,8 @@ fn bin(time: u32, first: u32, end: u32, thread: u32) {
     let words = request.observation_words;
     let row = 1u + time * 2u * (words + request.cells);
     if first == 0u && thread < 2u * words {
-        let witness = select(request.witnesses.x, request.witnesses.y, thread >= words);
-        atomicStore(&summary[row + thread], output[observation_at(time, witness) + thread % words]);
+        let chain = select(request.replayed.x, request.replayed.y, thread >= words);
+        atomicStore(&summary[row + thread], output[observation_at(time, chain) + thread % words]);
     }
     let counts = row + 2u * words;
     let window = max(count_of(time, first), NEAR / 2u) - NEAR / 2u;

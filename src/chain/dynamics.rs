@@ -14,7 +14,7 @@ pub trait Dynamics: Send + Sync {
     /// The same, with random words that are made a vector at a time.
     fn advance_buffered(&self, group: &mut Group);
 
-    /// Writes the statistics of a chain's packed state.
+    /// Writes the statistics or the sites of a chain's packed state.
     fn observe(&self, simd: Simd, spec: &ChainSpec, state: &[u32], observation: &mut [u32]);
 
     /// How far apart two packed copies are.

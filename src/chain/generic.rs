@@ -264,7 +264,7 @@ impl<S: State> Proposals<S> {
 
 /// Counts the statistics of states. Loops call it through `dyn`, so that it is compiled once for a model.
 pub trait Observer<S> {
-    /// Tells whether the observable is one of statistics. Otherwise it writes nothing.
+    /// Tells whether the observable is one of statistics or of sites. Otherwise it writes nothing.
     fn observe(
         &self,
         simd: Simd,
@@ -285,8 +285,17 @@ impl<M: FlipModel> Observer<M::State> for M {
         pair_distance: u32,
         observation: &mut [u32],
     ) -> bool {
+        if let Observable::Sites(_) = observable {
+            observation.copy_from_slice(state.to_bits().words());
+            return true;
+        }
         let Observable::Statistics { count, ref further } = *observable else { return false };
-        let mut values = vec![0.0; count + further.len()];
+        // Most models have few statistics, and a small state is observed in less time than an allocation takes.
+        let (mut few, mut many) = ([0.0; 16], Vec::new());
+        let values = few.get_mut(..count + further.len()).unwrap_or_else(|| {
+            many.resize(count + further.len(), 0.0);
+            &mut many
+        });
         simd.specialize_up_to_avx2(
             #[inline(always)]
             |_| {

@@ -90,6 +90,8 @@ pub enum Observable {
     },
     /// How far apart the copies of a pair are.
     PairDistance,
+    /// A bit for each of so many sites.
+    Sites(u32),
 }
 
 /// A statistic that any model has.
@@ -112,6 +114,7 @@ impl Observable {
             Self::Counts { .. } => 2,
             Self::Statistics { count, further } => 2 * (count + further.len()),
             Self::PairDistance => 1,
+            Self::Sites(sites) => crate::bits::words_for(*sites),
         }
     }
 }
@@ -141,7 +144,7 @@ impl ChainSpec {
                 observation.copy_from_slice(&[state[BODY + ONES], state[BODY + DISTANCE]]);
             }
             Observable::PairDistance => observation[0] = state[PAIR_DISTANCE],
-            Observable::Statistics { .. } => {
+            Observable::Statistics { .. } | Observable::Sites(_) => {
                 self.dynamics.observe(simd, self, state, observation);
             }
         }

@@ -35,7 +35,7 @@ pub(crate) struct Observations<'a> {
     words: &'a [u32],
     tile_words: usize,
     /// If the segment takes counts, an engine may give these, and then only its last chain's observations.
-    /// For each time, they count the chains of each fold by cell: met or not for pairs, and as in
+    /// For each time, they count the chains of each fold: met or not for pairs, by the site that is 1 for sites, and as in
     /// [`Histogram::from_grid`](crate::histogram::Histogram::from_grid) on the hypercube.
     pub counts: Option<Vec<&'a [[u32; 2]]>>,
 }

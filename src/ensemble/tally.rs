@@ -1,6 +1,7 @@
 //! What is kept of the chains' observations. Tallies of different chains merge exactly, in any order.
 
 use super::{Ensemble, Laws};
+use crate::bits;
 use crate::chain::{ChainIds, Observable, Snapshot, doubles_of};
 use crate::engine::Observations;
 use crate::histogram::{Cell, Histogram, fold_of};
@@ -22,6 +23,8 @@ pub(crate) enum Tally {
     Rows(Rows),
     /// The counts of (S, d) and of some statistics at each time.
     Laws(Laws),
+    /// At each time, by site and then by fold: the chains that have it 1.
+    Sums(Vec<Words>),
 }
 
 /// The statistics of each chain.
@@ -55,6 +58,8 @@ impl Tally {
                 Self::Rows(Rows { observations: vec![Words::default(); times], ..Rows::default() })
             }
             Observable::PairDistance => Self::Unmet(vec![0; times]),
+            // Most tallies are of a slice, which reaches few of the times.
+            Observable::Sites(_) => Self::Sums(vec![Words::default(); times]),
         }
     }
 
@@ -80,6 +85,13 @@ impl Tally {
             (Self::Unmet(counts), Observable::PairDistance) => {
                 counts.len() == times
                     && counts.iter().enumerate().all(|(time, &count)| count <= chains_at(time))
+            }
+            (Self::Sums(all), &Observable::Sites(sites)) => {
+                let is_valid = |(time, sums): (usize, &Words)| {
+                    sums.len() == if chains_at(time) > 0 { 2 * sites as usize } else { 0 }
+                        && sums.iter().all(|&sum| u64::from(sum) <= chains_at(time))
+                };
+                all.len() == times && all.iter().enumerate().all(is_valid)
             }
             (Self::Rows(rows), observable @ Observable::Statistics { .. }) => {
                 let is_valid = |(time, words): (usize, &Words)| {
@@ -151,7 +163,19 @@ impl Tally {
                     },
                 );
             }
-            (Self::Histograms(_), _) => unreachable!("only counts have histograms"),
+            (Self::Sums(all), _) if !grids.is_empty() => {
+                all[times].iter_mut().zip(grids).for_each(|(sums, grid)| add_sums(sums, grid.as_flattened()));
+            }
+            (Self::Sums(all), observable @ &Observable::Sites(sites)) => {
+                threads::map(all[times].iter_mut().zip(observations.times.clone()), |(sums, time)| {
+                    sums.resize(2 * sites as usize, 0);
+                    let states = observations.at(time).flat_map(|piece| piece.chunks(observable.words()));
+                    for (fold, state) in chains.iter().map(fold_of).zip(states) {
+                        bits::ones_of_words(state).for_each(|site| sums[2 * site + fold] += 1);
+                    }
+                });
+            }
+            (Self::Histograms(_) | Self::Sums(_), _) => unreachable!("a tally is of its ensemble's kind"),
             (Self::Unmet(counts), _) => {
                 for (count, time) in counts[times].iter_mut().zip(observations.times.clone()) {
                     *count += observations.at(time).flatten().filter(|&&apart| apart != 0).count() as u64;
@@ -201,6 +225,9 @@ impl Tally {
                 }
             }
             (Self::Laws(ours), Self::Laws(theirs)) => ours.merge(theirs),
+            (Self::Sums(ours), Self::Sums(theirs)) => {
+                ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| add_sums(ours, &theirs));
+            }
             _ => panic!("tallies of different kinds do not merge"),
         }
     }
@@ -222,6 +249,11 @@ impl Tally {
         if let Self::Unmet(counts) = self { counts } else { &[] }
     }
 
+    /// The sums of the sites, or none for a tally of another kind.
+    pub fn sums(&self) -> &[Words] {
+        if let Self::Sums(sums) = self { sums } else { &[] }
+    }
+
     /// The statistics, or none for a tally of another kind.
     pub fn rows(&self) -> &Rows {
         static NONE: Rows = Rows {
@@ -234,7 +266,8 @@ impl Tally {
         if let Self::Rows(rows) = self { rows } else { &NONE }
     }
 
-    /// Feeds all counts to a hash, in an order that does not depend on how they were gathered.
+    /// Feeds the counts to a hash, in an order that does not depend on how they were gathered. Statistics that nobody asked
+    /// for are left out, so that a request keeps its digest when a release learns to watch more.
     pub(crate) fn hash(&self, hash: &mut Sha256) {
         let mut feed = |words: &[u32]| {
             hash.update((words.len() as u64).to_le_bytes());
@@ -245,6 +278,7 @@ impl Tally {
         }
         match self {
             Self::Histograms(_) => {}
+            Self::Sums(all) => all.iter().for_each(|sums| feed(sums)),
             Self::Laws(laws) => {
                 laws.values.iter().flatten().for_each(|counts| feed(&counts.words()));
                 laws.traces().for_each(|(_, trace)| feed(trace));
@@ -255,6 +289,12 @@ impl Tally {
             }
         }
     }
+}
+
+/// Either may be empty, which stands for zeros.
+fn add_sums(sums: &mut Vec<u32>, others: &[u32]) {
+    sums.resize(sums.len().max(others.len()), 0);
+    sums.iter_mut().zip(others).for_each(|(sum, other)| *sum += other);
 }
 
 impl Rows {

@@ -4,7 +4,7 @@ use super::support::{CUBE_KERNELS, constant, ergm, levels, unnamed};
 use crate::chain::{ChainIds, ChainSpec, Segment, Starts};
 use crate::diagnostics::verify::{self, parity_cases, variants_to_check};
 use crate::engine::gpu::{
-    Layout, Multiply, SPREAD_SOURCE, SUMMARY_SOURCE, Shader, Variant, statistics_shader,
+    Layout, Multiply, SPREAD_SOURCE, SUMMARY_SOURCE, SUMS_SOURCE, Shader, Variant, statistics_shader,
 };
 use crate::engine::{Cpu, Engine, Gpu, Reference, Trace};
 use crate::ensemble::{Backend, Ensemble, Execution, HeadStart, Runner};
@@ -290,7 +290,7 @@ fn shaders_give_the_same_with_bounds_checks_on() {
 #[test]
 fn every_shader_translates_to_spirv_msl_and_hlsl() {
     use naga::back::{hlsl, msl, spv};
-    let mut sources = vec![SPREAD_SOURCE.to_owned(), SUMMARY_SOURCE.to_owned()];
+    let mut sources = vec![SPREAD_SOURCE.to_owned(), SUMMARY_SOURCE.to_owned(), SUMS_SOURCE.to_owned()];
     sources.extend(
         parity_cases().unwrap().iter().filter_map(|case| Some(statistics_shader(&case.spec)?.assemble())),
     );

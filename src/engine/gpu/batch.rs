@@ -5,9 +5,10 @@ use super::context::{Context, Pass, Submission, fault};
 use super::program::Program;
 use super::statistics::Counter;
 use super::summary::Summary;
+use super::sums::Adder;
 use crate::chain::{Observable, Segment, Starts};
 use crate::engine::{Observations, Reached, cpu};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::simd::Simd;
 use crate::threads;
 use crate::wgsl::Parameters;
@@ -59,7 +60,7 @@ pub struct Resident {
 }
 
 /// A chain that the CPU takes through every dispatch too.
-struct Witness {
+struct Replayed {
     lane: usize,
     state: Vec<u32>,
     /// Its observations in the latest dispatch.
@@ -73,11 +74,12 @@ pub struct GpuBatch<'a> {
     now: u32,
     observed: usize,
     most_observations: usize,
-    /// Statistics are counted from the states after a dispatch: by the counter if it can, or else by the host.
+    /// Statistics and sites are read from the states after a dispatch: by the counter or the adder if it can, or else by the host.
     has_statistics: bool,
     counter: Option<Counter>,
+    adder: Option<Adder>,
     /// The last chain, and one that varies from segment to segment.
-    witnesses: [Witness; 2],
+    replayed: [Replayed; 2],
     summary: Summary,
     states: wgpu::Buffer,
     output: wgpu::Buffer,
@@ -90,9 +92,9 @@ impl<'a> GpuBatch<'a> {
     pub fn begin(gpu: &mut Gpu, program: Program, segment: &'a Segment, together: usize) -> Result<Self> {
         let spec = segment.spec;
         let lanes = segment.chains.count;
-        let witnesses = [lanes - 1, (gpu.next_nonce() >> 8) as usize % lanes];
-        let summary = Summary::new(segment, witnesses);
-        let has_statistics = matches!(spec.observable, Observable::Statistics { .. });
+        let replayed = [lanes - 1, (gpu.next_nonce() >> 8) as usize % lanes];
+        let summary = Summary::new(segment, replayed);
+        let has_statistics = matches!(spec.observable, Observable::Statistics { .. } | Observable::Sites(_));
         let row = lanes * spec.observable.words();
         let fitting = OUTPUT_WORDS[usize::from(summary.is_binned())] / together / row;
         let most_observations =
@@ -104,7 +106,8 @@ impl<'a> GpuBatch<'a> {
             summarised: gpu.context.storage(summary.words(observations)),
             times: gpu.context.upload(segment.times),
             counter: if segment.times.is_empty() { None } else { Counter::new(gpu, segment)? },
-            witnesses: witnesses.map(|lane| Witness {
+            adder: if segment.times.is_empty() { None } else { Adder::new(gpu, segment)? },
+            replayed: replayed.map(|lane| Replayed {
                 lane,
                 state: segment.state(lane),
                 observed: Vec::new(),
@@ -161,6 +164,8 @@ impl<'a> GpuBatch<'a> {
             work.cleared.push(counter.counted.clone());
             work.stages[1].push(counter.pass(&self.states));
             work.results.push((counter.counted.clone(), counter.words()));
+        } else if let Some(adder) = self.adder.as_ref().filter(|_| !times.is_empty()) {
+            adder.order(&self.states, self.replayed.each_ref().map(|chain| chain.lane), work);
         } else if !self.summary.is_binned() {
             let words = lanes * observations * self.segment.spec.observable.words();
             work.results.push((self.output.clone(), lanes..lanes + words));
@@ -168,10 +173,10 @@ impl<'a> GpuBatch<'a> {
         Order { dispatch, times, results: first_word..work.words() }
     }
 
-    /// Takes the witnesses through a dispatch, on the calling thread.
+    /// Takes the replayed chains through a dispatch, on the calling thread.
     pub fn replay(&mut self, simd: Simd, order: &Order) {
         let times = &self.segment.times[order.times.clone()];
-        for Witness { lane, state, observed } in &mut self.witnesses {
+        for Replayed { lane, state, observed } in &mut self.replayed {
             let Dispatch { begin: from, end: to, .. } = order.dispatch;
             let chains = self.segment.chains.subset(*lane..*lane + 1);
             // It is not stopped halfway, since a flight that is told to stop still checks its last dispatch.
@@ -186,10 +191,10 @@ impl<'a> GpuBatch<'a> {
         self.has_statistics && !order.times.is_empty()
     }
 
-    /// A dispatch's summary, and every chain's own observations if the device has sent those.
+    /// A dispatch's summary; and every chain's own observations, or the adder's results, if the device has sent those.
     fn split<'w>(&self, order: &Order, words: &'w [u32]) -> (&'w [u32], Option<&'w [u32]>) {
         let (summary, rest) = words.split_at(self.summary.words(order.dispatch.observations as usize));
-        if self.has_statistics_in(order) {
+        if self.has_statistics_in(order) && self.adder.is_none() {
             (summary, self.counter.as_ref().and_then(|counter| counter.observations(rest)))
         } else {
             (summary, Some(rest))
@@ -225,7 +230,16 @@ impl<'a> GpuBatch<'a> {
         if !self.summary.have_all_signed(summary, order.dispatch.receipt()) {
             return Err(fault(format!("some of {lanes} chains did not finish a dispatch")));
         }
-        let (witnessed, grids): (Vec<_>, Vec<_>) = self.summary.rows(summary).unzip();
+        if let Some((adder, results)) = self.adder.as_ref().zip(observed).filter(|_| !order.times.is_empty())
+        {
+            let (sums, shown) = adder.read(results)?;
+            let mut shown = self.replayed.iter().zip(shown.chunks(self.segment.spec.state_words()));
+            if let Some((chain, _)) = shown.find(|(chain, state)| chain.state != *state) {
+                return Err(self.replay_fault(chain.lane));
+            }
+            return sink(&self.observations(order, &self.replayed[0].observed, Some(vec![&sums])));
+        }
+        let (of_replayed, grids): (Vec<_>, Vec<_>) = self.summary.rows(summary).unzip();
         if grids
             .iter()
             .any(|grid| grid.as_flattened().iter().map(|&count| count as usize).sum::<usize>() != lanes)
@@ -234,15 +248,28 @@ impl<'a> GpuBatch<'a> {
         }
         let counted = if observed.is_none() { self.count_on_host(states) } else { Vec::new() };
         let observed = observed.unwrap_or(&counted);
-        self.check_witnesses(&witnessed, observed, states)?;
-        let words = if self.summary.is_binned() { &self.witnesses[0].observed } else { observed };
-        sink(&Observations {
+        self.check_replayed(&of_replayed, observed, states)?;
+        let words = if self.summary.is_binned() { &self.replayed[0].observed } else { observed };
+        sink(&self.observations(order, words, self.summary.is_binned().then_some(grids)))
+    }
+
+    fn observations<'w>(
+        &self,
+        order: &Order,
+        words: &'w [u32],
+        counts: Option<Vec<&'w [[u32; 2]]>>,
+    ) -> Observations<'w> {
+        Observations {
             times: order.times.clone(),
             reached: order.dispatch.end,
             words,
             tile_words: words.len(),
-            counts: self.summary.is_binned().then_some(grids),
-        })
+            counts,
+        }
+    }
+
+    fn replay_fault(&self, lane: usize) -> Error {
+        fault(format!("chain {} differs from its replay on the CPU", self.segment.chains.get(lane)))
     }
 
     fn count_on_host(&self, states: &[u32]) -> Vec<u32> {
@@ -254,16 +281,15 @@ impl<'a> GpuBatch<'a> {
     }
 
     /// Their observations are either in the rows of a summary, or among those of all chains.
-    fn check_witnesses(&self, summarised: &[&[u32]], observed: &[u32], states: &[u32]) -> Result<()> {
+    fn check_replayed(&self, summarised: &[&[u32]], observed: &[u32], states: &[u32]) -> Result<()> {
         let spec = self.segment.spec;
         let words = spec.observable.words();
-        for (index, Witness { lane, state, observed: expected }) in self.witnesses.iter().enumerate() {
+        for (index, Replayed { lane, state, observed: expected }) in self.replayed.iter().enumerate() {
             let in_summary = summarised.iter().flat_map(|row| &row[index * words..][..words]);
             let rows = observed.chunks(self.segment.chains.count * words);
             let seen = in_summary.chain(rows.flat_map(|row| &row[lane * words..][..words]));
             if !seen.eq(expected) || states.chunks(state.len()).nth(*lane).is_some_and(|read| read != state) {
-                let chain = self.segment.chains.get(*lane);
-                return Err(fault(format!("chain {chain} differs from its replay on the CPU")));
+                return Err(self.replay_fault(*lane));
             }
         }
         Ok(())

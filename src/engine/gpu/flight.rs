@@ -2,7 +2,7 @@
 //!
 //! They share each submission, and keep in step: one clock counts the steps of the longest segment, and each
 //! other one is always the same share of the way through. While a submission runs, the host checks and bins the
-//! one before it, and replays its witnesses.
+//! one before it, and replays two of its chains.
 
 use super::Gpu;
 use super::batch::{GpuBatch, Order};

@@ -15,6 +15,7 @@ mod shader;
 mod sizer;
 mod statistics;
 mod summary;
+mod sums;
 #[cfg(test)]
 mod tests;
 
@@ -23,7 +24,7 @@ pub use probe::Probe;
 pub use shader::{Layout, Multiply, SPREAD_SOURCE, SUMMARY_SOURCE, Shader, Variant};
 
 #[cfg(test)]
-pub(crate) use {statistics::statistics_shader, tests::Sabotage};
+pub(crate) use {statistics::statistics_shader, sums::SUMS_SOURCE, tests::Sabotage};
 
 use super::{BatchLimits, Cpu, Device, Engine, Faults, Reached, Sink, Sinks};
 use crate::chain::{ChainSpec, Segment};

@@ -15,7 +15,7 @@ pub struct Request {
     receipt: u32,
     first_id: u32,
     id_stride: u32,
-    witnesses: [u32; 2],
+    replayed: [u32; 2],
     observation_words: u32,
     cells: u32,
     start: [u32; 2],
@@ -28,7 +28,7 @@ pub struct Request {
 pub struct Summary(Request);
 
 impl Summary {
-    pub fn new(segment: &Segment, witnesses: [usize; 2]) -> Self {
+    pub fn new(segment: &Segment, replayed: [usize; 2]) -> Self {
         let lanes = segment.chains.count as u32;
         let (cells, start) = match segment.spec.observable {
             Observable::Counts { sites, start_ones } => {
@@ -36,14 +36,14 @@ impl Summary {
                 ((start[0] + 1).saturating_mul(start[1] + 1), start)
             }
             Observable::PairDistance => (2, [0; 2]),
-            Observable::Statistics { .. } => (u32::MAX, [0; 2]),
+            Observable::Statistics { .. } | Observable::Sites(_) => (u32::MAX, [0; 2]),
         };
         Self(Request {
             lanes,
             receipt: 0,
             first_id: segment.chains.first,
             id_stride: segment.chains.stride,
-            witnesses: witnesses.map(|lane| lane as u32),
+            replayed: replayed.map(|lane| lane as u32),
             observation_words: segment.spec.observable.words() as u32,
             cells: if segment.takes_counts && cells <= lanes / 2 { cells } else { 0 },
             start,
@@ -79,11 +79,11 @@ impl Summary {
         words[0] == self.0.lanes.wrapping_mul(receipt | 1)
     }
 
-    /// For each observation, those of the two witnesses end to end, and the counts of each cell by fold.
+    /// For each observation, those of the two replayed chains end to end, and the counts of each cell by fold.
     pub fn rows<'a>(&self, words: &'a [u32]) -> impl Iterator<Item = (&'a [u32], &'a [[u32; 2]])> + use<'a> {
-        let witnessed = 2 * self.0.observation_words as usize;
+        let of_replayed = 2 * self.0.observation_words as usize;
         words[1..]
             .chunks(self.row_words())
-            .map(move |row| (&row[..witnessed], row[witnessed..].as_chunks().0))
+            .map(move |row| (&row[..of_replayed], row[of_replayed..].as_chunks().0))
     }
 }

@@ -2,12 +2,15 @@
 
 use super::batch::Dispatch;
 use super::*;
+use crate::chain::{ChainIds, Copies};
 use crate::chain::{Further, Observable, Starts};
 use crate::engine::{Observations, Trace};
+use crate::ensemble::{Ensemble, Tally};
 use crate::graph::{Interactions, Network, NetworkKind};
 use crate::model::hypercube::Cube;
 use crate::model::{Coding, Ergm, Kernel, MarkovChain, Model, SpinLaw, Spins, Start, Target};
 use crate::progress::Meter;
+use crate::simd::Simd;
 use crate::testing;
 use std::mem::offset_of;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -331,5 +334,33 @@ fn the_device_counts_energies_and_weighted_sums_as_the_host_does() {
         let counted_before = gpu.context.traffic.reads_of(33 * spec.state_words());
         assert_like_the_cpu(&mut gpu, &segment);
         assert_eq!(gpu.context.traffic.reads_of(33 * spec.state_words()), counted_before, "{chain}");
+    }
+}
+
+#[test]
+fn the_device_adds_up_sites_as_the_host_does_and_sends_no_states() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let ring = Spins::new(Interactions::lattice(&[70]).unwrap(), SpinLaw::ising(0.2), Kernel::Scan).unwrap();
+    let kinds = [NetworkKind::Undirected, NetworkKind::Directed, NetworkKind::Bipartite(5)];
+    let of_graphs = kinds.map(|kind| graphs(35, kind, "edges + isolates", Kernel::Tnt).into());
+    for chain in of_graphs.into_iter().chain([MarkovChain::from(ring)]) {
+        let starts = chain.starts(&Start::Random).unwrap();
+        let spec = chain.simulator.spec(Copies::Single, starts, Observable::Sites(chain.sites()));
+        let ensemble = Ensemble::new(spec, 5, ChainIds { first: 2, stride: 3, count: 301 }, vec![0, 40, 500]);
+        let sums = |engine: &mut dyn Engine| {
+            let whole = Segment::whole(&ensemble.spec, ensemble.seed, 1, &ensemble.times);
+            let segment =
+                Segment { chains: ensemble.chains, keep_states: false, takes_counts: true, ..whole };
+            let mut tally = Tally::empty(&ensemble);
+            let mut absorb = |observations: &Observations| {
+                tally.absorb(&ensemble, ensemble.chains, 0, observations);
+                Ok(())
+            };
+            engine.advance(&segment, &mut absorb).unwrap();
+            tally
+        };
+        let expected = sums(&mut Cpu::new(Simd::best(), 2).unwrap());
+        assert!(expected.is_valid(&ensemble, 301, 3) && sums(&mut gpu) == expected, "{chain}");
+        assert_eq!(gpu.context.traffic.reads_of(301 * ensemble.spec.state_words()), 0, "{chain}");
     }
 }
