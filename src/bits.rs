@@ -60,6 +60,15 @@ pub fn halves(number: u64) -> [u32; 2] {
     [number as u32, (number >> 32) as u32]
 }
 
+/// `scalbn`, which is one multiplication for all but the most extreme exponents.
+#[inline(always)]
+pub fn times_power_of_two(value: f64, exponent: i32) -> f64 {
+    match exponent {
+        -1022..=1023 => value * f64::from_bits(((exponent + 1023) as u64) << 52),
+        _ => libm::scalbn(value, exponent),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,7 +3,7 @@
 //! Where there are too many values, they are counted in bins. The bins are the narrowest, of a width that is a power
 //! of two, that make few enough. That depends only on the set of values, and never on how they were gathered.
 
-use crate::bits::halves;
+use crate::bits::{halves, times_power_of_two};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -31,24 +31,22 @@ impl Default for ValueCounts {
 
 /// The lower edge of the bin that holds a value.
 pub fn edge(value: f64, exponent: i32) -> f64 {
-    let place = libm::scalbn(value, -exponent);
-    if place.is_finite() { libm::scalbn(place.floor(), exponent) + 0.0 } else { value }
+    if exponent == EXPONENTS.start {
+        return value + 0.0;
+    }
+    let place = times_power_of_two(value, -exponent);
+    if place.is_finite() { times_power_of_two(place.floor(), exponent) + 0.0 } else { value }
 }
 
 impl ValueCounts {
     /// Counts each chain's value, with its fold.
     pub fn count(values: impl Iterator<Item = f64>, folds: &[u8]) -> Self {
-        let mut by_fold = [Vec::new(), Vec::new()];
-        values.zip(folds).for_each(|(value, &fold)| by_fold[usize::from(fold)].push(value + 0.0));
+        let values: Vec<_> = values.map(|value| value + 0.0).collect();
         let mut counts = Self::default();
-        for (fold, values) in by_fold.iter_mut().enumerate() {
-            values.sort_unstable_by(f64::total_cmp);
-            for equal in values.chunk_by(|first, second| first == second) {
-                let mut chains = [0; 2];
-                chains[fold] = equal.len() as u32;
-                counts.bins.push((equal[0], chains));
-                counts.add_to_sums(equal[0], equal.len() as i128);
-            }
+        for (value, chains) in count_whole(&values, folds).unwrap_or_else(|| count_by_sorting(&values, folds))
+        {
+            counts.bins.push((value, chains));
+            counts.add_to_sums(value, (chains[0] + chains[1]).into());
         }
         counts.rebin();
         counts
@@ -137,6 +135,29 @@ impl ValueCounts {
             self.sums.values().flatten().flat_map(|&sum| [halves(sum as u64), halves((sum >> 64) as u64)]);
         bins.chain(sums).flatten().collect()
     }
+}
+
+/// Each distinct value with its chains of each fold, if the values are whole and lie close together, as most do.
+fn count_whole(values: &[f64], folds: &[u8]) -> Option<Vec<(f64, [u32; 2])>> {
+    let wholes = || values.iter().map(|&value| i64::from(value as i32));
+    let (least, greatest) = (wholes().min()?, wholes().max()?);
+    if (greatest - least) as usize > 4 * values.len()
+        || wholes().zip(values).any(|(whole, &value)| whole as f64 != value)
+    {
+        return None;
+    }
+    let mut counts = vec![[0; 2]; (greatest - least) as usize + 1];
+    wholes().zip(folds).for_each(|(whole, &fold)| counts[(whole - least) as usize][usize::from(fold)] += 1);
+    Some((least..).map(|whole| whole as f64).zip(counts).filter(|(_, chains)| *chains != [0; 2]).collect())
+}
+
+fn count_by_sorting(values: &[f64], folds: &[u8]) -> Vec<(f64, [u32; 2])> {
+    let mut chains: Vec<_> = values.iter().copied().zip(folds.iter().copied()).collect();
+    chains.sort_unstable_by(|first, second| first.0.total_cmp(&second.0));
+    let count = |equal: &[(f64, u8)]| {
+        (equal[0].0, [0, 1].map(|fold| equal.iter().filter(|chain| chain.1 == fold).count() as u32))
+    };
+    chains.chunk_by(|first, second| first.0 == second.0).map(count).collect()
 }
 
 fn add(sums: &mut [i128; 3], terms: [i128; 3]) {

@@ -3,6 +3,7 @@
 //! The distance from a fixed state is linear, and every state can count it quickly. So any linear statistic is held
 //! as a sum of such distances with whole coefficients, and has the same value on every device.
 
+use crate::bits::times_power_of_two;
 use crate::state::{Bits, State};
 use std::any::Any;
 use std::fmt::Debug;
@@ -72,7 +73,7 @@ impl Linear {
                 (&**anchor as &dyn Any).downcast_ref().expect("an anchor is a state of the same model");
             sum = sum.wrapping_add(coefficient.wrapping_mul(state.distance(anchor) as i64));
         }
-        libm::scalbn(sum as f64, self.exponent)
+        times_power_of_two(sum as f64, self.exponent)
     }
 }
 

@@ -46,6 +46,16 @@ impl Bits {
         empty
     }
 
+    /// Takes its bits from as many words. Those past its length are left out.
+    #[inline(always)]
+    pub(crate) fn set_words(&mut self, words: &[u32]) {
+        self.words.iter_mut().zip(words).for_each(|(ours, theirs)| *ours = *theirs);
+        if let Some(last) = self.words.last_mut() {
+            *last &= u32::MAX >> (self.length.wrapping_neg() % u32::BITS);
+        }
+        self.ones = bits::count(&self.words);
+    }
+
     pub(crate) fn words(&self) -> &[u32] {
         &self.words
     }
@@ -121,9 +131,8 @@ impl State for Bits {
     }
 
     fn unpack(&self, words: &[u32]) -> Self {
-        let mut state = self.with_ones(self.sites());
-        state.words.iter_mut().zip(words).for_each(|(mask, word)| *mask &= word);
-        state.ones = bits::count(&state.words);
+        let mut state = self.clone();
+        state.set_words(words);
         state
     }
 }

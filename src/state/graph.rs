@@ -94,6 +94,12 @@ impl State for Graph {
 
     #[inline(always)]
     fn distance(&self, other: &Self) -> u64 {
+        // A large sparse graph has far fewer edges than words.
+        if 16 * (self.edge_count() + self.vertices()) < self.rows().len() {
+            let mut shared = 0;
+            self.for_each_edge(|i, j| shared += usize::from(other.has(i, j)));
+            return (self.edge_count() + other.edge_count() - 2 * shared) as u64;
+        }
         let mut ends = 0;
         for (ours, theirs) in self.rows().iter().zip(other.rows()) {
             ends += u64::from((ours ^ theirs).count_ones());
@@ -185,6 +191,16 @@ mod tests {
                 let expected = Graph::from_pairs(dyads, |i, j| graph.shared_partners(i, j) > 0);
                 assert!(graph.with_shared_partner() == expected, "{kind}, {vertices} vertices");
             }
+        }
+    }
+
+    #[test]
+    fn the_distance_from_a_sparse_graph_is_that_to_it() {
+        for kind in [NetworkKind::Undirected, NetworkKind::Directed] {
+            let dyads = crate::graph::Dyads { kind, vertices: 1500 };
+            let [sparse, dense] =
+                [5000, 3].map(|one_in| Graph::from_pairs(dyads, |i, j| (i * i + 7 * j) % one_in == 0));
+            assert_eq!(sparse.distance(&dense), dense.distance(&sparse));
         }
     }
 

@@ -93,7 +93,7 @@ impl FlipModel for CompiledSpins {
 
 impl Overrides for CompiledSpins {
     fn advance_fast(&self, group: &mut Group) {
-        fast::advance(&self.tables, self.start, group);
+        fast::advance(&self.tables, self, self.empty(), group);
     }
 
     fn shader(&self, spec: &ChainSpec) -> Option<ShaderSource> {

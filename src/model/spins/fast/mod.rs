@@ -5,10 +5,12 @@ mod by_fields;
 mod moves;
 
 use super::tables::SpinTables;
+use crate::chain::generic::Observer;
 use crate::chain::layout::{BODY, MOVES, PAIR_DISTANCE, copies};
-use crate::chain::{Copies, Group, Segment, Walker};
+use crate::chain::{Copies, Group, Observable, Segment, Walker};
 use crate::rng::pieces;
 use crate::simd::Simd;
+use crate::state::CountedBits;
 use crate::state::counted::{BITS, recount};
 use moves::Moves;
 use std::ops::Range;
@@ -26,8 +28,13 @@ trait Mover {
     fn make_moves(&mut self, values: &mut [u8], moves: &Moves, places: Range<usize>);
 }
 
-/// For chains whose d counts from the state with its first `start` sites 1.
-pub fn advance(tables: &SpinTables, start: u32, group: &mut Group) {
+/// `empty` is a state of the model, and `observer` counts the statistics of one.
+pub fn advance(
+    tables: &SpinTables,
+    observer: &dyn Observer<CountedBits>,
+    mut empty: CountedBits,
+    group: &mut Group,
+) {
     let Group { segment, simd, .. } = *group;
     let spec = segment.spec;
     let is_pair = match spec.copies {
@@ -38,24 +45,30 @@ pub fn advance(tables: &SpinTables, start: u32, group: &mut Group) {
     let sites = tables.interactions.sites() as u32;
     let mut mover = by_count::mover(tables, spec.kernel, is_pair)
         .unwrap_or_else(|| by_fields::mover(tables, spec.kernel, is_pair, simd));
+    let observed = &mut empty;
     for chain in 0..group.states.len() {
         let state = &group.states[chain];
         let values = unpack(simd, &state[BODY..], spec.copy_words);
         mover.begin(&values);
         let moves = &mut Moves::new(simd, segment.rng(state), spec.kernel, sites);
         let mover = &mut *mover;
-        group.drive(chain..chain + 1, &mut Bytes { mover, moves, values, segment, simd, start, is_pair });
+        group.drive(
+            chain..chain + 1,
+            &mut Bytes { observer, observed, mover, moves, values, segment, simd, is_pair },
+        );
     }
 }
 
 /// One chain or pair. Its packed state is brought up to date after each stretch of moves.
 struct Bytes<'a> {
+    observer: &'a dyn Observer<CountedBits>,
+    /// Room for the state whose statistics are counted.
+    observed: &'a mut CountedBits,
     mover: &'a mut dyn Mover,
     moves: &'a mut Moves,
     values: Vec<u8>,
     segment: &'a Segment<'a>,
     simd: Simd,
-    start: u32,
     is_pair: bool,
 }
 
@@ -76,10 +89,20 @@ impl Walker for Bytes<'_> {
             self.mover.make_moves(&mut self.values, self.moves, places);
         }
         let sites = self.moves.sites().1 as u32;
-        pack(self.simd, sites, self.start, &self.values, state, self.segment.spec.copy_words);
+        pack(self.simd, sites, self.observed.start, &self.values, state, self.segment.spec.copy_words);
     }
 
     fn pack(&mut self, _chain: usize, _state: &mut [u32]) {}
+
+    #[inline(always)]
+    fn observe(&mut self, _chain: usize, state: &mut [u32], observation: &mut [u32]) -> bool {
+        let spec = self.segment.spec;
+        if !matches!(spec.observable, Observable::Statistics { .. }) {
+            return false;
+        }
+        self.observed.bits.set_words(&state[BODY + BITS..BODY + spec.copy_words]);
+        self.observer.observe(self.simd, &spec.observable, self.observed, state[PAIR_DISTANCE], observation)
+    }
 }
 
 /// The lowest bit of each of eight bytes.
