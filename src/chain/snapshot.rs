@@ -6,7 +6,6 @@ use crate::bits;
 use crate::state::{Bits, State};
 use crate::words::Words;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
 /// A gap that passes this many sites, and ends at no one.
 const LONG_GAP: u16 = u16::MAX;
@@ -15,8 +14,8 @@ const LONG_GAP: u16 = u16::MAX;
 pub struct Snapshot {
     pub t: u32,
     pub sites: u32,
-    /// By id: the chain's moves, and then its bits. If that is shorter, it has the 16-bit gaps between its ones instead.
-    chains: BTreeMap<u32, Words>,
+    /// By rising id: the chain's moves, and then its bits. If that is shorter, it has the 16-bit gaps between its ones instead.
+    chains: Vec<(u32, Words)>,
 }
 
 /// The sites of one chain in a snapshot.
@@ -70,12 +69,13 @@ impl Snapshot {
             let sites = shortest_form(&simulator.model.sites_of(&state[BODY..]));
             (state[CHAIN], Words([&[state[MOVES]], &sites[..]].concat()))
         });
-        Self { t, sites: simulator.sites as u32, chains: chains.into_iter().collect() }
+        Self { t, sites: simulator.sites as u32, chains }
     }
 
     /// Adds other chains at the same time.
     pub fn merge(&mut self, other: Self) {
         self.chains.extend(other.chains);
+        self.chains.sort_by_key(|&(id, _)| id);
     }
 
     pub fn len(&self) -> usize {
@@ -83,12 +83,16 @@ impl Snapshot {
     }
 
     pub fn has(&self, id: u32) -> bool {
-        self.chains.contains_key(&id)
+        self.words_of(id).is_some()
+    }
+
+    fn words_of(&self, id: u32) -> Option<&Words> {
+        Some(&self.chains[self.chains.binary_search_by_key(&id, |&(id, _)| id).ok()?].1)
     }
 
     /// Its size.
     pub fn words(&self) -> usize {
-        self.chains.values().map(|words| words.len()).sum()
+        self.chains.iter().map(|(_, words)| words.len()).sum()
     }
 
     fn sites_in<'a>(&self, words: &'a [u32]) -> Sites<'a> {
@@ -98,12 +102,12 @@ impl Snapshot {
 
     /// Each chain's id and sites, by rising id.
     pub fn chains(&self) -> impl Iterator<Item = (u32, Sites<'_>)> {
-        self.chains.iter().map(|(&id, words)| (id, self.sites_in(words)))
+        self.chains.iter().map(|(id, words)| (*id, self.sites_in(words)))
     }
 
     /// The packed state of a chain that it has.
     pub fn state(&self, simulator: &Simulator, id: u32) -> Vec<u32> {
-        let words = &self.chains[&id];
+        let words = self.words_of(id).expect("the snapshot has the chain");
         let mut bits = Bits::zeros(self.sites);
         self.sites_in(words).for_each_one(|site| bits.flip(site));
         let mut state = vec![0; BODY];
@@ -114,7 +118,7 @@ impl Snapshot {
 
     /// Whether one from a file can be that of so many chains.
     pub fn is_valid(&self, simulator: &Simulator, chains: u32) -> bool {
-        let is_state = |words: &Words| {
+        let is_state = |(_, words): &(u32, Words)| {
             let Some(&moves) = words.first() else { return false };
             let mut are_sites = true;
             self.sites_in(words).for_each_one(|site| are_sites &= site < self.sites as usize);
@@ -122,7 +126,8 @@ impl Snapshot {
         };
         u64::from(self.sites) == simulator.sites
             && self.len() == chains as usize
-            && self.chains.values().all(is_state)
+            && self.chains.is_sorted_by(|first, second| first.0 < second.0)
+            && self.chains.iter().all(is_state)
     }
 }
 
@@ -141,7 +146,7 @@ mod tests {
             let ones: Vec<_> = (0..gaps.len()).map(|count| gaps[..=count].iter().sum::<usize>() + count).collect();
             let sites = (ones.last().unwrap_or(&0) + zeros_at_end) as u32;
             let form = shortest_form(&Bits::from_ones(sites, ones.iter().copied()));
-            let snapshot = Snapshot { t: 0, sites, chains: BTreeMap::new() };
+            let snapshot = Snapshot { t: 0, sites, chains: Vec::new() };
             let mut found = Vec::new();
             snapshot.sites_in(&[&[0], &form[..]].concat()).for_each_one(|site| found.push(site));
             prop_assert_eq!(found, ones);

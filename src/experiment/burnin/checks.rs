@@ -121,7 +121,7 @@ fn chains_cross_within_the_budget(evidence: &Evidence) -> Option<Doubt> {
         "the model has two phases or more; {}{}, so mixing takes over {} steps",
         endings.unwrap_or_default(),
         memory.in_words(evidence),
-        significant(memory.least_steps, 2)
+        count(memory.least_steps as u64)
     );
     Some(Doubt::new(NotMixedReason::TwoPhases, cause))
 }

@@ -5,7 +5,7 @@ use super::history::History;
 use super::pairs::Pairs;
 use super::round::Round;
 use super::sites::{SiteMemory, WITNESSES, WitnessDistances, stage_at_half};
-use super::{Basis, Burnin, noise};
+use super::{Burnin, noise};
 use crate::ensemble::EnsembleProgress;
 use crate::estimate::{Distance, FoldedSample, Moments};
 use std::ops::Range;
@@ -17,10 +17,6 @@ pub const SIGNIFICANT: f64 = 4.0;
 const USUAL_NOISE: f64 = 2.5;
 /// and a distance is clearly above ε if it passes that by this many.
 const CLEAR_EXCESS: f64 = 3.0;
-/// What can be watched shows only a part of the distance, and noise hides more. So the burn-in is the settling
-/// time and a margin, which is this many settling times for each ε of standard error, and at least half of one.
-const MARGIN_FOR_NOISE: f64 = 2.6;
-const LEAST_MARGIN: f64 = 0.5;
 
 pub struct Evidence<'a> {
     pub burnin: &'a Burnin,
@@ -190,8 +186,13 @@ impl<'a> Evidence<'a> {
     }
 
     /// That of the distance between some chains and the end.
-    fn standard_error(&self, chains: u32) -> f64 {
+    pub fn standard_error(&self, chains: u32) -> f64 {
         noise::standard_error(chains, self.round.chains.saturating_mul(self.starts().len() as u32))
+    }
+
+    /// The least distance of a start that its chains can tell from noise, and at least ε.
+    pub fn resolution(&self) -> f64 {
+        self.burnin.eps.max(USUAL_NOISE * self.standard_error(self.round.chains))
     }
 
     /// A distance between some chains and the end that ε and noise cannot explain.
@@ -209,7 +210,7 @@ impl<'a> Evidence<'a> {
     /// There is none unless that is by the middle of the round.
     fn settling_of(&self, distance: impl Fn(usize) -> f64) -> Option<u32> {
         let chains = self.round.chains;
-        let resolution = self.burnin.eps.max(USUAL_NOISE * self.standard_error(chains));
+        let resolution = self.resolution();
         let unsettled = (0..=self.last()).rfind(|&time| distance(time) > self.clear_distance(chains));
         let time = (unsettled.map_or(0, |time| time + 1)..=self.middle())
             .find(|&time| distance(time) <= resolution)?;
@@ -240,22 +241,6 @@ impl<'a> Evidence<'a> {
             };
             self.series().zip(&ends).map(distance).fold(Distance::default(), Distance::max).estimate
         })
-    }
-
-    /// The burn-in on this round's basis. It stands only if the round passes its checks.
-    pub fn answer(&self) -> Option<u32> {
-        let by_settling = || {
-            let margin = MARGIN_FOR_NOISE * self.standard_error(self.round.chains) / self.burnin.eps;
-            let steps = f64::from(self.settling_time()?) * (1.0 + margin.max(LEAST_MARGIN));
-            // It is one of the round's times, so that the statistics were seen there. One that is nearly enough will do.
-            let time = self.round.times.partition_point(|&t| f64::from(t) < 0.97 * steps);
-            Some(self.round.times[time.min(self.last())])
-        };
-        match self.round.basis {
-            Basis::Lagged => Some(self.pairs.meeting_time()?.max(by_settling()?)),
-            Basis::Monotone | Basis::Bounding => self.pairs.meeting_time(),
-            Basis::Statistics | Basis::Perfect => by_settling(),
-        }
     }
 
     /// At each time, a lower bound on the worst start's distance, if that at the end is at most `at_end`. By the triangle

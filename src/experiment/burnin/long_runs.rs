@@ -97,10 +97,11 @@ impl LongRuns {
         let is_worthwhile = work < PATIENCE || !burnin.has_default_budget;
         let is_open = apart.iter().all(|group| group.is_approaching)
             || is_worthwhile && !objections.outlast_budget(burnin);
-        (is_open && steps < burnin.max_steps).then(|| {
+        let longest = burnin.max_steps.max(objections.telling_steps);
+        (is_open && steps < longest).then(|| {
             let probes = apart.iter().filter_map(|group| group.probe.clone()).collect();
             Self::new(
-                steps.saturating_mul(GROWTH).min(burnin.max_steps),
+                steps.saturating_mul(GROWTH).min(longest),
                 apart.iter().any(|group| group.probe.is_none()),
                 probes,
             )

@@ -7,7 +7,7 @@ use crate::text::{count, significant};
 
 /// Chains that have kept to their sides of some divide.
 pub struct Memory {
-    /// The divide, as in "few chains crossed …".
+    /// What a chain that crosses it has done, as in "few chains …".
     divide: String,
     pub crossings: Crossings,
     /// With 95% confidence, the chain needs at least these steps to mix from its worst state.
@@ -48,11 +48,19 @@ impl Memory {
         Self { divide, crossings, least_steps }
     }
 
+    /// The relaxation time that it shows, or 0 if it may be noise.
+    pub fn relaxation_time(&self, evidence: &Evidence) -> f64 {
+        if self.least_steps > 0.0 {
+            f64::from(evidence.lag()) / libm::log(self.crossings.memory().recip())
+        } else {
+            0.0
+        }
+    }
+
     pub fn outlasts_budget(&self, evidence: &Evidence) -> bool {
         self.least_steps > evidence.burnin.max_steps.into()
     }
 
-    /// It speaks of the side that the chains were less likely to leave.
     pub fn in_words(&self, evidence: &Evidence) -> String {
         let Crossings { were_on, left } = self.crossings;
         format!(

@@ -3,6 +3,7 @@
 //! It has two parts. A [round] of many chains from the starts goes on until it passes its [checks].
 //! [Long runs](long_runs) of a few chains then check that what it settled on is the whole law.
 
+mod answer;
 mod checks;
 mod columns;
 mod controls;

@@ -3,17 +3,25 @@
 use super::Burnin;
 use super::evidence::{Evidence, SIGNIFICANT};
 use super::long_runs::{LongRuns, POINTS};
+use super::memory::Memory;
 use crate::ensemble::{EnsembleProgress, Rows};
 use crate::estimate::{ALPHA, FoldedSample, Moments, correlation, lower_share};
+use crate::model::MAX_STEPS;
 
 /// The observations in the second half of a long run.
 const LATE_POINTS: usize = POINTS as usize / 2;
+
+/// A chain stays on one side of an even divide for two relaxation times on average. So in half of a run of this many, one
+/// of a hundred chains does with a chance of 0.001.
+const TELLING_RELAXATION_TIMES: f64 = 46.0;
 
 /// The findings of all long runs since a round.
 pub struct Objections<'a> {
     /// The latest finding for each probe, and for the runs from the starts.
     pub groups: Vec<Group>,
     pub plateau: Option<Plateau>,
+    /// In a shorter run, a chain may keep apart by chance, as the round itself has shown a slow process.
+    pub telling_steps: u32,
     /// The latest runs from the starts.
     from_starts: Option<Runs<'a>>,
 }
@@ -60,21 +68,22 @@ pub(crate) struct ProbeTraces {
 /// The observations of one ensemble of long runs.
 struct Runs<'a> {
     plan: &'a LongRuns,
-    /// How many of a chain's late observations count as independent, by being a settling time apart.
+    /// How many of a chain's late observations count as independent, by being a settling time and two relaxation times apart.
     independent: u32,
     /// By column, time and chain.
     values: Vec<Vec<Vec<f64>>>,
 }
 
 impl<'a> Runs<'a> {
-    fn new(plan: &'a LongRuns, evidence: &Evidence, rows: &Rows) -> Self {
+    fn new(plan: &'a LongRuns, evidence: &Evidence, relaxation_time: f64, rows: &Rows) -> Self {
         let observations = rows.by_id();
         let over_time =
             |column| observations.iter().map(|at_time| evidence.columns.values(at_time, column)).collect();
         let settling_time = evidence.settling_time().unwrap_or(evidence.round.steps());
         Self {
             plan,
-            independent: (plan.steps / 2 / settling_time).clamp(1, LATE_POINTS as u32),
+            independent: (plan.steps / 2 / settling_time.max((2.0 * relaxation_time) as u32))
+                .clamp(1, LATE_POINTS as u32),
             values: (0..evidence.columns.len()).map(over_time).collect(),
         }
     }
@@ -192,14 +201,17 @@ impl<'a> Objections<'a> {
     pub fn new(evidence: &Evidence<'a>, progress: &[EnsembleProgress]) -> Self {
         let settled: Vec<_> =
             (0..evidence.columns.len()).map(|column| Settled::of(evidence.end_values(column))).collect();
-        let mut objections = Self { groups: Vec::new(), plateau: None, from_starts: None };
+        let memory = Memory::slowest(evidence).filter(|_| !progress.is_empty());
+        let relaxation_time = memory.map_or(0.0, |memory| memory.relaxation_time(evidence));
+        let telling_steps = ((TELLING_RELAXATION_TIMES * relaxation_time) as u32).min(MAX_STEPS);
+        let mut objections = Self { groups: Vec::new(), plateau: None, telling_steps, from_starts: None };
         let mut ensembles = progress.iter();
         for plan in &evidence.burnin.search.long_runs {
             let mut next_runs = |exists: bool| {
                 exists
                     .then(|| ensembles.next())
                     .flatten()
-                    .map(|progress| Runs::new(plan, evidence, progress.tally.rows()))
+                    .map(|progress| Runs::new(plan, evidence, relaxation_time, progress.tally.rows()))
             };
             if let Some(runs) = next_runs(plan.chains_from_starts > 0) {
                 objections.update(runs.judge(None, 0..runs.chains(), &settled));
@@ -233,8 +245,8 @@ impl<'a> Objections<'a> {
         let Some(steps) = self.apart().map(|group| group.steps).min() else { return false };
         let chains_apart = self.apart().map(|group| group.chains_apart).sum();
         let share = lower_share(chains_apart, self.apart().map(|group| group.chains).sum(), ALPHA);
-        steps >= burnin.max_steps
-            || libm::pow(share, f64::from(burnin.max_steps) / f64::from(steps)) > burnin.eps
+        let is_bounded = libm::pow(share, f64::from(burnin.max_steps) / f64::from(steps)) > burnin.eps;
+        steps >= self.telling_steps && (steps >= burnin.max_steps || is_bounded)
     }
 
     /// The shortest lag at which the first `columns` columns of the runs from the starts have at most

@@ -4,7 +4,7 @@ use super::checks::the_pairs_and_the_starts_agree;
 use super::evidence::Evidence;
 use super::objections::{Group, Objections, ProbeTraces};
 use super::sentence::Failure;
-use super::{Burnin, noise};
+use super::{Burnin, answer, noise};
 use crate::chain::Start;
 use crate::estimate::{Moments, correlation, is_far_outside};
 use serde::{Deserialize, Serialize};
@@ -215,7 +215,7 @@ impl BurninReport {
             None => (Verdict::Mixed, None),
             failure => (Verdict::NotMixed, failure),
         };
-        let burnin = if verdict == Verdict::Mixed { evidence.answer() } else { None };
+        let burnin = if verdict == Verdict::Mixed { answer::burnin(evidence) } else { None };
         // Lagged copies that have met may share a well, so their curve stands only if nothing speaks against it.
         let upper_stands = match verdict {
             Verdict::NotMixed if !round.basis.is_proof() => false,

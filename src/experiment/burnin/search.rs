@@ -7,7 +7,7 @@ use super::long_runs::{self, LongRuns};
 use super::objections::Objections;
 use super::round::Round;
 use super::sites::{SiteMemory, WitnessDistances};
-use super::{Basis, Burnin, NotMixedReason};
+use super::{Basis, Burnin, NotMixedReason, answer};
 use crate::chain::Snapshot;
 use crate::words::Words;
 use serde::{Deserialize, Serialize};
@@ -89,7 +89,8 @@ impl Search {
     /// What follows a set of long runs.
     pub(super) fn after_long_runs(&self, evidence: &Evidence, objections: &Objections) -> Self {
         let Evidence { burnin, round, .. } = *evidence;
-        if first_doubt(evidence).is_some() {
+        // Long runs can neither save a round that has failed, nor overturn a proof.
+        if round.basis.is_proof() || first_doubt(evidence).is_some() {
             return self.over(evidence);
         }
         if objections.plateau.is_some() {
@@ -178,7 +179,7 @@ impl Search {
         Self {
             long_runs: LongRuns::first(evidence.burnin, &outliers),
             outliers,
-            provisional: evidence.answer(),
+            provisional: answer::burnin(evidence),
             ..self.stopped(evidence)
         }
     }

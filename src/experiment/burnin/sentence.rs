@@ -48,6 +48,9 @@ impl fmt::Display for Failure {
 }
 
 fn of_long_runs(evidence: &Evidence, objections: &Objections) -> Option<Doubt> {
+    if evidence.round.basis.is_proof() {
+        return None;
+    }
     let names = &evidence.columns.names;
     let settled = |column| significant(Moments::of(&evidence.end_values(column)).mean, 4);
     let round_steps = count(evidence.round.steps());
@@ -72,14 +75,21 @@ fn of_long_runs(evidence: &Evidence, objections: &Objections) -> Option<Doubt> {
         significant(mean, 4),
         settled(column)
     );
-    let (reason, verdict) = if group.is_approaching {
-        (NotMixedReason::Drifting, "still drifting")
+    let (reason, cause) = if group.is_approaching {
+        (NotMixedReason::Drifting, format!("still drifting; {finding}"))
     } else if objections.outlast_budget(evidence.burnin) {
-        (NotMixedReason::TwoPhases, "the model has two phases")
+        let budget = count(evidence.burnin.max_steps);
+        (
+            NotMixedReason::TwoPhases,
+            format!("the model has two phases; {finding}, and too few join them to mix in {budget} steps"),
+        )
     } else {
-        (NotMixedReason::TooFewSteps, "the steps are too few to tell a slow chain from a second phase")
+        (
+            NotMixedReason::TooFewSteps,
+            format!("the steps are too few to tell a slow chain from a second phase; {finding}"),
+        )
     };
-    Some(Doubt { reason, cause: format!("{verdict}; {finding}") })
+    Some(Doubt { reason, cause })
 }
 
 /// The answer, as a sentence.
@@ -92,6 +102,9 @@ impl fmt::Display for BurninReport {
         };
         let distance = self.distance.filter(|&distance| distance > self.request.eps);
         let distance = distance.map_or(self.request.eps.to_string(), |distance| significant(distance, 2));
+        if self.is_degenerate == Some(true) {
+            write!(formatter, "degenerate, but ")?;
+        }
         write!(
             formatter,
             "mixed: a burn-in of {} {kernel} steps brings the distance to {distance}",

@@ -13,7 +13,7 @@ pub const WITNESSES: usize = 2;
 const FEWEST_ONES: u32 = 8;
 
 /// The states of each origin at one time.
-type Stage = [Arc<Snapshot>];
+type States = [Arc<Snapshot>];
 
 /// How far the chains lie from those of all starts at the end of the round, by learned witnesses.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -62,12 +62,12 @@ impl WitnessDistances {
 
 /// Some chains, and the sums of their sites in each fold.
 struct Folds<'a> {
-    snapshots: &'a Stage,
+    snapshots: &'a States,
     sums: [SiteSums; 2],
 }
 
 impl<'a> Folds<'a> {
-    fn new(snapshots: &'a Stage) -> Self {
+    fn new(snapshots: &'a States) -> Self {
         let mut sums = [(); 2].map(|()| SiteSums { sums: vec![0; snapshots[0].sites as usize], chains: 0 });
         for (id, sites) in chains_of(snapshots) {
             let fold = &mut sums[fold_of(id)];
@@ -121,13 +121,13 @@ impl<'a> Folds<'a> {
     }
 }
 
-fn chains_of(snapshots: &Stage) -> impl Iterator<Item = (u32, Sites<'_>)> {
+fn chains_of(snapshots: &States) -> impl Iterator<Item = (u32, Sites<'_>)> {
     snapshots.iter().flat_map(|snapshot| snapshot.chains())
 }
 
 impl SiteMemory {
     /// Of the site that most surely remembers, over the chains of all origins. Each bound fails with probability at most `alpha`.
-    pub fn of_slowest(middle: &Stage, end: &Stage, alpha: f64) -> Self {
+    pub fn of_slowest(middle: &States, end: &States, alpha: f64) -> Self {
         // For each site: the chains that have it 1 before, afterwards, and at both times; and the last that had it before.
         let mut counts = vec![[0_u32; 4]; end[0].sites as usize];
         let mut chains = 0;
