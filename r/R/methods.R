@@ -1,6 +1,7 @@
 # How the answers print and plot.
 
 print.flipmix_burnin <- function(x, ...) {
+  warn_if_degenerate(x)
   cat(sprintf("Under the %s kernel, this model is %s.\n", x$kernel, x$verdict))
   if (is.null(x$burnin)) {
     cat(strwrap(in_r(paste0("Evidence: ", x$evidence, "."))), sep = "\n")
@@ -14,32 +15,33 @@ print.flipmix_burnin <- function(x, ...) {
     interval <- if (is.null(x$thinning)) "" else sprintf(", MCMC.interval = %d", x$thinning)
     cat(sprintf("MCMC.burnin = %d%s\n", x$burnin, interval))
   }
-  warn_if_degenerate(x)
   invisible(x)
 }
 
 print.flipmix_draws <- function(x, ...) {
   answer <- attr(x, "answer")
+  warn_if_degenerate(answer)
   cat(sprintf("%d independent networks, each after %d %s steps\n", length(x), answer$steps, answer$kernel))
   statistics <- attr(x, "stats")
   observed <- attr(x, "observed")[colnames(statistics)]
   print(cbind(observed, mean = colMeans(statistics), sd = apply(statistics, 2, stats::sd)), digits = 4)
-  warn_if_degenerate(answer)
   invisible(x)
 }
 
 print.flipmix_gof <- function(x, ...) {
+  warn_if_degenerate(x)
   cat(sprintf("The observed network against %d independent draws\n", x$chains))
   for (name in unique(x$rows$distribution)) {
     cat("\n", name, "\n", sep = "")
     print(x$rows[x$rows$distribution == name, -1], digits = 4, row.names = FALSE)
   }
-  warn_if_degenerate(x)
   invisible(x)
 }
 
 warn_if_degenerate <- function(answer) {
-  if (isTRUE(answer$is_degenerate)) cat("The observed network lies far outside what this model gives.\n")
+  if (isTRUE(answer$is_degenerate)) {
+    cat("The model is degenerate: the observed network lies far outside what it gives.\n")
+  }
 }
 
 # Okabe and Ito's colours, as in flipmix's own figures.

@@ -37,8 +37,8 @@ impl Moments {
 /// Whether a value lies beyond all of a sample, and over five standard deviations from its mean.
 pub fn is_far_outside(value: f64, sample: &[f64]) -> bool {
     let Moments { mean, sd, .. } = Moments::of(sample);
-    // Among fewer values, a statistic that is seldom above zero could look constant.
-    let is_enough = sample.len() >= 64;
+    // Among few values, a statistic that is seldom above zero could look constant, and the spread may come out far too small.
+    let is_enough = sample.len() >= 64 || sample.len() >= 8 && sd > 0.0 && (value - mean).abs() > 15.0 * sd;
     let is_beyond = sample.iter().all(|&other| other < value) || sample.iter().all(|&other| other > value);
     is_enough && is_beyond && (value - mean).abs() > (5.0 * sd).max(1e-9 * value.abs())
 }

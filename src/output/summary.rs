@@ -13,7 +13,8 @@ pub fn summary(record: &Record, report: &Report) -> String {
 pub(crate) fn spelled_summary(record: &Record, report: &Report, spell: &dyn Fn(&str) -> String) -> String {
     let answer = answer(report);
     let figure = answer.main_figure();
-    let mut paragraphs = vec![printable(&answer.heading(&figure)), figure.charts[0].to_text()];
+    let warning = answer.warning().unwrap_or_default().to_owned();
+    let mut paragraphs = vec![warning, printable(&answer.heading(&figure)), figure.charts[0].to_text()];
     paragraphs.extend(answer.findings().into_iter().map(|paragraph| match paragraph {
         Paragraph::Table(table) => table,
         Paragraph::Lines(lines) => {

@@ -41,10 +41,23 @@ enum StoredLength {
     Proved(u32),
     Direct,
     OneSweep,
-    Piloting { pilot: Pilot, search: StoredSearch },
-    Perfect { block: u32, seed: u64 },
+    Piloting {
+        pilot: Pilot,
+        search: StoredSearch,
+    },
+    Perfect {
+        block: u32,
+        seed: u64,
+    },
     Searching(StoredSearch),
-    Measured { eps: f64, max_steps: u32, burnin: u32, basis: Basis, is_outdated: bool },
+    Measured {
+        eps: f64,
+        max_steps: u32,
+        burnin: u32,
+        basis: Basis,
+        is_outdated: bool,
+        is_degenerate: Option<bool>,
+    },
 }
 
 impl StoredSample {
@@ -59,9 +72,11 @@ impl StoredSample {
             }
             Length::Perfect(Blocks { steps, seed }) => StoredLength::Perfect { block: steps, seed },
             Length::Searching(ref burnin) => StoredLength::Searching(StoredSearch::new(burnin)),
-            Length::Measured { eps, max_steps, measured: Measured { burnin, basis, is_outdated } } => {
-                StoredLength::Measured { eps, max_steps, burnin, basis, is_outdated }
-            }
+            Length::Measured {
+                eps,
+                max_steps,
+                measured: Measured { burnin, basis, is_outdated, is_degenerate },
+            } => StoredLength::Measured { eps, max_steps, burnin, basis, is_outdated, is_degenerate },
         };
         Ok(Self {
             model: store_chain(&sample.model)?,
@@ -93,8 +108,12 @@ impl StoredSample {
                 Length::Perfect(Blocks { steps: block, seed })
             }
             StoredLength::Searching(search) => Length::Searching(search.load_for_draws(model.clone())?),
-            StoredLength::Measured { eps, max_steps, burnin, basis, is_outdated } => {
-                Length::Measured { eps, max_steps, measured: Measured { burnin, basis, is_outdated } }
+            StoredLength::Measured { eps, max_steps, burnin, basis, is_outdated, is_degenerate } => {
+                Length::Measured {
+                    eps,
+                    max_steps,
+                    measured: Measured { burnin, basis, is_outdated, is_degenerate },
+                }
             }
         };
         Sample::of_length(model, load_start(&self.start)?, length, self.graphs)

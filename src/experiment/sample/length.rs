@@ -70,8 +70,10 @@ pub struct Measured {
     /// What it rests on.
     pub basis: Basis,
     /// Whether an earlier release found it, by a method that could be wrong.
+    pub is_outdated: bool,
+    /// What the search's chains showed of that. They may be far more than the draws.
     #[serde(skip)]
-    pub(crate) is_outdated: bool,
+    pub(crate) is_degenerate: Option<bool>,
 }
 
 impl Length {
@@ -98,11 +100,10 @@ impl Length {
         Ok(if pilot.is_running() { Self::Piloting(pilot, search) } else { Self::Searching(search) })
     }
 
-    /// The search from a sample's own start, and from the empty state, which the starts must agree with.
+    /// The search from a sample's own start.
     fn search(model: &MarkovChain, start: &Start, eps: f64, max_steps: Option<u32>) -> Result<Burnin> {
-        let mut starts = vec![Start::Zeros, start.clone()];
-        starts.dedup();
-        let mut search = Burnin::new(model.clone(), &BurninOptions { eps, max_steps, starts: Some(starts) })?;
+        let mut search =
+            Burnin::new(model.clone(), &BurninOptions { eps, max_steps, starts: Some(vec![start.clone()]) })?;
         search.is_for_draws = true;
         Ok(search)
     }
@@ -122,7 +123,8 @@ impl Length {
                 within_phase.unwrap_or_default()
             ))
         })?;
-        let measured = Measured { burnin, basis: report.basis, is_outdated: false };
+        let measured =
+            Measured { burnin, basis: report.basis, is_outdated: false, is_degenerate: report.is_degenerate };
         Ok(Self::Measured { eps: report.request.eps, max_steps: report.request.max_steps, measured })
     }
 
@@ -139,9 +141,12 @@ impl Length {
 
     pub fn measured(&self, model: &MarkovChain) -> Option<Measured> {
         match *self {
-            Self::Direct | Self::OneSweep | Self::Perfect(_) => {
-                Some(Measured { burnin: self.steps(model), basis: Basis::Perfect, is_outdated: false })
-            }
+            Self::Direct | Self::OneSweep | Self::Perfect(_) => Some(Measured {
+                burnin: self.steps(model),
+                basis: Basis::Perfect,
+                is_outdated: false,
+                is_degenerate: None,
+            }),
             Self::Measured { measured, .. } => Some(measured),
             _ => None,
         }

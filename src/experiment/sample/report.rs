@@ -76,6 +76,8 @@ impl SampleReport {
         let is_far = |statistic: &SampleStatistic| {
             statistic.observed.is_some_and(|observed| is_far_outside(observed, &statistic.values))
         };
+        let is_shown_by_search =
+            length.measured(model).is_some_and(|measured| measured.is_degenerate == Some(true));
         let kept = || rows.states().map(|(id, state)| (id, &state[BODY..][..model.simulator.copy_words]));
         let graphs: Vec<_> = kept().map_while(|(id, copy)| Some((id, model.graph(copy)?))).collect();
         let states =
@@ -88,7 +90,7 @@ impl SampleReport {
             steps: length.steps(model),
             measured: length.measured(model),
             distance: length.distance(model),
-            is_degenerate: observed.is_some().then(|| statistics.iter().any(is_far)),
+            is_degenerate: observed.is_some().then(|| is_shown_by_search || statistics.iter().any(is_far)),
             statistics,
         }
     }

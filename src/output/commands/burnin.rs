@@ -27,6 +27,10 @@ impl Question for Burnin {
 }
 
 impl Answer for BurninReport {
+    fn warning(&self) -> Option<&'static str> {
+        (self.is_degenerate == Some(true)).then_some(DEGENERATE)
+    }
+
     fn findings(&self) -> Vec<Paragraph> {
         findings(self)
     }
@@ -59,18 +63,20 @@ pub fn basis(basis: Basis, kernel: Kernel) -> &'static str {
     match basis {
         Basis::Monotone => "the meeting of the least and the greatest state, between which all others lie",
         Basis::Bounding => "a bounding chain, which shows when no site depends on the start any more",
-        Basis::Lagged => "the meeting of each chain with a copy that ran ahead, and the statistics",
+        Basis::Lagged => {
+            "the meeting of each chain with a copy that ran ahead, and the statistics and the sites"
+        }
         Basis::Statistics if kernel.can_be_coupled() => {
-            "when the histograms of the model's statistics stopped changing; coupled copies were too slow to meet"
+            "when the statistics and the sites had forgotten the start; coupled copies were too slow to meet"
         }
         Basis::Statistics => {
-            "when the histograms of the model's statistics stopped changing; this kernel has no coupling"
+            "when the statistics and the sites had forgotten the start; this kernel has no coupling"
         }
         Basis::Perfect => "exact draws",
     }
 }
 
-pub const DEGENERATE: &str = "The observed graph lies far outside what this model gives, so the model is degenerate or does not fit it.";
+pub const DEGENERATE: &str = "The model is degenerate: the observed graph lies far outside what it gives, and no burn-in can mend that.";
 
 fn findings(report: &BurninReport) -> Vec<Paragraph> {
     let row = |track: &Track| {
@@ -108,9 +114,6 @@ fn findings(report: &BurninReport) -> Vec<Paragraph> {
             count(settles)
         ));
     }
-    if report.is_degenerate == Some(true) {
-        verdict.push(DEGENERATE.into());
-    }
     let header = ["statistic", "start", &at_end, "sd", "bias at burn-in", "observed"];
     vec![Paragraph::Table(table(&header, 2, report.statistics.iter().map(row))), Paragraph::Lines(verdict)]
 }
@@ -139,7 +142,7 @@ fn bracket(report: &BurninReport) -> Figure {
         estimate,
         points().map(|(t, point)| (t, point.tv_statistics)),
         COLOURS[2],
-        "estimate from the model's statistics",
+        "estimate from statistics and sites",
     );
     let eps = report.request.eps;
     chart.add(Mark::Dotted, [(0.0, eps), (report.steps.into(), eps)], COLOURS[6], format!("ε = {eps}"));
@@ -205,9 +208,9 @@ fn probes(report: &BurninReport) -> Option<Figure> {
     const NAMED: usize = 4;
     let ProbeTraces { column, settled, probes, from_starts } = report.traces.as_ref()?;
     let title = match report.verdict {
-        Verdict::Mixed => "Every probe joins the starts",
+        Verdict::Mixed if report.probes.iter().all(|probe| probe.joined) => "Every probe joins the starts",
         Verdict::NotMixed => "Long runs that do not end where the starts did",
-        Verdict::Unknown => "The long runs and the probes",
+        Verdict::Mixed | Verdict::Unknown => "The long runs and the probes",
     };
     let mut chart = Chart::new(title, "steps t", column);
     chart.x.is_logarithmic = true;

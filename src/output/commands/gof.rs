@@ -24,6 +24,10 @@ impl Question for Gof {
 }
 
 impl Answer for GofReport {
+    fn warning(&self) -> Option<&'static str> {
+        self.sample.warning()
+    }
+
     fn findings(&self) -> Vec<Paragraph> {
         let row = |row: &GofRow| {
             let [observed, lo, hi] = [row.observed, row.lo, row.hi].map(|value| statistic(value, 5));

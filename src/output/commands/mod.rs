@@ -43,6 +43,11 @@ pub trait Question {
 
 /// How a study's report is shown.
 pub trait Answer {
+    /// What the user must read before all else.
+    fn warning(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Paragraphs for the terminal.
     fn findings(&self) -> Vec<Paragraph>;
 

@@ -36,6 +36,16 @@ impl Question for Sample {
 }
 
 impl Answer for SampleReport {
+    fn warning(&self) -> Option<&'static str> {
+        if self.measured.is_some_and(|measured| measured.is_outdated) {
+            return Some(
+                "These draws may be far from the model's law: an earlier release found their burn-in.",
+            );
+        }
+        // After a given number of steps, it may be the draws that are far from the model's law.
+        (self.is_degenerate == Some(true) && self.distance.is_some()).then_some(DEGENERATE)
+    }
+
     fn findings(&self) -> Vec<Paragraph> {
         findings(self)
     }
@@ -90,15 +100,15 @@ pub fn how_drawn(report: &SampleReport) -> Paragraph {
     let kernel = report.request.model.kernel();
     let distance = optional(report.distance, |distance| significant(distance, 2));
     let why = match report.request.length {
+        Length::Measured { measured, .. } if measured.is_outdated => {
+            ", twice a burn-in that is not proved and must be found anew. Sample again with another `out`."
+                .into()
+        }
         Length::Measured { measured, .. } => {
-            let knowledge = match measured.basis {
-                basis if basis.is_proof() => "It is proved, with 95% confidence",
-                _ if !measured.is_outdated => {
-                    "It is not proved, but long runs and probes gave no evidence against it"
-                }
-                _ => {
-                    "It is not proved, and an earlier release found it, so it must be found anew; sample again with another `out`"
-                }
+            let knowledge = if measured.basis.is_proof() {
+                "It is proved, with 95% confidence"
+            } else {
+                "It is not proved, but long runs and probes gave no evidence against it"
             };
             format!(
                 ", twice the burn-in for a distance of {distance}.\nThat rests on {}. {knowledge}.",
@@ -126,8 +136,6 @@ pub fn how_drawn(report: &SampleReport) -> Paragraph {
     let left_out = (1..report.ids.len()).contains(&report.states.len()).then(|| {
         format!("Only the first {} states are kept; `graphs` keeps more.", count(report.states.len() as u64))
     });
-    let degenerate =
-        (report.is_degenerate == Some(true) && report.distance.is_some()).then(|| DEGENERATE.into());
     let course = match length {
         Length::Direct => {
             "The states were drawn from the formula for π, so they are exact, and no chain took a step."
@@ -135,7 +143,7 @@ pub fn how_drawn(report: &SampleReport) -> Paragraph {
         }
         _ => format!("Each chain took {} {kernel} steps from {origin}{why}", count(report.steps)),
     };
-    Paragraph::Lines(course.lines().map(String::from).chain(degenerate).chain(left_out).collect())
+    Paragraph::Lines(course.lines().map(String::from).chain(left_out).collect())
 }
 
 fn draw_table(report: &SampleReport) -> Vec<u8> {
