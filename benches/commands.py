@@ -111,13 +111,18 @@ def samples(folder: Path) -> None:
     report_work("100 samples of independent dyads on 1,200 vertices", f"sample {model} --chains 100")
 
 
+def school(name: str, folder: Path) -> None:
+    flags = school_flags(name, folder)
+    report_work(f"burn-in of {name}", f"burnin {flags} --kernel triadic")
+    report_work(f"100 draws of {name}, with their search", f"sample {flags} --chains 100")
+
+
 def mesa(folder: Path) -> None:
-    report_work("burn-in of faux.mesa.high", f"burnin {school_flags('faux.mesa.high', folder)} --kernel triadic")
+    school("faux.mesa.high", folder)
 
 
 def magnolia(folder: Path) -> None:
-    flags = school_flags("faux.magnolia.high", folder)
-    report_work("burn-in of faux.magnolia.high", f"burnin {flags} --kernel triadic")
+    school("faux.magnolia.high", folder)
 
 
 def torus(_folder: Path) -> None:

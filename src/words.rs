@@ -51,6 +51,19 @@ pub mod doubles {
     }
 }
 
+/// For `#[serde(with)]`: the same for signed bytes.
+pub mod bytes {
+    use super::{Deserializer, Serializer, decode, encode};
+
+    pub fn serialize<S: Serializer>(values: &[i8], serializer: S) -> Result<S::Ok, S::Error> {
+        encode(values.iter().map(|value| value.to_le_bytes()), serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<i8>, D::Error> {
+        decode(deserializer, i8::from_le_bytes)
+    }
+}
+
 fn encode<S: Serializer, const N: usize>(
     entries: impl Iterator<Item = [u8; N]>,
     serializer: S,

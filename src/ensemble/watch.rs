@@ -21,6 +21,8 @@ pub struct Watch {
     pub width: usize,
     /// The watched statistics, each from a whole observation.
     pub statistics: Vec<OfStatistics>,
+    /// The same for those that nobody asked for.
+    pub extra: Vec<OfStatistics>,
     /// The chains with ids below this keep their own values.
     pub traces: u32,
 }
@@ -31,6 +33,8 @@ pub struct Laws {
     pub histograms: Vec<Histogram>,
     /// By time, and then by statistic.
     pub values: Vec<Vec<ValueCounts>>,
+    /// The same for the extra statistics.
+    pub extra: Vec<Vec<ValueCounts>>,
     /// By id: the doubles of each time, end to end.
     traces: BTreeMap<u32, Words>,
 }
@@ -40,6 +44,7 @@ impl Laws {
         Self {
             histograms: vec![Histogram::default(); times],
             values: vec![vec![ValueCounts::default(); watch.statistics.len()]; times],
+            extra: vec![vec![ValueCounts::default(); watch.extra.len()]; times],
             traces: BTreeMap::new(),
         }
     }
@@ -47,15 +52,32 @@ impl Laws {
     /// Whether the values can be those of as many chains as the histograms have.
     pub fn are_values_valid(&self, watch: &Watch, observed: usize) -> bool {
         let statistics = watch.statistics.len();
-        let fit = |(values, histogram): (&Vec<ValueCounts>, &Histogram)| {
-            values.len() == statistics && values.iter().all(|counts| counts.is_valid(histogram.total()))
+        let fit = |by_time: &[Vec<ValueCounts>], statistics: usize| {
+            let are_valid = |(values, histogram): (&Vec<ValueCounts>, &Histogram)| {
+                values.len() == statistics && values.iter().all(|counts| counts.is_valid(histogram.total()))
+            };
+            by_time.len() == self.histograms.len() && by_time.iter().zip(&self.histograms).all(are_valid)
         };
-        self.values.len() == self.histograms.len()
-            && self.values.iter().zip(&self.histograms).all(fit)
+        fit(&self.values, statistics)
+            && fit(&self.extra, watch.extra.len())
             && self
                 .traces
                 .iter()
                 .all(|(&id, trace)| id < watch.traces && trace.len() == 2 * statistics * observed)
+    }
+
+    /// Each time's histogram, and the counts of all its statistics.
+    fn by_time(
+        &mut self,
+    ) -> impl Iterator<Item = (&mut Histogram, impl Iterator<Item = &mut ValueCounts> + Send)> {
+        let values =
+            self.values.iter_mut().zip(&mut self.extra).map(|(values, extra)| values.iter_mut().chain(extra));
+        self.histograms.iter_mut().zip(values)
+    }
+
+    /// The counts of the watched statistics at one time, and then of the extra ones.
+    pub fn at(&self, time: usize) -> impl Iterator<Item = &ValueCounts> {
+        self.values[time].iter().chain(&self.extra[time])
     }
 
     /// Adds the observations of a segment whose first time is the ensemble's `first_time`-th.
@@ -68,8 +90,7 @@ impl Laws {
     ) {
         let folds: Vec<_> = chains.iter().map(|id| fold_of(id) as u8).collect();
         let traced = chains.iter().take_while(|&id| id < watch.traces).count();
-        let laws =
-            self.histograms.iter_mut().zip(&mut self.values).skip(first_time + observations.times.start);
+        let laws = self.by_time().skip(first_time + observations.times.start);
         let traced_values =
             threads::map(laws.zip(observations.times.clone()), |((histogram, values), time)| {
                 let doubles: Vec<_> = observations.at(time).flat_map(doubles_of).collect();
@@ -77,7 +98,7 @@ impl Laws {
                 let counts: Vec<_> =
                     rows().map(|row| [row[watch.width - 2] as u32, row[watch.width - 1] as u32]).collect();
                 histogram.merge(Histogram::count(watch.start_ones, &counts, &folds));
-                for (counts, statistic) in values.iter_mut().zip(&watch.statistics) {
+                for (counts, statistic) in values.zip(watch.statistics.iter().chain(&watch.extra)) {
                     counts.merge(ValueCounts::count(rows().map(&**statistic), &folds));
                 }
                 rows()
@@ -94,12 +115,11 @@ impl Laws {
     }
 
     /// Adds the laws of other chains, or of the same chains at later times.
-    pub fn merge(&mut self, other: Self) {
-        let ours = self.histograms.iter_mut().zip(&mut self.values);
-        threads::map(ours.zip(other.histograms.into_iter().zip(other.values)), |(ours, theirs)| {
+    pub fn merge(&mut self, mut other: Self) {
+        threads::map(self.by_time().zip(other.by_time()), |(ours, theirs)| {
             if theirs.0.total() > 0 {
-                ours.0.merge(theirs.0);
-                ours.1.iter_mut().zip(theirs.1).for_each(|(ours, theirs)| ours.merge(theirs));
+                ours.0.merge(std::mem::take(theirs.0));
+                ours.1.zip(theirs.1).for_each(|(ours, theirs)| ours.merge(std::mem::take(theirs)));
             }
         });
         other.traces.into_iter().for_each(|(id, trace)| self.traces.entry(id).or_default().extend(trace.0));

@@ -19,7 +19,10 @@ pub(crate) use curve::{curve, tighten};
 pub(crate) use decay::{Autocorrelation, Decay};
 pub(crate) use fit::Line;
 pub use mixing::{MixingTime, Obstacle};
-pub(crate) use mixing::{chains_to_resolve, crossing, falling_estimates};
+pub(crate) use mixing::{
+    chains_to_resolve, crossing, falling_estimates, falling_fit, is_fall_hidden, noise_against_law,
+    noise_between_samples,
+};
 pub(crate) use reference::ReferenceLaw;
 pub use samples::Moments;
 pub(crate) use samples::{BINNINGS, Distance, FoldedSample, correlation, is_far_outside};

@@ -2,6 +2,8 @@
 //!
 //! Any weights give a true lower bound on the distance, provided that other chains measure them than chose them.
 
+use serde::{Deserialize, Serialize};
+
 /// How many of some chains have each site 1.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SiteSums {
@@ -10,8 +12,9 @@ pub struct SiteSums {
 }
 
 /// A weight for each site. Its weighted sum should tell some chains from those that stand in for π.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Witness {
+    #[serde(with = "crate::words::bytes")]
     pub weights: Vec<i8>,
 }
 
@@ -46,8 +49,26 @@ impl Witness {
         Self { weights: weights.iter().map(whole).collect() }
     }
 
-    pub fn is_zero(&self) -> bool {
-        self.weights.iter().all(|&weight| weight == 0)
+    /// The same with weights of at most this size.
+    pub fn coarsened(&self, greatest: i8) -> Self {
+        let scaled =
+            |&weight: &i8| (f32::from(weight) * f32::from(greatest) / f32::from(i8::MAX)).round() as i8;
+        Self { weights: self.weights.iter().map(scaled).collect() }
+    }
+
+    /// About the distance that its sum would show, if that were normal and the sites were independent.
+    pub fn likely_distance(&self, ours: &SiteSums, reference: &SiteSums) -> f64 {
+        let [of_ours, of_reference] = [ours, reference].map(|sums| f64::from(sums.chains).recip());
+        let [mut shift, mut variance] = [0.0, f64::MIN_POSITIVE];
+        for ((&weight, &first), &second) in self.weights.iter().zip(&ours.sums).zip(&reference.sums) {
+            let [weight, p, q] =
+                [weight.into(), f64::from(first) * of_ours, f64::from(second) * of_reference];
+            shift += weight * (p - q);
+            variance += weight * weight * (p * (1.0 - p)).midpoint(q * (1.0 - q));
+        }
+        // Where few sites are 1, a normal law would see far more than the whole shift.
+        let greatest = self.weights.iter().map(|weight| weight.unsigned_abs()).max().unwrap_or(0).max(1);
+        libm::erf(shift.abs() / (8.0 * variance).sqrt()).min(shift.abs() / f64::from(greatest))
     }
 
     /// The mean of its sum over some chains.
@@ -67,7 +88,7 @@ mod tests {
         // One standard error is 22 chains.
         let mut ours = SiteSums { sums: [480, 520].repeat(100), chains: 1000 };
         let reference = SiteSums { sums: vec![500; 200], chains: 1000 };
-        assert!(Witness::of_clear_sites(&ours, &reference).is_zero());
+        assert_eq!(Witness::of_clear_sites(&ours, &reference).weights, [0; 200]);
         assert_eq!(Witness::of_all_sites(&ours, &reference).weights, [-127, 127].repeat(100));
 
         ours.sums[7] = 300;
@@ -80,5 +101,8 @@ mod tests {
                 .all(|(site, &weight)| weight == if site == 7 { -127 } else { 0 })
         );
         assert_eq!(clear.mean(&ours), -127.0 * 0.3);
+        // One site shows its own difference, and next to nothing of that shows in a sum of all.
+        assert!((clear.coarsened(15).likely_distance(&ours, &reference) - 0.2).abs() < 0.04);
+        assert!(Witness { weights: vec![1; 200] }.likely_distance(&ours, &reference) < 0.02);
     }
 }

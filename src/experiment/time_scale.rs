@@ -2,7 +2,7 @@
 
 use super::pilot::Pilot;
 use super::study::{Next, Study};
-use super::{Burnin, BurninOptions, Job, Setup, Times, times};
+use super::{Burnin, BurninOptions, Job, Setup, Times};
 use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
 use crate::error::{Result, require};
 use crate::model::{MAX_STEPS, step_cap};
@@ -133,7 +133,7 @@ impl TimeScale {
         Ok(Next::Stage { kept: 0 })
     }
 
-    /// The times that a curve reports.
+    /// The times that a curve reports, unless a survey finds better ones.
     pub fn times(&self, setup: &Setup) -> Result<Vec<u32>> {
         // Where the distance has fallen to `reached`, its logarithm goes on about linearly.
         let extended = |steps: u32, reached: f64| {
@@ -150,10 +150,6 @@ impl TimeScale {
             _ => 4.0 * n * libm::log(n + 1.0),
         };
         let horizon = (horizon.ceil() as u32).clamp(2, MAX_STEPS);
-        // The horizon is that of the worst start, and this one may be forgotten far sooner.
-        if setup.times == Times::default() && setup.counted_chains().is_none() {
-            return Ok(times::graded(horizon, setup.chain.sites().div_ceil(8)));
-        }
         let mut times = setup.times.resolve(|| horizon)?;
         // A bounding chain may close long after the chain has mixed, so the early times are closer together.
         if setup.times == Times::default() && self.closes() && !setup.chain.simulator.is_monotone() {

@@ -1,6 +1,7 @@
 //! When to observe, and which distances to ask about.
 
 use crate::error::{Result, require};
+use crate::estimate::crossing;
 use crate::model::MAX_STEPS;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +13,8 @@ const DEFAULT_POINTS: u32 = 100;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Times {
-    /// Time 0, and evenly spaced times up to the last.
+    /// Time 0, and evenly spaced times up to the last. If neither is given, and no formula gives π, a run
+    /// puts most of its times where the distance falls.
     Even {
         /// The last time; by default, one that shows the whole fall of the curve.
         steps: Option<u32>,
@@ -65,20 +67,38 @@ pub(crate) fn even(steps: u32, points: u32) -> Vec<u32> {
     times
 }
 
-/// As many times as by default. If even ones would be more than `first_gap` apart, each gap is a fixed multiple of the one before.
-pub(super) fn graded(steps: u32, first_gap: u32) -> Vec<u32> {
-    if steps / DEFAULT_POINTS <= first_gap {
-        return even(steps, DEFAULT_POINTS);
-    }
-    let time = |growth: f64, point: u32| {
-        f64::from(first_gap) * libm::expm1(growth * f64::from(point)) / libm::expm1(growth)
+/// About so many times up to some steps, for a chain on some sites that may fall at any of them. Half are even, and half
+/// grow by equal ratios from early on.
+pub(super) fn early_and_even(steps: u32, sites: u32, points: u32) -> Vec<u32> {
+    let first = f64::from((sites / 8).min(steps / 64).max(1));
+    let half = points / 2;
+    let growing = (0..half)
+        .map(|point| first * libm::pow(f64::from(steps) / first, f64::from(point) / f64::from(half)));
+    let mut times: Vec<_> = growing.map(|t| t as u32).chain(even(steps, half)).collect();
+    times.sort_unstable();
+    times.dedup();
+    times
+}
+
+/// As many times as by default, along a falling curve that begins at time 0. Most are spread evenly over its fall. The
+/// others are spread evenly over the time and over its logarithm, so that no early or late part goes unseen.
+pub(super) fn along_fall(curve: &[(u32, f64)]) -> Vec<u32> {
+    const SHARE_OF_TIME: f64 = 0.2;
+    const SHARE_OF_LOGARITHM: f64 = 0.12;
+    let (first, last) = (curve[1].0, curve[curve.len() - 1].0);
+    let logarithm = |t: u32| libm::log1p(f64::from(t) / f64::from(first));
+    let way = |&(t, distance): &(u32, f64)| {
+        let passed = SHARE_OF_TIME * f64::from(t) / f64::from(last)
+            + SHARE_OF_LOGARITHM * logarithm(t) / logarithm(last);
+        (t, (1.0 - SHARE_OF_TIME - SHARE_OF_LOGARITHM) * distance - passed)
     };
-    let [mut low, mut high] = [0.0_f64, 1.0];
-    for _ in 0..50 {
-        let growth = low.midpoint(high);
-        if time(growth, DEFAULT_POINTS) < f64::from(steps) { low = growth } else { high = growth }
-    }
-    (0..DEFAULT_POINTS).map(|point| time(high, point).round() as u32).chain([steps]).collect()
+    let way: Vec<_> = curve.iter().map(way).collect();
+    let (top, bottom) = (way[0].1, way[way.len() - 1].1);
+    let level = |point: u32| top + (bottom - top) * f64::from(point) / f64::from(DEFAULT_POINTS);
+    let inner = (1..DEFAULT_POINTS).filter_map(|point| crossing(way.iter().copied(), level(point)));
+    let mut times: Vec<_> = [0].into_iter().chain(inner.map(|t| t.round() as u32)).chain([last]).collect();
+    times.dedup();
+    if last <= DEFAULT_POINTS { even(last, DEFAULT_POINTS) } else { times }
 }
 
 pub(super) fn check_steps(steps: u32) -> Result<()> {
@@ -96,4 +116,21 @@ pub(super) fn depth(eps: &[f64]) -> Result<f64> {
         );
     }
     Ok(eps.iter().map(|eps| eps / 4.0).fold(0.01, f64::min))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn most_times_lie_in_each_part_of_a_fall_however_early_that_is() {
+        let distance = |t: u32| (-f64::from(t) / 500.0).exp().midpoint((-f64::from(t) / 1e5).exp());
+        let rough: Vec<_> =
+            early_and_even(10_000_000, 100, 100).into_iter().map(|t| (t, distance(t))).collect();
+        let times = along_fall(&rough);
+        let inside =
+            |levels: std::ops::Range<f64>| times.iter().filter(|&&t| levels.contains(&distance(t))).count();
+        assert!(times.len() == 101 && times.is_sorted() && times[100] == 10_000_000);
+        assert!(inside(0.1..0.5) >= 25 && inside(0.5..0.9) >= 25 && inside(0.0..0.001) >= 10, "{times:?}");
+    }
 }

@@ -5,7 +5,7 @@ use crate::chain::layout::BODY;
 use crate::chain::{ChainIds, Copies, Further, Observable, Starts, doubles_of};
 use crate::ensemble::{Ensemble, Watch};
 use crate::error::{Result, invalid, require};
-use crate::estimate::Moments;
+use crate::estimate::{Moments, Witness};
 use crate::model::{Bits, MarkovChain, OfStatistics, Start};
 use crate::simd::Simd;
 use crate::text::{first_repeat, folded};
@@ -17,6 +17,8 @@ use std::sync::Arc;
 const ONES: &str = "ones";
 const DISTANCE: &str = "distance";
 const ENERGY: &str = "energy";
+/// What results call a witness that was learned from the sites.
+const LEARNED: &str = "weighted sites";
 const MAX_WEIGHTED: usize = 256;
 /// The most weights of all linear statistics together.
 const MAX_WEIGHTS: usize = 1 << 24;
@@ -62,6 +64,47 @@ pub(crate) struct Watched {
     pub weighted: Arc<[Weighted]>,
     /// How many chains keep their trajectories.
     pub traces: u32,
+}
+
+/// What a run watches unasked, since it may be slower than all that was asked for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Extra {
+    /// Of the model's statistics, or the energy.
+    pub names: Vec<String>,
+    pub witnesses: Vec<Witness>,
+}
+
+impl Extra {
+    pub const NONE: Self = Self { names: Vec::new(), witnesses: Vec::new() };
+
+    /// Every statistic of the model that is not watched already, and the energy. S always is.
+    pub fn new(Setup { chain, watched, .. }: &Setup, witnesses: Vec<Witness>) -> Self {
+        let mut names = own_names(chain);
+        names.retain(|name| !watched.names.contains(name) && !is_counted(chain, name));
+        Self { names, witnesses }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty() && self.witnesses.is_empty()
+    }
+
+    /// The name of each.
+    pub fn all_names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(String::as_str).chain(self.witnesses.iter().map(|_| LEARNED))
+    }
+
+    /// Whether some from a file can be those of a curve.
+    pub fn fits(&self, setup: &Setup) -> bool {
+        let possible = Self::new(setup, Vec::new()).names;
+        self.names.iter().all(|name| possible.contains(name))
+            && self.witnesses.len() <= MAX_WEIGHTED
+            && self.witnesses.iter().all(|witness| witness.weights.len() == setup.chain.sites() as usize)
+    }
+}
+
+/// Whether a statistic is S or d. A user's model may have a `distance` of its own.
+pub(super) fn is_counted(chain: &MarkovChain, name: &String) -> bool {
+    name == ONES || name == DISTANCE && !chain.statistic_names().contains(name)
 }
 
 impl Watched {
@@ -166,9 +209,10 @@ fn energy(chain: &MarkovChain) -> Option<OfStatistics> {
 }
 
 impl Setup {
-    /// Chains from some starts, of which the watched statistics are observed, and then S and d.
+    /// Chains from some starts, of which the watched and the extra statistics are observed, and then S and d.
     pub(super) fn watching(
         &self,
+        extra: &Extra,
         starts: Starts,
         seed: u64,
         chains: ChainIds,
@@ -177,24 +221,37 @@ impl Setup {
         let Self { chain, watched, .. } = self;
         let model = &chain.simulator.model;
         let place_in_model = |name: &String| chain.statistic_names().iter().position(|own| own == name);
-        let needs_model = watched.names.iter().any(|name| name == ENERGY || place_in_model(name).is_some());
+        let needs_model = watched
+            .names
+            .iter()
+            .chain(&extra.names)
+            .any(|name| name == ENERGY || place_in_model(name).is_some());
         let count = if needs_model { chain.statistic_names().len() } else { 0 };
         let weighted =
             watched.weighted.iter().map(|each| model.weighted_sum(&each.weights, chain.site_values()));
+        let learned = extra.witnesses.iter().map(|witness| {
+            model.weighted_sum(
+                &witness.weights.iter().map(|&weight| weight.into()).collect::<Vec<_>>(),
+                [0, 1],
+            )
+        });
         let counts = [model.with_ones(0), self.origin()?].map(|state| model.distance_from(&state));
-        let further: Arc<[_]> = weighted.chain(counts).map(Further::Linear).collect();
+        let further: Arc<[_]> = weighted.chain(learned).chain(counts).map(Further::Linear).collect();
         let width = count + further.len();
 
+        let at = |place: usize| Arc::new(move |row: &[f64]| row[place]) as OfStatistics;
         let statistic = |name: &String| {
             let of_weights = || Some(count + watched.weighted.iter().position(|each| each.name == *name)?);
             let of_counts = || Some(width - 2 + [ONES, DISTANCE].iter().position(|count| count == name)?);
             match place_in_model(name).or_else(of_weights).or_else(of_counts) {
-                Some(place) => Ok(Arc::new(move |row: &[f64]| row[place]) as OfStatistics),
+                Some(place) => Ok(at(place)),
                 None => energy(chain).ok_or_else(|| invalid!("this model has no {name}")),
             }
         };
         let statistics = watched.names.iter().map(statistic).collect::<Result<_>>()?;
+        let learned = (width - 2 - extra.witnesses.len()..width - 2).map(|place| Ok(at(place)));
         let watch = Watch {
+            extra: extra.names.iter().map(statistic).chain(learned).collect::<Result<_>>()?,
             sites: chain.sites(),
             start_ones: self.start_ones(),
             width,
@@ -205,11 +262,11 @@ impl Setup {
         Ok(Ensemble { watch: Some(watch), ..Ensemble::new(spec, seed, chains, times) })
     }
 
-    /// Each watched statistic's value in every state of a small model, by the states' numbers.
-    pub(super) fn values_in_all_states(&self) -> Result<Vec<Vec<f64>>> {
+    /// Each watched and extra statistic's value in every state of a small model, by the states' numbers.
+    pub(super) fn values_in_all_states(&self, extra: &Extra) -> Result<Vec<Vec<f64>>> {
         let Ensemble { spec, watch, .. } =
-            self.watching(Starts::all_at(self.origin()?), 0, ChainIds::first(1), Vec::new())?;
-        let statistics = watch.map(|watch| watch.statistics).unwrap_or_default();
+            self.watching(extra, Starts::all_at(self.origin()?), 0, ChainIds::first(1), Vec::new())?;
+        let statistics = watch.map(|watch| [watch.statistics, watch.extra].concat()).unwrap_or_default();
         let sites = self.chain.sites();
         let states = if statistics.is_empty() { 0 } else { 1_usize << sites };
         let rows = threads::map(0..states, |number| {

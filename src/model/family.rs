@@ -71,17 +71,19 @@ pub(crate) trait Family: Any + Display + Send + Sync {
         Start::Zeros
     }
 
-    /// The start that should take longest to forget.
-    fn slow_start(&self) -> Start {
-        self.default_start()
+    /// The starts that may take longest to forget, the likeliest first. A sweep tries them all. Each has its name in
+    /// words, unless it has one of its own.
+    fn slow_starts(&self) -> Vec<(Start, Option<&'static str>)> {
+        vec![(self.default_start(), None)]
     }
 
-    /// Whether that is only a guess between all ones and all zeros, so that a sweep must try both.
-    fn has_rival_ends(&self) -> bool {
+    /// Whether symmetry gives all sites that begin alike the same mean, under a kernel that picks them at random.
+    /// (S, d) then shows all that their means can.
+    fn are_sites_alike(&self, _start: &Start) -> bool {
         false
     }
 
-    /// Whether a start is known to be the slower of all ones and all zeros.
+    /// Whether a start is known to be the slower of the two extreme states.
     fn is_slow_start(&self, _start: &Start) -> bool {
         false
     }

@@ -13,9 +13,14 @@ use std::sync::Arc;
 const TRIED_DRAWS: u32 = 8;
 
 impl MarkovChain {
+    /// As [`Family::slow_starts`](super::Family::slow_starts).
+    pub(crate) fn slow_starts(&self) -> Vec<(Start, Option<&'static str>)> {
+        let of_lumped = |model: &Model| vec![(Start::with_ones(model.slower_end(), model.n()), None)];
+        self.lumped().map_or_else(|| self.family.slow_starts(), of_lumped)
+    }
+
     pub(crate) fn slow_start(&self) -> Start {
-        let of_lumped = |model: &Model| Start::with_ones(model.slower_end(), model.n());
-        self.lumped().map_or_else(|| self.family.slow_start(), of_lumped)
+        self.slow_starts().swap_remove(0).0
     }
 
     pub(crate) fn is_slow_start(&self, start: &Start) -> bool {

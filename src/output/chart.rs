@@ -136,6 +136,35 @@ impl Chart {
         }
     }
 
+    /// Shades the distances that noise alone can give, over the whole width.
+    pub(super) fn mark_noise(&mut self, level: Option<f64>) {
+        let (Some(level), [ends, _]) = (level, self.ranges()) else { return };
+        self.x.range = Some(ends);
+        self.add_band(ends.map(|x| [x, 0.0, level]), FAINT);
+        self.add(Mark::Thin, ends.map(|x| (x, level)), FAINT, "noise");
+    }
+
+    /// Puts the time of a chart of distances on a logarithmic scale, if its lowest line has fallen within the first twentieth.
+    pub(super) fn spread_early_fall(&mut self) {
+        const FALLEN: f64 = 0.1;
+        let last = self.ranges()[0][1];
+        let lines = || {
+            self.series
+                .iter()
+                .filter(|series| matches!(series.mark, Mark::Line))
+                .flat_map(|series| &series.points)
+        };
+        let fallen = lines().filter(|point| point.1 < FALLEN).map(|point| point.0).fold(last, f64::min);
+        let first = lines().map(|point| point.0).filter(|&t| t > 0.0).fold(last, f64::min);
+        if first < fallen && fallen < last / 20.0 {
+            self.x.is_logarithmic = true;
+            self.x.range = Some([first, last]);
+            // Time 0 has no place on this scale, so it goes just out of sight.
+            let points = self.series.iter_mut().flat_map(|series| &mut series.points);
+            points.for_each(|point| point.0 = point.0.max(0.99 * first));
+        }
+    }
+
     /// A chart of distances, and beside it the same on a logarithmic scale.
     pub(super) fn with_tail(self) -> Vec<Self> {
         /// Below this, a solved distance is mostly rounding.

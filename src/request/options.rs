@@ -148,13 +148,13 @@ options! {
     "Chain" {
         /// The rule for one step [default: lazy, or glauber for a spin system; for sample without `steps`, the cheapest]
         kernel: Kernel = "KERNEL" for [MODELS];
-        /// ones (or complete), zeros (or empty), random, checkerboard, observed, or a number of ones; for exact also worst; for burnin a list [default: ones; zeros for `hardcore`; observed or empty for graphs; for sweep, the slower end]
+        /// ones (or complete), zeros (or empty), random, checkerboard, observed, or a number of ones; for exact also worst; for burnin a list [default: ones; zeros for `hardcore`; observed or empty for graphs; for sweep, the slowest]
         start: Vec<StartChoice> = "START" for [MODELS];
         /// The start itself: a row, column or grid of 0 and 1 or of ±1; for a graph model, a graph
         start_file: Source = "FILE" for [MODELS];
         /// The steps of each chain [default: enough to show the whole fall of a curve, or for a sound sample]
         steps: u32 = "T" for [CURVES, &[Sample, Gof, View]];
-        /// How many evenly spaced times to observe after time 0 [default: 100]
+        /// How many evenly spaced times to observe after time 0 [default: 100; without `steps` too, a run of spins or graphs follows the fall]
         points: u32 = "P" for [CURVES];
         /// The times to observe, instead
         times: Vec<u32> = "LIST" for [CURVES];

@@ -6,8 +6,8 @@ use crate::error::{Result, invalid, malformed, require};
 use crate::experiment::pilot::Pilot;
 use crate::experiment::time_scale::{Finding, Searched};
 use crate::experiment::{
-    Couple, CurveOptions, Exact, ExactOptions, Gof, Label, Relaxation, Request, Run, Setup, Study, Sweep,
-    TimeScale, Times, Weighted,
+    Couple, CurveOptions, Exact, ExactOptions, Gof, Label, Relaxation, Request, Run, Setup, Study, Survey,
+    Sweep, TimeScale, Times, Weighted,
 };
 use crate::model::MarkovChain;
 use serde::de::DeserializeOwned;
@@ -23,7 +23,7 @@ pub fn store(request: &Request) -> Result<Value> {
         Request::Couple(Couple { setup, coupling, scale }) => {
             json!({ "curve": StoredCurve::new(setup, scale)?, "coupling": coupling })
         }
-        Request::Sweep(Sweep { runs, labels, exact }) => {
+        Request::Sweep(Sweep { runs, labels, exact, .. }) => {
             let curves = runs.iter().map(StoredCurve::of_run).collect::<Result<Vec<_>>>()?;
             json!({ "curves": curves, "labels": labels, "exact": exact })
         }
@@ -59,7 +59,8 @@ pub fn load(mut stored: Value) -> Result<Request> {
         "sweep" => {
             let runs = field::<Vec<StoredCurve>>(stored, "curves")?.into_iter().map(StoredCurve::load_run);
             let runs = runs.collect::<Result<Vec<_>>>()?;
-            let of_model = |run: &Run| Label { target: run.setup.chain.family.target(), graph: None };
+            let of_model =
+                |run: &Run| Label { target: run.setup.chain.family.target(), graph: None, start: None };
             let labels = field::<Option<Vec<Label>>>(stored, "labels")?
                 .unwrap_or_else(|| runs.iter().map(of_model).collect());
             require!(labels.len() == runs.len(), "its labels do not fit its curves");
@@ -90,6 +91,8 @@ struct StoredCurve {
     search: Option<StoredSearched>,
     #[serde(default)]
     relaxation: Relaxation,
+    /// Only a run has one, and not one of an earlier release.
+    survey: Option<Survey>,
     observe: Option<Vec<String>>,
     #[serde(default)]
     weights: Vec<Weighted>,
@@ -118,6 +121,7 @@ impl StoredCurve {
             pilot: scale.pilot,
             search,
             relaxation: Relaxation::Unmeasured,
+            survey: None,
             observe: (!watched.is_empty()).then(|| watched.names.clone()),
             weights: watched.weighted.to_vec(),
             traces: watched.traces,
@@ -125,7 +129,11 @@ impl StoredCurve {
     }
 
     fn of_run(run: &Run) -> Result<Self> {
-        Ok(Self { relaxation: run.relaxation.clone(), ..Self::new(&run.setup, &run.scale)? })
+        Ok(Self {
+            relaxation: run.relaxation.clone(),
+            survey: Some(run.survey.clone()),
+            ..Self::new(&run.setup, &run.scale)?
+        })
     }
 
     /// The caller checks the time scale against the curve that it makes of the rest.
@@ -145,12 +153,15 @@ impl StoredCurve {
     }
 
     fn load_run(self) -> Result<Run> {
-        let relaxation = self.relaxation.clone();
+        let (relaxation, survey) = (self.relaxation.clone(), self.survey.clone());
         let (chain, options, scale) = self.load()?;
         let run = Run::of(chain, &options)?;
         require!(run.setup.times == options.times, "its times are out of order");
         scale.check(&run.setup)?;
         relaxation.check(&scale)?;
-        Ok(Run { scale, relaxation, ..run })
+        let has_own_chains = run.setup.chain.lumped().is_none() && !scale.is_searching();
+        let survey = survey.unwrap_or(if has_own_chains { Survey::Outdated } else { run.survey });
+        let run = Run { setup: run.setup, scale, relaxation, survey };
+        run.survey.check(&run).map(|()| run)
     }
 }

@@ -2,11 +2,15 @@
 
 use super::enumeration::{Enumerated, state_of};
 use super::ergm_values::references;
+use super::spins::glass;
 use super::support::{ergm, sample, unnamed};
+use crate::ensemble::EnsembleProgress;
 use crate::experiment::burnin::{Basis, NotMixedReason, Verdict};
-use crate::experiment::{Burnin, BurninOptions, BurninReport};
+use crate::experiment::{Burnin, BurninOptions, BurninReport, Next, Part, Record, Report, Request, Study};
 use crate::graph::Graph;
-use crate::model::{Ergm, Kernel, Start, State};
+use crate::model::{Ergm, Kernel, MarkovChain, SpinLaw, Spins, Start, State};
+use crate::progress::Meter;
+use crate::store::Folder;
 use crate::tests::support::{cpu, florentine};
 
 fn search(model: &Ergm, chains: u32, max_steps: Option<u32>) -> BurninReport {
@@ -91,28 +95,22 @@ fn a_model_with_two_phases_is_not_mixed_under_any_kernel() {
     }
 }
 
-/// In each of these the starts settle and agree, far from the law. The true mixing times are over
-/// 10⁶ but for the third, which has about 23,030.
+/// In each of these the starts settle and agree, far from the law. The true mixing times are over 10⁶.
+/// In the first, some chains from the start reach the other phase within the budget.
 #[test]
 fn wells_that_the_starts_miss_are_found() {
-    use NotMixedReason::{NearlyPeriodic, TwoPhases};
+    use NotMixedReason::{Plateau, TwoPhases};
     let matching = unnamed(6).with_graph(Graph::from_edges(6, [(0, 1), (2, 3), (4, 5)])).unwrap();
     let stars = "edges + kstar(2) + triangle";
     for (model, reason) in [
-        (ergm(&unnamed(40), stars, &[-4.5, 0.26, -2.0], Kernel::Lazy), TwoPhases),
+        (ergm(&unnamed(40), stars, &[-4.5, 0.26, -2.0], Kernel::Lazy), Plateau),
         (ergm(&unnamed(7), "edges + kstar(6) + triangle", &[-3.0, 25.0, -30.0], Kernel::Lazy), TwoPhases),
-        (ergm(&unnamed(5), "edges", &[0.9999_f64.ln()], Kernel::Metropolis), NearlyPeriodic),
         (ergm(&matching, "edges + kstar(2)", &[8.0, -16.0], Kernel::Lazy), TwoPhases),
     ] {
         let report = search(&model, 2048, None);
         assert_eq!((report.burnin, report.reason), (None, Some(reason)), "{model}: {report}");
         assert!(report.curve.iter().all(|point| point.tv_hi.is_none_or(|upper| upper == 1.0)), "{model}");
-        assert!(
-            !report.is_proved
-                && report.thinning.is_none()
-                && (reason == NearlyPeriodic || report.settles.is_some()),
-            "{model}"
-        );
+        assert!(!report.is_proved && report.thinning.is_none() && report.settles.is_some(), "{model}");
     }
 }
 
@@ -122,7 +120,15 @@ fn a_plateau_is_followed_to_its_end_or_reported() {
     let model = ergm(&unnamed(6), "edges + kstar(2) + triangle", &[-0.6, 1.8, -8.5], Kernel::Tnt);
     assert!(search(&model, 2048, None).burnin.is_none_or(|burnin| burnin >= 55_516));
     let report = search(&model, 2048, Some(20_000));
-    assert_eq!((report.burnin, report.reason), (None, Some(NotMixedReason::Plateau)), "{report}");
+    assert_eq!((report.burnin, report.reason), (None, Some(NotMixedReason::TwoPhases)), "{report}");
+}
+
+/// Nearly every step toggles an edge, and the true mixing time is 23,030.
+#[test]
+fn a_remembered_parity_is_waited_out_or_reported() {
+    let model = ergm(&unnamed(5), "edges", &[0.9999_f64.ln()], Kernel::Metropolis);
+    assert!(search(&model, 2048, None).burnin.is_some_and(|burnin| (23_030..4 * 23_030).contains(&burnin)));
+    assert_eq!(search(&model, 2048, Some(5000)).reason, Some(NotMixedReason::NearlyPeriodic));
 }
 
 #[test]
@@ -186,4 +192,38 @@ fn thinning_follows_the_known_autocorrelation() {
     let lag_before = thinning - report.steps / 32;
     let tolerance = 4.0 / 4096_f64.sqrt();
     assert!(exact(thinning) < 0.1 + tolerance && exact(lag_before) > 0.1 - tolerance, "{thinning}");
+}
+
+#[test]
+fn a_search_that_is_stored_and_opened_after_every_stage_ends_as_one_that_is_not() {
+    let glass = Spins::new(glass(8, 1.0), SpinLaw::ising(0.9), Kernel::Glauber).unwrap();
+    let monotone = ergm(&unnamed(5), "edges + triangle", &[-1.0, 0.3], Kernel::Lazy);
+    for chain in [MarkovChain::from(glass), monotone.into()] {
+        let request = Request::Burnin(
+            Burnin::new(chain, &BurninOptions { eps: 0.2, ..BurninOptions::default() }).unwrap(),
+        );
+        let mut whole = Record::new(request, 4, 256, Part::WHOLE).unwrap();
+        let mut record = whole.clone();
+        whole.complete(&mut cpu()).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let folder = Folder::open(folder.path()).unwrap();
+        while !record.is_complete() {
+            let Record { request, job, progress } = &mut record;
+            cpu().fill(&request.ensembles(job).unwrap(), progress, None).unwrap();
+            let Next::Stage { kept } = request.next(job, progress, &Meter::default()).unwrap() else {
+                panic!()
+            };
+            progress.truncate(kept);
+            progress.extend(request.ensembles(job).unwrap()[kept..].iter().map(EnsembleProgress::new));
+            folder.save(&record).unwrap();
+            record = folder.stored().unwrap().unwrap();
+        }
+        let [ours, theirs] = [record, whole].map(|record| match record.report(&mut cpu()).unwrap() {
+            Some(Report::Burnin(report)) if report.burnin.is_some() => {
+                serde_json::to_string(&report).unwrap()
+            }
+            _ => panic!("there is no burn-in"),
+        });
+        assert!(ours == theirs);
+    }
 }

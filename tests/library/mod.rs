@@ -19,3 +19,4 @@ mod spins;
 mod starts_and_statistics;
 mod stepping;
 mod support;
+mod witnesses;

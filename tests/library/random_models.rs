@@ -1,13 +1,14 @@
 //! Burn-ins of random models of every family, against their exact distances.
 //!
-//! `SEEDS=0..2000 cargo test --release --lib many_models -- --ignored --nocapture` runs the long version.
+//! `cargo test --lib random_models -- --ignored --nocapture` runs the long versions, on 2,000 models or on `SEEDS=0..100`.
 
 use super::solved::{Solvable, Solved, graph_weight};
 use super::spins::{KERNELS, hard_core, spin_weight};
 use super::support::{CUBE_KERNELS, cpu, ergm, unnamed};
-use crate::experiment::{Burnin, BurninOptions, BurninReport};
+use crate::experiment::{Burnin, BurninOptions, BurninReport, Job, Next, Part, Study};
 use crate::graph::{Graph, Interactions, NetworkKind};
 use crate::model::{Coding, Ergm, Kernel, MarkovChain, Model, SpinLaw, Spins, State, Target};
+use crate::progress::Meter;
 use crate::rng::ChainRng;
 use std::collections::BTreeMap;
 
@@ -72,9 +73,8 @@ fn random_pairs(
     value: impl Fn(&mut Dice) -> f64,
 ) -> Vec<(usize, usize, f64)> {
     let pairs = (0..sites).flat_map(|j| (0..j).map(move |i| (i, j)));
-    pairs
-        .filter_map(|(i, j)| (j == 1 || dice.between(0.0, 1.0) < share).then(|| (i, j, value(dice))))
-        .collect()
+    let chosen: Vec<_> = pairs.filter(|&(_, j)| j == 1 || dice.between(0.0, 1.0) < share).collect();
+    chosen.into_iter().map(|(i, j)| (i, j, value(dice))).collect()
 }
 
 fn of_spins(dice: &mut Dice, sites: usize, entries: Vec<(usize, usize, f64)>, law: SpinLaw) -> Solvable {
@@ -252,10 +252,62 @@ fn mixed_is_true_and_near_the_mixing_time() {
     check(5000..5048);
 }
 
+/// A search whose full round has no more chains than that of a large model would.
+fn search_with_few_chains(chain: MarkovChain, is_for_draws: bool, seed: u64) -> BurninReport {
+    let starts = is_for_draws.then(|| vec![chain.family.default_start()]);
+    let mut burnin = Burnin::new(chain, &BurninOptions { starts, ..BurninOptions::default() }).unwrap();
+    burnin.is_for_draws = is_for_draws;
+    burnin.begin(4096).unwrap();
+    let (job, mut progress, mut runner) = (Job::new(seed, 4096, Part::WHOLE).unwrap(), Vec::new(), cpu());
+    while burnin.is_searching() {
+        let round = &mut burnin.search.round;
+        round.chains = round.chains.min(if is_for_draws { 512 } else { 1024 });
+        let ensembles = burnin.ensembles(&job).unwrap();
+        progress.extend(ensembles[progress.len()..].iter().map(|ensemble| runner.measure(ensemble).unwrap()));
+        if let Next::Stage { kept } = burnin.next(&job, &mut progress, &Meter::default()).unwrap() {
+            progress.truncate(kept);
+        }
+    }
+    burnin.report(&progress, &Meter::default()).unwrap().unwrap()
+}
+
+/// A burn-in must hold with the fewest chains, and so must draws after twice theirs.
+fn check_few_chains(seeds: std::ops::Range<u64>) {
+    let mut faults = Vec::new();
+    for seed in seeds {
+        let (_, chain, solved) = random_model(seed);
+        if chain.simulator.is_monotone() {
+            continue;
+        }
+        let report = search_with_few_chains(chain.clone(), false, seed);
+        faults.extend(fault(&report, &solved).map(|fault| format!("{seed}, {chain}: {fault}, but {report}")));
+        let of_draws = search_with_few_chains(chain.clone(), true, seed);
+        let distance = of_draws.burnin.map(|burnin| solved.distance(&of_draws.starts[0], 2 * burnin));
+        println!("{seed}; distance {:.3?}, and of draws {distance:.3?}", true_distance(&report, &solved));
+        faults.extend((distance > Some(EPS)).then(|| format!("{seed}, {chain}: draws at {distance:.3?}")));
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
 #[test]
-#[ignore = "it takes most of an hour"]
-fn many_models() {
+fn the_fewest_chains_are_enough() {
+    check_few_chains(5100..5116);
+}
+
+fn chosen_seeds() -> std::ops::Range<u64> {
     let seeds = std::env::var("SEEDS").unwrap_or("1000..3000".into());
     let (first, end) = seeds.split_once("..").unwrap();
-    check(first.parse().unwrap()..end.parse().unwrap());
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+#[test]
+#[ignore = "it takes half an hour"]
+fn few_chains_on_many() {
+    check_few_chains(chosen_seeds());
+}
+
+#[test]
+#[ignore = "it takes half an hour"]
+fn many_models() {
+    check(chosen_seeds());
 }

@@ -69,7 +69,7 @@ impl Truth {
             }
             let whole = self.distance(&law, |state| state);
             let ours = point.estimate;
-            if (ours.tv - shown).abs() > 4.0 * error
+            if !(shown - 4.0 * error..=whole + 4.0 * error).contains(&ours.tv)
                 || ours.tv_lo > whole + 1e-12
                 || ours.tv_hi < whole - 1e-12
             {

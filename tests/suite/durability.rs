@@ -247,11 +247,17 @@ fn results_stored_by_earlier_releases_open_and_go_on() {
         if command.starts_with("merge") {
             continue;
         }
-        // A finished search is kept as it is, although today's would take other steps.
-        let has_searched = name.contains("-burnin") || name == "v1-sample.json";
+        // A finished search is kept as it is, although today's would take other steps. So are the starts of a sweep.
+        let has_searched = name.contains("-burnin")
+            || ["v1-sample.json", "v2-spin-searched.json", "v2-spin-sweep.json"].contains(&name);
         let resumed = sandbox.json(&format!("{command} --out kept"));
         let expected = if has_searched { opened } else { sandbox.json(command) };
         assert_eq!(resumed["digest"], expected["digest"], "{name}");
+        assert_eq!(
+            resumed["is_outdated"] == true,
+            name.starts_with("v2") && command.starts_with("run --ising"),
+            "{name}"
+        );
     }
 }
 

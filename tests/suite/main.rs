@@ -15,3 +15,4 @@ mod starts;
 mod statistics;
 mod support;
 mod sweeps;
+mod verdicts;

@@ -5,7 +5,7 @@ use crate::chain::FlipTable;
 use crate::error::{Result, require};
 use crate::estimate::{Moments, rounding_among};
 use crate::exact::{self, Enumerated};
-use crate::experiment::{Setup, StatisticCurve, StatisticPoint};
+use crate::experiment::{Extra, Setup, StatisticCurve, StatisticPoint};
 use crate::progress::Meter;
 use crate::threads;
 
@@ -41,8 +41,14 @@ impl Exact {
             let moments = Some(Moments::of_masses(&values, stationary));
             (StatisticCurve { name: name.clone(), stationary: moments, curve: Vec::new() }, values, by_value)
         };
-        let mut statistics: Vec<_> =
-            self.setup.watched.names.iter().zip(self.setup.values_in_all_states()?).map(begin).collect();
+        let mut statistics: Vec<_> = self
+            .setup
+            .watched
+            .names
+            .iter()
+            .zip(self.setup.values_in_all_states(&Extra::NONE)?)
+            .map(begin)
+            .collect();
         enumerated.follow(self.start_number()?, |t, law| {
             if times.binary_search(&t).is_ok() {
                 threads::map(&mut statistics, |(statistic, values, by_value)| {

@@ -6,7 +6,7 @@ use super::{Comparison, Run};
 use crate::chain::{FlipTable, Start};
 use crate::ensemble::EnsembleProgress;
 use crate::error::Result;
-use crate::estimate::{ALPHA, CurvePoint, ReferenceLaw, lower_share, tighten, upper_share};
+use crate::estimate::{self, ALPHA, CurvePoint, ReferenceLaw, lower_share, tighten, upper_share};
 use crate::exact::Enumerated;
 use crate::experiment::time_scale::Finding;
 use crate::histogram::Histogram;
@@ -19,13 +19,41 @@ pub fn pairs<'a>(run: &Run, progress: &'a [EnsembleProgress]) -> Option<&'a Ense
 
 /// The chance of error of one edge at one time. The upper edge, the lower edge and the bound from symmetry share
 /// the whole, as do all times. (S, d) shares that of the lower edge with any watched statistics.
-pub fn alphas(run: &Run, times: usize) -> [f64; 2] {
+fn alphas(run: &Run, times: usize) -> [f64; 2] {
     let of_edge = ALPHA / 3.0 / times as f64;
-    [of_edge, if run.setup.watched.is_empty() { of_edge } else { of_edge / 2.0 }]
+    [of_edge, if run.has_statistics() { of_edge / 2.0 } else { of_edge }]
 }
 
-/// The estimates at the times that are reported, each with the statistic that gave it.
-pub fn curve(
+/// What some chains of a run show at some times.
+pub struct Estimates {
+    pub compared_with: Option<Comparison>,
+    pub points: Vec<CurvePoint>,
+    /// For each, the statistic that gave it.
+    pub witnesses: Vec<Option<String>>,
+    pub statistics: Statistics,
+}
+
+impl Estimates {
+    pub fn new(run: &Run, times: &[u32], progress: &[EnsembleProgress]) -> Result<Self> {
+        let histograms = progress[0].tally.histograms();
+        let has_both_folds = !histograms[histograms.len() - 1].fold_sizes().contains(&0);
+        let compared_with =
+            planned_comparison(run).filter(|&with| has_both_folds || with == Comparison::Formula);
+        let [_, alpha] = alphas(run, histograms.len());
+        let statistics = Statistics::new(run, times, progress, compared_with, alpha)?;
+        let (points, witnesses) = match run.setup.chain.lumped() {
+            // (S, d) shows the whole distance, so no statistic can show more.
+            Some(model) => (
+                estimate::curve(model, run.setup.start_ones(), times, histograms),
+                vec![Some(COUNTS.into()); times.len()],
+            ),
+            None => estimates(run, times, progress, compared_with, &statistics)?,
+        };
+        Ok(Self { compared_with, points, witnesses, statistics })
+    }
+}
+
+fn estimates(
     run: &Run,
     times: &[u32],
     progress: &[EnsembleProgress],
@@ -89,14 +117,13 @@ pub fn curve(
     Ok((curve, witnesses))
 }
 
-/// What can stand in for π, given the chains at their last time.
-pub fn comparison(run: &Run, last: &Histogram) -> Option<Comparison> {
+/// What can stand in for π.
+pub fn planned_comparison(run: &Run) -> Option<Comparison> {
     let chain = &run.setup.chain;
     let is_in_a_mirror_phase =
         chain.family.has_mirror_phases() && matches!(run.setup.start, Start::Zeros | Start::Ones);
     match run.scale.finding() {
         _ if chain.lumped().is_some() => Some(Comparison::Formula),
-        _ if last.fold_sizes().contains(&0) => None,
         _ if run.scale.closes() => Some(Comparison::MetChains),
         Some(Finding { burnin: Some(_), .. }) => Some(Comparison::BurntInChains),
         _ if u64::from(chain.sites()) <= FlipTable::MAX_SITES => Some(Comparison::Enumeration),

@@ -1,12 +1,16 @@
 //! The distance to stationarity over time, measured from an ensemble.
 
 mod against_sample;
+mod learning;
 mod relaxation;
 mod report;
 mod statistics;
+mod survey;
 
 pub(crate) use relaxation::Relaxation;
+pub(crate) use report::COUNTS;
 pub use report::{Comparison, RunMixingTime, RunPoint, RunReport};
+pub(crate) use survey::Survey;
 
 use super::study::{Next, Study};
 use super::{CurveOptions, Job, Setup, TimeScale};
@@ -43,8 +47,9 @@ const MAX_TRACED_VALUES: usize = 1 << 22;
 pub struct Run {
     pub(crate) setup: Setup,
     pub(crate) scale: TimeScale,
-    /// It is measured after the time scale, and before the curve.
+    /// These two follow the time scale in turn, and come before the curve.
     pub(crate) relaxation: Relaxation,
+    pub(crate) survey: Survey,
 }
 
 impl Run {
@@ -54,22 +59,37 @@ impl Run {
         if setup.watched.is_empty() && setup.counted_chains().is_none() {
             setup.watched.names = setup.chain.statistic_names().to_vec();
         }
-        Ok(Self { scale: TimeScale::new(&setup), relaxation: Relaxation::Unmeasured, setup })
+        let survey = if setup.chain.lumped().is_some() { Survey::UNNEEDED } else { Survey::Waiting };
+        Ok(Self { scale: TimeScale::new(&setup), relaxation: Relaxation::Unmeasured, survey, setup })
     }
 
     /// The times that are reported.
     pub(crate) fn times(&self) -> Result<Vec<u32>> {
-        self.scale.times(&self.setup)
+        self.survey.times().map_or_else(|| self.scale.times(&self.setup), |times| Ok(times.to_vec()))
     }
 
-    /// Those times, and perhaps a later one at which the chains stand in for π.
-    fn simulated_times(&self) -> Result<Vec<u32>> {
-        let mut times = self.times()?;
+    /// Some times, and perhaps a later one at which the chains stand in for π.
+    fn and_settled_time(&self, mut times: Vec<u32>) -> Vec<u32> {
         let settled = self.scale.settled_time();
         if times.last() < Some(&settled) {
             times.push(settled);
         }
-        Ok(times)
+        times
+    }
+
+    /// Whether it watches anything beside (S, d).
+    fn has_statistics(&self) -> bool {
+        !self.setup.watched.is_empty() || !self.survey.extra().is_empty()
+    }
+
+    /// Begins what follows the time scale, once that is known.
+    fn leave_scale(&mut self, job: &Job) -> Result<()> {
+        self.scale.search_if_needed(&self.setup)?;
+        if !self.scale.is_searching() {
+            self.relaxation = Relaxation::begin(&self.setup, &self.scale, job);
+            self.survey = Survey::begin(self);
+        }
+        Ok(())
     }
 
     /// How many ensembles its last stage has.
@@ -134,23 +154,36 @@ impl Study for Run {
     fn begin(&mut self, chains: u32) -> Result<()> {
         self.check_traces(chains)?;
         check_cells([&*self].into_iter(), chains)?;
-        self.scale.search_if_needed(&self.setup)
+        self.scale.search_if_needed(&self.setup)?;
+        if self.survey == Survey::Waiting && !self.scale.is_searching() {
+            self.survey = Survey::begin(self);
+        }
+        Ok(())
     }
 
     /// At last: the single chains; and then the pairs if the pilot's closed, or else any direct draws.
     fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
-        let Self { setup, scale, relaxation } = self;
+        let Self { setup, scale, relaxation, survey } = self;
         if scale.is_searching() {
             return scale.ensembles(setup, job);
         }
         if let Some(settled_chains) = relaxation.ensemble(setup, scale, job)? {
             return Ok(vec![settled_chains]);
         }
+        if survey.is_running() {
+            return Ok(vec![survey.ensemble(self, job)?]);
+        }
         let [first_seed, second_seed] = [0, 1].map(|index| ensemble_seed(job.seed, index));
-        let (chain, chains, times) = (&setup.chain, job.share(), self.simulated_times()?);
+        let (chain, chains, times) = (&setup.chain, job.share(), self.and_settled_time(self.times()?));
         let mut ensembles = vec![match setup.counted_chains() {
-            Some(spec) if setup.watched.is_empty() => Ensemble::new(spec, first_seed, chains, times.clone()),
-            _ => setup.watching(chain.starts(&setup.start)?, first_seed, chains, times.clone())?,
+            Some(spec) if !self.has_statistics() => Ensemble::new(spec, first_seed, chains, times.clone()),
+            _ => setup.watching(
+                survey.extra(),
+                chain.starts(&setup.start)?,
+                first_seed,
+                chains,
+                times.clone(),
+            )?,
         }];
         if scale.closes() {
             ensembles.extend(
@@ -159,35 +192,39 @@ impl Study for Run {
         } else if self.has_direct_draws()
             && let Some(draws) = chain.stationary_starts()
         {
-            ensembles.push(setup.watching(draws, second_seed, chains, vec![0])?);
+            ensembles.push(setup.watching(survey.extra(), draws, second_seed, chains, vec![0])?);
         }
         Ok(ensembles)
     }
 
     fn is_searching(&self) -> bool {
-        self.scale.is_searching() || self.relaxation.is_running()
+        self.scale.is_searching() || self.relaxation.is_running() || self.survey.is_running()
     }
 
     fn stage(&self, job: &Job) -> Stage {
         if self.relaxation.is_running() {
             return Stage { is_open_ended: true, ..Stage::named("the relaxation time") };
         }
-        self.scale.stage(job)
+        if self.survey.is_running() && !self.scale.is_searching() {
+            self.survey.stage()
+        } else {
+            self.scale.stage(job)
+        }
     }
 
     fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {
-        let Self { setup, scale, relaxation } = self;
-        if relaxation.is_running() {
-            *relaxation = relaxation.after(setup, scale, finished[0].tally.rows());
-            return Ok(Next::Stage { kept: 0 });
+        if self.scale.is_searching() {
+            let next = self.scale.next(&self.setup, job, finished, meter)?;
+            return self.leave_scale(job).map(|()| next);
         }
-        if !scale.is_searching() {
+        if self.relaxation.is_running() {
+            self.relaxation = self.relaxation.after(&self.setup, &self.scale, finished[0].tally.rows());
+        } else if self.survey.is_running() {
+            self.survey = self.survey.after(self, finished)?;
+        } else {
             return Ok(Next::Report);
         }
-        let next = scale.next(setup, job, finished, meter)?;
-        scale.search_if_needed(setup)?;
-        *relaxation = Relaxation::begin(setup, scale, job);
-        Ok(next)
+        Ok(Next::Stage { kept: 0 })
     }
 
     fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<RunReport>> {
@@ -198,7 +235,11 @@ impl Study for Run {
     }
 
     fn difference(&self, stored: &Self) -> Option<&'static str> {
-        self.setup.difference(&stored.setup)
+        let can_merge =
+            self.survey.is_running() || stored.survey.is_running() || self.survey == stored.survey;
+        self.setup
+            .difference(&stored.setup)
+            .or((!can_merge).then_some("release, which watched other statistics"))
     }
 
     fn resume(&mut self, stored: Self) -> bool {
@@ -206,6 +247,7 @@ impl Study for Run {
         if can_resume {
             self.scale = stored.scale;
             self.relaxation = stored.relaxation;
+            self.survey = stored.survey;
         }
         can_resume
     }

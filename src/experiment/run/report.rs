@@ -1,10 +1,10 @@
 //! The answer to a request for a curve.
 
-use super::statistics::{self, Statistics};
-use super::{Relaxation, Run, against_sample};
+use super::against_sample::{self, Estimates};
+use super::{Relaxation, Run, Survey, statistics};
 use crate::ensemble::EnsembleProgress;
 use crate::error::Result;
-use crate::estimate::{self, CurvePoint, MixingTime};
+use crate::estimate::{CurvePoint, MixingTime, noise_against_law, noise_between_samples};
 use crate::experiment::{Exact, Setup, StatisticCurve, Verdict};
 use crate::histogram::Histogram;
 use crate::model::Start;
@@ -12,7 +12,7 @@ use crate::progress::Meter;
 use serde::Serialize;
 
 /// The witness of an estimate from the number of ones and the distance from the start.
-pub(super) const COUNTS: &str = "(S, d)";
+pub(crate) const COUNTS: &str = "(S, d)";
 
 /// The answer to a [`Run`].
 #[derive(Clone, Debug, Serialize)]
@@ -27,6 +27,10 @@ pub struct RunReport {
     pub steps: u32,
     /// The estimates at each time.
     pub curve: Vec<RunPoint>,
+    /// An estimate below this may be noise alone.
+    pub noise: f64,
+    /// Whether an earlier release made it, and watched only (S, d). The estimate may then be far too low.
+    pub is_outdated: bool,
     /// One for each ε. Its `t` is that of the estimate, and its interval holds that of the whole state.
     pub mixing_times: Vec<RunMixingTime>,
     /// Whether the chain was found to mix at all.
@@ -88,7 +92,7 @@ pub struct RunPoint {
     pub tv_exact: Option<f64>,
     /// The share of the pairs that have not met, if the upper bound comes from those.
     pub unmet: Option<f64>,
-    /// What gave `tv`: `(S, d)`, or the watched statistic that lies farther from its stationary law.
+    /// What gave `tv`: `(S, d)`, a statistic by its name, or `weighted sites` for a witness that was learned.
     pub witness: Option<String>,
 }
 
@@ -114,17 +118,10 @@ impl RunReport {
         let finding = run.scale.finding();
         let is_refuted = periodic || finding.is_some_and(|finding| finding.burnin.is_none());
 
-        let compared_with = against_sample::comparison(run, &histograms[histograms.len() - 1]);
-        let [_, alpha] = against_sample::alphas(run, histograms.len());
-        let statistics = Statistics::new(run, &times, progress, compared_with, alpha)?;
-        let (mut estimates, witnesses) = match chain.lumped() {
-            // (S, d) shows the whole distance, so no statistic can show more.
-            Some(model) => (
-                estimate::curve(model, run.setup.start_ones(), &times, histograms),
-                vec![Some(COUNTS.into()); times.len()],
-            ),
-            None => against_sample::curve(run, &times, progress, compared_with, &statistics)?,
-        };
+        let Estimates { compared_with, points: mut estimates, witnesses, statistics } =
+            Estimates::new(run, &times, progress)?;
+        let noise =
+            if chain.lumped().is_some() { noise_against_law(chains) } else { noise_between_samples(chains) };
         if *start == Start::Random {
             estimates.iter_mut().for_each(|point| point.mean_d = f64::NAN);
         }
@@ -155,6 +152,8 @@ impl RunReport {
             histograms: histograms[..times.len()].to_vec(),
             steps: times[times.len() - 1],
             curve: (0_usize..).zip(estimates.into_iter().zip(witnesses)).map(point).collect(),
+            noise,
+            is_outdated: run.survey == Survey::Outdated,
             mixing_times,
             verdict: match (is_refuted, is_shown) {
                 (true, _) => Verdict::NotMixed,

@@ -9,11 +9,12 @@ use crate::exact::Enumerated;
 use crate::experiment::{StatisticCurve, StatisticPoint};
 use crate::threads;
 
-/// Each watched statistic's curve, and its distances from its stationary law.
+/// Each watched statistic's curve, and the distances of those and of the extra ones from their stationary laws.
+#[derive(Default)]
 pub struct Statistics {
     pub curves: Vec<StatisticCurve>,
-    /// By statistic, and then by time.
-    distances: Vec<Vec<Option<Distance>>>,
+    /// Each name, with the distances by time.
+    distances: Vec<(String, Vec<Option<Distance>>)>,
 }
 
 impl Statistics {
@@ -25,36 +26,49 @@ impl Statistics {
         comparison: Option<Comparison>,
         alpha: f64,
     ) -> Result<Self> {
-        let names = &run.setup.watched.names;
-        let Some(laws) = progress[0].tally.laws() else {
-            return Ok(Self { curves: Vec::new(), distances: Vec::new() });
-        };
+        let Some(laws) = progress[0].tally.laws() else { return Ok(Self::default()) };
+        let watched = &run.setup.watched.names;
+        let names: Vec<_> =
+            watched.iter().map(String::as_str).chain(run.survey.extra().all_names()).collect();
         let references = stationary_laws(run, progress, comparison)?;
         let alpha = alpha / names.len() as f64;
-        let of_statistic = |(index, name): (usize, &String)| {
-            let reference = references.get(index);
-            let at_time = |(&t, values): (&u32, &Vec<_>)| {
-                let distance = reference.and_then(|reference| reference.distance(&values[index], alpha));
-                let tv = distance.map(|distance| distance.estimate);
-                (StatisticPoint { t, moments: Moments::of_counts(&values[index]), tv }, distance)
+        let by_time: Vec<Vec<_>> = threads::map(0..times.len(), |time| {
+            laws.at(time)
+                .zip(&references)
+                .map(|(counts, reference)| reference.distance(counts, alpha))
+                .collect()
+        });
+        let over_time =
+            |index: usize| by_time.iter().map(move |at_time| at_time.get(index).copied().flatten());
+        let curve = |(index, name): (usize, &String)| {
+            let point = |((&t, values), distance): ((&u32, &Vec<_>), Option<Distance>)| StatisticPoint {
+                t,
+                moments: Moments::of_counts(&values[index]),
+                tv: distance.map(|distance| distance.estimate),
             };
-            let (curve, distances) =
-                threads::map(times.iter().zip(&laws.values), at_time).into_iter().unzip();
-            (
-                StatisticCurve { name: name.clone(), stationary: reference.map(|law| law.moments), curve },
-                distances,
-            )
+            StatisticCurve {
+                name: name.clone(),
+                stationary: references.get(index).map(|law| law.moments),
+                curve: times.iter().zip(&laws.values).zip(over_time(index)).map(point).collect(),
+            }
         };
-        let (curves, distances) = names.iter().enumerate().map(of_statistic).unzip();
-        Ok(Self { curves, distances })
+        Ok(Self {
+            curves: watched.iter().enumerate().map(curve).collect(),
+            distances: (0..)
+                .zip(names)
+                .map(|(index, name)| (name.into(), over_time(index).collect()))
+                .collect(),
+        })
     }
 
     /// Each statistic that has a distance at the `time`-th observation, with that distance.
     pub fn at(&self, time: usize) -> impl Iterator<Item = (&str, Distance)> {
-        self.curves
-            .iter()
-            .zip(&self.distances)
-            .filter_map(move |(curve, distances)| Some((&curve.name[..], distances[time]?)))
+        self.distances.iter().filter_map(move |(name, distances)| Some((&name[..], distances[time]?)))
+    }
+
+    /// The estimates of the `index`-th statistic over time, if it has any.
+    pub fn estimates_of(&self, index: usize) -> Option<Vec<f64>> {
+        self.distances[index].1.iter().map(|distance| Some(distance.as_ref()?.estimate)).collect()
     }
 }
 
@@ -65,7 +79,7 @@ fn stationary_laws(
     comparison: Option<Comparison>,
 ) -> Result<Vec<ValueLaw>> {
     let at_end = |ensemble: &EnsembleProgress| {
-        let last = ensemble.tally.laws().and_then(|laws| laws.values.last());
+        let last = ensemble.tally.laws().map(|laws| laws.at(laws.values.len() - 1));
         last.into_iter().flatten().map(ValueLaw::of_chains).collect()
     };
     Ok(match comparison {
@@ -74,7 +88,7 @@ fn stationary_laws(
         Some(Comparison::Enumeration) => {
             let stationary = Enumerated::new(&run.setup.chain.simulator).stationary;
             run.setup
-                .values_in_all_states()?
+                .values_in_all_states(run.survey.extra())?
                 .iter()
                 .map(|values| ValueLaw::of_states(values, &stationary))
                 .collect()

@@ -55,6 +55,9 @@ impl SweepFit {
             (slope, margin) if slope > -0.3 && slope - margin > -0.8 => Some(false),
             _ => None,
         };
+        // Cutoff at C n ln n needs a C that is surely above 0, however the window behaves.
+        let supports_cutoff = law.is_some_and(|line| line.slope > line.margin.unwrap_or(0.0));
+        let can_tell = |&has_cutoff: &bool| (supports_cutoff || !has_cutoff) && can_tell(has_cutoff, points);
         Self {
             target: points[0].target.clone(),
             parameter: points[0].parameter,
@@ -68,7 +71,7 @@ impl SweepFit {
             exponent: fit(&|point, log_n| Some([log_n, point.t_mix?.ln(), 0.0])).map(|line| line.slope),
             window_exponent: fit(&|point, log_n| Some([log_n, point.window?.ln(), 0.0]))
                 .map(|line| line.slope),
-            cutoff: narrowing.and_then(verdict).filter(|&has_cutoff| can_tell(has_cutoff, points)),
+            cutoff: narrowing.and_then(verdict).filter(can_tell),
         }
     }
 }

@@ -8,10 +8,10 @@ pub use report::{SweepPoint, SweepReport, SweepScatter};
 
 use super::run::check_cells;
 use super::study::{self, Next, Study, first_difference};
-use super::{CurveOptions, Exact, Job, Run, RunReport};
+use super::{CurveOptions, Exact, Job, Run, RunReport, Setup, Survey};
 use crate::ensemble::{Ensemble, EnsembleProgress, Runner, Stage};
 use crate::error::{Result, invalid, require};
-use crate::model::{MarkovChain, Start};
+use crate::model::MarkovChain;
 use crate::progress::Meter;
 use crate::rng::ensemble_seed;
 use crate::threads;
@@ -39,6 +39,8 @@ pub struct Series {
 pub(crate) struct Label {
     pub target: String,
     pub graph: Option<String>,
+    /// If the start has no name of its own.
+    pub start: Option<String>,
 }
 
 /// A request for one curve for each target and size.
@@ -61,11 +63,13 @@ pub struct Sweep {
     pub(crate) labels: Vec<Label>,
     /// Whether the curves are solved and not simulated.
     pub(crate) exact: bool,
+    /// Whether the caller left the start and the statistics open.
+    is_plain: bool,
 }
 
 impl Sweep {
-    /// Checks a request. It takes one ε, and its default start is the slower of all ones and all zeros. Where that is not known,
-    /// both are run, and the slower is reported.
+    /// Checks a request. It takes one ε, and its default start is the slowest. Where that is not known, each likely one is
+    /// run, and the slowest is reported.
     pub fn of(series: Vec<Series>, options: &CurveOptions) -> Result<Self> {
         Self::check_count(series.iter().map(|series| series.chains.len()).sum())?;
         let [eps] = options.eps()[..] else {
@@ -94,22 +98,29 @@ impl Sweep {
                     chain.family.shape() == first.family.shape(),
                     "the graphs of a sweep must be of one kind, such as lattices of one dimension"
                 );
-                let starts = match &options.start {
-                    Some(start) => vec![start.clone()],
-                    None if chain.family.has_rival_ends() => vec![Start::Ones, Start::Zeros],
-                    None => vec![chain.slow_start()],
-                };
-                for start in starts {
+                let starts =
+                    options.start.clone().map_or_else(|| chain.slow_starts(), |start| vec![(start, None)]);
+                let first_of_chain = runs.len();
+                for (start, name) in starts {
+                    let start = chain.plainly(start)?;
+                    if runs[first_of_chain..].iter().any(|run| run.setup.start == start) {
+                        continue;
+                    }
                     let eps = Some(vec![eps, WINDOW[0], WINDOW[1]]);
                     runs.push(Run::of(
                         chain.clone(),
                         &CurveOptions { start: Some(start), eps, ..options.clone() },
                     )?);
-                    labels.push(Label { target: target.clone(), graph: graph.clone() });
+                    labels.push(Label {
+                        target: target.clone(),
+                        graph: graph.clone(),
+                        start: name.map(String::from),
+                    });
                 }
             }
         }
-        Self::of_runs(runs, labels, false)
+        let is_plain = options.start.is_none() && options.weights.is_empty() && options.observe.is_none();
+        Ok(Self { is_plain, ..Self::of_runs(runs, labels, false)? })
     }
 
     /// Refuses too many curves. A caller can ask before it builds their models.
@@ -126,7 +137,7 @@ impl Sweep {
         if exact {
             runs.iter().try_for_each(|run| Exact::of_setup(&run.setup).map(drop))?;
         }
-        Ok(Self { runs, labels, exact })
+        Ok(Self { runs, labels, exact, is_plain: false })
     }
 
     /// The same sweep, with its curves solved and not simulated.
@@ -142,6 +153,30 @@ impl Sweep {
     /// The first curve that has yet to find its time scale. They do that in turn, and then all run.
     fn searching(&self) -> Option<usize> {
         if self.exact { None } else { self.runs.iter().position(Run::is_searching) }
+    }
+
+    /// An earlier release had other default starts. If it made a sweep, this is ours from those.
+    fn with_starts_of(&self, stored: &Self) -> Option<Self> {
+        if !self.is_plain || stored.runs.iter().all(|run| run.survey != Survey::Outdated) {
+            return None;
+        }
+        let mut curves: Vec<_> = self.runs.iter().zip(&self.labels).collect();
+        curves.dedup_by(|next, kept| next.0.setup.chain.is_same(&kept.0.setup.chain));
+        let from_stored_start = |(&(ours, label), theirs): (&(&Run, &Label), &Run)| {
+            let setup = Setup {
+                start: theirs.setup.start.clone(),
+                watched: theirs.setup.watched.clone(),
+                ..ours.setup.clone()
+            };
+            (Run { setup, ..ours.clone() }, Label { start: None, ..label.clone() })
+        };
+        let (runs, labels) = curves.iter().zip(&stored.runs).map(from_stored_start).unzip();
+        (curves.len() == stored.runs.len()).then_some(Self {
+            runs,
+            labels,
+            exact: self.exact,
+            is_plain: false,
+        })
     }
 
     fn job_of(&self, index: usize, job: &Job) -> Job {
@@ -223,6 +258,9 @@ impl Study for Sweep {
     }
 
     fn difference(&self, stored: &Self) -> Option<&'static str> {
+        if let Some(from_stored_starts) = self.with_starts_of(stored) {
+            return from_stored_starts.difference(stored);
+        }
         let own = first_difference([
             ("method", self.exact == stored.exact),
             ("number of curves", self.runs.len() == stored.runs.len()),
@@ -231,6 +269,9 @@ impl Study for Sweep {
     }
 
     fn resume(&mut self, stored: Self) -> bool {
+        if let Some(from_stored_starts) = self.with_starts_of(&stored) {
+            *self = from_stored_starts;
+        }
         self.runs.iter_mut().zip(stored.runs).all(|(ours, theirs)| ours.resume(theirs))
     }
 }

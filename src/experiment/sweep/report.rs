@@ -1,7 +1,9 @@
 //! The answer to a sweep: one point for each of its curves.
 
 use super::{Label, SweepFit, WINDOW};
-use crate::estimate::{CurvePoint, Moments, Obstacle, chains_to_resolve, crossing, falling_estimates};
+use crate::estimate::{
+    CurvePoint, Moments, Obstacle, chains_to_resolve, crossing, falling_estimates, is_fall_hidden,
+};
 use crate::experiment::{Comparison, ExactReport, RunReport, Setup, Verdict};
 use crate::model::SweepParameter;
 use serde::Serialize;
@@ -74,8 +76,14 @@ pub struct SweepPoint {
     pub n: u32,
     /// The number of ones in the start, or half of the sites if that is random.
     pub start: u32,
+    /// The start in words.
+    pub start_name: String,
     /// The last time.
     pub steps: u32,
+    /// An estimate below this may be noise alone. An exact curve has none.
+    pub noise: Option<f64>,
+    /// As in [`RunReport`].
+    pub is_outdated: bool,
     /// The mixing time, if the curve reaches ε.
     pub t_mix: Option<f64>,
     /// Its standard error.
@@ -99,7 +107,7 @@ pub struct SweepPoint {
 }
 
 impl SweepReport {
-    /// There is none without points. Those of one target must follow each other. Of two starts of one chain, it keeps the slower.
+    /// There is none without points. Those of one target must follow each other. Of several starts of one chain, it keeps the slowest.
     pub(super) fn new(points: Vec<SweepPoint>, is_exact: bool) -> Option<Self> {
         let are_rivals = |first: &SweepPoint, second: &SweepPoint| {
             first.setup.start != second.setup.start
@@ -139,7 +147,10 @@ impl SweepPoint {
             parameter: family.parameter(),
             n: setup.chain.sites(),
             start: setup.typical_ones(),
+            start_name: label.start.clone().unwrap_or_else(|| setup.chain.start_in_words(&setup.start)),
             steps,
+            noise: None,
+            is_outdated: false,
             t_mix: None,
             t_mix_se: None,
             t_upper: None,
@@ -162,6 +173,8 @@ impl SweepPoint {
     pub(super) fn measured(label: &Label, report: &RunReport) -> Self {
         let mut point = Self::new(label, &report.request.setup, report.steps, report.relaxation_time);
         point.relaxation_time_se = report.relaxation_time_se;
+        point.noise = Some(report.noise);
+        point.is_outdated = report.is_outdated;
         let unmet = report.curve.iter().filter_map(|point| Some((point.estimate.t, point.unmet?)));
         point.t_upper = crossing(unmet, point.setup.eps[0]);
         point.reason = point.reason.or((report.verdict == Verdict::NotMixed).then_some(Obstacle::NotMixed));
@@ -170,7 +183,7 @@ impl SweepPoint {
             point.with_estimates(estimates.iter().map(|point| (point.t, point.tv)).collect(), report.chains())
         } else {
             // Two samples are compared, which doubles the variance.
-            point.with_estimates(falling_estimates(&estimates), report.chains() / 2)
+            point.with_estimates(falling_estimates(&estimates, report.chains()), report.chains() / 2)
         }
     }
 
@@ -192,12 +205,14 @@ impl SweepPoint {
         let eps = self.setup.eps[0];
         let cross = |level: f64| crossing(curve.iter().copied(), level);
         let is_resolved = |eps: f64| chains >= chains_to_resolve(eps);
-        let times = [eps, WINDOW[0], WINDOW[1]].map(|eps| cross(eps).filter(|_| is_resolved(eps)));
+        let times = [eps, WINDOW[0], WINDOW[1]]
+            .map(|eps| if is_resolved(eps) && !is_fall_hidden(&curve, eps) { cross(eps) } else { None });
         // The curve's slope turns its error into a time.
         let reach = eps.min(1.0 - eps) / 3.0;
         let steepness =
             cross(eps - reach).zip(cross(eps + reach)).map(|(late, early)| (late - early) / (2.0 * reach));
         self.reason = self.reason.or((!is_resolved(eps)).then_some(Obstacle::TooFewChains));
+        self.reason = self.reason.or(is_fall_hidden(&curve, eps).then_some(Obstacle::TooFewTimes));
         let point = self.with_times(curve, times);
         Self {
             t_mix_se: point.t_mix.and(steepness).map(|steps| steps * 0.5 / (chains as f64).sqrt()),

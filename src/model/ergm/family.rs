@@ -2,10 +2,11 @@
 
 use super::{Ergm, stored};
 use crate::chain::Start;
-use crate::graph::Network;
+use crate::fixed::Fixed;
+use crate::graph::{Graph, Matrix, Network};
 use crate::kernel::Kernel;
 use crate::model::{Family, MarkovChain, Model, Target};
-use crate::state::Bits;
+use crate::state::{Bits, State};
 use serde_json::{Value, json};
 use std::any::Any;
 use std::sync::Arc;
@@ -23,6 +24,20 @@ impl From<Ergm> for MarkovChain {
 impl Ergm {
     fn forbids_edges(&self) -> bool {
         self.max_degrees() != [None; 2] || self.coefficients().iter().any(|value| value.is_infinite())
+    }
+
+    /// The graph that takes each pair in turn, unless it is forbidden. That packs the first vertices tightly.
+    fn filled(&self) -> Bits {
+        /// Log odds below this never let an edge in.
+        const FORBIDDING: f64 = -50.0;
+        let dyads = self.network.dyads();
+        let mut graph = Graph::on(dyads);
+        for (i, j) in dyads.all() {
+            if Fixed(self.compiled.tables.log_odds(Matrix::<0>(&graph), (i, j))).to_nats() > FORBIDDING {
+                graph.toggle(i, j);
+            }
+        }
+        graph.to_bits()
     }
 }
 
@@ -82,14 +97,25 @@ impl Family for Ergm {
         if self.network.graph().is_some() { Start::Observed } else { Start::Zeros }
     }
 
-    /// The end that the odds of a first edge favour less, unless the model forbids the complete graph.
-    fn slow_start(&self) -> Start {
-        let is_dense = self.mean_edges_alone() > f64::from(self.dyads()) / 2.0;
-        if self.forbids_edges() || is_dense { Start::Zeros } else { Start::Ones }
+    /// Both ends, of which the first is the one that the odds of a first edge favour less.
+    fn slow_starts(&self) -> Vec<(Start, Option<&'static str>)> {
+        let fullest = if self.forbids_edges() {
+            (self.filled().into(), Some("a full graph"))
+        } else {
+            (Start::Ones, None)
+        };
+        let mut starts = vec![fullest, (Start::Zeros, None)];
+        if self.forbids_edges() || self.mean_edges_alone() > f64::from(self.dyads()) / 2.0 {
+            starts.reverse();
+        }
+        starts
     }
 
-    fn has_rival_ends(&self) -> bool {
-        !self.forbids_edges() && self.lumped().is_none()
+    fn are_sites_alike(&self, start: &Start) -> bool {
+        let tables = &self.compiled.tables;
+        let has_no_attributes =
+            tables.by_row.is_empty() && tables.by_class.is_empty() && tables.by_pair.is_none();
+        has_no_attributes && matches!(start, Start::Zeros | Start::Ones | Start::Random)
     }
 
     fn checkerboard(&self) -> Option<Bits> {

@@ -1,12 +1,12 @@
 //! What a spin system has for the experiments.
 
 use super::tables::SpinTables;
-use super::{SpinLaw, Spins, stored, theory};
+use super::{SpinLaw, Spins, probes, stored, theory};
 use crate::chain::{ChainSpec, Copies, Observable, Start, Starts};
 use crate::graph::{Interactions, Origin};
 use crate::kernel::Kernel;
 use crate::model::{Family, MarkovChain, SweepParameter};
-use crate::state::Bits;
+use crate::state::{Bits, State};
 use serde_json::{Value, json};
 use std::any::Any;
 use std::sync::Arc;
@@ -22,6 +22,24 @@ impl Spins {
     /// Whether every site favours the value of each of its neighbours.
     fn is_ferromagnet(&self) -> bool {
         self.tables.weights.iter().all(|&weight| weight >= 0)
+    }
+
+    /// The two ends of a monotone model's order. The first is the one that the fields favour less.
+    fn extremes(&self) -> Option<Vec<(Start, Option<&'static str>)>> {
+        let reversed = self.tables.reversed.as_ref()?;
+        let end = |value: bool| {
+            let sites = Bits::from_fn(self.sites(), |site| reversed[site] != value);
+            match sites.ones() as u32 {
+                ones if ones % self.sites() == 0 => (Start::with_ones(ones, self.sites()), None),
+                _ if self.checkerboard().as_ref() == Some(&sites) => (Start::Checkerboard, None),
+                _ => (sites.into(), Some("a two-colouring")),
+            }
+        };
+        let toward_top = |(site, &is_reversed): (usize, &bool)| {
+            i128::from(self.tables.tilt(site)) * if is_reversed { -1 } else { 1 }
+        };
+        let favours_top = reversed.iter().enumerate().map(toward_top).sum::<i128>() > 0;
+        Some(vec![end(!favours_top), end(favours_top)])
     }
 }
 
@@ -90,21 +108,33 @@ impl Family for Spins {
         if let SpinLaw::HardCore { .. } = self.law() { Start::Zeros } else { Start::Ones }
     }
 
-    /// The uniform state that the fields favour less.
-    fn slow_start(&self) -> Start {
-        let tilt: i128 = (0..self.sites() as usize).map(|site| i128::from(self.tables.tilt(site))).sum();
-        if tilt > 0 { Start::Zeros } else { self.default_start() }
-    }
-
-    /// Where sites differ, the sum of their fields does not settle it.
-    fn has_rival_ends(&self) -> bool {
-        let is_ising = matches!(self.law(), SpinLaw::Ising { .. });
-        is_ising && *self.tables.interactions.origin() == Origin::Given && !self.is_symmetric()
+    /// The extreme states, if flipping some sites makes the model a ferromagnet. Otherwise the uniform states, and two of low energy.
+    fn slow_starts(&self) -> Vec<(Start, Option<&'static str>)> {
+        if let Some(mut extremes) = self.extremes() {
+            // On a lattice or a regular graph the sum of the fields settles it. Where sites differ, it does not.
+            let is_settled = self.is_symmetric() || *self.tables.interactions.origin() != Origin::Given;
+            extremes.truncate(if is_settled { 1 } else { 2 });
+            return extremes;
+        }
+        let mut starts = vec![(self.default_start(), None), (Start::Zeros, None)];
+        starts.truncate(if self.is_symmetric() || self.default_start() == Start::Zeros { 1 } else { 2 });
+        starts.push((probes::ordered(&self.tables).into(), Some("an ordered state")));
+        starts.push((probes::best_annealed(&self.tables).into(), Some("an annealed state")));
+        starts
     }
 
     fn is_slow_start(&self, start: &Start) -> bool {
-        let is_uniform = matches!(start, Start::Zeros | Start::Ones);
-        self.is_ferromagnet() && (*start == self.slow_start() || is_uniform && self.is_symmetric())
+        let Some(extremes) = self.extremes() else { return false };
+        *start == extremes[0].0 || *start == extremes[1].0 && self.is_symmetric()
+    }
+
+    /// A lattice is a torus, which shifts map to itself. They keep a checkerboard only if its sides are even.
+    fn are_sites_alike(&self, start: &Start) -> bool {
+        let Origin::Lattice { sides } = self.tables.interactions.origin() else {
+            return *start == Start::Random && self.is_symmetric();
+        };
+        matches!(start, Start::Zeros | Start::Ones | Start::Random)
+            || *start == Start::Checkerboard && sides.iter().all(|side| side % 2 == 0)
     }
 
     fn checkerboard(&self) -> Option<Bits> {

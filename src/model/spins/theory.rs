@@ -7,10 +7,13 @@ use crate::kernel::Kernel;
 /// The critical β of the cubic lattice (Ferrenberg, Xu and Landau 2018).
 const CRITICAL_IN_THREE_DIMENSIONS: f64 = 0.221_654_626;
 
-/// β, for a ferromagnet with ±1 spins and no uniform field.
+/// β, for a ferromagnet with ±1 spins and no uniform field. With two colours of sites, an antiferromagnet is the same
+/// chain with one colour flipped.
 fn plain_beta(spins: &Spins) -> Option<f64> {
     match spins.law() {
-        SpinLaw::Ising { beta: beta @ 0.0.., field: 0.0, coding: Coding::PlusMinus } => Some(beta),
+        SpinLaw::Ising { beta, field: 0.0, coding: Coding::PlusMinus } if spins.tables.reversed.is_some() => {
+            Some(beta.abs())
+        }
         _ => None,
     }
 }

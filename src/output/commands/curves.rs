@@ -1,6 +1,6 @@
 //! What the commands that give a curve show alike.
 
-use crate::experiment::Setup;
+use crate::experiment::{Setup, Times};
 use crate::model::{MarkovChain, Start, step_cap};
 use crate::output::Figure;
 use crate::output::chart::Chart;
@@ -9,6 +9,9 @@ use serde_json::{Value, json};
 
 pub const PERIODIC: &str = "This chain is periodic: every step flips a site, so the distance never falls below 0.5 and \
                         there is no mixing time. Use `kernel = lazy` or glauber.";
+
+pub const OUTDATED: &str = "An earlier release made this, and watched only (S, d), which can settle long before the whole \
+                            state. Run it again with another `out`.";
 
 pub fn asked(setup: &Setup) -> Value {
     let mut asked = setup.chain.description();
@@ -41,6 +44,15 @@ pub fn too_few_steps(chain: &MarkovChain, steps: u32) -> String {
     } else {
         format!("too few steps; raise `steps` above {}", count(steps))
     }
+}
+
+pub fn too_few_times(setup: &Setup) -> String {
+    let remedy = if matches!(setup.times, Times::List(_)) && setup.chain.lumped().is_none() {
+        "give closer `times`, or none"
+    } else {
+        "give more `points`, fewer `steps` or closer `times`"
+    };
+    format!("it falls past that between two times that lie far apart; {remedy}")
 }
 
 /// Says if another start may be slower than this one.
@@ -82,5 +94,6 @@ pub fn caption(Setup { chain, start, .. }: &Setup) -> String {
 
 pub fn curve_figure(mut chart: Chart, chain: &MarkovChain, title: String) -> Figure {
     chart.mark_cutoff(chain.cutoff_time());
+    chart.spread_early_fall();
     Figure { name: "curve", title, charts: chart.with_tail() }
 }

@@ -6,7 +6,7 @@ use super::curves::{
 use super::snapshots::{Snapshots, bin_width};
 use super::{Answer, Paragraph, Question, Table, statistics};
 use crate::estimate::{Obstacle, chains_to_resolve};
-use crate::experiment::{Comparison, Run, RunMixingTime, RunPoint, RunReport};
+use crate::experiment::{COUNTS, Comparison, Run, RunMixingTime, RunPoint, RunReport};
 use crate::model::{LevelLaw, Start};
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, INK, Mark};
@@ -38,6 +38,7 @@ impl Answer for RunReport {
         lines.extend(
             self.evidence.as_ref().map(|evidence| format!("Verdict: not mixed: {evidence}. See `burnin()`.")),
         );
+        lines.extend(self.is_outdated.then(|| curves::OUTDATED.into()));
         lines.extend(key(self));
         lines.extend(self.mixing_times.iter().filter_map(|time| obstacle(self, time)));
         lines.extend(measured_relaxation(self).or_else(|| relaxation(&setup.chain, self.relaxation_time)));
@@ -84,12 +85,13 @@ impl Answer for RunReport {
                 Mark::Line,
                 series(|point| point.estimate.tv),
                 COLOURS[0],
-                format!("estimate for {}", witnesses(self)),
+                format!("estimate, mostly from {}", witnesses(self)),
             );
             let lower = if self.compared_with.is_some() { Mark::Dotted } else { Mark::Line };
             chart.add(lower, series(|point| point.estimate.tv_lo), COLOURS[2], "lower bound, whole state");
         }
         chart.add(Mark::Dashed, series(|point| point.tv_exact.unwrap_or(f64::NAN)), INK, "exact");
+        chart.mark_noise(self.compared_with.map(|_| self.noise));
         let setup = &self.request.setup;
         curve_figure(chart, &setup.chain, format!("{}; {} chains", caption(setup), count(self.chains())))
     }
@@ -135,14 +137,17 @@ impl Answer for RunReport {
     }
 }
 
-/// What the estimate is of.
+/// What the estimate is of: the witness that decides most of its fall.
 fn witnesses(report: &RunReport) -> String {
-    let counts = if report.request.setup.start == Start::Random { "S" } else { "(S, d)" };
-    if report.statistics.iter().any(|statistic| statistic.stationary.is_some()) {
-        format!("{counts} and the statistics")
-    } else {
-        counts.into()
-    }
+    let falling = || report.curve.iter().filter(|point| (report.noise..0.95).contains(&point.estimate.tv));
+    let decided = |name: &&String| falling().filter(|point| point.witness.as_ref() == Some(name)).count();
+    let name = falling().rev().filter_map(|point| point.witness.as_ref()).max_by_key(decided);
+    in_words(report, name.map_or(COUNTS, String::as_str))
+}
+
+/// Chains with random starts have no d.
+fn in_words(report: &RunReport, witness: &str) -> String {
+    if witness == COUNTS && report.request.setup.start == Start::Random { "S".into() } else { witness.into() }
 }
 
 fn measured_relaxation(report: &RunReport) -> Option<String> {
@@ -170,7 +175,12 @@ fn mixing_table(times: &[RunMixingTime]) -> Paragraph {
 
 /// What the estimate and its interval are of, unless that is simply the whole state.
 fn key(report: &RunReport) -> Vec<String> {
-    let witnesses = witnesses(report);
+    let last_above = report.curve.iter().rfind(|point| point.estimate.tv > report.request.setup.eps[0]);
+    let witness = last_above.and_then(|point| point.witness.as_deref());
+    let witnesses = format!(
+        "the slowest witness, {}",
+        witness.map_or_else(|| witnesses(report), |name| in_words(report, name))
+    );
     let estimate = match report.compared_with {
         Some(Comparison::Formula) => return Vec::new(),
         Some(Comparison::MetChains) => {
@@ -185,7 +195,9 @@ fn key(report: &RunReport) -> Vec<String> {
             "The estimate takes π for an equal mixture of this phase and its mirror image.".into()
         }
         Some(Comparison::Enumeration) => {
-            format!("The estimate for {witnesses} is measured against π, from a table of all states.")
+            format!(
+                "The estimate is that of {witnesses}. It is measured against π, from a table of all states."
+            )
         }
         None => "There is no estimate, as nothing can stand in for π.".into(),
     };
@@ -210,6 +222,10 @@ fn obstacle(report: &RunReport, mixing: &RunMixingTime) -> Option<String> {
             )
         }
         Obstacle::TooFewSteps => too_few_steps(&report.request.setup.chain, report.steps),
+        Obstacle::TooFewTimes => {
+            let cause = curves::too_few_times(&report.request.setup);
+            return Some(format!("The curve gives no time for ε = {}: {cause}.", time.eps));
+        }
         Obstacle::Periodic | Obstacle::NotMixed | Obstacle::NoUpperBound => return None,
     };
     let lack =

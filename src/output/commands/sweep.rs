@@ -69,7 +69,7 @@ fn findings(report: &SweepReport) -> Vec<Paragraph> {
     let point = |point: &SweepPoint| {
         let cells = vec![
             what_of(point),
-            start_of(point),
+            point.start_name.clone(),
             count(point.n),
             optional(point.t_mix, steps),
             optional(point.window, steps),
@@ -105,16 +105,20 @@ fn findings(report: &SweepReport) -> Vec<Paragraph> {
         if report.is_exact { "the scatter about" } else { "the noise and the scatter about" }
     );
     let is_of_summaries = !report.is_exact && report.points[0].setup.chain.lumped().is_none();
-    let of_summaries = is_of_summaries.then(|| {
-        "t_mix is that of (S, d) and any watched statistics, and the whole state needs at least as long."
-            .into()
-    });
+    let of_summaries = if report.points.iter().any(|point| point.is_outdated) {
+        Some(curves::OUTDATED.into())
+    } else {
+        is_of_summaries.then(|| {
+            "t_mix is that of the slowest witness, and the whole state needs at least as long.".into()
+        })
+    };
     let of_pairs = has_upper
         .then(|| "The upper bound, from coupled pairs, holds for the whole state and every start.".into());
     let left_out = report.points.iter().filter_map(|point| {
         let cause = match point.reason? {
             Obstacle::TooFewSteps => format!("it does not mix within {} steps", count(point.steps)),
             Obstacle::TooFewChains => "too few chains".into(),
+            Obstacle::TooFewTimes => curves::too_few_times(&point.setup),
             Obstacle::Periodic => "the chain is periodic".into(),
             Obstacle::NotMixed | Obstacle::NoUpperBound => "not mixed; `burnin()` shows why".into(),
         };
@@ -178,7 +182,7 @@ fn curve_table(report: &SweepReport) -> Vec<u8> {
     from_objects(report.points.iter().flat_map(|point| {
         point.curve.iter().map(|(t, tv)| Joined {
             first: point.parameter,
-            second: json!({ "n": point.n, "t": t, "tv": tv, "target": point.target, "graph": point.graph }),
+            second: json!({ "n": point.n, "t": t, "tv": tv, "is_noise": point.noise.is_some_and(|noise| *tv < noise), "target": point.target, "graph": point.graph }),
         })
     }))
 }
@@ -198,12 +202,8 @@ fn figure(report: &SweepReport, name: &'static str, title: &str, charts: Vec<Cha
 /// A target and its start.
 fn label(fit: &SweepFit, points: &[SweepPoint]) -> String {
     let largest = &points[points.len() - 1];
-    let is_one_start = points.iter().all(|point| start_of(point) == start_of(largest));
-    format!("{}, from {}", fit.target, if is_one_start { start_of(largest) } else { "the slower end".into() })
-}
-
-fn start_of(point: &SweepPoint) -> String {
-    point.setup.chain.start_in_words(&point.setup.start)
+    let is_one_start = points.iter().all(|point| point.start_name == largest.start_name);
+    format!("{}, from {}", fit.target, if is_one_start { &largest.start_name } else { "the slowest start" })
 }
 
 fn n_log_n(point: &SweepPoint) -> f64 {
@@ -227,6 +227,7 @@ fn chart_by_size(
             chart.add(Mark::Line, curve, shade(index, sizes.len()), std::mem::take(&mut label));
         }
     }
+    chart.mark_noise(points.iter().filter_map(|point| point.noise).reduce(f64::max));
     chart
 }
 

@@ -35,7 +35,8 @@ fn fault(report: &RunReport, truth: &Spins, start: u32) -> Option<String> {
         let Some(point) = points.next_if(|point| point.t == t) else { continue };
         let whole = law.iter().zip(&chain.stationary).map(|(p, q)| (p - q).abs()).sum::<f64>() / 2.0;
         let of_counts = distance_of_counts(&law, &chain.stationary, start);
-        let is_close = (point.tv - of_counts).abs() <= 4.0 / f64::from(CHAINS).sqrt();
+        let tolerance = 4.0 / f64::from(CHAINS).sqrt();
+        let is_close = (of_counts - tolerance..=whole + tolerance).contains(&point.tv);
         if !is_close || point.tv_lo > whole || point.tv_hi < whole - 1e-12 {
             return Some(format!("{truth}: {point:?}, but {whole} and {of_counts}"));
         }
