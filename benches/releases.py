@@ -32,10 +32,10 @@ JOBS = {
     "directed, lazy": f"sample --vertices 50 --directed {GWESP} --coef -3,0.3 --steps 2e5 --chains 240",
     "default curve": "run --n 2^10 --chains 65536",
     "Ising torus": "sample --ising 0.3 --lattice 32x32 --kernel glauber --steps 1e6 --chains 256",
-    "Ising curve": "run --ising 0.2 --lattice 16x16 --chains 8192",
+    "Ising curve": "run --ising 0.2 --lattice 16x16 --steps 1e4 --chains 32768",
+    "curve, regular graph": "run --ising 0.2 --regular 3 --n 512 --steps 16000 --chains 32768",
+    "curve, learned witnesses": "run --ising 0.2 --lattice 32x32 --kernel scan --steps 16000 --chains 32768",
     "hard-core pairs": "couple --hardcore 0.5 --regular 3 --n 200 --chains 32768",
-    "coupled graphs, lazy": f"burnin {TRIANGLE} --chains 512",
-    "coupled graphs, metropolis": f"burnin --vertices 16 {GWESP} --coef -2,0.3 --kernel metropolis --chains 1024",
 }
 
 

@@ -13,8 +13,13 @@ impl Chart {
         let [[left, right], [bottom, top]] = self.ranges();
         let width = (2 * COLUMNS - 1) as f64;
         let height = (4 * ROWS - 1) as f64;
-        let place =
-            |&(x, y): &(f64, f64)| [(x - left) / (right - left) * width, (top - y) / (top - bottom) * height];
+        let scaled = |x: f64| if self.x.is_logarithmic { x.ln() } else { x };
+        let place = |&(x, y): &(f64, f64)| {
+            [
+                (scaled(x) - scaled(left)) / (scaled(right) - scaled(left)) * width,
+                (top - y) / (top - bottom) * height,
+            ]
+        };
         let mut cells = [[0; COLUMNS]; ROWS];
         for series in self.series.iter().filter(|series| matches!(series.mark, Mark::Line | Mark::Dots(_))) {
             let mut from = place(&series.points[0]);
@@ -56,7 +61,11 @@ impl Chart {
             "",
             "─".repeat(COLUMNS),
             "",
-            self.x.label
+            format!(
+                "{}{}",
+                self.x.label,
+                if self.x.is_logarithmic { ", on a logarithmic scale" } else { "" }
+            )
         )
     }
 }

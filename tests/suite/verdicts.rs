@@ -104,6 +104,14 @@ fn a_fall_that_is_over_long_before_the_horizon_is_still_seen() {
 }
 
 #[test]
+fn the_chart_of_an_early_fall_has_a_logarithmic_time() {
+    let text = Sandbox::new().text("run --ising -0.6 --lattice 4x4 --chains 256 --seed 1");
+    // The fall then lies in the middle of the chart, and not along its left edge.
+    let middle_row = text.lines().filter(|line| line.contains('│')).nth(5).unwrap();
+    assert!(text.contains("on a logarithmic scale") && middle_row.contains("│         "), "{text}");
+}
+
+#[test]
 fn no_mixing_time_is_drawn_across_a_gap_that_hides_the_fall() {
     let sandbox = Sandbox::new();
     for request in ["run --ising 0.2 --lattice 4x4 --steps 1e4 --points 4", "run --n 64 --times 0,5000"] {

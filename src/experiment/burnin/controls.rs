@@ -45,7 +45,7 @@ pub fn controls(chain: &MarkovChain, starts: &[Start]) -> Vec<Control> {
 fn scrambled(chain: &MarkovChain, first_start: &Start) -> Starts {
     let is_affordable = chain.network().is_none() || chain.sites() <= MOST_RANDOM_PAIRS;
     let plain = [&Start::Zeros, first_start].into_iter().find_map(|start| chain.starts(start).ok());
-    let random = chain.starts(&Start::Random).ok().filter(|_| is_affordable);
+    let random = if is_affordable { chain.starts(&Start::Random).ok() } else { None };
     let unswept = Starts::in_turn(plain.into_iter().chain(random).collect());
 
     let model = Arc::clone(&chain.simulator.model);

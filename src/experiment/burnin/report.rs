@@ -1,7 +1,7 @@
 //! The answer of a search for the burn-in.
 
 use super::checks::the_pairs_and_the_starts_agree;
-use super::evidence::Evidence;
+use super::evidence::{Evidence, SIGNIFICANT};
 use super::objections::{Group, Objections, ProbeTraces};
 use super::sentence::Failure;
 use super::{Burnin, answer, noise};
@@ -124,6 +124,8 @@ pub struct BurninReport {
     pub chains_needed: u64,
     /// The distance at each time.
     pub curve: Vec<BurninPoint>,
+    /// An estimate below this may be noise alone.
+    pub noise: f64,
     /// Each of the model's statistics from each start.
     pub statistics: Vec<Track>,
     /// The same for the distance from the observed or the empty state, and for the log weight.
@@ -265,6 +267,7 @@ impl BurninReport {
             chains_used: round.chains,
             chains_needed: noise::chains_needed(request, round),
             curve: evidence.round.times.iter().enumerate().map(point).collect(),
+            noise: SIGNIFICANT * evidence.standard_error(round.chains),
             statistics,
             diagnostics,
         }

@@ -144,6 +144,7 @@ fn bracket(report: &BurninReport) -> Figure {
         COLOURS[2],
         "estimate from statistics and sites",
     );
+    chart.mark_noise(Some(report.noise.min(1.0)));
     let eps = report.request.eps;
     chart.add(Mark::Dotted, [(0.0, eps), (report.steps.into(), eps)], COLOURS[6], format!("ε = {eps}"));
     chart.add(
@@ -157,6 +158,7 @@ fn bracket(report: &BurninReport) -> Figure {
         chart.title = "Not mixed: the starts have only settled".into();
         chart.y.label = "distance from their last law".into();
     }
+    chart.spread_early_fall();
     Figure { name: "curve", title: report.request.chain.to_string(), charts: chart.with_tail() }
 }
 

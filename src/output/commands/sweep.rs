@@ -227,7 +227,6 @@ fn chart_by_size(
             chart.add(Mark::Line, curve, shade(index, sizes.len()), std::mem::take(&mut label));
         }
     }
-    chart.mark_noise(points.iter().filter_map(|point| point.noise).reduce(f64::max));
     chart
 }
 
@@ -235,6 +234,7 @@ fn scaled(target: &OfTarget) -> Chart {
     let mut chart = chart_by_size(target, "t / (n ln n)", |point, t| Some(t / n_log_n(point)));
     let step = target.0.predicted.into_iter().flat_map(|constant| [(constant, 0.0), (constant, 1.0)]);
     chart.add(Mark::Dashed, step, INK, "predicted cutoff");
+    chart.mark_noise(target.1.iter().filter_map(|point| point.noise).reduce(f64::max));
     chart
 }
 
