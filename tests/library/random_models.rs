@@ -252,6 +252,12 @@ fn mixed_is_true_and_near_the_mixing_time() {
     check(5000..5048);
 }
 
+/// Here the distance lingers just above ε for longer than it took to fall there.
+#[test]
+fn a_slow_tail_lengthens_the_burn_in() {
+    check(1858..1859);
+}
+
 /// A search whose full round has no more chains than that of a large model would.
 fn search_with_few_chains(chain: MarkovChain, is_for_draws: bool, seed: u64) -> BurninReport {
     let starts = is_for_draws.then(|| vec![chain.family.default_start()]);

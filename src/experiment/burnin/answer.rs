@@ -22,10 +22,11 @@ pub fn burnin(evidence: &Evidence) -> Option<u32> {
 fn by_settling(evidence: &Evidence) -> Option<u32> {
     let Evidence { burnin, round, .. } = *evidence;
     let settles = f64::from(evidence.settling_time()?);
-    let margin = (MARGIN_FOR_NOISE * evidence.standard_error(round.chains) / burnin.eps).max(LEAST_MARGIN);
-    // A distance between ε and the noise may go on falling as slowly as anything that the chains remember.
+    let error = evidence.standard_error(round.chains);
+    let margin = (MARGIN_FOR_NOISE * error / burnin.eps).max(LEAST_MARGIN);
+    // What noise hides above ε may go on falling as slowly as anything that the chains remember.
     let relaxation_time = Memory::slowest(evidence).map_or(0.0, |memory| memory.relaxation_time(evidence));
-    let for_slowest = relaxation_time * libm::log(evidence.resolution() / burnin.eps);
+    let for_slowest = relaxation_time * libm::log((evidence.resolution() + error) / burnin.eps);
     let steps = settles + for_slowest.max(margin * settles);
     let time = round.times.partition_point(|&t| f64::from(t) < NEARLY * steps);
     Some(round.times[time.min(evidence.last())])
