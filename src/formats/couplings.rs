@@ -1,7 +1,7 @@
 //! The couplings and fields of an Ising model: rows `i j J`, a symmetric matrix, or any graph file with weights.
 
 use super::cells::Rows;
-use super::graphs::{Direction, GraphFormat, Listing, Purpose};
+use super::graphs::{Direction, GraphFormat, Listing, Purpose, Wanted};
 use super::matching::own_vertices;
 use super::source::{Content, Source};
 use super::{NetworkFiles, NetworkInputs, dimod};
@@ -28,18 +28,18 @@ impl Couplings {
     /// Reads a file. A pair of a site with itself, or the diagonal of a matrix, gives that site's field. Of
     /// `options`, this heeds `vertices`, `format`, `header`, `first_index` and `encoding`.
     pub fn read(path: &Path, options: &NetworkFiles) -> Result<Self> {
-        Self::of_source(&path.to_owned().into(), &options.sources())
+        Self::of_source(&path.to_owned().into(), &options.inputs())
     }
 
     /// The same from any source.
-    pub(crate) fn of_source(source: &Source, options: &NetworkInputs<Source>) -> Result<Self> {
-        source.read(options.encoding.as_deref(), |content| Self::parse(content, options))
+    pub(crate) fn of_source(source: &Source, options: &NetworkInputs) -> Result<Self> {
+        source.read(&options.reading, |content| Self::parse(content, options))
     }
 
-    pub(super) fn parse(content: Content, options: &NetworkInputs<Source>) -> Result<Self> {
+    pub(super) fn parse(content: Content, options: &NetworkInputs) -> Result<Self> {
         let couplings = match content {
             Content::Text(text) => Self::of_text(text, options)?,
-            Content::Data(_) => Self::in_format(content, options.format, options)?,
+            Content::Data(_) => Self::in_format(content, None, options)?,
         };
         let sites = couplings.interactions.sites();
         require!(
@@ -49,17 +49,14 @@ impl Couplings {
         Ok(couplings)
     }
 
-    fn of_text(text: &str, options: &NetworkInputs<Source>) -> Result<Self> {
+    fn of_text(text: &str, options: &NetworkInputs) -> Result<Self> {
         Ok(if text.trim_start().starts_with('{') {
             dimod::parse_json(text)?
-        } else if let Some((sites, rows)) =
-            gset_body(text)?.filter(|_| options.format.is_none() && options.header.is_none())
+        } else if let Some((sites, rows)) = gset_body(text)?
+            .filter(|_| options.reading.format.peek().is_none() && options.reading.header.peek().is_none())
         {
-            let options = NetworkInputs {
-                vertices: Some(sites),
-                first_index: options.first_index.or(Some(1)),
-                ..options.clone()
-            };
+            let mut options = NetworkInputs { vertices: Some(sites), ..options.clone() };
+            options.reading.first_index = options.reading.first_index.get().or(Some(1)).into();
             Self {
                 is_to_be_minimised: true,
                 ..Self::in_format(Content::Text(&rows), Some(GraphFormat::Edges), &options)?
@@ -73,9 +70,11 @@ impl Couplings {
     }
 
     /// A table of up to three rows could be a matrix or a list, so both are tried.
-    fn of_table(text: &str, options: &NetworkInputs<Source>) -> Result<Self> {
-        let usual = Self::in_format(Content::Text(text), options.format, options);
-        if options.format.is_some() || text.lines().filter(|line| !line.trim().is_empty()).nth(3).is_some() {
+    fn of_table(text: &str, options: &NetworkInputs) -> Result<Self> {
+        let usual = Self::in_format(Content::Text(text), None, options);
+        if options.reading.format.peek().is_some()
+            || text.lines().filter(|line| !line.trim().is_empty()).nth(3).is_some()
+        {
             return usual;
         }
         match [GraphFormat::Matrix, GraphFormat::Edges]
@@ -89,12 +88,12 @@ impl Couplings {
         }
     }
 
-    fn in_format(
-        content: Content,
-        format: Option<GraphFormat>,
-        options: &NetworkInputs<Source>,
-    ) -> Result<Self> {
-        let mut listing = content.listing(Purpose::Values, format, options.header, None)?;
+    fn in_format(content: Content, format: Option<GraphFormat>, options: &NetworkInputs) -> Result<Self> {
+        let mut reading = options.reading.clone();
+        if format.is_some() {
+            reading.format = format.into();
+        }
+        let mut listing = content.listing(Wanted { reading: &reading, ..options.wanted(Purpose::Values) })?;
         require!(
             !listing.has_modes(),
             "a matrix of couplings must be square, with the same sites along both sides"
@@ -111,7 +110,7 @@ impl Couplings {
             ));
         }
         let mut notes = std::mem::take(&mut listing.notes);
-        let (names, places) = own_vertices(&listing, options.vertices, options.first_index, &mut notes)?;
+        let (names, places) = own_vertices(&listing, options.vertices, &reading.first_index, &mut notes)?;
         let mut listing = listing.relabelled(&names, &places);
         if matches!(listing.direction, Direction::Arcs | Direction::DeclaredArcs | Direction::Directed(_)) {
             keep_one_triangle(&mut listing)?;

@@ -1,6 +1,7 @@
 //! A value for each pair of a network's vertices, for `edgecov`: a matrix, or any graph file with weights.
 
-use super::graphs::{Coverage, Direction, GraphFormat, Listing, Purpose};
+use super::Reading;
+use super::graphs::{Coverage, Direction, GraphFormat, Listing, Purpose, Wanted};
 use super::matching::{are_shuffled_numbers, look_up};
 use super::source::Content;
 use crate::error::{Result, invalid, require};
@@ -8,10 +9,21 @@ use crate::graph::Network;
 
 /// The values as a square matrix, row by row. `places` holds the vertex for each position in the graph's own
 /// files, if those give the vertices an order.
-pub fn parse(content: Content, network: &Network, places: Option<&[usize]>) -> Result<Vec<f64>> {
+pub fn parse(
+    content: Content,
+    reading: &Reading,
+    network: &Network,
+    places: Option<&[usize]>,
+) -> Result<Vec<f64>> {
     let vertices = network.names().len();
     let first_mode = network.kind().first_mode();
-    let read = |format, has_header| content.listing(Purpose::Values, format, has_header, first_mode);
+    let read = |format, has_header| {
+        content.listing(Wanted {
+            purpose: Purpose::Values,
+            reading: &reading.of_table(format, has_header),
+            first_mode,
+        })
+    };
     // A small matrix could pass for a list of weighted edges, and a row of entries for labels. The network tells.
     let mut matrices =
         [false, true].into_iter().flat_map(|has_header| read(Some(GraphFormat::Matrix), Some(has_header)));

@@ -1,5 +1,6 @@
 //! The file of a level-dependent target.
 
+use super::Reading;
 use super::cells::{BLANKS, MAX_TITLES, Row, Rows, are_numbered};
 use super::source::{self, Content, Source};
 use crate::error::{Result, invalid, require};
@@ -15,8 +16,8 @@ pub fn read_levels(path: &Path, encoding: Option<&str>) -> Result<Vec<f64>> {
 }
 
 /// The same from any source.
-pub fn levels_of(source: &Source, encoding: Option<&str>) -> Result<Vec<f64>> {
-    source.read(encoding, |content| match content {
+pub fn levels_of(source: &Source, reading: &Reading) -> Result<Vec<f64>> {
+    source.read(reading, |content| match content {
         Content::Text(text) => parse(text),
         Content::Data(data) => {
             let (levels, width, _) = data.rows()?;

@@ -2,6 +2,7 @@
 
 use super::cells::count_up;
 use super::graphs::{Coverage, Listing, at};
+use super::reading::Setting;
 use super::vertex_table::{VertexTable, is_id};
 use crate::error::{Result, invalid, require};
 use crate::graph::{Attribute, AttributeKind};
@@ -16,9 +17,10 @@ pub type Places = Vec<usize>;
 pub fn places_in_table(
     listing: &Listing,
     table: &VertexTable,
-    first_index: Option<usize>,
+    first_index: &Setting<usize>,
     notes: &mut Vec<String>,
 ) -> Result<Places> {
+    let first_index = first_index.get();
     let size = table.names.len();
     let numbers = whole_numbers(&listing.labels);
     let is_in_order = listing.coverage == Coverage::Positions;
@@ -187,7 +189,7 @@ fn stray_label(listing: &Listing, table: &VertexTable, are_numbers: bool) -> cra
 pub fn own_vertices(
     listing: &Listing,
     vertices: Option<usize>,
-    first_index: Option<usize>,
+    first_index: &Setting<usize>,
     notes: &mut Vec<String>,
 ) -> Result<(Vec<String>, Places)> {
     let labels = &listing.labels;
@@ -209,6 +211,7 @@ pub fn own_vertices(
             *place = *seen.entry(number).or_insert(distinct.len());
             distinct.extend((*place == distinct.len()).then_some(number));
         }
+        let first_index = first_index.get();
         let first = first_index.unwrap_or(usize::from(!numbers.contains(&0)));
         let span = numbers.iter().max().map_or(0, |last| last + 1 - first);
         require!(

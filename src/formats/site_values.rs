@@ -4,7 +4,7 @@ use super::cells::count_up;
 use super::matching::{are_shuffled_numbers, look_up, taken_in_order};
 use super::number_table::NumberTable;
 use super::source::Content;
-use super::{Data, Source};
+use super::{Data, Reading, Source};
 use crate::error::{Result, invalid, require};
 use crate::text::{brief, counted, first_repeat};
 
@@ -16,13 +16,9 @@ pub struct Sites<'a> {
 }
 
 /// Whether each site is 1, from a row, a column or a grid of 0 and 1 or of −1 and 1. The notes say what was assumed.
-pub fn read_state(
-    source: &Source,
-    encoding: Option<&str>,
-    has_header: Option<bool>,
-    sites: &Sites,
-) -> Result<(Vec<bool>, Vec<String>)> {
-    source.read(encoding, |content| {
+pub fn read_state(source: &Source, reading: &Reading, sites: &Sites) -> Result<(Vec<bool>, Vec<String>)> {
+    source.read(reading, |content| {
+        let has_header = content.has_header(reading);
         // Three numbers that count up are no state.
         let table = NumberTable::read(content, Some(true))?.laid_flat(sites.names.len(), has_header)?;
         let (rows, width) = (table.rows(), table.width);
@@ -64,13 +60,9 @@ pub fn read_state(
 type Named = Vec<(String, Vec<f64>)>;
 
 /// A row for each statistic, which may begin with its name; or one column.
-pub fn read_weights(
-    source: &Source,
-    encoding: Option<&str>,
-    has_header: Option<bool>,
-    sites: &Sites,
-) -> Result<(Named, Vec<String>)> {
-    source.read(encoding, |content| {
+pub fn read_weights(source: &Source, reading: &Reading, sites: &Sites) -> Result<(Named, Vec<String>)> {
+    source.read(reading, |content| {
+        let has_header = content.has_header(reading);
         let table = NumberTable::read(content, has_header)?;
         let table =
             if sites.names.len() > 1 { table.laid_flat(sites.names.len(), has_header)? } else { table };

@@ -1,7 +1,7 @@
 //! Where input comes from: a file, standard input, or memory.
 
-use super::graphs::{self, Listing, Purpose};
-use super::{Data, GraphFormat};
+use super::graphs::{self, Listing, Wanted};
+use super::{Data, Reading};
 use crate::error::{Error, Result, invalid, require};
 use encoding_rs::Encoding;
 use std::fmt;
@@ -48,26 +48,16 @@ impl Source {
         matches!(self, Self::File(_))
     }
 
-    /// Whether it is text, whose layout may be in doubt.
-    pub(crate) fn is_text(&self) -> bool {
-        match self {
-            Self::File(_) => true,
-            Self::Memory(_, data) => matches!(**data, Data::Table(_)),
-        }
-    }
-
     pub(super) fn is_standard_input(&self) -> bool {
         matches!(self, Self::File(path) if is_standard_input(path))
     }
 
     /// Parses what it holds. An error begins with its name.
-    pub(super) fn read<T>(
-        &self,
-        encoding: Option<&str>,
-        parse: impl FnOnce(Content) -> Result<T>,
-    ) -> Result<T> {
+    pub(super) fn read<T>(&self, reading: &Reading, parse: impl FnOnce(Content) -> Result<T>) -> Result<T> {
         match self {
-            Self::File(path) => read(path, encoding, |text| parse(Content::Text(text))),
+            Self::File(path) => {
+                read(path, reading.encoding.get().as_deref(), |text| parse(Content::Text(text)))
+            }
             Self::Memory(_, data) => parse(Content::Data(data)).map_err(|error| self.blame(error)),
         }
     }
@@ -88,20 +78,21 @@ impl<'a> Content<'a> {
         }
     }
 
+    /// What the user has said of its header, if it is text.
+    pub fn has_header(self, reading: &Reading) -> Option<bool> {
+        self.text().and_then(|_| reading.header.get())
+    }
+
     /// As [`graphs::parse`].
-    pub fn listing(
-        self,
-        purpose: Purpose,
-        format: Option<GraphFormat>,
-        has_header: Option<bool>,
-        first_mode: Option<usize>,
-    ) -> Result<Listing> {
+    pub fn listing(self, wanted: Wanted) -> Result<Listing> {
         match self {
-            Self::Text(text) => graphs::parse(text, purpose, format, has_header, first_mode),
-            Self::Data(Data::Table(text)) => {
-                graphs::parse(text, purpose, format, has_header.or(Some(true)), first_mode)
+            Self::Text(text) => graphs::parse(text, wanted),
+            Self::Data(Data::Table(text)) if wanted.reading.header.peek().is_none() => {
+                let reading = &Reading { header: Some(true).into(), ..wanted.reading.clone() };
+                graphs::parse(text, Wanted { reading, ..wanted })
             }
-            Self::Data(data) => data.listing(purpose, first_mode),
+            Self::Data(Data::Table(text)) => graphs::parse(text, wanted),
+            Self::Data(data) => data.listing(wanted.purpose, wanted.first_mode),
         }
     }
 }

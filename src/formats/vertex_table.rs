@@ -22,6 +22,17 @@ pub struct VertexTable {
 }
 
 impl VertexTable {
+    /// The bare vertices of a model.
+    pub fn of_model(names: &[String]) -> Self {
+        Self {
+            title: "the model",
+            names: names.to_vec(),
+            ids: Vec::new(),
+            row_labels: None,
+            attributes: Vec::new(),
+        }
+    }
+
     /// `known` holds the names that the graph uses, which tell a bare list from one with a header.
     pub fn parse(text: &str, known: &[String]) -> Result<Self> {
         let rows = Rows::new(text)?;

@@ -41,11 +41,12 @@ pub fn exact(asked: &mut Asked, console: &Console) -> Result<()> {
 
 pub fn couple(asked: &mut Asked, console: &Console) -> Result<()> {
     let model = asked.model()?;
+    let keyword = if asked.options.start_file.is_some() { "start_file" } else { "start" };
     let mut options = curve_options(asked, &model)?;
     if model.lumped().is_none() && options.start.take().is_some() {
         asked
             .notes
-            .push("note: the pairs of this model cover every start, so `start` changes nothing".into());
+            .push(format!("note: the pairs of this model cover every start, so `{keyword}` changes nothing"));
     }
     let couple = Couple::of(model, asked.options.coupling.take().unwrap_or_default(), &options)?;
     session::simulate(asked, console, Request::Couple(couple), None)

@@ -3,6 +3,7 @@
 use super::{Asked, Console, only, session};
 use crate::ensemble::{Backend, Execution, Runner};
 use crate::error::{Result, invalid, require};
+use crate::experiment::sample::Length;
 use crate::experiment::{Burnin, BurninOptions, Gof, Report, Request, Sample, Steps};
 use crate::model::MarkovChain;
 use crate::store::Folder;
@@ -53,6 +54,8 @@ fn draws(asked: &mut Asked, kept: &dyn Fn(&MarkovChain) -> u32) -> Result<Sample
     }
     let any_kernel = asked.options.kernel.is_none();
     let model = asked.model()?;
+    let for_search =
+        [asked.options.eps.as_ref().map(|_| "eps"), asked.options.max_steps.map(|_| "max_steps")];
     let BurninOptions { eps, max_steps, .. } = search_options(asked)?;
     let steps = asked.options.steps.take().map_or(Steps::Enough { eps, max_steps, any_kernel }, Steps::Given);
     let kept = kept(&model);
@@ -62,7 +65,16 @@ fn draws(asked: &mut Asked, kept: &dyn Fn(&MarkovChain) -> u32) -> Result<Sample
             "note: without `steps`, the draws forget their `start`, and exact ones do not use it".into(),
         );
     }
-    Sample::new(model, start, steps, kept)
+    let sample = Sample::new(model, start, steps, kept)?;
+    let note = |name| match sample.length {
+        Length::Searching(_) => None,
+        Length::Piloting(..) => {
+            Some(format!("note: exact draws are tried first, and `{name}` does not change those"))
+        }
+        _ => Some(format!("note: these draws need no search, so `{name}` is not used")),
+    };
+    asked.notes.extend(for_search.into_iter().flatten().filter_map(note));
+    Ok(sample)
 }
 
 /// The model's options may be left out. Any that are given must agree with the burn-in's.

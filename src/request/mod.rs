@@ -43,7 +43,8 @@ pub use reply::Reply;
 pub use values::{Names, On, Sources, Value};
 
 use crate::error::{Result, invalid, require};
-use crate::formats::Source;
+use crate::formats::Reading;
+use options::PARAMETERS;
 use std::path::PathBuf;
 
 /// A command with all that it was told.
@@ -71,14 +72,7 @@ impl Call {
     }
 
     pub(crate) fn execute(self, console: &Console) -> Result<()> {
-        let asked = &mut Asked {
-            command: self.command,
-            options: self.options,
-            notes: Vec::new(),
-            encoding: None,
-            header: None,
-            graph_names: Vec::new(),
-        };
+        let asked = &mut Asked::new(self.command, self.options)?;
         match self.command {
             Command::Run => curves::run(asked, console),
             Command::Exact => curves::exact(asked, console),
@@ -106,32 +100,22 @@ struct Asked {
     options: Options,
     /// What was read and assumed. It is shown once all input has proved good.
     notes: Vec<String>,
-    /// The `encoding`, once some file has needed it.
-    encoding: Option<String>,
-    /// The same for `header`.
-    header: Option<bool>,
+    /// The options that readers of files use.
+    reading: Reading,
     /// For a sweep over several graphs, the name of each.
     graph_names: Vec<String>,
 }
 
 impl Asked {
-    /// The encoding for a file that is about to be read. All files share it.
-    fn encoding(&mut self) -> Option<String> {
-        self.encoding = self.options.encoding.take().or(self.encoding.take());
-        self.encoding.clone()
-    }
-
-    /// The same, if the source is a file.
-    fn encoding_of(&mut self, source: &Source) -> Option<String> {
-        if source.is_file() { self.encoding() } else { None }
-    }
-
-    /// Whether a table that is about to be read has a header, if it is text and the user has said.
-    fn header_of(&mut self, source: &Source) -> Option<bool> {
-        if source.is_text() {
-            self.header = self.options.header.take().or(self.header);
-        }
-        self.header
+    fn new(command: Command, mut options: Options) -> Result<Self> {
+        require!(options.first_index <= Some(1), "`first_index` must be 0 or 1");
+        let reading = Reading {
+            encoding: options.encoding.take().into(),
+            format: options.format.take().into(),
+            header: options.header.take().into(),
+            first_index: options.first_index.take().map(|index| index as usize).into(),
+        };
+        Ok(Self { command, options, notes: Vec::new(), reading, graph_names: Vec::new() })
     }
 
     /// Takes down the names of some graphs. Only a sweep may have several.
@@ -154,7 +138,8 @@ impl Asked {
 
     /// Refuses an option that nothing has used.
     fn finish(&self) -> Result<()> {
-        match self.options.given().first() {
+        let is_unread = |parameter: &&Parameter| self.reading.unused().any(|name| name == parameter.name);
+        match self.options.given().into_iter().chain(PARAMETERS.iter().filter(is_unread)).next() {
             None => Ok(()),
             Some(Parameter { if_unused: Some(message), .. }) => Err(invalid!("{message}")),
             Some(Parameter { name, .. }) => {

@@ -63,7 +63,6 @@ fn set<T: FromValue>(option: &mut Option<T>, value: Value) -> Result<(), String>
 }
 
 const NEEDS_SPINS: &str = "`lattice`, `regular` and `couplings` need `ising` or `hardcore`";
-const NEEDS_FILE: &str = "`format`, `header` and `first_index` need a file whose layout they can settle, such as `graph` or `couplings`";
 const NEEDS_GRAPH: &str = "`simplify` and `undirected` need `graph`";
 const NEEDS_GRAPH_MODEL: &str =
     "a bound on the degrees needs a graph model: `formula`, or `vertices` with `p`";
@@ -127,11 +126,11 @@ options! {
         /// A vertex table: a column of names, then attributes
         attributes: Source = "FILE" for [MODELS, &[Stats]];
         /// The kind of the graph file, if flipmix cannot tell
-        format: GraphFormat = "FORMAT" for [MODELS, &[Stats]] else NEEDS_FILE;
+        format: GraphFormat = "FORMAT" for [MODELS, &[Stats]] else "`format` needs a file of pairs, such as `graph` or `couplings`";
         /// Whether an edge list or a matrix begins with a header, if flipmix cannot tell
-        header: bool = "HEADER" for [MODELS, &[Stats]] else NEEDS_FILE;
+        header: bool = "HEADER" for [MODELS, &[Stats]] else "`header` fits none of the files; it is for an edge list or a matrix whose first row could be either";
         /// The number of the first vertex in an edge list of numbers, 0 or 1, if flipmix cannot tell
-        first_index: u32 = "INDEX" for [MODELS, &[Stats]] else NEEDS_FILE;
+        first_index: u32 = "INDEX" for [MODELS, &[Stats]] else "`first_index` fits none of the files; it is for an edge list of numbers";
         /// Drop the graph's weights, loops and repeats; a weight of 0 is no edge
         simplify: On = "" for [MODELS, &[Stats]] else NEEDS_GRAPH;
         /// Drop the graph's directions, and join each pair that has an arc either way

@@ -43,19 +43,19 @@ impl Asked {
     fn read_start(&mut self, source: &Source, model: &MarkovChain) -> Result<Start> {
         if let Some(network) = model.network() {
             let simplify = self.options.simplify.take().is_some();
-            let inputs = NetworkInputs { graph: Some(source.clone()), simplify, ..self.layout_of(source)? };
+            let inputs = NetworkInputs {
+                graph: Some(source.clone()),
+                reading: self.reading.of_later_file(),
+                simplify,
+                ..NetworkInputs::default()
+            };
             let (graph, assumptions) = inputs.read_state(network)?;
             self.notes.push(format!("Read a start with {} edges.", graph.edge_count()));
             self.note_assumptions(assumptions);
             return model.start_of_graph(&graph);
         }
         let names = model.site_names();
-        let (values, assumptions) = read_state(
-            source,
-            self.encoding_of(source).as_deref(),
-            self.header_of(source),
-            &sites(model, &names),
-        )?;
+        let (values, assumptions) = read_state(source, &self.reading, &sites(model, &names))?;
         self.note_assumptions(assumptions);
         Ok(Bits::from_fn(model.sites(), |site| values[site]).into())
     }
@@ -64,9 +64,7 @@ impl Asked {
     pub(super) fn weights(&mut self, model: &MarkovChain) -> Result<Vec<Weighted>> {
         let Some(source) = self.options.weights.take() else { return Ok(Vec::new()) };
         let (order, names) = (model.sites_in_order(), model.site_names());
-        let (encoding, header) = (self.encoding_of(&source), self.header_of(&source));
-        let (statistics, assumptions) =
-            read_weights(&source, encoding.as_deref(), header, &sites(model, &names))?;
+        let (statistics, assumptions) = read_weights(&source, &self.reading, &sites(model, &names))?;
         self.note_assumptions(assumptions);
         let weighted = |(name, listed): (String, Vec<f64>)| {
             let mut weights = vec![0.0; listed.len()];

@@ -10,6 +10,7 @@ mod ergm_values;
 mod estimates;
 mod exact;
 mod files;
+mod flags;
 mod graph_models;
 mod own_model;
 mod random_models;

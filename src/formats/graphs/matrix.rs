@@ -1,5 +1,6 @@
 //! Adjacency matrices, bare or with names along the top and the side.
 
+use super::Wanted;
 use super::listing::{Direction, Listing, Purpose, parse_weight};
 use crate::error::{Result, invalid, require};
 use crate::formats::cells::{Cell, MAX_TITLES, Row, Rows, are_numbered, count_up, usual_width};
@@ -151,7 +152,8 @@ impl<'a> Layout<'a> {
         first_mode == Some(self.size) || first_mode.is_none() && are_others && self.size != self.columns
     }
 
-    pub fn parse(self, purpose: Purpose, first_mode: Option<usize>) -> Result<Listing> {
+    pub fn parse(self, Wanted { purpose, reading, first_mode, .. }: Wanted) -> Result<Listing> {
+        reading.header.confirm(&self.header.is_some());
         let Self { size, columns, .. } = self;
         let top = self.top();
         // The number of the first column's vertex.

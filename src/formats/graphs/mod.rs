@@ -15,6 +15,7 @@ mod xml;
 
 pub use listing::{Coverage, Direction, Directions, Listing, MODE_ATTRIBUTE, Purpose, at, parse_weight};
 
+use super::Reading;
 use super::cells::{Rows, usual_width};
 use crate::error::{Error, Result, invalid};
 
@@ -38,26 +39,29 @@ pub enum GraphFormat {
     MatrixMarket,
 }
 
-/// `has_header` is the user's word on the first row of an edge list, and `first_mode` on the rows of a matrix.
-pub fn parse(
-    text: &str,
-    purpose: Purpose,
-    format: Option<GraphFormat>,
-    has_header: Option<bool>,
-    first_mode: Option<usize>,
-) -> Result<Listing> {
-    let format = if format.is_some() { format } else { declared_format(text)? };
-    match format {
-        Some(GraphFormat::Edges) => edge_list::parse(text, purpose, has_header),
+/// What a file is read for, and what the user has said of it.
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    pub purpose: Purpose,
+    pub reading: &'a Reading,
+    /// The rows of a matrix are one mode if they are this many.
+    pub first_mode: Option<usize>,
+}
+
+pub fn parse(text: &str, wanted: Wanted) -> Result<Listing> {
+    let Wanted { purpose, reading, first_mode } = wanted;
+    let format = reading.format.get();
+    match if format.is_some() { format } else { declared_format(text)? } {
+        Some(GraphFormat::Edges) => edge_list::parse(text, purpose, reading.header.get()),
         Some(GraphFormat::Matrix) => {
-            matrix::Layout::of(&Rows::new(text)?, has_header)?.parse(purpose, first_mode)
+            matrix::Layout::of(&Rows::new(text)?, reading.header.peek())?.parse(wanted)
         }
         Some(GraphFormat::Graphml) => graphml::parse(text, purpose),
         Some(GraphFormat::Gexf) => gexf::parse(text, purpose),
         Some(GraphFormat::Gml) => gml::parse(text, purpose),
         Some(GraphFormat::Pajek) => pajek::parse(text, purpose),
         Some(GraphFormat::MatrixMarket) => matrix_market::parse(text, purpose, first_mode),
-        None => parse_table(text, purpose, has_header, first_mode),
+        None => parse_table(text, wanted),
     }
 }
 
@@ -103,22 +107,18 @@ fn declared_format(text: &str) -> Result<Option<GraphFormat>> {
     }))
 }
 
-fn parse_table(
-    text: &str,
-    purpose: Purpose,
-    has_header: Option<bool>,
-    first_mode: Option<usize>,
-) -> Result<Listing> {
+fn parse_table(text: &str, wanted: Wanted) -> Result<Listing> {
+    let Wanted { purpose, reading, first_mode } = wanted;
     let rows = Rows::new(text)?;
     let sample = rows.sample()?;
-    let layout = matrix::Layout::of(&rows, has_header)?;
+    let layout = matrix::Layout::of(&rows, reading.header.peek())?;
     if (layout.is_matrix() || layout.is_of_modes(first_mode)) && !edge_list::is_declared(text, &sample) {
-        return layout.parse(purpose, first_mode);
+        return layout.parse(wanted);
     }
     let width = usual_width(&sample);
     let is_table = width > 1 && 2 * sample.iter().filter(|row| row.len() == width).count() >= sample.len();
     let is_numeric = sample.iter().all(|row| row.cell(0).is_number());
-    edge_list::parse(text, purpose, has_header).map_err(|error| {
+    edge_list::parse(text, purpose, reading.header.get()).map_err(|error| {
         if is_table || is_numeric && width > 1 {
             error
         } else {

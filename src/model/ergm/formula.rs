@@ -129,6 +129,12 @@ impl Formula {
         Statistics::new(network.dyads(), statistics.collect())
     }
 
+    /// Whether some term sums a covariate of this network.
+    pub(crate) fn uses_covariate(&self, name: &str, network: &Network) -> bool {
+        let of_term = |term: &TermSpec| (term.expand)(network).into_iter().flatten();
+        self.0.iter().flat_map(of_term).any(|statistic| statistic.name.strip_prefix("edgecov.") == Some(name))
+    }
+
     /// The statistics of each term, with those of all its levels.
     pub(super) fn expand(&self, network: &Network) -> Result<Vec<Vec<Statistic>>> {
         let mut count = 0;

@@ -27,7 +27,7 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
         return Ok(Vec::new());
     }
     let monitor = asked.options.monitor.take().map(|formula| formula.parse::<Formula>()).transpose()?;
-    let networks = asked.networks(formula.is_some() || monitor.is_some())?;
+    let networks = asked.networks(&formula.iter().chain(&monitor).collect::<Vec<_>>())?;
     Sweep::check_count(constants.len().max(1) * networks.len())?;
     let kernel = asked.options.kernel.take().unwrap_or(Kernel::Lazy);
     let [leaving, entering] = max_degrees(asked)?;
@@ -119,7 +119,7 @@ fn coefficients(asked: &mut Asked) -> Result<Option<Coefficients>> {
     asked.at_most_one_of(&["coef", "coef_file"])?;
     match asked.options.coef_file.take() {
         Some(path) => {
-            let named = read_coefficients(&path, asked.encoding().as_deref())?;
+            let named = read_coefficients(&path, asked.reading.encoding.get().as_deref())?;
             Ok(Some(Coefficients::Named(
                 named.into_iter().map(|(name, value)| (name, Coefficient { value, power: 0 })).collect(),
             )))
@@ -132,7 +132,7 @@ pub fn stats(asked: &mut Asked, console: &Console) -> Result<()> {
     let formula: Formula = asked.options.formula.take().as_deref().unwrap_or("edges").parse()?;
     let lacks_graph = || invalid!("give the observed graph with `graph`");
     asked.options.graph.as_ref().ok_or_else(lacks_graph)?;
-    let network = only(asked.networks(true)?, "size")?;
+    let network = only(asked.networks(&[&formula])?, "size")?;
     let graph = network.graph().ok_or_else(lacks_graph)?;
     asked.finish()?;
     let statistics = formula.statistics(&network)?;

@@ -20,7 +20,7 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
         targets.extend(betas.into_iter().map(|beta| Target::CurieWeiss { beta, field }));
     }
     if let Some(source) = asked.options.levels.take() {
-        let ratios = levels_of(&source, asked.encoding_of(&source).as_deref())?;
+        let ratios = levels_of(&source, &asked.reading)?;
         asked.notes.push(format!("Read {} levels.", ratios.len()));
         usual_sizes = vec![ratios.len() as u32];
         targets.push(Target::Levels { ratios });
@@ -67,7 +67,7 @@ fn sizes(asked: &mut Asked) -> Result<Option<Vec<u32>>> {
         asked.at_most_one_of(&["n", other])?;
     }
     if asked.has_network_beyond_its_size() {
-        let networks = asked.networks(false)?;
+        let networks = asked.networks(&[])?;
         // By symmetry, only the number of the observed graph's edges matters.
         for start in asked.options.start.iter_mut().flatten() {
             if *start == StartChoice::State(Start::Observed)
