@@ -16,8 +16,8 @@ NAME_COLUMNS = ("name", "names", "id", "node", "vertex", "label")
 
 Vertices = Mapping[Hashable, Mapping[str, Any]]
 """Each vertex with its attributes."""
-Edge = tuple[Hashable, Hashable, Any]
-"""Two ends, and a weight or None."""
+Edge = tuple[Hashable, Hashable, Mapping[str, Any]]
+"""Two ends, and the edge's attributes."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Graph:
     """The user's own vertices, by the text that stands for each."""
     attributes: list[tuple[str, str, list[str]]]
     edges: bytes
+    edge_values: list[tuple[str, list[str]]]
     is_directed: bool | None
 
     @property
@@ -87,7 +88,7 @@ def of_pairs(value: Any, may_list_edges: bool) -> Content:
     if hasattr(value, "vartype"):
         return _dimod(value)
     if hasattr(value, "nodes"):
-        return _graph(dict(value.nodes(data=True)), value.edges(data="weight"), value.is_directed())
+        return _graph(dict(value.nodes(data=True)), value.edges(data=True), value.is_directed())
     if hasattr(value, "get_edgelist"):
         return _igraph(value)
     if hasattr(value, "tocoo"):
@@ -95,7 +96,7 @@ def of_pairs(value: Any, may_list_edges: bool) -> Content:
         matrix.sum_duplicates()
         return Sparse(matrix.shape, _doubles(np.column_stack([matrix.row, matrix.col, matrix.data])))
     if isinstance(value, Mapping):
-        return _edge_list([(tail, head, weight) for (tail, head), weight in value.items()])
+        return _edge_list([_edge(tail, head, weight) for (tail, head), weight in value.items()])
     if isinstance(value, list) and value and all(isinstance(row, tuple) for row in value):
         return _edge_list([_edge(*row) for row in value])
     matrix = np.ma.asarray(value, dtype=float).filled(np.nan)
@@ -168,8 +169,18 @@ def _graph(vertices: Vertices, edges: Iterable[Edge], is_directed: bool | None) 
             if isinstance(value, str | numbers.Real | np.bool_) and value == value:
                 columns.setdefault(str(name), {})[vertex] = value
     places = {vertex: place for place, vertex in enumerate(vertices)}
-    rows = [(places[tail], places[head], 1.0 if weight is None else float(weight)) for tail, head, weight in edges]
-    return Graph(labels, [_attribute(*column, vertices) for column in columns.items()], _doubles(rows), is_directed)
+    edges = list(edges)
+    ends = _doubles([(places[tail], places[head]) for tail, head, _ in edges])
+    names = dict.fromkeys(name for _, _, attributes in edges for name in attributes)
+    values = [(str(name), [_edge_value(attributes.get(name)) for _, _, attributes in edges]) for name in names]
+    return Graph(labels, [_attribute(*column, vertices) for column in columns.items()], ends, values, is_directed)
+
+
+def _edge_value(value: Any) -> str:
+    """A number keeps all its digits, whatever its type."""
+    if value is None:
+        return ""
+    return repr(float(value)) if isinstance(value, numbers.Real) else str(value)
 
 
 def _attribute(name: str, values: Mapping[Hashable, Any], vertices: Vertices) -> tuple[str, str, list[str]]:
@@ -183,8 +194,9 @@ def _attribute(name: str, values: Mapping[Hashable, Any], vertices: Vertices) ->
     return name, kind, [str(convert(values[vertex])) if vertex in values else "" for vertex in vertices]
 
 
-def _edge(tail: Hashable, head: Hashable, weight: Any = None) -> Edge:
-    return tail, head, weight
+def _edge(tail: Hashable, head: Hashable, value: Any = None) -> Edge:
+    """`value` is its weight, or its attributes."""
+    return tail, head, value if isinstance(value, Mapping) else {"weight": value}
 
 
 def _edge_list(edges: list[Edge]) -> Graph:
@@ -197,15 +209,14 @@ def _igraph(graph: Any) -> Graph:
     vertices = {name: vertex.attributes() for name, vertex in zip(names, graph.vs, strict=True)}
     if len(vertices) < graph.vcount():
         raise ValueError("two of its vertices have the same name")
-    weights = graph.es["weight"] if graph.is_weighted() else [None] * graph.ecount()
-    edges = ((names[i], names[j], weight) for (i, j), weight in zip(graph.get_edgelist(), weights, strict=True))
+    edges = ((names[edge.source], names[edge.target], edge.attributes()) for edge in graph.es)
     return _graph(vertices, edges, graph.is_directed())
 
 
 def _dimod(model: Any) -> Graph:
     """dimod favours a low sum of biases and flipmix a high one, so each sign turns. A loop holds a field."""
-    fields = [(site, site, -bias) for site, bias in model.linear.items() if bias]
-    pairs = [(first, second, -bias) for (first, second), bias in model.quadratic.items() if bias]
+    fields = [_edge(site, site, -bias) for site, bias in model.linear.items() if bias]
+    pairs = [_edge(first, second, -bias) for (first, second), bias in model.quadratic.items() if bias]
     sites = list(model.variables)
     if all(isinstance(site, numbers.Integral) for site in sites):
         sites.sort()

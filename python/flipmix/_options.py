@@ -52,6 +52,7 @@ class NetworkOptions(TypedDict, total=False):
     format: Literal["edges", "matrix", "graphml", "gexf", "gml", "pajek", "mtx"] | None
     header: bool | None
     first_index: Literal[0, 1] | None
+    weight: str | None
     encoding: str | None
 
 

@@ -38,6 +38,7 @@ pub enum Content {
         names: Vec<String>,
         attributes: Vec<(String, String, Vec<String>)>,
         edges: PyBackedBytes,
+        edge_values: Vec<(String, Vec<String>)>,
         is_directed: Option<bool>,
     },
     Table {
@@ -77,10 +78,11 @@ impl Content {
         match self {
             Self::Array { shape, values, names } => Data::Array { shape, values: doubles(&values), names },
             Self::Sparse { shape, entries } => Data::Sparse { shape, entries: triples(&entries) },
-            Self::Graph { names, attributes, edges, is_directed } => Data::Graph {
+            Self::Graph { names, attributes, edges, edge_values, is_directed } => Data::Graph {
                 names,
                 attributes: attributes.into_iter().map(attribute).collect(),
-                edges: triples(&edges),
+                edges: doubles(&edges).as_chunks().0.iter().map(|ends| ends.map(|end| end as u32)).collect(),
+                edge_values,
                 is_directed,
             },
             Self::Table { csv } => Data::Table(csv),

@@ -68,6 +68,22 @@ def test_weights_are_never_dropped_in_silence():
     assert observed("nodematch('club')", graph=nx.karate_club_graph(), simplify=True) == {"nodematch.club": 67}
 
 
+@pytest.mark.parametrize("convert", [lambda graph: graph, igraph.Graph.from_networkx, lambda g: list(g.edges.data())])
+def test_the_only_value_of_the_edges_is_their_weight(convert):
+    def energy(graph, **keywords):
+        return flipmix.sample(ising=1, couplings=convert(graph), steps=0, chains=1, **keywords).values[0, 1]
+
+    glass = nx.Graph([(0, 1, {"J": np.float32(-3)}), (1, 2, {"J": 0.25})])
+    assert energy(glass) == 2.75
+    nx.set_edge_attributes(glass, 4, "km")
+    assert energy(glass, weight="km") == -8
+    with pytest.raises(ValueError, match="choose one with `weight`"):
+        energy(glass)
+    glass.add_edge(0, 2, km=1)
+    with pytest.raises(ValueError, match='has no "J"'):
+        energy(glass, weight="J")
+
+
 def test_text_stays_text_in_attributes_and_coefficients():
     codes = ["01", "1", 'a, "b" <c>=2', "NA"]
     table = pd.DataFrame({"code": codes}, index=pd.Index(list("wxyz"), name="name"))

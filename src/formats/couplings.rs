@@ -98,9 +98,6 @@ impl Couplings {
             !listing.has_modes(),
             "a matrix of couplings must be square, with the same sites along both sides"
         );
-        if let Some(finding) = &listing.other_data {
-            return Err(invalid!("{finding}; keep one column of couplings, or name it \"weight\""));
-        }
         let is_no_site = |label: &&String| {
             parse_local_number(label).is_some_and(|number| number.fract() != 0.0 || number < 0.0)
         };
@@ -218,7 +215,7 @@ mod tests {
             ("i,j,J\n1,2,0.5\n2,3,(1.25)\n3,4,1\n4,5,1\n", "line 3"),
             ("i,j,J\n1,2,0.5\n2,3,\n3,4,1\n4,5,1\n", "line 3"),
             ("4 3\n1 2 1\n2 3 1\n", "declares 3 couplings"),
-            ("i j J p\n1 2 0.5 0.1\n2 3 1 0.2\n3 4 1 0.3\n", "keep one column"),
+            ("i j J p\n1 2 0.5 0.1\n2 3 1 0.2\n3 4 1 0.3\n", "choose one with `weight`"),
         ] {
             let message = parse(text).map(drop).unwrap_err().to_string();
             assert!(message.contains(complaint), "{text}: {message}");

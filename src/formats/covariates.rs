@@ -1,40 +1,23 @@
 //! A value for each pair of a network's vertices, for `edgecov`: a matrix, or any graph file with weights.
 
-use super::Reading;
-use super::graphs::{Coverage, Direction, GraphFormat, Listing, Purpose, Wanted};
+use super::graphs::{Coverage, Direction, GraphFormat, Listing, Wanted};
 use super::matching::{are_shuffled_numbers, look_up};
 use super::source::Content;
 use crate::error::{Result, invalid, require};
 use crate::graph::Network;
+use crate::text::counted;
 
-/// The values as a square matrix, row by row. `places` holds the vertex for each position in the graph's own
+/// The values as a square matrix, row by row, and notes. `places` holds the vertex for each position in the graph's own
 /// files, if those give the vertices an order.
 pub fn parse(
     content: Content,
-    reading: &Reading,
+    wanted: Wanted,
     network: &Network,
     places: Option<&[usize]>,
-) -> Result<Vec<f64>> {
+) -> Result<(Vec<f64>, Vec<String>)> {
     let vertices = network.names().len();
-    let first_mode = network.kind().first_mode();
-    let read = |format, has_header| {
-        content.listing(Wanted {
-            purpose: Purpose::Values,
-            reading: &reading.of_table(format, has_header),
-            first_mode,
-        })
-    };
-    // A small matrix could pass for a list of weighted edges, and a row of entries for labels. The network tells.
-    let mut matrices =
-        [false, true].into_iter().flat_map(|has_header| read(Some(GraphFormat::Matrix), Some(has_header)));
-    let fits = |matrix: &Listing| {
-        matrix.labels.len() == vertices
-            && (matrix.coverage == Coverage::Positions || look_up(&matrix.labels, network.names()).is_some())
-    };
-    let listing = matrices.find(fits).map_or_else(|| read(None, None), Ok)?;
-    if let Some(finding) = &listing.other_data {
-        return Err(invalid!("{finding}; keep one column of values, or name it \"weight\""));
-    }
+    let mut listing = listing(content, wanted, network)?;
+    require!(!listing.labels.is_empty(), "this holds a header, but no values");
     let vertex_of = vertices_of(&listing, network, places)?;
     let is_one_way = network.kind().is_directed() && listing.direction != Direction::Undirected
         || listing.direction == Direction::Arcs;
@@ -49,7 +32,37 @@ pub fn parse(
             );
         }
     }
-    Ok(values.into_iter().map(|value| value.unwrap_or(0.0)).collect())
+    let can_be_tied = |&&(from, to, _): &&(u32, u32, f64)| {
+        let [i, j] = [from, to].map(|end| vertex_of[end as usize]);
+        network.kind().allows(i, j) || network.kind().allows(j, i)
+    };
+    let unused = listing.values.len() - listing.values.iter().filter(can_be_tied).count();
+    if unused > 0 {
+        listing
+            .notes
+            .push(format!("no edge can take {} on the diagonal or within a mode", counted(unused, "value")));
+    }
+    Ok((values.into_iter().map(|value| value.unwrap_or(0.0)).collect(), listing.notes))
+}
+
+/// A small matrix could pass for a list of weighted edges, and a first row for a header. The network tells.
+fn listing(content: Content, wanted: Wanted, network: &Network) -> Result<Listing> {
+    let read = |format, has_header| {
+        let reading = &wanted.reading.of_table(format, has_header);
+        content.listing(Wanted { reading, first_mode: network.kind().first_mode(), ..wanted })
+    };
+    let either_way =
+        |format| [false, true].into_iter().flat_map(move |has_header| read(Some(format), Some(has_header)));
+    let is_of_vertices =
+        |listing: &Listing| !listing.labels.is_empty() && look_up(&listing.labels, network.names()).is_some();
+    let fits = |matrix: &Listing| {
+        matrix.labels.len() == network.names().len()
+            && (matrix.coverage == Coverage::Positions || is_of_vertices(matrix))
+    };
+    if let Some(matrix) = either_way(GraphFormat::Matrix).find(fits) {
+        return Ok(matrix);
+    }
+    read(None, None).or_else(|error| either_way(GraphFormat::Edges).find(is_of_vertices).ok_or(error))
 }
 
 /// The vertex that each of a file's labels stands for.

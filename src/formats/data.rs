@@ -1,11 +1,11 @@
 //! What a program passes in memory, in place of a file. It is checked as a file is.
 
-use super::graphs::{Coverage, Direction, Listing, Purpose};
+use super::graphs::{Coverage, Direction, Listing, Purpose, Wanted};
 use crate::error::{Result, invalid, require};
 use crate::graph::{Attribute, AttributeKind};
 use crate::text::normalised;
 
-/// A row, a column and a value; or the places of an edge's two ends, and its weight.
+/// A row, a column and a value.
 pub type Entry = (u32, u32, f64);
 
 /// The content of a [`Source`](super::Source) that is no file.
@@ -34,8 +34,10 @@ pub enum Data {
         names: Vec<String>,
         /// The name, the kind and the values of each attribute. A missing value is empty.
         attributes: Vec<(String, AttributeKind, Vec<String>)>,
-        /// A plain edge has weight 1.
-        edges: Vec<Entry>,
+        /// The places of each edge's two ends.
+        edges: Vec<[u32; 2]>,
+        /// The name and the values of each attribute of the edges. A missing value is empty.
+        edge_values: Vec<(String, Vec<String>)>,
         /// A list of edges says neither, and cannot show isolated vertices.
         is_directed: Option<bool>,
     },
@@ -61,7 +63,11 @@ impl Data {
     }
 
     /// As a graph file would give it. It has no lines, so they are all 0.
-    pub(super) fn listing(&self, purpose: Purpose, first_mode: Option<usize>) -> Result<Listing> {
+    pub(super) fn listing(
+        &self,
+        Wanted { purpose, first_mode, .. }: Wanted,
+        weight: Option<&str>,
+    ) -> Result<Listing> {
         match self {
             Self::Array { shape, .. } if shape.len() == 2 => {
                 let (values, columns, _) = self.rows()?;
@@ -73,12 +79,13 @@ impl Data {
             &Self::Sparse { shape, ref entries } => {
                 matrix(shape, entries.iter().copied(), purpose, first_mode)
             }
-            Self::Graph { names, attributes, edges, is_directed } => {
+            Self::Graph { names, attributes, edges, edge_values, is_directed } => {
                 let mut listing = match is_directed {
                     None => Listing::new(purpose, Coverage::EndsOnly, Direction::Unstated),
                     Some(false) => Listing::new(purpose, Coverage::Named, Direction::Undirected),
                     Some(true) => Listing::new(purpose, Coverage::Named, Direction::Directed(0)),
-                };
+                }
+                .weighted_by(weight);
                 for (place, name) in names.iter().enumerate() {
                     require!(listing.vertex(name, 0)? == place, "two of its vertices are named {name:?}");
                 }
@@ -86,9 +93,14 @@ impl Data {
                     require!(values.len() == names.len(), "the attribute {name:?} does not fit the vertices");
                     listing.attributes.push(Attribute::declared(&normalised(name), *kind, values.clone()));
                 }
-                for &(from, to, weight) in edges {
+                let fit = edge_values.iter().all(|(_, values)| values.len() == edges.len());
+                require!(fit, "an attribute does not fit the edges");
+                for (edge, &[from, to]) in edges.iter().enumerate() {
                     require!((from.max(to) as usize) < names.len(), "an edge has an end that is no vertex");
-                    listing.add_weighted(from as usize, to as usize, weight)?;
+                    let values = edge_values.iter().map(|(name, values)| (&name[..], &values[edge][..]));
+                    if listing.weigh_by_name(values.filter(|(_, text)| !text.is_empty()), 0)? {
+                        listing.add_edge(from as usize, to as usize, 0)?;
+                    }
                 }
                 Ok(listing)
             }
@@ -109,8 +121,11 @@ fn matrix(
         let [row, column] = [row as usize, column as usize];
         require!(row < rows && column < columns, "an entry lies outside the matrix");
         // A NaN on the diagonal only says that a vertex is no pair.
-        if value != 0.0 && !(value.is_nan() && row == offset + column) {
-            listing.add_weighted(row, offset + column, value)?;
+        match value {
+            0.0 => {}
+            1.0 => listing.add_edge(row, offset + column, 0)?,
+            _ if value.is_nan() && row == offset + column => {}
+            _ => listing.add_entry(row, offset + column, &format!("{value:?}"), 0)?,
         }
     }
     Ok(listing)

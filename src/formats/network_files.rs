@@ -21,6 +21,8 @@ pub struct NetworkFiles {
     pub header: Option<bool>,
     /// The number of the first vertex, in an edge list of positions.
     pub first_index: Option<usize>,
+    /// The attribute of the edges that holds their weights, or `none`.
+    pub weight: Option<String>,
     /// The label of the files' encoding, such as `windows-1252`; by default UTF-8.
     pub encoding: Option<String>,
     /// Whether to drop weights, loops and repeats. A weight of 0 is no edge.
@@ -57,6 +59,7 @@ impl NetworkFiles {
                 format: files.format.into(),
                 header: files.header.into(),
                 first_index: files.first_index.into(),
+                weight: files.weight.into(),
             },
             simplify: files.simplify,
             undirected: files.undirected,

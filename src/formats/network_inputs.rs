@@ -37,10 +37,13 @@ impl NetworkInputs {
         let (mut network, places) = self.network_of(listing, is_second).map_err(in_graph)?;
         for (name, source) in &self.dyadic {
             let places = Some(&places[..]).filter(|_| is_in_order);
+            // One `weight` cannot choose for several covariates.
+            let goes_by_name = self.dyadic.len() > 1 || self.reading.weight.peek().is_none();
+            let wanted = Wanted { own_weight: goes_by_name.then_some(name), ..self.wanted(Purpose::Values) };
             let add = |content: Content| {
-                network
-                    .clone()
-                    .with_covariate(name, covariates::parse(content, &self.reading, &network, places)?)
+                let (values, assumptions) = covariates::parse(content, wanted, &network, places)?;
+                notes.extend(assumptions.into_iter().map(|assumption| format!("{source}: {assumption}")));
+                network.clone().with_covariate(name, values)
             };
             network = source.read(&self.reading, add)?;
         }
@@ -100,7 +103,7 @@ impl NetworkInputs {
     }
 
     pub(super) fn wanted(&self, purpose: Purpose) -> Wanted<'_> {
-        Wanted { purpose, reading: &self.reading, first_mode: self.bipartite }
+        Wanted { purpose, reading: &self.reading, first_mode: self.bipartite, own_weight: None }
     }
 
     fn directions(&self) -> Directions {

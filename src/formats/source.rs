@@ -92,7 +92,7 @@ impl<'a> Content<'a> {
                 graphs::parse(text, Wanted { reading, ..wanted })
             }
             Self::Data(Data::Table(text)) => graphs::parse(text, wanted),
-            Self::Data(data) => data.listing(wanted.purpose, wanted.first_mode),
+            Self::Data(data) => graphs::with_weights(wanted, |weight| data.listing(wanted, weight)),
         }
     }
 }

@@ -114,6 +114,7 @@ impl Asked {
             format: options.format.take().into(),
             header: options.header.take().into(),
             first_index: options.first_index.take().map(|index| index as usize).into(),
+            weight: options.weight.take().into(),
         };
         Ok(Self { command, options, notes: Vec::new(), reading, graph_names: Vec::new() })
     }

@@ -131,6 +131,8 @@ options! {
         header: bool = "HEADER" for [MODELS, &[Stats]] else "`header` fits none of the files; it is for an edge list or a matrix whose first row could be either";
         /// The number of the first vertex in an edge list of numbers, 0 or 1, if flipmix cannot tell
         first_index: u32 = "INDEX" for [MODELS, &[Stats]] else "`first_index` fits none of the files; it is for an edge list of numbers";
+        /// The attribute of the edges that holds their values, if they have several; or none
+        weight: String = "NAME" for [MODELS, &[Stats]] else "`weight` names no attribute of the edges in any file";
         /// Drop the graph's weights, loops and repeats; a weight of 0 is no edge
         simplify: On = "" for [MODELS, &[Stats]] else NEEDS_GRAPH;
         /// Drop the graph's directions, and join each pair that has an arc either way

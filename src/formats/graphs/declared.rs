@@ -20,9 +20,9 @@ pub struct Declared {
 }
 
 impl Declared {
-    pub fn new(purpose: Purpose) -> Self {
+    pub fn new(purpose: Purpose, weight: Option<&str>) -> Self {
         Self {
-            listing: Listing::new(purpose, Coverage::Named, Direction::Undirected),
+            listing: Listing::new(purpose, Coverage::Named, Direction::Undirected).weighted_by(weight),
             turns: HashMap::new(),
             attributes: Vec::new(),
             value_bytes: 0,
@@ -70,11 +70,11 @@ impl Declared {
         Ok(())
     }
 
-    /// Adds an edge, unless one of its weights is 0.
+    /// Adds an edge with its named values, unless its weight is 0.
     pub fn add_edge<'a>(
         &mut self,
         ends: [Option<&str>; 2],
-        weights: impl IntoIterator<Item = (&'a str, &'a str)>,
+        values: impl IntoIterator<Item = (&'a str, &'a str)>,
         line: usize,
     ) -> Result<()> {
         let [Some(source), Some(target)] = ends else {
@@ -82,11 +82,7 @@ impl Declared {
         };
         let from = self.listing.vertex(source, line)?;
         let to = self.listing.vertex(target, line)?;
-        let mut is_tied = true;
-        for (name, weight) in weights {
-            is_tied &= self.listing.weigh(name, weight.trim(), line)?;
-        }
-        if is_tied {
+        if self.listing.weigh_by_name(values, line)? {
             self.listing.add_edge(from, to, line)?;
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! What the columns of an edge list hold.
 
-use super::listing::{Listing, Purpose, parse_truth, parse_weight};
+use super::edge_values::{NO_WEIGHT, is_label, is_weight};
+use super::listing::{Listing, Purpose, UNOBSERVED, check_observed, parse_truth, parse_weight};
 use crate::error::{Result, invalid, require};
 use crate::formats::cells::Row;
 use crate::formats::vertex_table::is_id;
@@ -22,8 +23,6 @@ const CLEAR_ENDS: [[&str; 2]; 12] = [
 ];
 /// Headers of the two ends that may as well be an edge. So may a stem with 1 and 2, or with a and b.
 const DOUBTFUL_ENDS: [[&str; 2]; 4] = [["u", "v"], ["i", "j"], ["x", "y"], ["s", "t"]];
-const WEIGHT_HEADERS: [&str; 10] =
-    ["weight", "weights", "value", "w", "tie", "edge", "count", "n", "freq", "strength"];
 
 pub fn clear_ends(header: &Row) -> Option<[usize; 2]> {
     CLEAR_ENDS.iter().find_map(|names| ends_named(header, *names))
@@ -53,10 +52,6 @@ fn ends_named(header: &Row, [from, to]: [&str; 2]) -> Option<[usize; 2]> {
     Some([header.column_named(&[from])?, header.column_named(&[to])?])
 }
 
-pub fn is_weight(name: &str) -> bool {
-    WEIGHT_HEADERS.iter().any(|header| name.trim().eq_ignore_ascii_case(header))
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     End,
@@ -65,10 +60,11 @@ enum Role {
     /// Whether the edge is directed.
     Direction,
     Weight,
-    /// statnet's mark of a pair whose tie is not known.
     Unobserved,
     /// Anything else. It may still say whether the pair is tied.
     Data,
+    /// One of the values among which the weight is chosen by name.
+    Value,
 }
 
 pub struct EdgeColumns {
@@ -99,15 +95,12 @@ impl EdgeColumns {
         let first = usize::from(header.text(0).is_empty());
         let ends = named_ends.unwrap_or([first, first + 1]);
         let column = |(index, name): (usize, &str)| {
-            let is_among = |names: &[&str]| names.iter().any(|other| name.eq_ignore_ascii_case(other));
             let role = match name {
                 _ if ends.contains(&index) => Role::End,
                 _ if is_weight(name) => Role::Weight,
-                _ if is_among(&["directed"]) => Role::Direction,
-                "na" => Role::Unobserved,
-                _ if is_id(name) || is_among(&["label", "key", "name"]) || name.is_empty() && index == 0 => {
-                    Role::Label
-                }
+                _ if name.eq_ignore_ascii_case("directed") => Role::Direction,
+                UNOBSERVED => Role::Unobserved,
+                _ if is_label(name) || name.is_empty() && index == 0 => Role::Label,
                 _ => Role::Data,
             };
             Column { name: name.to_owned(), role, first_value: None }
@@ -130,6 +123,22 @@ impl EdgeColumns {
         Ok(Self { ends, has_header: true, columns })
     }
 
+    /// Leaves the choice of the weight to its name, if the values are needed or the user has named one of these columns.
+    pub fn choose_weight(&mut self, purpose: Purpose, weight: Option<&str>) {
+        let is_named = |column: &Column| {
+            column.role != Role::End && weight.is_some_and(|name| column.name.eq_ignore_ascii_case(name))
+        };
+        let has_no_weight =
+            weight == Some(NO_WEIGHT) && self.columns.iter().all(|column| column.role != Role::Weight);
+        if purpose == Purpose::Values || has_no_weight || self.columns.iter().any(is_named) {
+            for column in &mut self.columns {
+                if matches!(column.role, Role::Weight | Role::Data) || is_named(column) {
+                    column.role = Role::Value;
+                }
+            }
+        }
+    }
+
     /// The columns that were neither ends nor weights in any row.
     pub fn unused(&self) -> impl Iterator<Item = &str> {
         let is_unused = |column: &&Column| {
@@ -150,47 +159,34 @@ impl EdgeColumns {
         let count = |role| self.columns.iter().filter(|column| column.role == role).count();
         let has_weights = count(Role::Weight) > 0;
         let is_only_data = !has_weights && count(Role::Data) == 1;
-        let needs_value = matches!(listing.purpose, Purpose::Values);
+        let mut values = Vec::new();
         let mut is_tied = true;
         for (index, column) in self.columns.iter_mut().enumerate() {
             let text = row.text(index);
             let name = &column.name;
             let doubt = || {
                 invalid!(
-                    "line {line}: {text:?} in the column {name:?} may mean that the pair is not tied; name that column \"weight\" if it holds numbers or truth values that say so, and otherwise remove the row or the column"
+                    "line {line}: {text:?} in the column {name:?} may mean that the pair is not tied; give that column as `weight` if it holds numbers or truth values that say so, and otherwise remove the row or the column"
                 )
             };
             match column.role {
                 Role::End => {}
                 Role::Label if denies_tie(text) => return Err(doubt()),
                 Role::Label => {}
-                Role::Unobserved => {
-                    require!(
-                        parse_truth(text) != Some(true),
-                        "line {line}: the tie is marked as missing, and models here need every pair to be known"
-                    );
-                }
+                Role::Unobserved => check_observed(text, line)?,
                 _ if text.eq_ignore_ascii_case("undirected") => listing.note_direction(false, line),
                 _ if text.eq_ignore_ascii_case("directed") => listing.set_directed(line),
                 Role::Direction if parse_weight(text) == Some(0.0) => listing.note_direction(false, line),
                 Role::Direction => listing.set_directed(line),
-                _ if text.starts_with('{') => {
-                    let weight = ["'weight':", "\"weight\":"].iter().find_map(|key| text.split_once(key));
-                    if let Some((_, rest)) = weight {
-                        is_tied &= listing.weigh(
-                            "weight",
-                            rest.split([',', '}']).next().unwrap_or("").trim(),
-                            line,
-                        )?;
-                    }
-                }
+                _ if text.starts_with('{') => values.extend(entries_of_dict(text)),
                 _ if !self.has_header && parse_weight(text).is_none() => {
                     return Err(invalid!(
                         "line {line}: expected two ends, but {text:?} follows them; name the columns in a header, or put names that hold blanks in quotes"
                     ));
                 }
+                Role::Value => values.push((&name[..], text)),
                 Role::Weight => is_tied &= listing.weigh(name, text, line)?,
-                Role::Data if is_only_data && (needs_value || parse_weight(text).is_some()) => {
+                Role::Data if is_only_data && parse_weight(text).is_some() => {
                     is_tied &= listing.weigh(name, text, line)?
                 }
                 Role::Data if denies_tie(text) || !has_weights && parse_weight(text) == Some(0.0) => {
@@ -206,8 +202,14 @@ impl EdgeColumns {
                 }
             }
         }
-        Ok(is_tied)
+        Ok(listing.weigh_by_name(values, line)? && is_tied)
     }
+}
+
+/// networkx writes an edge's data as Python prints a dict.
+fn entries_of_dict(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let entries = text.trim_matches(['{', '}']).split(',').filter_map(|entry| entry.split_once(':'));
+    entries.map(|(name, value)| (name.trim().trim_matches(['\'', '"']), value))
 }
 
 fn denies_tie(text: &str) -> bool {

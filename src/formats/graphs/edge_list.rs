@@ -15,9 +15,14 @@ pub fn is_declared(text: &str, sample: &[Row]) -> bool {
     declared_direction(text) != Direction::Unstated || names_ends
 }
 
-/// `has_header` is the user's word on the first row.
-pub fn parse(text: &str, purpose: Purpose, has_header: Option<bool>) -> Result<Listing> {
-    let mut listing = Listing::new(purpose, Coverage::EndsOnly, declared_direction(text));
+/// `has_header` is the user's word on the first row, and `weight` names the column of the weights.
+pub fn parse(
+    text: &str,
+    purpose: Purpose,
+    has_header: Option<bool>,
+    weight: Option<&str>,
+) -> Result<Listing> {
+    let mut listing = Listing::new(purpose, Coverage::EndsOnly, declared_direction(text)).weighted_by(weight);
     let mut rows = Body::new(Rows::new(text)?)?;
     let sample = rows.sample()?;
     let (titles, table) = sample.split_at(count_titles(&sample));
@@ -35,6 +40,7 @@ pub fn parse(text: &str, purpose: Purpose, has_header: Option<bool>) -> Result<L
     } else {
         EdgeColumns::unnamed(usual_width(table))
     };
+    columns.choose_weight(purpose, weight);
 
     // KONECT numbers each of two modes from 1.
     let has_modes = text.split_whitespace().take(2).eq(["%", "bip"]);

@@ -2,7 +2,6 @@
 
 use super::Purpose;
 use super::declared::{Declared, kind_of_type, name_by_label};
-use super::edge_columns::is_weight;
 use super::listing::Listing;
 use super::xml::{self, Element};
 use crate::error::{Result, require};
@@ -35,11 +34,11 @@ impl Column {
     }
 }
 
-pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
-    let mut declared = Declared::new(purpose);
+pub fn parse(text: &str, purpose: Purpose, weight: Option<&str>) -> Result<Listing> {
+    let mut declared = Declared::new(purpose, weight);
     let label = declared.attribute("label", AttributeKind::Text)?;
     let mut of_vertices = Vec::new();
-    let mut weights = Vec::new();
+    let mut of_edges = Vec::new();
     let mut is_directed = None;
     xml::walk(text, &["attributes", "node", "edge"], |element| {
         let line = element.line;
@@ -58,7 +57,7 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
             "attributes" => {
                 for attribute in element.children("attribute") {
                     require!(
-                        of_vertices.len() + weights.len() < MAX_COLUMNS,
+                        of_vertices.len() + of_edges.len() < MAX_COLUMNS,
                         "line {line}: there may be up to {MAX_COLUMNS} attributes"
                     );
                     let column = Column::new(attribute);
@@ -67,8 +66,8 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
                             declared.attribute(&column.title, kind_of_type(attribute.attribute("type")))?,
                             column,
                         ));
-                    } else if is_weight(&column.title) {
-                        weights.push(column);
+                    } else {
+                        of_edges.push(column);
                     }
                 }
             }
@@ -87,8 +86,9 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
                 let own_direction = element.attribute("type").map(|kind| kind == "directed");
                 declared.listing.note_direction(own_direction.or(is_directed) == Some(true), line);
                 let own = element.attribute("weight").map(|weight| ("weight", weight));
-                let others =
-                    weights.iter().filter_map(|column| Some((column.title.as_str(), column.value(element)?)));
+                let others = of_edges
+                    .iter()
+                    .filter_map(|column| Some((column.title.as_str(), column.value(element)?)));
                 declared.add_edge(
                     ["source", "target"].map(|end| element.attribute(end)),
                     own.into_iter().chain(others),
@@ -100,5 +100,9 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
         Ok(())
     })?;
     require!(is_directed.is_some(), "the file has no <graph>");
+    // The format gives an edge the weight 1 by default.
+    if declared.listing.edge_values.weight() == Some("weight") {
+        declared.listing.edge_values.first_unweighted = None;
+    }
     declared.finish().map(name_by_label)
 }

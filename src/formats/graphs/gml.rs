@@ -2,13 +2,13 @@
 
 use super::Purpose;
 use super::declared::{Declared, name_by_label};
-use super::edge_columns::is_weight;
 use super::listing::Listing;
 use crate::error::{Result, invalid, require};
 use crate::graph::AttributeKind;
 use std::borrow::Cow;
 
 const MAX_FIELDS: usize = 1024;
+const ENDS: [&str; 2] = ["source", "target"];
 
 enum Value<'a> {
     Plain(Cow<'a, str>, AttributeKind),
@@ -113,14 +113,14 @@ impl<'a> Tokens<'a> {
     }
 }
 
-pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
+pub fn parse(text: &str, purpose: Purpose, weight: Option<&str>) -> Result<Listing> {
     let mut tokens = Tokens { rest: text, line: 1 };
     let mut listing = None;
     while let Some(entry) = tokens.entry(true)? {
         match entry {
             ("graph", Value::List) => {
                 require!(listing.is_none(), "line {}: expected one graph, but this is a second", tokens.line);
-                listing = Some(graph(&mut tokens, purpose)?);
+                listing = Some(graph(&mut tokens, purpose, weight)?);
             }
             (_, Value::List) => tokens.skip_list()?,
             _ => {}
@@ -129,8 +129,8 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
     listing.ok_or_else(|| invalid!("the file has no graph"))
 }
 
-fn graph(tokens: &mut Tokens, purpose: Purpose) -> Result<Listing> {
-    let mut declared = Declared::new(purpose);
+fn graph(tokens: &mut Tokens, purpose: Purpose, weight: Option<&str>) -> Result<Listing> {
+    let mut declared = Declared::new(purpose, weight);
     while let Some((key, value)) = tokens.entry(false)? {
         let line = tokens.line;
         let fields = match value {
@@ -149,9 +149,8 @@ fn graph(tokens: &mut Tokens, purpose: Purpose) -> Result<Listing> {
                 declared.set(attribute, &field.text)?;
             }
         } else if key == "edge" {
-            let weights =
-                fields.iter().filter(|field| is_weight(field.key)).map(|field| (field.key, &*field.text));
-            declared.add_edge(["source", "target"].map(field), weights, line)?;
+            let values = fields.iter().filter(|field| !ENDS.contains(&field.key));
+            declared.add_edge(ENDS.map(field), values.map(|field| (field.key, &*field.text)), line)?;
         }
     }
     declared.finish().map(name_by_label)

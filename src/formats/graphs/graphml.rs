@@ -2,21 +2,19 @@
 
 use super::Purpose;
 use super::declared::{Declared, kind_of_type, name_by_attribute};
-use super::edge_columns::is_weight;
 use super::listing::{Coverage, Listing};
 use super::xml::{self, Element};
 use crate::error::{Result, invalid, require};
 
 const MAX_KEYS: usize = 2048;
 
-/// A key that matters here: one for the vertices, or one for the edges' weights.
 struct Key {
     id: String,
     name: String,
     default: Option<String>,
     /// Its attribute of the vertices.
     attribute: Option<usize>,
-    is_weight: bool,
+    is_for_edges: bool,
 }
 
 impl Key {
@@ -30,7 +28,7 @@ impl Key {
             name: name.to_owned(),
             default: key.children("default").next().map(|default| default.text.clone()),
             attribute: is_for("node").then(|| declared.attribute(name, kind)).transpose()?,
-            is_weight: is_for("edge") && is_weight(name),
+            is_for_edges: is_for("edge"),
         })
     }
 
@@ -42,10 +40,10 @@ impl Key {
     }
 }
 
-pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
-    let mut declared = Declared::new(purpose);
+pub fn parse(text: &str, purpose: Purpose, weight: Option<&str>) -> Result<Listing> {
+    let mut declared = Declared::new(purpose, weight);
     let mut keys = Vec::new();
-    let mut weight_keys = Vec::new();
+    let mut edge_keys = Vec::new();
     let mut is_directed = None;
     xml::walk(text, &["key", "node", "edge"], |element| {
         let line = element.line;
@@ -54,7 +52,7 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
                 require!(keys.len() < MAX_KEYS, "line {line}: there may be up to {MAX_KEYS} keys");
                 require!(is_directed.is_none(), "line {line}: the keys must come before the graph");
                 let key = Key::new(element, &mut declared)?;
-                weight_keys.extend(key.is_weight.then_some(keys.len()));
+                edge_keys.extend(key.is_for_edges.then_some(keys.len()));
                 keys.push(key);
             }
             "graph" => {
@@ -81,11 +79,15 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
             "edge" => {
                 let own_direction = element.attribute("directed").map(|flag| flag == "true" || flag == "1");
                 declared.listing.note_direction(own_direction.or(is_directed) == Some(true), line);
-                let keys = || weight_keys.iter().map(|&index| &keys[index]);
+                let keys = || edge_keys.iter().map(|&index| &keys[index]);
                 let own = keys().filter_map(|key| Some((key.name.as_str(), key.own_value(element)?)));
-                let default = keys().find_map(|key| Some((key.name.as_str(), key.default.as_deref()?)));
-                let weights = own.clone().chain(default.filter(|_| own.count() == 0));
-                declared.add_edge(["source", "target"].map(|end| element.attribute(end)), weights, line)?;
+                // networkx declares one attribute once for each type of its values.
+                let lacks = |key: &&Key| own.clone().all(|(name, _)| name != key.name);
+                let defaults = keys().filter(|key| key.default.is_some()).filter(lacks);
+                let values = own
+                    .clone()
+                    .chain(defaults.flat_map(|key| Some((key.name.as_str(), key.default.as_deref()?))));
+                declared.add_edge(["source", "target"].map(|end| element.attribute(end)), values, line)?;
             }
             "hyperedge" => {
                 return Err(invalid!(

@@ -1,13 +1,17 @@
 //! What a graph file says, before it is made simple and matched with a vertex table.
 
 use super::arcs::Arcs;
-use crate::error::{Result, require};
+use super::edge_values::EdgeValues;
+use crate::error::{Result, invalid, require};
 use crate::graph::{Attribute, MAX_PAIRS, MAX_SITES, MAX_VERTICES};
 use crate::text::{counted, normalised, parse_local_number};
 use std::collections::HashMap;
 
 /// The attribute that is 0 in the first mode and 1 in the second.
 pub const MODE_ATTRIBUTE: &str = "bipartite";
+
+/// statnet's attribute for a pair whose tie is not known.
+pub const UNOBSERVED: &str = "na";
 
 /// What the user has said of the edges' directions.
 #[derive(Clone, Copy, PartialEq)]
@@ -106,8 +110,7 @@ pub struct Listing {
     weight: Option<f64>,
     /// For [`Purpose::Values`]: each edge and loop with its weight, unless that is 0.
     pub values: Vec<(u32, u32, f64)>,
-    /// Why the weights may not be all that the file says of its edges.
-    pub other_data: Option<String>,
+    pub edge_values: EdgeValues,
     weights: Finding,
     absences: Finding,
     loops: Finding,
@@ -117,6 +120,11 @@ pub struct Listing {
 impl Listing {
     pub fn new(purpose: Purpose, coverage: Coverage, direction: Direction) -> Self {
         Self { purpose, coverage, direction, ..Self::default() }
+    }
+
+    /// The same, which takes this attribute of the edges for their weight.
+    pub fn weighted_by(self, name: Option<&str>) -> Self {
+        Self { edge_values: EdgeValues::new(name), ..self }
     }
 
     /// Vertices that are known by their positions from 1.
@@ -241,11 +249,48 @@ impl Listing {
             let finding = if value == Some(0.0) { &mut self.absences } else { &mut self.weights };
             finding.add(|| format!("{}the edge's {column:?} is {weight:?}", at(line)));
         }
-        if self.weight.is_some_and(|earlier| Some(earlier) != value) {
-            self.other_data.get_or_insert_with(|| format!("{}the edge has several weights", at(line)));
-        }
         self.weight = value.filter(|&value| value != 0.0);
         Ok(value != Some(0.0))
+    }
+
+    /// Takes note of an edge's named values, and tells whether there is an edge at all.
+    pub fn weigh_by_name<'a>(
+        &mut self,
+        values: impl IntoIterator<Item = (&'a str, &'a str)>,
+        line: usize,
+    ) -> Result<bool> {
+        let mut is_tied = None;
+        for (name, text) in values {
+            let text = text.trim();
+            if name == UNOBSERVED {
+                check_observed(text, line)?;
+            } else if self.edge_values.note(name, text, line)? {
+                is_tied = Some(self.weigh(name, text, line)? && is_tied != Some(false));
+            }
+        }
+        if is_tied.is_none() {
+            self.edge_values.first_unweighted.get_or_insert(line);
+        }
+        Ok(is_tied != Some(false))
+    }
+
+    /// Once all edges are read: refuses a value that some of them lack, and names those that are not used.
+    pub fn account_for_values(&mut self, are_dismissed: bool) -> Result<()> {
+        let values = &self.edge_values;
+        if let (Purpose::Values, Some(name), Some(line)) =
+            (self.purpose, values.weight(), values.first_unweighted)
+        {
+            return Err(invalid!(
+                "{}an edge has no {name:?}, although others have; give each edge its value",
+                at(line)
+            ));
+        }
+        self.notes.extend(values.unused().map(|name| format!("the edges' {name:?} is not used")));
+        // They may be the couplings of a spin glass.
+        if let (Purpose::Sites, false, Some(name)) = (self.purpose, are_dismissed, values.unused_numbers()) {
+            self.weights.add(|| format!("the edges have the value {name:?}"));
+        }
+        Ok(())
     }
 
     /// Adds an entry of a matrix, where 0 is the usual way to say that there is no edge.
@@ -256,17 +301,8 @@ impl Listing {
         Ok(())
     }
 
-    /// Adds an edge that a program has passed.
-    pub fn add_weighted(&mut self, from: usize, to: usize, weight: f64) -> Result<()> {
-        if weight == 1.0 || self.weigh("weight", &format!("{weight:?}"), 0)? {
-            self.add_edge(from, to, 0)?;
-        }
-        Ok(())
-    }
-
     /// Takes note of other data that tell one edge from another.
     pub fn add_edge_data(&mut self, describe: impl Fn() -> String) {
-        self.other_data.get_or_insert_with(&describe);
         self.weights.add(describe);
     }
 
@@ -355,8 +391,13 @@ impl Listing {
         ];
         let not_simple =
             findings.iter().find_map(|(finding, _)| finding.first.as_ref()).filter(|_| !simplify);
+        let or_couplings = if self.purpose == Purpose::Sites {
+            ", or give the file as `couplings` to keep its values"
+        } else {
+            ""
+        };
         let refusals = [
-            not_simple.map(|first| format!("{first}; give `simplify` to drop weights, loops and repeats, where a weight of 0 is no edge")),
+            not_simple.map(|first| format!("{first}; give `simplify` to drop weights, loops and repeats, where a weight of 0 is no edge{or_couplings}")),
             self.is_directed(directions).err(),
         ];
         let refusals: Vec<_> = refusals.into_iter().flatten().collect();
@@ -392,6 +433,16 @@ impl Listing {
 /// How a message begins that is about a line. Data in memory have none, and give 0.
 pub fn at(line: usize) -> String {
     if line == 0 { String::new() } else { format!("line {line}: ") }
+}
+
+/// Refuses an edge that is marked as [`UNOBSERVED`].
+pub fn check_observed(mark: &str, line: usize) -> Result<()> {
+    require!(
+        parse_weight(mark) != Some(1.0),
+        "{}the tie is marked as missing, and models here need every pair to be known",
+        at(line)
+    );
+    Ok(())
 }
 
 /// A number, or 1 or 0 for a truth value.

@@ -4,6 +4,7 @@ mod arcs;
 mod declared;
 mod edge_columns;
 mod edge_list;
+mod edge_values;
 mod gexf;
 mod gml;
 mod graphml;
@@ -46,23 +47,44 @@ pub struct Wanted<'a> {
     pub reading: &'a Reading,
     /// The rows of a matrix are one mode if they are this many.
     pub first_mode: Option<usize>,
+    /// An attribute of the edges that is their weight if they have it, whatever the user has said of other files.
+    pub own_weight: Option<&'a str>,
+}
+
+/// Has `read` take the right attribute of the edges for their weight. Only a whole file shows which they have, so
+/// it may be read twice.
+pub fn with_weights(wanted: Wanted, read: impl Fn(Option<&str>) -> Result<Listing>) -> Result<Listing> {
+    let given = wanted.reading.weight.peek();
+    let mut listing = read(given.as_deref())?;
+    let choice = match wanted.own_weight {
+        Some(own) if listing.edge_values.has(own) => Some(own.to_owned()),
+        _ => listing.edge_values.choice(wanted.purpose, &wanted.reading.weight)?,
+    };
+    choice.iter().for_each(|name| wanted.reading.weight.confirm(name));
+    if choice != given && !listing.edge_values.is_empty() {
+        drop(listing);
+        listing = read(choice.as_deref())?;
+    }
+    listing.account_for_values(choice.as_deref() == Some(edge_values::NO_WEIGHT))?;
+    Ok(listing)
 }
 
 pub fn parse(text: &str, wanted: Wanted) -> Result<Listing> {
-    let Wanted { purpose, reading, first_mode } = wanted;
+    let Wanted { purpose, reading, first_mode, .. } = wanted;
     let format = reading.format.get();
-    match if format.is_some() { format } else { declared_format(text)? } {
-        Some(GraphFormat::Edges) => edge_list::parse(text, purpose, reading.header.get()),
+    let format = if format.is_some() { format } else { declared_format(text)? };
+    with_weights(wanted, |weight| match format {
+        Some(GraphFormat::Edges) => edge_list::parse(text, purpose, reading.header.get(), weight),
         Some(GraphFormat::Matrix) => {
             matrix::Layout::of(&Rows::new(text)?, reading.header.peek())?.parse(wanted)
         }
-        Some(GraphFormat::Graphml) => graphml::parse(text, purpose),
-        Some(GraphFormat::Gexf) => gexf::parse(text, purpose),
-        Some(GraphFormat::Gml) => gml::parse(text, purpose),
+        Some(GraphFormat::Graphml) => graphml::parse(text, purpose, weight),
+        Some(GraphFormat::Gexf) => gexf::parse(text, purpose, weight),
+        Some(GraphFormat::Gml) => gml::parse(text, purpose, weight),
         Some(GraphFormat::Pajek) => pajek::parse(text, purpose),
         Some(GraphFormat::MatrixMarket) => matrix_market::parse(text, purpose, first_mode),
-        None => parse_table(text, wanted),
-    }
+        None => parse_table(text, wanted, weight),
+    })
 }
 
 /// The format that the opening of a file declares. Tables declare none.
@@ -107,8 +129,8 @@ fn declared_format(text: &str) -> Result<Option<GraphFormat>> {
     }))
 }
 
-fn parse_table(text: &str, wanted: Wanted) -> Result<Listing> {
-    let Wanted { purpose, reading, first_mode } = wanted;
+fn parse_table(text: &str, wanted: Wanted, weight: Option<&str>) -> Result<Listing> {
+    let Wanted { purpose, reading, first_mode, .. } = wanted;
     let rows = Rows::new(text)?;
     let sample = rows.sample()?;
     let layout = matrix::Layout::of(&rows, reading.header.peek())?;
@@ -118,7 +140,7 @@ fn parse_table(text: &str, wanted: Wanted) -> Result<Listing> {
     let width = usual_width(&sample);
     let is_table = width > 1 && 2 * sample.iter().filter(|row| row.len() == width).count() >= sample.len();
     let is_numeric = sample.iter().all(|row| row.cell(0).is_number());
-    edge_list::parse(text, purpose, reading.header.get()).map_err(|error| {
+    edge_list::parse(text, purpose, reading.header.get(), weight).map_err(|error| {
         if is_table || is_numeric && width > 1 {
             error
         } else {

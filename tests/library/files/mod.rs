@@ -4,6 +4,7 @@ mod kinds;
 mod properties;
 mod refusals;
 mod spellings;
+mod values;
 
 use crate::Result;
 use crate::formats::NetworkFiles;
