@@ -168,6 +168,13 @@ impl<'a> Rows<'a> {
             return Ok(Cell { text: without_guard(text), is_quoted: true });
         }
         let (text, rest) = self.rest.split_at(self.cell_length());
+        // It shows a cell that has lost its other quote, or a row that was cut in two.
+        require!(
+            text.bytes().filter(|&byte| byte == b'"').count() % 2 == 0 || text.starts_with('{'),
+            "line {}: {:?} has a stray quote; remove it, or put the cell in quotes and double the one inside",
+            self.line,
+            text.trim()
+        );
         self.rest = rest;
         Ok(Cell { text: without_guard(text.trim().into()), is_quoted: false })
     }

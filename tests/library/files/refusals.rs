@@ -53,6 +53,8 @@ fn what_cannot_be_read_is_named_with_its_place() {
         ("(1, 2)\n(2, 3)\n", "Python tuple"),
         ("1 2 3\n2 3\n3 4\n4 5\n", "adjacency list"),
         ("from,to\n\"a,b\nb,c\n", "line 2: a quote is never closed"),
+        (",x,y\nSum\",4,7\n\"a\",3,0\n", "line 2: \"Sum\\\"\" has a stray quote"),
+        ("from,to\n\"a,\"b\"\n", "has a stray quote"),
         ("from,to,year,met\na,b,1999,0\n", "may mean that the pair is not tied"),
         ("from,to,label\na,b,tie\nb,c,no tie\n", "may mean that the pair is not tied"),
         ("from,to,na\na,b,FALSE\nb,c,TRUE\n", "line 3: the tie is marked as missing"),
