@@ -10,6 +10,8 @@ use std::collections::HashMap;
 /// The attribute that is 0 in the first mode and 1 in the second.
 pub const MODE_ATTRIBUTE: &str = "bipartite";
 
+/// So few distinct weights may be codes, as RSiena's 9 is for a missing tie.
+const FEW_WEIGHTS: usize = 12;
 /// statnet's attribute for a pair whose tie is not known.
 pub const UNOBSERVED: &str = "na";
 
@@ -112,6 +114,8 @@ pub struct Listing {
     pub values: Vec<(u32, u32, f64)>,
     pub edge_values: EdgeValues,
     weights: Finding,
+    /// The first few distinct weights other than 0 and 1, and how many edges have each.
+    common_weights: Vec<(f64, usize)>,
     absences: Finding,
     loops: Finding,
     repeats: Finding,
@@ -250,6 +254,14 @@ impl Listing {
             finding.add(|| format!("{}the edge's {column:?} is {weight:?}", at(line)));
         }
         self.weight = value.filter(|&value| value != 0.0);
+        if let Some(weight) = self.weight.filter(|&weight| weight != 1.0) {
+            let has_room = self.common_weights.len() <= FEW_WEIGHTS;
+            match self.common_weights.iter_mut().find(|(known, _)| *known == weight) {
+                Some((_, count)) => *count += 1,
+                None if has_room => self.common_weights.push((weight, 1)),
+                None => {}
+            }
+        }
         Ok(value != Some(0.0))
     }
 
@@ -406,6 +418,7 @@ impl Listing {
         let dropped = findings.iter().filter(|(finding, _)| finding.count > 0);
         let dropped: Vec<_> = dropped.map(|(finding, noun)| counted(finding.count, noun)).collect();
         let notes = [
+            self.weights_taken_for_edges(),
             (!dropped.is_empty()).then(|| format!("`simplify` dropped {}", dropped.join(", "))),
             (directions == Directions::Dropped && self.is_directed(Directions::AsInFile) != Ok(false)).then(
                 || {
@@ -418,6 +431,15 @@ impl Listing {
             ),
         ];
         Ok(notes.into_iter().flatten().collect())
+    }
+
+    fn weights_taken_for_edges(&self) -> Option<String> {
+        let mut weights = self.common_weights.clone();
+        weights.sort_by(|first, second| first.0.total_cmp(&second.0));
+        let listed: Vec<_> =
+            weights.iter().map(|&(weight, count)| format!("{weight} ({})", counted(count, "time"))).collect();
+        let are_few = (1..=FEW_WEIGHTS).contains(&listed.len());
+        are_few.then(|| format!("beside 1, `simplify` took these values for edges: {}", listed.join(", ")))
     }
 
     pub fn arcs(&self) -> impl Iterator<Item = (usize, usize)> {

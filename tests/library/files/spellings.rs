@@ -103,6 +103,7 @@ fn what_is_dropped_on_request_is_counted() {
         ("a b 2\nb a 1\nb c 1\nb c 1\nc c 1\nc a 0\n", "1 weight, 1 untied pair, 1 loop, 1 repeated edge"),
         ("a b 1\nb a 1\nb c 1\n", "directions of 3 arcs, and merged 1 mutual pair"),
         ("a b 0,5\nb c 1,5\n", "2 weights"),
+        (",a,b,c\na,0,9,0\nb,9,0,-1\nc,0,1,0\n", "for edges: -1 (1 time), 9 (2 times)"),
         ("from,to,friends\na,b,yes\nb,c,yes\na,c,no\n", "1 untied pair"),
         (",a,b,c\na,1,3,0\nb,0,0,1\nc,0,0,0\n", "1 weight, 1 loop"),
         ("*Vertices 3\n1 a\n2 b\n3 c\n*Arcs\n1 2 4\n3 2 1\n1 3 0\n", "directions of 2 arcs"),
