@@ -41,6 +41,12 @@ pub fn places_in_table(
     {
         return Ok(places);
     }
+    if let (Some(numbers), None, false) = (&numbers, first_index, is_in_order)
+        && !numbers.is_empty()
+        && let Some(places) = by_column_of_numbers(listing, table, numbers, notes)?
+    {
+        return Ok(places);
+    }
     let has_ids = id_columns().any(|ids| whole_numbers(ids).is_some()) || table.row_labels.is_some();
     let (numbers, first) = match (numbers, first_index) {
         _ if is_in_order => ((0..size).collect(), 0),
@@ -59,13 +65,49 @@ pub fn places_in_table(
         rows_by_number(&column.values).is_some() && !count_up(column.values.iter().map(String::as_str))
     };
     if let Some(column) = table.attributes.iter().find(is_shuffled).filter(|_| first_index.is_none()) {
-        return Err(invalid!(
-            "the vertices may be numbered by the table's column {:?} or by its rows; name that column \"id\", or give `first_index`",
-            column.name
-        ));
+        return Err(column_or_rows(column));
     }
     notes.push("the vertices were matched with the rows of the table in order".into());
     Ok(positions)
+}
+
+/// Matches numbers with a column that holds them all, although its header does not call it an id.
+fn by_column_of_numbers(
+    listing: &Listing,
+    table: &VertexTable,
+    numbers: &[usize],
+    notes: &mut Vec<String>,
+) -> Result<Option<Places>> {
+    let holders: Vec<_> = table
+        .attributes
+        .iter()
+        .filter_map(|column| Some((column, look_up(&listing.labels, &column.values)?)))
+        .collect();
+    let Some((column, places)) = holders.first() else { return Ok(None) };
+    if let Some((rival, _)) = holders.iter().find(|(_, theirs)| theirs != places) {
+        return Err(two_columns(column, rival));
+    }
+    let may_count_rows = numbers.iter().all(|&number| number <= table.names.len());
+    if may_count_rows && !count_up(column.values.iter().map(String::as_str)) {
+        return Err(column_or_rows(column));
+    }
+    notes.push(format!("the numbers were matched with the table's column {:?}", column.name));
+    Ok(Some(places.clone()))
+}
+
+fn column_or_rows(column: &Attribute) -> crate::Error {
+    invalid!(
+        "the vertices may be numbered by the table's column {:?} or by its rows; name that column \"id\" if it holds their numbers, and otherwise give `first_index`",
+        column.name
+    )
+}
+
+fn two_columns(first: &Attribute, second: &Attribute) -> crate::Error {
+    invalid!(
+        "the vertices match both of the table's columns {:?} and {:?}; name the right one \"id\"",
+        first.name,
+        second.name
+    )
 }
 
 /// Matches what identifies the graph's vertices with what identifies the table's, if anything does.
@@ -106,11 +148,7 @@ fn by_key(
         };
         let rival = by_id.iter().find(|(other, theirs)| theirs != places && !other.name.is_empty());
         if let Some((rival, _)) = rival.filter(|_| !column.name.eq_ignore_ascii_case("id")) {
-            return Err(invalid!(
-                "the vertices match both of the table's columns {:?} and {:?}; name the right one \"id\"",
-                column.name,
-                rival.name
-            ));
+            return Err(two_columns(column, rival));
         }
         if column.name.is_empty() {
             notes.push("the numbers were matched with the table's row labels; give `first_index` if they count its rows".into());

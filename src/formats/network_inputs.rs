@@ -226,8 +226,10 @@ impl NetworkInputs {
         for own in std::mem::take(&mut listing.attributes) {
             let mut values = vec![String::new(); size];
             places.iter().zip(own.values).for_each(|(&place, value)| values[place] = value);
-            if attributes.iter().all(|attribute| attribute.name != own.name) {
-                attributes.push(Attribute { values, ..own });
+            match attributes.iter().find(|attribute| attribute.name == own.name) {
+                None => attributes.push(Attribute { values, ..own }),
+                Some(of_table) if of_table.values == values => {}
+                Some(_) => notes.push(format!("the table's {:?} replaces that of the graph", own.name)),
             }
         }
         let mut listing = listing.relabelled(&names, &places);

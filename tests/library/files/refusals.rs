@@ -36,6 +36,7 @@ fn an_open_question_names_the_parameter_that_settles_it() {
     }
     check("1 2\n2 3\n", Some(PEOPLE), "`first_index = 0`");
     check("0 1\n1 2\n", Some("id,name\n1,a\n2,b\n3,c\n"), "vertex \"0\" is not in the vertex table; if");
+    check("1 2\n", Some("name,pid\na,3\nb,1\nc,2\n"), "name that column \"id\" if it holds their numbers");
     check("1 2\n2 3\n", Some("name,pupil\na,3\nb,1\nc,2\n"), "column \"pupil\" or by its rows");
 }
 

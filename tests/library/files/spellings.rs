@@ -51,6 +51,11 @@ fn numbers_match_an_id_column_and_never_the_rows_against_it() {
             assert_eq!(edges(&read(graph, Some(table))), "a-b a-c", "{graph:?} with {table:?}");
         }
     }
+    for (graph, table) in
+        [("17 5\n17 40\n", "name,pid\nc,40\na,17\nb,5\n"), ("1 2\n1 3\n", "name,pid\na,1\nb,2\nc,3\nd,4\n")]
+    {
+        assert_eq!(edges(&read(graph, Some(table))), "a-b a-c", "{table:?}");
+    }
     // The first release wrote these tables for vertices named by numbers, and for attributes named id and name.
     assert_eq!(edges(&read("from,to\n1,2\n", Some("id,name\n1,0\n2,1\n3,2\n"))), "0-1");
     assert_eq!(edges(&read("from,to\n1,2\n", Some(".id,.name,id,name\n1,a,3,x\n2,b,2,y\n3,c,1,z\n"))), "a-b");
