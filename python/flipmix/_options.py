@@ -53,6 +53,7 @@ class NetworkOptions(TypedDict, total=False):
     header: bool | None
     first_index: Literal[0, 1] | None
     weight: str | None
+    relation: str | int | None
     encoding: str | None
 
 

@@ -23,6 +23,8 @@ pub struct NetworkFiles {
     pub first_index: Option<usize>,
     /// The attribute of the edges that holds their weights, or `none`.
     pub weight: Option<String>,
+    /// The relation or the network of a Pajek file that has several.
+    pub relation: Option<String>,
     /// The label of the files' encoding, such as `windows-1252`; by default UTF-8.
     pub encoding: Option<String>,
     /// Whether to drop weights, loops and repeats. A weight of 0 is no edge.
@@ -60,6 +62,7 @@ impl NetworkFiles {
                 header: files.header.into(),
                 first_index: files.first_index.into(),
                 weight: files.weight.into(),
+                relation: files.relation.into(),
             },
             simplify: files.simplify,
             undirected: files.undirected,

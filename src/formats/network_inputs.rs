@@ -39,7 +39,7 @@ impl NetworkInputs {
             let places = Some(&places[..]).filter(|_| is_in_order);
             // One `weight` cannot choose for several covariates.
             let goes_by_name = self.dyadic.len() > 1 || self.reading.weight.peek().is_none();
-            let wanted = Wanted { own_weight: goes_by_name.then_some(name), ..self.wanted(Purpose::Values) };
+            let wanted = Wanted { own_name: goes_by_name.then_some(name), ..self.wanted(Purpose::Values) };
             let add = |content: Content| {
                 let (values, assumptions) = covariates::parse(content, wanted, &network, places)?;
                 notes.extend(assumptions.into_iter().map(|assumption| format!("{source}: {assumption}")));
@@ -103,7 +103,7 @@ impl NetworkInputs {
     }
 
     pub(super) fn wanted(&self, purpose: Purpose) -> Wanted<'_> {
-        Wanted { purpose, reading: &self.reading, first_mode: self.bipartite, own_weight: None }
+        Wanted { purpose, reading: &self.reading, first_mode: self.bipartite, own_name: None }
     }
 
     fn directions(&self) -> Directions {

@@ -12,19 +12,21 @@ pub struct Reading {
     pub header: Setting<bool>,
     pub first_index: Setting<usize>,
     pub weight: Setting<String>,
+    pub relation: Setting<String>,
 }
 
 impl Reading {
     /// The names of those that were given, and that no reader has asked for.
     pub fn unused(&self) -> impl Iterator<Item = &'static str> {
         // Every setting is named here, so that a new one cannot be left out and be ignored.
-        let Self { encoding, format, header, first_index, weight } = self;
+        let Self { encoding, format, header, first_index, weight, relation } = self;
         let all = [
             ("encoding", encoding.is_unused()),
             ("format", format.is_unused()),
             ("header", header.is_unused()),
             ("first_index", first_index.is_unused()),
             ("weight", weight.is_unused()),
+            ("relation", relation.is_unused()),
         ];
         all.into_iter().filter(|&(_, is_unused)| is_unused).map(|(name, _)| name)
     }

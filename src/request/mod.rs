@@ -115,6 +115,7 @@ impl Asked {
             header: options.header.take().into(),
             first_index: options.first_index.take().map(|index| index as usize).into(),
             weight: options.weight.take().into(),
+            relation: options.relation.take().into(),
         };
         Ok(Self { command, options, notes: Vec::new(), reading, graph_names: Vec::new() })
     }

@@ -133,6 +133,8 @@ options! {
         first_index: u32 = "INDEX" for [MODELS, &[Stats]] else "`first_index` fits none of the files; it is for an edge list of numbers";
         /// The attribute of the edges that holds their values, if they have several; or none
         weight: String = "NAME" for [MODELS, &[Stats]] else "`weight` names no attribute of the edges in any file";
+        /// The relation or the network to read, if a Pajek file has several
+        relation: String = "NAME" for [MODELS, &[Stats]] else "`relation` names no relation or network of a Pajek file";
         /// Drop the graph's weights, loops and repeats; a weight of 0 is no edge
         simplify: On = "" for [MODELS, &[Stats]] else NEEDS_GRAPH;
         /// Drop the graph's directions, and join each pair that has an arc either way

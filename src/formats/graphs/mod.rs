@@ -34,7 +34,7 @@ pub enum GraphFormat {
     Gexf,
     /// GML.
     Gml,
-    /// Pajek's `.net`.
+    /// Pajek's `.net`, or its project.
     Pajek,
     /// Matrix Market's `.mtx`.
     MatrixMarket,
@@ -47,8 +47,8 @@ pub struct Wanted<'a> {
     pub reading: &'a Reading,
     /// The rows of a matrix are one mode if they are this many.
     pub first_mode: Option<usize>,
-    /// An attribute of the edges that is their weight if they have it, whatever the user has said of other files.
-    pub own_weight: Option<&'a str>,
+    /// The attribute of the edges or the relation to take if the file has it, whatever the user has said of other files.
+    pub own_name: Option<&'a str>,
 }
 
 /// Has `read` take the right attribute of the edges for their weight. Only a whole file shows which they have, so
@@ -56,7 +56,7 @@ pub struct Wanted<'a> {
 pub fn with_weights(wanted: Wanted, read: impl Fn(Option<&str>) -> Result<Listing>) -> Result<Listing> {
     let given = wanted.reading.weight.peek();
     let mut listing = read(given.as_deref())?;
-    let choice = match wanted.own_weight {
+    let choice = match wanted.own_name {
         Some(own) if listing.edge_values.has(own) => Some(own.to_owned()),
         _ => listing.edge_values.choice(wanted.purpose, &wanted.reading.weight)?,
     };
@@ -81,7 +81,7 @@ pub fn parse(text: &str, wanted: Wanted) -> Result<Listing> {
         Some(GraphFormat::Graphml) => graphml::parse(text, purpose, weight),
         Some(GraphFormat::Gexf) => gexf::parse(text, purpose, weight),
         Some(GraphFormat::Gml) => gml::parse(text, purpose, weight),
-        Some(GraphFormat::Pajek) => pajek::parse(text, purpose),
+        Some(GraphFormat::Pajek) => pajek::parse(text, wanted),
         Some(GraphFormat::MatrixMarket) => matrix_market::parse(text, purpose, first_mode),
         None => parse_table(text, wanted, weight),
     })
@@ -108,7 +108,7 @@ fn declared_format(text: &str) -> Result<Option<GraphFormat>> {
             "gexf" => GraphFormat::Gexf,
             other => return Err(unknown_kind(&format!("XML of the type {other:?}"))),
         }
-    } else if ["*vertices", "*network"].contains(&first) {
+    } else if pajek::is_opening(first) {
         GraphFormat::Pajek
     } else if squeezed.starts_with("graph[")
         || ["creator", "version"].contains(&first) && squeezed.contains("graph[")

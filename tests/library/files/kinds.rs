@@ -100,3 +100,32 @@ fn a_matrix_without_names_is_refused_for_vertices_that_are_numbered_out_of_order
     std::fs::write(&path, "from,to,weight\n0,1,1.5\n0,2,9\n1,2,4\n").unwrap();
     assert_eq!(read_with(files(), graph([2, 0, 1]), None).unwrap().0.covariate("w").unwrap()[1], 9.0);
 }
+
+#[test]
+fn a_pajek_project_gives_one_relation_with_the_partitions_as_attributes() {
+    let project = "*Partition kinds.clu\n*Vertices 3\n1\n1\n2\n*Vector short\n*Vertices 1\n0.5\n\
+        *Network village.net\n*Vertices 3\n1 a\n2 b\n3 c\n*Arcs\n*Edges :1 \"kin\"\n1 2\n*Arcs :2 \"trade\"\n1 3\n*Edges :2\n2 3\n\
+        *Network Other web\n*Vertices 2\n*Edges\n1 2\n";
+    let read = |relation: &str| {
+        read_with(
+            NetworkFiles { relation: Some(relation.into()), simplify: true, ..NetworkFiles::default() },
+            project,
+            None,
+        )
+    };
+    let (kin, notes) = read("Kin").unwrap();
+    assert_eq!((kin.kind(), arcs(&kin).as_str()), (NetworkKind::Undirected, "a>b"));
+    assert_eq!(kin.attribute("kinds").unwrap().values, ["1", "1", "2"]);
+    assert!(notes.concat().contains("the vector \"short\" is not used"), "{notes:?}");
+    for trade in ["trade", "2"] {
+        assert_eq!(arcs(&read(trade).unwrap().0), "a>c b>c c>b");
+    }
+    assert_eq!(arcs(&read("other web").unwrap().0), "1>2");
+    for doubtful in ["village.net", "friends"] {
+        let refusal = read(doubtful).unwrap_err().to_string();
+        assert!(
+            refusal.contains("[\"kin\", \"trade\", \"Other web\"]; choose one with `relation`"),
+            "{refusal}"
+        );
+    }
+}
