@@ -25,7 +25,7 @@ def _call(kind: type[Kind], command: str, options: Mapping[str, object], folders
         values = Values(command, keywords)
         paths = [path_of("folder", folder) for folder in folders]
         reply = _core.call(command, list(values.given.items()), paths, None, listener.hear)
-    return kind(reply, listener.notes, values.labels)
+    return kind(reply, values.notes + listener.notes, values.labels)
 
 
 def _with_keywords(function: Function) -> Function:

@@ -85,10 +85,10 @@ def of_pairs(value: Any, may_list_edges: bool) -> Content:
     """A graph, or a value for each pair of vertices. With `may_list_edges`, an array of two columns may be edges."""
     if hasattr(value, "columns"):
         return _pair_table(value)
-    if hasattr(value, "vartype"):
-        return _dimod(value)
     if hasattr(value, "nodes"):
         return _graph(dict(value.nodes(data=True)), value.edges(data=True), value.is_directed())
+    if hasattr(value, "vartype"):
+        return of_dimod_model(value)
     if hasattr(value, "get_edgelist"):
         return _igraph(value)
     if hasattr(value, "tocoo"):
@@ -213,11 +213,42 @@ def _igraph(graph: Any) -> Graph:
     return _graph(vertices, edges, graph.is_directed())
 
 
-def _dimod(model: Any) -> Graph:
+def vartype_of(value: Any) -> str | None:
+    """SPIN or BINARY, for a model of dimod's or for the networkx graph that it makes of one."""
+    if hasattr(value, "nodes"):
+        vartype = next((data["vartype"] for _, data in value.nodes(data=True) if "vartype" in data), None)
+    else:
+        vartype = getattr(value, "vartype", None)
+    name = getattr(vartype, "name", vartype)
+    if name not in (None, "SPIN", "BINARY"):
+        raise ValueError("its variables must all be SPIN, or all BINARY")
+    return None if name is None else str(name)
+
+
+def bias_name(graph: Any) -> str:
+    """The attribute in which a graph of dimod's has its linear biases."""
+    names = {str(name) for _, data in graph.nodes(data=True) for name in data} - {"vartype"}
+    return names.pop() if len(names) == 1 else "bias"
+
+
+def of_dimod_graph(graph: Any) -> Graph:
+    """Each sign turns, as for the model itself."""
+
+    def turned(data: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: -value if isinstance(value, numbers.Real) else value for name, value in data.items()}
+
+    vertices = {site: turned(graph.nodes[site]) for site in _in_order(graph.nodes)}
+    return _graph(vertices, [(first, second, turned(data)) for first, second, data in graph.edges(data=True)], False)
+
+
+def of_dimod_model(model: Any) -> Graph:
     """dimod favours a low sum of biases and flipmix a high one, so each sign turns. A loop holds a field."""
     fields = [_edge(site, site, -bias) for site, bias in model.linear.items() if bias]
     pairs = [_edge(first, second, -bias) for (first, second), bias in model.quadratic.items() if bias]
-    sites = list(model.variables)
-    if all(isinstance(site, numbers.Integral) for site in sites):
-        sites.sort()
-    return _graph({site: {} for site in sites}, fields + pairs, False)
+    return _graph({site: {} for site in _in_order(model.variables)}, fields + pairs, False)
+
+
+def _in_order(variables: Iterable[Any]) -> list[Any]:
+    """Variables that are numbered come in the order of their numbers."""
+    sites = list(variables)
+    return sorted(sites) if all(isinstance(site, numbers.Integral) for site in sites) else sites

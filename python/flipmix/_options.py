@@ -49,7 +49,7 @@ class NetworkOptions(TypedDict, total=False):
     undirected: bool
     bipartite: int | None
     simplify: bool
-    format: Literal["edges", "matrix", "graphml", "gexf", "gml", "pajek", "mtx"] | None
+    format: Literal["edges", "matrix", "graphml", "gexf", "gml", "pajek", "mtx", "dimacs"] | None
     header: bool | None
     first_index: Literal[0, 1] | None
     weight: str | None
@@ -71,6 +71,9 @@ class TargetOptions(TypedDict, total=False):
     regular: int | None
     graph_seed: Counts | None
     couplings: Data
+    fields: Data
+    pairs: Literal["once", "twice", "sum"] | None
+    maximise: bool
     n: Counts | None
     kernel: Literal["lazy", "metropolis", "glauber", "scan", "tnt", "triadic"] | None
 

@@ -14,7 +14,7 @@ from . import _core, _data
 
 PATHS = ("out", "burnin", "coef_file")
 """The keywords that take nothing but a path."""
-DATA = ("graph", "couplings", "attributes", "levels", "start_file", "weights")
+DATA = ("graph", "couplings", "fields", "attributes", "levels", "start_file", "weights")
 """Those that take a path or an object."""
 
 
@@ -54,6 +54,7 @@ class Values:
         self.given: dict[str, object] = {}
         self.labels: dict[str, Hashable] = {}
         """The user's own vertices, by the text that stands for each."""
+        self.notes: list[str] = []
         self._command = command
         self._keywords = keywords
         known = keywords_of(command)
@@ -107,13 +108,22 @@ class Values:
         if keyword == "levels":
             return _data.of_numbers([float(ratio) for ratio in value])
         is_start = keyword in ("start", "start_file")
-        if keyword == "weights" or (is_start and not _data.is_graph(value) and not self._has_graphs()):
+        if keyword in ("weights", "fields") or (is_start and not _data.is_graph(value) and not self._has_graphs()):
             return _data.of_numbers(value)
-        if keyword == "couplings" and hasattr(value, "vartype"):
-            coding = "01" if value.vartype.name == "BINARY" else "pm1"
-            if self.given.setdefault("spins", self._keywords.get("spins") or coding) != coding:
-                raise ValueError(f'it has spins="{coding}", and `spins` or another model says otherwise')
+        if keyword == "couplings" and (vartype := _data.vartype_of(value)):
+            return self._dimod(value, "01" if vartype == "BINARY" else "pm1")
         return _data.of_pairs(value, may_list_edges=keyword == "graph" or is_start)
+
+    def _dimod(self, model: Any, coding: str) -> _data.Content:
+        if self.given.setdefault("spins", self._keywords.get("spins") or coding) != coding:
+            raise ValueError(f'it has spins="{coding}", and `spins` or another model says otherwise')
+        if offset := getattr(model, "offset", 0):
+            self.notes.append(f"note: the offset of {offset:g} changes no chance, and the energy leaves it out")
+        if not hasattr(model, "nodes"):
+            return _data.of_dimod_model(model)
+        if self._keywords.get("fields") is None:
+            self.given["fields"] = _data.bias_name(model)
+        return _data.of_dimod_graph(model)
 
     def _has_graphs(self) -> bool:
         """Whether the model's states are graphs."""

@@ -106,9 +106,11 @@ def test_a_covariate_is_matched_by_position_or_by_name():
 
 
 @pytest.mark.parametrize("vartype", ["SPIN", "BINARY"])
-def test_a_dimod_model_has_its_own_boltzmann_law(vartype):
+@pytest.mark.parametrize("convert", [lambda model: model, dimod.to_networkx_graph])
+def test_a_dimod_model_has_its_own_boltzmann_law(vartype, convert):
     model = dimod.BQM({"a": 0.6, ("b", 1): -0.3, 2: 0.0}, {("a", 2): -0.8, (2, ("b", 1)): 0.5}, 7.0, vartype)
-    sample = flipmix.sample(ising=1, couplings=model, chains=20_000, seed=1)
+    sample = flipmix.sample(ising=1, couplings=convert(model), chains=20_000, seed=1)
+    assert any("offset of 7" in note for note in sample.notes)
     energies = model.energies((sample.states, sample.names))
     assert np.allclose(energies - model.offset, sample.values[:, 1])
     levels = dimod.ExactSolver().sample(model).record.energy
@@ -122,6 +124,20 @@ def test_couplings_as_a_matrix_a_dict_or_a_graph_are_one_model():
     graph = nx.Graph((i, j, {"weight": weight}) for (i, j), weight in entries.items())
     forms = [entries, graph, nx.to_numpy_array(graph), nx.to_pandas_adjacency(graph), nx.to_scipy_sparse_array(graph)]
     assert len({flipmix.sample(ising=0.5, couplings=form, seed=1).digest for form in forms}) == 1
+
+
+def test_fields_come_by_name_by_position_or_as_an_attribute():
+    def energy(couplings, **keywords):
+        return flipmix.sample(ising=1, couplings=couplings, start=[1, 1, -1], steps=0, chains=1, **keywords).values[0, 1]
+
+    graph, fields = nx.path_graph("abc"), {"c": 100, "a": 1, "b": 10}
+    assert {energy(graph, fields=form) for form in (fields, pd.Series(fields), [1, 10, 100])} == {89}
+    with pytest.raises(ValueError, match='"b" has no field'):
+        energy(graph, fields={"a": 1, "c": 2})
+    nx.set_node_attributes(graph, fields, "h")
+    assert energy(graph, fields="h") == 89
+    with pytest.raises(ValueError, match="as `fields`"):
+        energy(graph)
 
 
 def test_a_start_in_any_form_is_traced_in_the_order_of_observe():

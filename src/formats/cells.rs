@@ -91,6 +91,8 @@ pub struct Rows<'a> {
     /// The empty columns that a spreadsheet keeps to the left of a table.
     margin: usize,
     max_cells: usize,
+    /// Tells the comments of a format that has its own, from the text at the start of a line.
+    is_own_comment: fn(&str) -> bool,
 }
 
 impl<'a> Rows<'a> {
@@ -115,7 +117,18 @@ impl<'a> Rows<'a> {
     }
 
     pub fn at_blanks(text: &'a str) -> Self {
-        Self { rest: text, line: 1, separator: BLANKS, margin: 0, max_cells: MAX_CELLS }
+        Self {
+            rest: text,
+            line: 1,
+            separator: BLANKS,
+            margin: 0,
+            max_cells: MAX_CELLS,
+            is_own_comment: |_| false,
+        }
+    }
+
+    pub fn without_comments(self, is_own_comment: fn(&str) -> bool) -> Self {
+        Self { is_own_comment, ..self }
     }
 
     /// The next rows, without moving on.
@@ -211,7 +224,7 @@ impl<'a> Rows<'a> {
     /// The cells of the next line, or none if it is a comment.
     fn read_line(&mut self) -> Result<Option<Vec<Cell<'a>>>> {
         self.skip_blanks();
-        if is_comment(self.rest, self.separator) {
+        if is_comment(self.rest, self.separator) || (self.is_own_comment)(self.rest) {
             self.skip_line();
             return Ok(None);
         }

@@ -4,7 +4,7 @@ use super::graphs::{Coverage, Direction, GraphFormat, Listing, Wanted};
 use super::matching::{are_shuffled_numbers, look_up};
 use super::source::Content;
 use crate::error::{Result, invalid, require};
-use crate::graph::Network;
+use crate::graph::{Network, NetworkKind};
 use crate::text::counted;
 
 /// The values as a square matrix, row by row, and notes. `places` holds the vertex for each position in the graph's own
@@ -19,6 +19,9 @@ pub fn parse(
     let mut listing = listing(content, wanted, network)?;
     require!(!listing.labels.is_empty(), "this holds a header, but no values");
     let vertex_of = vertices_of(&listing, network, places)?;
+    if network.kind() == NetworkKind::Undirected && listing.is_triangular() {
+        listing.direction = Direction::Undirected;
+    }
     let is_one_way = network.kind().is_directed() && listing.direction != Direction::Undirected
         || listing.direction == Direction::Arcs;
     let mut values = vec![None; vertices * vertices];
@@ -49,7 +52,12 @@ pub fn parse(
 fn listing(content: Content, wanted: Wanted, network: &Network) -> Result<Listing> {
     let read = |format, has_header| {
         let reading = &wanted.reading.of_table(format, has_header);
-        content.listing(Wanted { reading, first_mode: network.kind().first_mode(), ..wanted })
+        content.listing(Wanted {
+            reading,
+            vertices: Some(network.names().len()),
+            first_mode: network.kind().first_mode(),
+            ..wanted
+        })
     };
     let either_way =
         |format| [false, true].into_iter().flat_map(move |has_header| read(Some(format), Some(has_header)));

@@ -124,7 +124,7 @@ fn matrix(
         match value {
             0.0 => {}
             1.0 => listing.add_edge(row, offset + column, 0)?,
-            _ if value.is_nan() && row == offset + column => {}
+            _ if value.is_nan() && row == offset + column => listing.missing_loops.push(row),
             _ => listing.add_entry(row, offset + column, &format!("{value:?}"), 0)?,
         }
     }

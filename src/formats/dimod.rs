@@ -1,8 +1,8 @@
 //! Binary quadratic models, as D-Wave's dimod saves them.
 
-use super::Couplings;
+use super::graphs::{Coverage, Direction, Listing, Purpose};
 use crate::error::{Result, invalid, require};
-use crate::graph::Interactions;
+use crate::text::brief;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -25,9 +25,12 @@ struct Serialised {
     quadratic_biases: Vec<f64>,
     quadratic_head: Vec<usize>,
     quadratic_tail: Vec<usize>,
+    #[serde(default)]
+    offset: f64,
 }
 
-pub fn parse_json(text: &str) -> Result<Couplings> {
+/// With whether its spins are 0 and 1.
+pub fn parse_json(text: &str) -> Result<(Listing, Option<bool>)> {
     let model: Serialised = serde_json::from_str(text)
         .map_err(|error| invalid!("this JSON is no model from dimod's to_serializable(): {error}"))?;
     let Serialised {
@@ -52,15 +55,21 @@ pub fn parse_json(text: &str) -> Result<Couplings> {
     order.iter().enumerate().for_each(|(site, &place)| sites[place] = site);
     let name =
         |&place: &usize| labels[place].as_str().map_or_else(|| labels[place].to_string(), str::to_owned);
+    let mut listing = Listing::new(Purpose::Values, Coverage::Named, Direction::Undirected);
+    for (site, name) in order.iter().map(name).enumerate() {
+        require!(listing.vertex(&name, 0)? == site, "two of its variables are named {name:?}");
+    }
     let fields = sites.iter().zip(linear_biases).map(|(&site, &field)| (site, site, field));
     let pairs = quadratic_head.iter().zip(quadratic_tail).zip(quadratic_biases);
     let couplings = pairs.map(|((&head, &tail), &coupling)| (sites[head], sites[tail], coupling));
+    listing.values = fields.chain(couplings).map(|(i, j, value)| (i as u32, j as u32, value)).collect();
+    if model.offset != 0.0 {
+        listing.notes.push(format!(
+            "the offset of {} changes no chance, and the energy leaves it out",
+            brief(model.offset)
+        ));
+    }
     let is_binary =
         is_binary(&model.variable_type).ok_or_else(|| invalid!("the variables must be SPIN or BINARY"))?;
-    Ok(Couplings {
-        interactions: Interactions::named(order.iter().map(name).collect(), fields.chain(couplings))?,
-        is_binary: Some(is_binary),
-        is_to_be_minimised: true,
-        notes: Vec::new(),
-    })
+    Ok((listing, Some(is_binary)))
 }

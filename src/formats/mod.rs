@@ -9,6 +9,7 @@ mod couplings;
 mod covariates;
 mod data;
 mod dimod;
+mod fields;
 mod graphs;
 mod levels;
 mod matching;
@@ -24,8 +25,9 @@ pub(crate) mod writers;
 
 pub(crate) use cells::as_text;
 pub use coefficients::read_coefficients;
-pub use couplings::Couplings;
+pub use couplings::{Couplings, PairCounting};
 pub use data::{Data, Entry};
+pub(crate) use fields::NO_FIELDS;
 pub use graphs::GraphFormat;
 pub(crate) use levels::levels_of;
 pub use levels::read_levels;

@@ -1,6 +1,6 @@
 //! The files of a network, as a user of the library names them.
 
-use super::{GraphFormat, NetworkInputs, Reading, Source};
+use super::{Couplings, GraphFormat, NetworkInputs, PairCounting, Reading, Source};
 use crate::error::Result;
 use crate::graph::{Interactions, Network};
 use std::path::PathBuf;
@@ -25,6 +25,8 @@ pub struct NetworkFiles {
     pub weight: Option<String>,
     /// The relation or the network of a Pajek file that has several.
     pub relation: Option<String>,
+    /// For couplings: how the entries for a pair count.
+    pub pairs: Option<PairCounting>,
     /// The label of the files' encoding, such as `windows-1252`; by default UTF-8.
     pub encoding: Option<String>,
     /// Whether to drop weights, loops and repeats. A weight of 0 is no edge.
@@ -47,7 +49,7 @@ impl NetworkFiles {
 
     /// Reads the graph of a spin system, with J = 1 on each edge. It may have up to 2²⁰ vertices.
     pub fn read_interactions(&self) -> Result<(Interactions, Vec<String>)> {
-        self.inputs().read_interactions()
+        Couplings::of_graph(&self.inputs()).map(|graph| (graph.interactions, graph.notes))
     }
 
     pub(super) fn inputs(&self) -> NetworkInputs {
@@ -63,6 +65,7 @@ impl NetworkFiles {
                 first_index: files.first_index.into(),
                 weight: files.weight.into(),
                 relation: files.relation.into(),
+                pairs: files.pairs.into(),
             },
             simplify: files.simplify,
             undirected: files.undirected,

@@ -6,8 +6,8 @@ use super::matching::{are_shuffled_numbers, own_vertices, places_in_table, taken
 use super::source::{Content, Source};
 use super::vertex_table::VertexTable;
 use super::{Reading, covariates, modes};
-use crate::error::{Result, invalid, require};
-use crate::graph::{Attribute, Graph, Interactions, Network, NetworkKind};
+use crate::error::{Error, Result, invalid, require};
+use crate::graph::{Attribute, Graph, Network, NetworkKind};
 use crate::text::{counted, first_repeat};
 
 /// As [`NetworkFiles`](super::NetworkFiles), from any sources.
@@ -26,12 +26,10 @@ pub struct NetworkInputs {
 
 impl NetworkInputs {
     pub fn read(&self) -> Result<(Network, Vec<String>)> {
-        let (mut listing, mut notes) = self.read_listing(Purpose::Network)?;
+        let (mut listing, mut notes) =
+            self.with_vertices(self.graph_listing(Purpose::Network)?, Purpose::Network)?;
         let is_in_order = self.attributes.is_some() || modes::are_in_order(&listing);
-        let in_graph = |error: crate::Error| match &self.graph {
-            Some(source) => source.blame(error),
-            None => error,
-        };
+        let in_graph = |error| self.blame(error);
         let is_second =
             modes::find(&mut listing, self.bipartite, is_in_order, &mut notes).map_err(in_graph)?;
         let (mut network, places) = self.network_of(listing, is_second).map_err(in_graph)?;
@@ -50,13 +48,9 @@ impl NetworkInputs {
         Ok((network, notes))
     }
 
-    pub fn read_interactions(&self) -> Result<(Interactions, Vec<String>)> {
-        require!(
-            self.dyadic.is_empty() && self.bipartite.is_none(),
-            "`dyadic` and `bipartite` are for graph models"
-        );
-        let (listing, notes) = self.read_listing(Purpose::Sites)?;
-        Ok((Interactions::named(listing.labels.clone(), listing.edges().map(|(i, j)| (i, j, 1.0)))?, notes))
+    /// Puts the name of the graph's file before a complaint.
+    pub(super) fn blame(&self, error: Error) -> Error {
+        self.graph.iter().fold(error, |error, source| source.blame(error))
     }
 
     /// Reads `graph` as a graph on a network's vertices. Of the other fields, this heeds `reading` and `simplify`.
@@ -64,7 +58,7 @@ impl NetworkInputs {
         let source = self.graph.as_ref().ok_or_else(|| invalid!("give a graph"))?;
         let (names, kind) = (network.names(), network.kind());
         source.read(&self.reading, |content| {
-            let mut listing = content.listing(Wanted { first_mode: kind.first_mode(), ..self.wanted(Purpose::Network) })?;
+            let mut listing = content.listing(Wanted { vertices: Some(names.len()), first_mode: kind.first_mode(), ..self.wanted(Purpose::Network) })?;
             let found = listing.labels.len();
             let is_whole = listing.coverage != Coverage::EndsOnly;
             require!(
@@ -103,7 +97,13 @@ impl NetworkInputs {
     }
 
     pub(super) fn wanted(&self, purpose: Purpose) -> Wanted<'_> {
-        Wanted { purpose, reading: &self.reading, first_mode: self.bipartite, own_name: None }
+        Wanted {
+            purpose,
+            reading: &self.reading,
+            vertices: self.vertices,
+            first_mode: self.bipartite,
+            own_name: None,
+        }
     }
 
     fn directions(&self) -> Directions {
@@ -144,8 +144,8 @@ impl NetworkInputs {
         Ok((if self.graph.is_some() { network.with_graph(graph)? } else { network }, places))
     }
 
-    /// All vertices with their attributes, and any edges among them.
-    fn read_listing(&self, purpose: Purpose) -> Result<(Listing, Vec<String>)> {
+    /// What the graph's file says, if there is one.
+    pub(super) fn graph_listing(&self, purpose: Purpose) -> Result<Option<Listing>> {
         self.vertices.map_or(Ok(()), |vertices| purpose.check_size(vertices))?;
         require!(!self.directed || !self.undirected, "give only one of `directed` and `undirected`");
         require!(
@@ -156,7 +156,15 @@ impl NetworkInputs {
         );
         let read_graph =
             |source: &Source| source.read(&self.reading, |content| content.listing(self.wanted(purpose)));
-        let listing = self.graph.as_ref().map(read_graph).transpose()?;
+        self.graph.as_ref().map(read_graph).transpose()
+    }
+
+    /// All vertices with their attributes, and any edges among them.
+    pub(super) fn with_vertices(
+        &self,
+        listing: Option<Listing>,
+        purpose: Purpose,
+    ) -> Result<(Listing, Vec<String>)> {
         let known = listing.as_ref().map_or(&[][..], |listing| &listing.labels);
         let read_table = |source: &Source| {
             source.read(&self.reading, |content| {

@@ -42,6 +42,21 @@ impl NumberTable {
         self.values.len() / self.width
     }
 
+    /// Takes the first of two columns of numbers for the labels of the second.
+    pub fn labelled_by_first_of_two(self) -> Self {
+        if self.width != 2 || self.rows() < 2 || !self.labels.is_empty() {
+            return self;
+        }
+        let (labels, values) = self
+            .values
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[label, value]: &[f64; 2]| (label.to_string(), value))
+            .unzip();
+        Self { values, width: 1, header: Vec::new(), labels }
+    }
+
     /// A single column, which should hold so many values, as a row. pandas heads a column without a name with 0.
     pub fn laid_flat(mut self, wanted: usize, has_header: Option<bool>) -> Result<Self> {
         if self.width > 1 {

@@ -1,6 +1,6 @@
 //! What a user says of how files are to be read. A setting counts as used only once a reader has asked for it.
 
-use super::GraphFormat;
+use super::{GraphFormat, PairCounting};
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -13,13 +13,14 @@ pub struct Reading {
     pub first_index: Setting<usize>,
     pub weight: Setting<String>,
     pub relation: Setting<String>,
+    pub pairs: Setting<PairCounting>,
 }
 
 impl Reading {
     /// The names of those that were given, and that no reader has asked for.
     pub fn unused(&self) -> impl Iterator<Item = &'static str> {
         // Every setting is named here, so that a new one cannot be left out and be ignored.
-        let Self { encoding, format, header, first_index, weight, relation } = self;
+        let Self { encoding, format, header, first_index, weight, relation, pairs } = self;
         let all = [
             ("encoding", encoding.is_unused()),
             ("format", format.is_unused()),
@@ -27,6 +28,7 @@ impl Reading {
             ("first_index", first_index.is_unused()),
             ("weight", weight.is_unused()),
             ("relation", relation.is_unused()),
+            ("pairs", pairs.is_unused()),
         ];
         all.into_iter().filter(|&(_, is_unused)| is_unused).map(|(name, _)| name)
     }

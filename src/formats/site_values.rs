@@ -84,7 +84,7 @@ pub fn read_weights(source: &Source, reading: &Reading, sites: &Sites) -> Result
 
 impl Sites<'_> {
     /// The column of each site: by name, or in order if the header only numbers them. The notes say what was assumed.
-    fn columns(&self, header: &[String]) -> Result<(Vec<usize>, Vec<String>)> {
+    pub(super) fn columns(&self, header: &[String]) -> Result<(Vec<usize>, Vec<String>)> {
         if let Some(places) = look_up(header, self.names).filter(|places| !places.is_empty()) {
             if let Some(place) = first_repeat(&places) {
                 return Err(invalid!("the site {:?} is listed twice", header[place]));

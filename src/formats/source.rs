@@ -48,6 +48,12 @@ impl Source {
         matches!(self, Self::File(_))
     }
 
+    pub(super) fn has_extension(&self, extensions: &[&str]) -> bool {
+        let Self::File(path) = self else { return false };
+        path.extension()
+            .is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+    }
+
     pub(super) fn is_standard_input(&self) -> bool {
         matches!(self, Self::File(path) if is_standard_input(path))
     }

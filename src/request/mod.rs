@@ -116,6 +116,7 @@ impl Asked {
             first_index: options.first_index.take().map(|index| index as usize).into(),
             weight: options.weight.take().into(),
             relation: options.relation.take().into(),
+            pairs: options.pairs.take().into(),
         };
         Ok(Self { command, options, notes: Vec::new(), reading, graph_names: Vec::new() })
     }

@@ -6,7 +6,7 @@ use super::notations::{Coefficients, Covariates, Sides, StartChoice};
 use super::values::{FromValue, Names, On, Sources, Value};
 use crate::ensemble::Backend;
 use crate::experiment::{Coupling, Part};
-use crate::formats::{GraphFormat, Source};
+use crate::formats::{GraphFormat, PairCounting, Source};
 use crate::model::{Coding, Kernel};
 use crate::simd::Simd;
 use std::path::PathBuf;
@@ -64,8 +64,7 @@ fn set<T: FromValue>(option: &mut Option<T>, value: Value) -> Result<(), String>
 
 const NEEDS_SPINS: &str = "`lattice`, `regular` and `couplings` need `ising` or `hardcore`";
 const NEEDS_GRAPH: &str = "`simplify` and `undirected` need `graph`";
-const NEEDS_GRAPH_MODEL: &str =
-    "a bound on the degrees needs a graph model: `formula`, or `vertices` with `p`";
+const NEEDS_GRAPH_MODEL: &str = "`max_degree`, `max_out_degree` and `max_in_degree` need a graph model: `formula`, or `vertices` with `p`";
 
 options! {
     "Hypercube (the default target is θ = 0.5)" {
@@ -97,8 +96,14 @@ options! {
         regular: u32 = "DEGREE" for [MODELS] else NEEDS_SPINS;
         /// The seed of that graph; a sweep takes several, and reports their scatter [default: 0]
         graph_seed: Vec<u64> = "S" for [MODELS] else "`graph_seed` needs `regular`";
-        /// Rows of i, j and J, where i = j gives a field; a symmetric matrix; or a file from dimod or Gset. A sweep takes several
+        /// Rows of i, j and J, where i = j gives a field; a symmetric or triangular matrix; a graph with weights; or a file from dimod, qbsolv or Gset. A sweep takes several
         couplings: Sources = "FILE" for [MODELS] else NEEDS_SPINS;
+        /// The field h of each site: a table of sites and values, or the name of a vertex attribute; or none
+        fields: Source = "FILE" for [MODELS] else "`fields` needs `ising`";
+        /// How the entries of `couplings` for one pair count, where tools disagree: once, twice as in OR-Library, or their sum as in dimod
+        pairs: PairCounting = "RULE" for [MODELS] else "`pairs` needs `couplings`";
+        /// Accept a positive `ising` for a file whose own tool seeks a low Σ J s s
+        maximise: On = "" for [MODELS] else "`maximise` needs a positive `ising`, and `couplings` from dimod, qbsolv or Gset";
     }
     "Graph model" {
         /// The terms, as ergm spells them, with + between them
@@ -121,7 +126,7 @@ options! {
     "Graph input" {
         /// The number of vertices, isolated ones included
         vertices: Vec<u32> = "V" for [MODELS, &[Stats]];
-        /// The observed graph: an edge list, a matrix, GraphML, GEXF, GML, Pajek or Matrix Market; - is standard input. A sweep takes several
+        /// The observed graph: an edge list, a matrix, GraphML, GEXF, GML, Pajek, Matrix Market or DIMACS; - is standard input. A sweep takes several
         graph: Sources = "FILE" for [MODELS, &[Stats]];
         /// A vertex table: a column of names, then attributes
         attributes: Source = "FILE" for [MODELS, &[Stats]];

@@ -17,7 +17,7 @@ pub struct Parameter {
     pub(super) kind: fn() -> Kind,
     pub(super) commands: &'static [&'static [Command]],
     /// Why it was of no use, where that is always the same.
-    pub(super) if_unused: Option<&'static str>,
+    pub(crate) if_unused: Option<&'static str>,
 }
 
 /// What a parameter's value is.

@@ -3,7 +3,7 @@
 use super::Kind;
 use crate::ensemble::Backend;
 use crate::experiment::Coupling;
-use crate::formats::{Data, GraphFormat, Source};
+use crate::formats::{Data, GraphFormat, PairCounting, Source};
 use crate::model::{Coding, Kernel};
 use crate::simd::Simd;
 use std::path::{Path, PathBuf};
@@ -284,6 +284,7 @@ choices! {
     Coupling => Coupling::ALL.map(|coupling| (coupling.name(), coupling));
     Simd => Simd::available().into_iter().map(|simd| (simd, simd));
     Backend => [("auto", Backend::Auto), ("gpu", Backend::Gpu), ("cpu", Backend::Cpu), ("reference", Backend::Reference)];
+    PairCounting => [("once", PairCounting::Once), ("twice", PairCounting::Twice), ("sum", PairCounting::Sum)];
     GraphFormat => [
         ("edges", GraphFormat::Edges),
         ("matrix", GraphFormat::Matrix),
@@ -292,6 +293,7 @@ choices! {
         ("gml", GraphFormat::Gml),
         ("pajek", GraphFormat::Pajek),
         ("mtx", GraphFormat::MatrixMarket),
+        ("dimacs", GraphFormat::Dimacs),
     ];
 }
 

@@ -79,6 +79,16 @@ pub enum Direction {
     Directed(usize),
 }
 
+/// The tools that write a kind of file, where their conventions for couplings matter.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Origin {
+    #[default]
+    Any,
+    /// Gset or OR-Library.
+    Counted,
+    Qbsolv,
+}
+
 /// Something that a simple graph cannot have: how often it came, and where first.
 #[derive(Default)]
 struct Finding {
@@ -99,6 +109,7 @@ pub struct Listing {
     pub labels: Vec<String>,
     /// The line on which each label first stands.
     pub lines: Vec<usize>,
+    pub origin: Origin,
     pub coverage: Coverage,
     pub direction: Direction,
     /// The line of the first edge that is said to have no direction, in a format that says so for each edge.
@@ -113,6 +124,8 @@ pub struct Listing {
     /// For [`Purpose::Values`]: each edge and loop with its weight, unless that is 0.
     pub values: Vec<(u32, u32, f64)>,
     pub edge_values: EdgeValues,
+    /// The vertices whose entry on the diagonal of a matrix is missing.
+    pub missing_loops: Vec<usize>,
     weights: Finding,
     /// The first few distinct weights other than 0 and 1, and how many edges have each.
     common_weights: Vec<(f64, usize)>,
@@ -133,9 +146,20 @@ impl Listing {
 
     /// Vertices that are known by their positions from 1.
     pub fn numbered(purpose: Purpose, vertices: usize, direction: Direction, line: usize) -> Result<Self> {
+        Self::numbered_from(1, purpose, vertices, direction, line)
+    }
+
+    pub fn numbered_from(
+        first: usize,
+        purpose: Purpose,
+        vertices: usize,
+        direction: Direction,
+        line: usize,
+    ) -> Result<Self> {
         purpose.check_size(vertices)?;
         let mut listing = Self::new(purpose, Coverage::Positions, direction);
-        (1..=vertices).try_for_each(|number| listing.vertex(&number.to_string(), line).map(drop))?;
+        (first..first + vertices)
+            .try_for_each(|number| listing.vertex(&number.to_string(), line).map(drop))?;
         Ok(listing)
     }
 
@@ -368,6 +392,13 @@ impl Listing {
         }
     }
 
+    /// Whether it is a matrix with values on one side of its diagonal alone.
+    pub fn is_triangular(&self) -> bool {
+        let values = || self.values.iter();
+        self.direction == Direction::Arcs
+            && (values().all(|(i, j, _)| i <= j) || values().all(|(i, j, _)| i >= j))
+    }
+
     fn one_way_arc(&self) -> Option<(usize, usize)> {
         self.arcs.iter().find(|&(from, to)| !self.arcs.contains(to, from))
     }
@@ -382,6 +413,9 @@ impl Listing {
 
     /// Refuses what a simple graph cannot have, unless it may be dropped. Says what that drops.
     pub fn check_simple(&self, simplify: bool, directions: Directions) -> Result<Vec<String>> {
+        if self.purpose == Purpose::Values {
+            return Ok(Vec::new());
+        }
         let is_returned = |&(from, to): &(usize, usize)| self.arcs.contains(to, from);
         let returned = self.mutual_pairs();
         let one_way = self.one_way_arc();

@@ -6,6 +6,7 @@ use crate::error::{Result, invalid, require};
 use crate::formats::cells::{Cell, MAX_TITLES, Row, Rows, are_numbered, count_up, usual_width};
 use crate::graph::MAX_VERTICES;
 use crate::text::{first_repeat, normalised};
+use std::cmp::Ordering;
 
 /// Where a matrix would lie in a table.
 pub struct Layout<'a> {
@@ -104,7 +105,7 @@ impl<'a> Layout<'a> {
         let is_square = self.columns == self.size;
         match self.columns {
             0 | 1 => false,
-            _ if is_square && self.has_names_on_both_sides() => true,
+            _ if self.has_names_on_both_sides() => true,
             2 => is_square && is_binary,
             3 if is_square => {
                 let has_no_loops = (0..3).all(|i| entry(&at(i, i).text).is_none_or(|value| value == 0.0));
@@ -152,6 +153,18 @@ impl<'a> Layout<'a> {
         first_mode == Some(self.size) || first_mode.is_none() && are_others && self.size != self.columns
     }
 
+    /// How the rows compare with the columns in a half that has no entries, since the other half stands for it.
+    fn empty_half(&self) -> Option<Ordering> {
+        let is_empty = |half: &Ordering| {
+            self.body.clone().flatten().enumerate().all(|(i, row)| {
+                (0..self.columns)
+                    .filter(|j| i.cmp(j) == *half)
+                    .all(|j| entry(row.text(self.labels + j)).is_none())
+            })
+        };
+        [Ordering::Less, Ordering::Greater].into_iter().find(is_empty)
+    }
+
     pub fn parse(self, Wanted { purpose, reading, first_mode, .. }: Wanted) -> Result<Listing> {
         reading.header.confirm(&self.header.is_some());
         let Self { size, columns, .. } = self;
@@ -159,17 +172,19 @@ impl<'a> Layout<'a> {
         // The number of the first column's vertex.
         let offset = if self.has_two_modes(first_mode) { size } else { 0 };
         require!(
+            size == columns || purpose != Purpose::Values || first_mode.is_some(),
+            "a matrix must be square, and this one has {columns} columns and {size} rows; the fields of an Ising model go on its diagonal, or in a table for `fields`"
+        );
+        require!(
             size == columns || offset > 0 || size > MAX_VERTICES && columns > MAX_VERTICES,
             "a matrix must be square, and this one has {columns} columns and {}{size} rows; give `bipartite = {size}` if they are the two modes of a two-mode network, or `format = edges` for an edge list",
             if size > MAX_VERTICES { "at least " } else { "" }
         );
         Purpose::Network.check_size(offset + columns)?;
-        let mut listing = Listing::numbered(
-            purpose,
-            offset + columns,
-            if offset > 0 { Direction::Undirected } else { Direction::Arcs },
-            0,
-        )?;
+        let empty_half = if offset == 0 { self.empty_half() } else { None };
+        let direction =
+            if offset > 0 || empty_half.is_some() { Direction::Undirected } else { Direction::Arcs };
+        let mut listing = Listing::numbered(purpose, offset + columns, direction, 0)?;
         listing
             .notes
             .extend(self.titles.iter().map(|row| format!("line {} was read as a heading", row.line)));
@@ -190,7 +205,8 @@ impl<'a> Layout<'a> {
                     Some(0.0) => {}
                     Some(1.0) => listing.add_edge(i, j, line)?,
                     Some(_) => listing.add_entry(i, j, &cell.text, line)?,
-                    None if i == j && is_entry(cell) => {}
+                    None if i == j && is_entry(cell) => listing.missing_loops.push(i),
+                    None if empty_half == Some(i.cmp(&j)) && is_entry(cell) => {}
                     None => {
                         let found = if cell.text.is_empty() {
                             "an empty cell".into()
@@ -198,8 +214,9 @@ impl<'a> Layout<'a> {
                             format!("{:?}", cell.text)
                         };
                         return Err(invalid!(
-                            "line {line}, entry {}: expected 0 or 1, not {found}",
-                            column + 1
+                            "line {line}, entry {}: expected {}, not {found}",
+                            column + 1,
+                            if purpose == Purpose::Values { "a number" } else { "0 or 1" }
                         ));
                     }
                 }

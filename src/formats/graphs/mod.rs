@@ -1,7 +1,9 @@
 //! The kinds of graph file. Each has a reader that gives a [`Listing`].
 
 mod arcs;
+mod counted;
 mod declared;
+mod dimacs;
 mod edge_columns;
 mod edge_list;
 mod edge_values;
@@ -12,9 +14,12 @@ mod listing;
 mod matrix;
 mod matrix_market;
 mod pajek;
+mod triangle;
 mod xml;
 
-pub use listing::{Coverage, Direction, Directions, Listing, MODE_ATTRIBUTE, Purpose, at, parse_weight};
+pub use listing::{
+    Coverage, Direction, Directions, Listing, MODE_ATTRIBUTE, Origin, Purpose, at, parse_weight,
+};
 
 use super::Reading;
 use super::cells::{Rows, usual_width};
@@ -38,6 +43,8 @@ pub enum GraphFormat {
     Pajek,
     /// Matrix Market's `.mtx`.
     MatrixMarket,
+    /// A DIMACS graph, or qbsolv's `.qubo`.
+    Dimacs,
 }
 
 /// What a file is read for, and what the user has said of it.
@@ -45,6 +52,8 @@ pub enum GraphFormat {
 pub struct Wanted<'a> {
     pub purpose: Purpose,
     pub reading: &'a Reading,
+    /// The number of vertices, if it is known.
+    pub vertices: Option<usize>,
     /// The rows of a matrix are one mode if they are this many.
     pub first_mode: Option<usize>,
     /// The attribute of the edges or the relation to take if the file has it, whatever the user has said of other files.
@@ -74,21 +83,18 @@ pub fn parse(text: &str, wanted: Wanted) -> Result<Listing> {
     let format = reading.format.get();
     let format = if format.is_some() { format } else { declared_format(text)? };
     with_weights(wanted, |weight| match format {
-        Some(GraphFormat::Edges) => edge_list::parse(text, purpose, reading.header.get(), weight),
-        Some(GraphFormat::Matrix) => {
-            matrix::Layout::of(&Rows::new(text)?, reading.header.peek())?.parse(wanted)
-        }
         Some(GraphFormat::Graphml) => graphml::parse(text, purpose, weight),
         Some(GraphFormat::Gexf) => gexf::parse(text, purpose, weight),
         Some(GraphFormat::Gml) => gml::parse(text, purpose, weight),
         Some(GraphFormat::Pajek) => pajek::parse(text, wanted),
         Some(GraphFormat::MatrixMarket) => matrix_market::parse(text, purpose, first_mode),
-        None => parse_table(text, wanted, weight),
+        Some(GraphFormat::Dimacs) => dimacs::parse(text, purpose),
+        Some(GraphFormat::Edges | GraphFormat::Matrix) | None => parse_table(text, format, wanted, weight),
     })
 }
 
 /// The format that the opening of a file declares. Tables declare none.
-fn declared_format(text: &str) -> Result<Option<GraphFormat>> {
+pub fn declared_format(text: &str) -> Result<Option<GraphFormat>> {
     let text = text.trim_start();
     let opening = text[..text.floor_char_boundary(4096)].to_lowercase();
     let lines = opening
@@ -116,8 +122,10 @@ fn declared_format(text: &str) -> Result<Option<GraphFormat>> {
         GraphFormat::Gml
     } else if ["{\"", "[{", "[[", "[\""].iter().any(|start| squeezed.starts_with(start)) {
         return Err(unknown_kind("JSON"));
-    } else if opening.lines().any(|line| line.starts_with("p edge ")) {
-        return Err(unknown_kind("DIMACS"));
+    } else if dimacs::is_declared(text) {
+        GraphFormat::Dimacs
+    } else if opening.lines().any(|line| line.starts_with("p cnf ")) {
+        return Err(unknown_kind("DIMACS clauses"));
     } else if is_dot {
         return Err(unknown_kind("Graphviz"));
     } else if first.split(',').next() == Some("dl") && squeezed.contains("n=") {
@@ -129,19 +137,36 @@ fn declared_format(text: &str) -> Result<Option<GraphFormat>> {
     }))
 }
 
-fn parse_table(text: &str, wanted: Wanted, weight: Option<&str>) -> Result<Listing> {
+fn parse_table(
+    text: &str,
+    format: Option<GraphFormat>,
+    wanted: Wanted,
+    weight: Option<&str>,
+) -> Result<Listing> {
     let Wanted { purpose, reading, first_mode, .. } = wanted;
     let rows = Rows::new(text)?;
     let sample = rows.sample()?;
-    let layout = matrix::Layout::of(&rows, reading.header.peek())?;
-    if (layout.is_matrix() || layout.is_of_modes(first_mode)) && !edge_list::is_declared(text, &sample) {
-        return layout.parse(wanted);
+    let may_be_matrix = format != Some(GraphFormat::Edges);
+    if may_be_matrix && let Some(listing) = triangle::parse(&rows, wanted)? {
+        return Ok(listing);
+    }
+    if format != Some(GraphFormat::Matrix)
+        && let Some(listing) = counted::parse(&rows, &sample, wanted)?
+    {
+        return Ok(listing);
+    }
+    if may_be_matrix {
+        let layout = matrix::Layout::of(&rows, reading.header.peek())?;
+        let is_like_matrix = layout.is_matrix() || layout.is_of_modes(first_mode);
+        if format.is_some() || is_like_matrix && !edge_list::is_declared(text, &sample) {
+            return layout.parse(wanted);
+        }
     }
     let width = usual_width(&sample);
     let is_table = width > 1 && 2 * sample.iter().filter(|row| row.len() == width).count() >= sample.len();
     let is_numeric = sample.iter().all(|row| row.cell(0).is_number());
     edge_list::parse(text, purpose, reading.header.get(), weight).map_err(|error| {
-        if is_table || is_numeric && width > 1 {
+        if format.is_some() || is_table || is_numeric && width > 1 {
             error
         } else {
             unknown_kind("text without a table of edges")
@@ -151,14 +176,18 @@ fn parse_table(text: &str, wanted: Wanted, weight: Option<&str>) -> Result<Listi
 
 fn unknown_kind(likeness: &str) -> Error {
     invalid!(
-        "this is an unknown kind of file, which looks like {likeness}; flipmix reads edge lists, matrices, GraphML, GEXF, GML, Pajek and Matrix Market, and `format` names one"
+        "this is an unknown kind of file, which looks like {likeness}; flipmix reads edge lists, matrices, GraphML, GEXF, GML, Pajek, Matrix Market and DIMACS graphs, so export it as one of those, or name its kind with `format`"
     )
 }
 
 /// The index of a vertex that is numbered from 1.
 fn position(number: &str, vertices: usize, line: usize) -> Result<usize> {
-    let number_in_range = number.parse().ok().filter(|number| (1..=vertices).contains(number));
-    number_in_range
-        .map(|number| number - 1)
-        .ok_or_else(|| invalid!("line {line}: expected a vertex from 1 to {vertices}, not {number:?}"))
+    position_from(1, number, vertices, line)
+}
+
+fn position_from(first: usize, number: &str, vertices: usize, line: usize) -> Result<usize> {
+    let position = number.parse::<usize>().ok().and_then(|number| number.checked_sub(first));
+    position.filter(|&position| position < vertices).ok_or_else(|| {
+        invalid!("line {line}: expected a vertex from {first} to {}, not {number:?}", first + vertices - 1)
+    })
 }

@@ -2,8 +2,8 @@
 
 use crate::error::{Result, invalid, require};
 use crate::experiment::{Series, Sweep};
-use crate::formats::Couplings;
-use crate::graph::Interactions;
+use crate::formats::{Couplings, NO_FIELDS, NetworkInputs, Source};
+use crate::graph::{Interactions, Origin};
 use crate::model::{Coding, Kernel, SpinLaw, Spins};
 use crate::request::Asked;
 use crate::text::{counted, first_repeat};
@@ -19,7 +19,17 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
         fugacities.is_empty() || asked.options.field.is_none(),
         "`hardcore` takes no `field`; its fugacity plays that part"
     );
-    let graphs: Vec<_> = graphs(asked)?.into_iter().map(Arc::new).collect();
+    let sites = sites(asked)?;
+    if betas.iter().any(|&beta| beta > 0.0) && sites.iter().any(|sites| sites.is_to_be_minimised) {
+        require!(
+            asked.options.maximise.take().is_some(),
+            "the tools that write such couplings seek a low Σ J s s, so their own law needs a negative `ising` here; give `maximise` if the opposite sign is meant"
+        );
+    }
+    let fields =
+        if betas.is_empty() { Some(Source::File(NO_FIELDS.into())) } else { asked.options.fields.take() };
+    let graphs = sites.into_iter().map(|sites| interactions(asked, sites, fields.as_ref()).map(Arc::new));
+    let graphs = graphs.collect::<Result<Vec<_>>>()?;
     let mut laws: Vec<_> = fugacities.into_iter().map(|fugacity| SpinLaw::HardCore { fugacity }).collect();
     if asked.options.ising.take().is_some() {
         let field = asked.options.field.take().unwrap_or(0.0);
@@ -35,7 +45,7 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
     laws.iter().map(series).collect()
 }
 
-fn graphs(asked: &mut Asked) -> Result<Vec<Interactions>> {
+fn sites(asked: &mut Asked) -> Result<Vec<Couplings>> {
     let options = &mut asked.options;
     match (
         options.lattice.take(),
@@ -45,7 +55,7 @@ fn graphs(asked: &mut Asked) -> Result<Vec<Interactions>> {
         options.n.take(),
     ) {
         (Some(lattices), None, None, None, None) if options.vertices.is_none() => {
-            lattices.iter().map(|sides| Interactions::lattice(&sides.0)).collect()
+            lattices.iter().map(|sides| Interactions::lattice(&sides.0).map(Couplings::from)).collect()
         }
         (None, Some(degree), None, None, Some(sizes)) => {
             let seeds = options.graph_seed.take().unwrap_or(vec![0]);
@@ -58,18 +68,20 @@ fn graphs(asked: &mut Asked) -> Result<Vec<Interactions>> {
                 asked
                     .name_graphs("graph_seed", graphs().map(|(_, seed)| format!("seed {seed}")).collect())?;
             }
-            graphs().map(|(sites, seed)| Interactions::random_regular(degree, sites, seed)).collect()
-        }
-        (None, None, Some(sources), None, None) => {
-            let inputs = asked.each_source("couplings", sources)?;
-            let sources = inputs.iter().flat_map(|inputs| Some((inputs.graph.as_ref()?, inputs)));
-            sources
-                .map(|(source, inputs)| of_couplings(asked, Couplings::of_source(source, inputs)?))
+            graphs()
+                .map(|(sites, seed)| Interactions::random_regular(degree, sites, seed).map(Couplings::from))
                 .collect()
         }
+        (None, None, Some(sources), None, None) => {
+            let attributes = options.attributes.take();
+            let is_for_bits = options.spins == Some(Coding::ZeroOne);
+            let read = |inputs| {
+                Couplings::of_inputs(&NetworkInputs { attributes: attributes.clone(), ..inputs }, is_for_bits)
+            };
+            asked.each_source("couplings", sources)?.into_iter().map(read).collect()
+        }
         (None, None, None, Some(_), None) => {
-            let inputs = asked.network_inputs()?;
-            inputs.iter().map(|inputs| Ok(noted(asked, inputs.read_interactions()?))).collect()
+            asked.network_inputs()?.iter().map(Couplings::of_graph).collect()
         }
         _ => {
             Err(invalid!("give the sites in one way: `lattice`, `regular` with `n`, `graph` or `couplings`"))
@@ -77,28 +89,32 @@ fn graphs(asked: &mut Asked) -> Result<Vec<Interactions>> {
     }
 }
 
-fn of_couplings(asked: &mut Asked, mut couplings: Couplings) -> Result<Interactions> {
-    if let (Some(is_binary), Some(_)) = (couplings.is_binary, &asked.options.ising) {
-        let declared = if is_binary { Coding::ZeroOne } else { Coding::PlusMinus };
+/// Adds the fields, takes the coding of the spins from a file that declares it, and notes what was read.
+fn interactions(asked: &mut Asked, sites: Couplings, fields: Option<&Source>) -> Result<Interactions> {
+    let Couplings { interactions, is_binary, may_be_binary, notes, .. } =
+        sites.with_fields(fields, &asked.reading)?;
+    if asked.options.ising.is_some() {
+        let spins = &mut asked.options.spins;
+        if let Some(declared) =
+            is_binary.map(|is_binary| if is_binary { Coding::ZeroOne } else { Coding::PlusMinus })
+        {
+            require!(
+                *spins.get_or_insert(declared) == declared,
+                "the file of couplings declares `spins = {}`; leave that flag out",
+                declared.name()
+            );
+        }
         require!(
-            *asked.options.spins.get_or_insert(declared) == declared,
-            "the file of couplings declares `spins = {}`; leave that flag out",
-            declared.name()
+            spins.is_some() || !may_be_binary,
+            "these couplings may be a QUBO, but have no header that says so; give `spins = 01` if they are, and otherwise `spins = pm1`"
         );
     }
-    if couplings.is_to_be_minimised && asked.options.ising.iter().flatten().any(|&beta| beta > 0.0) {
-        couplings
-            .notes
-            .push("dimod and Gset seek a low Σ J s s, so their own law needs a negative β here".into());
+    if *interactions.origin() == Origin::Given {
+        let fields = interactions.fields().iter().filter(|&&field| field != 0.0).count();
+        let [sites, pairs] =
+            [counted(interactions.sites(), "site"), counted(interactions.pairs(), "undirected pair")];
+        asked.notes.push(format!("Read {sites}, {pairs} and {}.", counted(fields, "field")));
     }
-    Ok(noted(asked, (couplings.interactions, couplings.notes)))
-}
-
-fn noted(asked: &mut Asked, (interactions, assumptions): (Interactions, Vec<String>)) -> Interactions {
-    let fields = interactions.fields().iter().filter(|&&field| field != 0.0).count();
-    let [sites, pairs] =
-        [counted(interactions.sites(), "site"), counted(interactions.pairs(), "undirected pair")];
-    asked.notes.push(format!("Read {sites}, {pairs} and {}.", counted(fields, "field")));
-    asked.note_assumptions(assumptions);
-    interactions
+    asked.note_assumptions(notes);
+    Ok(interactions)
 }

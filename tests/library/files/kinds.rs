@@ -72,6 +72,9 @@ fn a_covariate_is_matched_by_name_or_refused_with_the_remedy() {
         ",c,a,b\nc,0,9,-4\na,9,0,1.5\nb,-4,1.5,0\n",
         "Distances\r\n\r\n;c;a;b\r\nc;NA;9;-4\r\na;9;NA;1,5\r\nb;-4;1,5;NA\r\n",
         "from,to,weight\na,b,1.5\nc,b,-4\na,c,9\n",
+        "0 1.5 9\n0 0 -4\n0 0 0\n",
+        "0\n1.5 0\n9 -4 0\n",
+        "0,1.5,9\n,0,-4\n,,0\n",
     ] {
         assert_eq!(sum(matrix).map_err(|error| error.to_string()), Ok(-2.5), "{matrix:?}");
     }

@@ -1,5 +1,6 @@
 //! Users' files: one network as many tools save it, files that must be refused, and random files.
 
+mod couplings;
 mod kinds;
 mod properties;
 mod refusals;
@@ -85,6 +86,11 @@ fn spellings_of_one_graph() -> Vec<String> {
         "0,1,2,3,4\n0,1,1,0,0\n1,0,1,0,0\n1,1,0,0,1\n0,0,0,0,0\n0,0,1,0,0\n",
         ",Eve,Anna,Bo.B,Cid,Dee\nEve,NA,0,0,1,0\nAnna,0,NA,1,1,0\nBo B,0,1,NA,1,0\nCid,1,1,1,NA,0\nDee,0,0,0,0,\n",
         "*Network friends\n*Vertices 5\n1 \"Eve\" 0.1 0.2\n2 \"Bo B\"\n3 Cid\n4 Dee\n5 Anna\n*Arcs\n*Edges\n5 2 1\n5 3 1.0 c Red\n2 3\n3 1\n",
+        "c Five \"friends\np edge 5 4\ne 1 2\ne 1 3\nc\ne 2 3\ne 5 3\n",
+        "p col 5 8\ne 1 2\ne 2 1\ne 1 3\ne 3 1\ne 2 3\ne 3 2\ne 3 5\ne 5 3\n",
+        "5 4\n1 2 1\n1 3 1\n2 3 1\n3 5 1\n",
+        ",Eve,Anna,Bo B,Cid,Dee\nEve,0\nAnna,0,0\nBo B,0,1,0\nCid,1,1,1,0\nDee,0,0,0,0,0\n",
+        "NA 1 1 0 0\nNA NA 1 0 0\nNA NA NA 0 1\nNA NA NA NA 0\nNA NA NA NA NA\n",
         "*vertices 5\n*edgeslist\n1 2 3\n3 2 5\n",
         "*Vertices 5\n*Matrix\n0 1 1 0 0\n1 0 1 0 0\n1 1 0\n0 1\n0 0 0 0 0\n0 0 1 0 0\n",
         "%%MatrixMarket matrix coordinate pattern symmetric\n%\n5 5 4\n2 1\n3 1\n3 2\n5 3\n",
