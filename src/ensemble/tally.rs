@@ -330,6 +330,24 @@ impl Rows {
         self.order().into_iter().flat_map(value).collect()
     }
 
+    /// The last observations of some chains, and the states of the first `states` of them, under ids from 0.
+    pub fn renumbered(&self, ids: &[u32], states: u32) -> Self {
+        let order = self.order();
+        let place = |id: &u32| order[order.partition_point(|&place| self.ids[place] < *id)];
+        let last = self.observations.len() - 1;
+        Self {
+            ids: Words((0..ids.len() as u32).collect()),
+            observations: vec![Words(
+                ids.iter().flat_map(|id| self.observation(last, place(id))).copied().collect(),
+            )],
+            states: (0..states)
+                .zip(ids)
+                .filter_map(|(new, old)| Some((new, self.states.get(old)?.clone())))
+                .collect(),
+            ..Self::default()
+        }
+    }
+
     /// The kept states, by rising id.
     pub fn states(&self) -> impl Iterator<Item = (u32, &[u32])> {
         self.states.iter().map(|(&id, state)| (id, &state[..]))

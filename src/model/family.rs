@@ -2,6 +2,7 @@
 
 use super::{MarkovChain, Model};
 use crate::chain::{ChainSpec, Start};
+use crate::error::Result;
 use crate::graph::{Interactions, Network};
 use crate::kernel::Kernel;
 use crate::state::Bits;
@@ -69,6 +70,21 @@ pub(crate) trait Family: Any + Display + Send + Sync {
     /// Where a single chain starts unless it is told.
     fn default_start(&self) -> Start {
         Start::Zeros
+    }
+
+    /// All zeros, or else an allowed state with few ones.
+    fn least_start(&self) -> Start {
+        Start::Zeros
+    }
+
+    /// In words, what may keep single flips from reaching every allowed state.
+    fn barrier(&self) -> Option<String> {
+        None
+    }
+
+    /// If it has a barrier: a model without any, whose law is this one's wherever its further statistics are all 0.
+    fn without_barriers(&self) -> Result<Option<MarkovChain>> {
+        Ok(None)
     }
 
     /// The starts that may take longest to forget, the likeliest first. A sweep tries them all. Each has its name in

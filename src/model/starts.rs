@@ -51,14 +51,19 @@ impl MarkovChain {
         let starts = Starts::Random(Arc::new(move |rng| {
             model.with_sites(&Bits::uniform(sites, rng.start_uniforms()))
         }));
-        // The families forbid only too many ones. A model of the user's own may forbid anything, so some draws are tried.
+        if let Some(barrier) = self.family.barrier() {
+            return Err(invalid!(
+                "a random start may be one that {barrier} rules out; {}",
+                self.advice_on_start()
+            ));
+        }
+        // Otherwise the families forbid too many ones or too few. A model of the user's own may forbid anything, so some draws are tried.
         let ends = [0, sites.into()].map(|ones| self.simulator.model.with_ones(ones));
         let mut tried = ends.into_iter().chain((0..TRIED_DRAWS).map(|id| starts.of(ChainRng::new(0, id))));
         match tried.find_map(|state| self.simulator.model.violation(&state)) {
-            Some(violation) => Err(invalid!(
-                "a random start may be one that {violation}; use `start = {}`",
-                self.zeros_by_name()
-            )),
+            Some(violation) => {
+                Err(invalid!("a random start may be one that {violation}; {}", self.advice_on_start()))
+            }
             None => Ok(starts),
         }
     }
@@ -76,15 +81,19 @@ impl MarkovChain {
             self.simulator.initial(start)?
         };
         let Some(violation) = self.simulator.model.violation(&state) else { return Ok(state) };
-        Err(invalid!(
-            "the {} start {violation}; use `start = {}`",
-            self.start_name(start),
-            self.zeros_by_name()
-        ))
+        Err(invalid!("the {} start {violation}; {}", self.start_name(start), self.advice_on_start()))
     }
 
-    fn zeros_by_name(&self) -> &'static str {
-        if self.network().is_some() { "empty" } else { "zeros" }
+    fn advice_on_start(&self) -> &'static str {
+        let model = &self.simulator.model;
+        let allows = |ones| model.violation(&model.with_ones(ones)).is_none();
+        match (allows(0), allows(self.sites().into()), self.network().is_some()) {
+            (true, _, true) => "use `start = empty`",
+            (true, _, false) => "use `start = zeros`",
+            (false, true, true) => "use `start = complete`",
+            (false, true, false) => "use `start = ones`",
+            (false, false, _) => "if the model allows any state, give one as `start_file`",
+        }
     }
 
     /// A start under its plainest name, so that one state always gives the same request.
@@ -126,6 +135,7 @@ impl MarkovChain {
     /// How a sentence calls a start, as in "the empty start".
     pub(crate) fn start_name(&self, start: &Start) -> String {
         match (start, self.network()) {
+            (Start::Given(_), Some(_)) if *start == self.family.least_start() => "sparse".into(),
             (Start::Weight(edges), Some(_)) => format!("{edges}-edge"),
             (Start::Weight(ones), None) => format!("{ones}-ones"),
             (Start::Zeros, None) => "all-zeros".into(),

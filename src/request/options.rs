@@ -108,7 +108,7 @@ options! {
     "Graph model" {
         /// The terms, as ergm spells them, with + between them
         formula: String = "F" for [MODELS, &[Stats]];
-        /// The coefficients by name, as in edges=-3,triangle=0.3, or in the formula's order; -Inf forbids edges, and 0.5/V or 0.5/V^2 divides by the vertices
+        /// The coefficients by name, as in edges=-3,triangle=0.3, or in the formula's order; -Inf and Inf hold a statistic at its extreme, and 0.5/V or 0.5/V^2 divides by the vertices
         coef: Coefficients = "LIST" for [MODELS] else "`coef` needs `formula`";
         /// A file with a name and a coefficient in each row, as R's write.csv(coef(fit)) saves it
         coef_file: PathBuf = "FILE" for [MODELS] else "`coef_file` needs `formula`";

@@ -4,7 +4,7 @@ use super::chains::{load_chain, load_start, store_chain, store_start};
 use crate::error::{Result, require};
 use crate::experiment::burnin::Search;
 use crate::experiment::pilot::Pilot;
-use crate::experiment::sample::{Blocks, Length};
+use crate::experiment::sample::{Blocks, Length, Rejection, Tries, chain};
 use crate::experiment::{Basis, Burnin, BurninOptions, Measured, Sample};
 use crate::model::MarkovChain;
 use serde::{Deserialize, Serialize};
@@ -32,6 +32,9 @@ pub struct StoredSample {
     start: Value,
     steps: StoredLength,
     graphs: u32,
+    /// If the model has a barrier.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tries: Option<Tries>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,11 +86,15 @@ impl StoredSample {
             start: store_start(&sample.start),
             steps,
             graphs: sample.kept,
+            tries: sample.rejection.as_ref().map(|rejection| rejection.tries),
         })
     }
 
     pub fn load(self) -> Result<Sample> {
         let model = load_chain(self.model)?;
+        let rejection =
+            Rejection::of(&model)?.zip(self.tries).map(|(rejection, tries)| Rejection { tries, ..rejection });
+        let chain = chain(&model, &rejection);
         let length = match self.steps {
             StoredLength::Given(steps) => Length::Given(steps),
             StoredLength::Proved(steps) => Length::Proved(steps),
@@ -95,19 +102,19 @@ impl StoredSample {
             StoredLength::OneSweep => Length::OneSweep,
             StoredLength::Piloting { pilot, search } => {
                 require!(
-                    pilot.is_running() && pilot.fits(&model.simulator),
+                    pilot.is_running() && pilot.fits(&chain.simulator),
                     "its pilot does not fit its request"
                 );
-                Length::Piloting(pilot, search.load_for_draws(model.clone())?)
+                Length::Piloting(pilot, search.load_for_draws(chain.clone())?)
             }
             StoredLength::Perfect { block, seed } => {
                 require!(
-                    Pilot::Closes { steps: block, pairs: 2 }.fits(&model.simulator),
+                    Pilot::Closes { steps: block, pairs: 2 }.fits(&chain.simulator),
                     "its blocks do not fit its request"
                 );
                 Length::Perfect(Blocks { steps: block, seed })
             }
-            StoredLength::Searching(search) => Length::Searching(search.load_for_draws(model.clone())?),
+            StoredLength::Searching(search) => Length::Searching(search.load_for_draws(chain.clone())?),
             StoredLength::Measured { eps, max_steps, burnin, basis, is_outdated, is_degenerate } => {
                 Length::Measured {
                     eps,
@@ -116,7 +123,9 @@ impl StoredSample {
                 }
             }
         };
-        Sample::of_length(model, load_start(&self.start)?, length, self.graphs)
+        let mut sample = Sample::of_length(model, load_start(&self.start)?, length, self.graphs)?;
+        sample.rejection = rejection;
+        Ok(sample)
     }
 }
 

@@ -12,6 +12,7 @@ mod exact;
 mod files;
 mod flags;
 mod graph_models;
+mod infinite_coefficients;
 mod own_model;
 mod random_models;
 mod six_vertices;

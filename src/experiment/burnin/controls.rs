@@ -44,7 +44,8 @@ pub fn controls(chain: &MarkovChain, starts: &[Start]) -> Vec<Control> {
 /// kernel seldom changes has its right chance at once. Half were all zeros before that, and half were random if they may be.
 fn scrambled(chain: &MarkovChain, first_start: &Start) -> Starts {
     let is_affordable = chain.network().is_none() || chain.sites() <= MOST_RANDOM_PAIRS;
-    let plain = [&Start::Zeros, first_start].into_iter().find_map(|start| chain.starts(start).ok());
+    let zeros = chain.family.barrier().is_none().then_some(&Start::Zeros);
+    let plain = zeros.into_iter().chain([first_start]).find_map(|start| chain.starts(start).ok());
     let random = if is_affordable { chain.starts(&Start::Random).ok() } else { None };
     let unswept = Starts::in_turn(plain.into_iter().chain(random).collect());
 

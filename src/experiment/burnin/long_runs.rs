@@ -138,6 +138,10 @@ pub fn typical_work(round_steps: u32) -> u64 {
 
 /// Every probe, by name: the usual starts that were not asked for, the model's own, and the outliers.
 fn probes(burnin: &Burnin, outliers: &[Words]) -> Vec<(String, Vec<u32>)> {
+    // They would only show that there is a barrier.
+    if burnin.chain.family.barrier().is_some() {
+        return Vec::new();
+    }
     let simulator = &burnin.chain.simulator;
     let own = simulator.model.probes();
     let is_listed = |start: &Start| {

@@ -112,9 +112,7 @@ impl Burnin {
             (1..=MAX_BUDGET).contains(&max_steps),
             "`max_steps` must be from 1 to {MAX_BUDGET}, not {max_steps}"
         );
-        let mut usual = vec![Start::Zeros, chain.family.default_start()];
-        usual.dedup();
-        let starts = options.starts.clone().unwrap_or(usual);
+        let starts = options.starts.clone().unwrap_or_else(|| usual_starts(&chain));
         require!((1..=MAX_STARTS).contains(&starts.len()), "`start` takes from 1 to {MAX_STARTS} starts");
         for (index, start) in starts.iter().enumerate() {
             chain.starts(start)?;
@@ -195,6 +193,14 @@ impl Burnin {
         let (of_round, of_long_runs) = progress.split_at(self.search.round.ensemble_count(self));
         (Evidence::new(self, of_round), of_long_runs)
     }
+}
+
+fn usual_starts(chain: &MarkovChain) -> Vec<Start> {
+    // The least state may lie beyond a barrier.
+    let least = chain.family.barrier().is_none().then(|| chain.family.least_start());
+    let mut starts: Vec<_> = least.into_iter().chain([chain.family.default_start()]).collect();
+    starts.dedup();
+    starts
 }
 
 impl Study for Burnin {

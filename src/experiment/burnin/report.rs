@@ -45,7 +45,7 @@ pub enum Verdict {
     /// It was not.
     #[serde(rename = "not mixed")]
     NotMixed,
-    /// Nothing shows either: a curve ended too soon, or an earlier release made the search.
+    /// Nothing shows either: a curve ended too soon, the chain may not reach every state, or an earlier release made the search.
     #[serde(rename = "unknown")]
     Unknown,
 }
@@ -78,6 +78,9 @@ pub enum NotMixedReason {
     /// The coupled pairs and the statistics disagree.
     #[serde(rename = "contradiction")]
     Contradiction,
+    /// The chains settle, but single flips may not reach every state that the model allows.
+    #[serde(rename = "barrier")]
+    Barrier,
 }
 
 /// The answer to a [`Burnin`]. It displays as the verdict's sentence.
@@ -214,13 +217,17 @@ impl BurninReport {
         let Evidence { burnin: request, round, .. } = *evidence;
         let (verdict, failure) = match Failure::new(evidence, objections) {
             _ if request.is_outdated() => (Verdict::Unknown, Some(Failure::outdated())),
-            None => (Verdict::Mixed, None),
+            None => match Failure::of_barrier(evidence) {
+                None => (Verdict::Mixed, None),
+                failure => (Verdict::Unknown, failure),
+            },
             failure => (Verdict::NotMixed, failure),
         };
         let burnin = if verdict == Verdict::Mixed { answer::burnin(evidence) } else { None };
         // Lagged copies that have met may share a well, so their curve stands only if nothing speaks against it.
         let upper_stands = match verdict {
             Verdict::NotMixed if !round.basis.is_proof() => false,
+            _ if request.chain.family.barrier().is_some() => false,
             Verdict::Unknown if !evidence.starts_agree() && !round.basis.is_proof() => false,
             _ => the_pairs_and_the_starts_agree(evidence).is_none(),
         };

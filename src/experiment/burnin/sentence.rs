@@ -3,7 +3,7 @@
 use super::checks::{Doubt, first_doubt};
 use super::evidence::Evidence;
 use super::objections::Objections;
-use super::{BurninReport, NotMixedReason, noise};
+use super::{BurninReport, NotMixedReason, Verdict, answer, noise};
 use crate::estimate::Moments;
 use crate::text::{count, counted, significant};
 use std::fmt;
@@ -29,9 +29,24 @@ impl Failure {
                 let chains = noise::chains_needed(burnin, round).max(2 * u64::from(round.chains));
                 Some(format!("give `chains = {chains}` or more"))
             }
-            TwoPhases | Periodic | NearlyPeriodic | Contradiction => None,
+            TwoPhases | Periodic | NearlyPeriodic | Contradiction | Barrier => None,
         };
         Some(Self { reason: Some(reason), cause, remedy })
+    }
+
+    /// For a search that has passed.
+    pub fn of_barrier(evidence: &Evidence) -> Option<Self> {
+        let barrier = evidence.burnin.chain.family.barrier()?;
+        let steps = answer::burnin(evidence).unwrap_or(evidence.round.steps());
+        let cause = format!(
+            "single flips may not reach every state that {barrier} allows; among those that they do reach, {} steps are enough",
+            count(steps)
+        );
+        Some(Self {
+            reason: Some(NotMixedReason::Barrier),
+            cause,
+            remedy: Some("`sample()` draws from them all".into()),
+        })
     }
 
     pub fn outdated() -> Self {
@@ -97,7 +112,7 @@ impl fmt::Display for BurninReport {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kernel = self.request.chain.kernel();
         let Some(burnin) = self.burnin else {
-            let verdict = if self.request.is_outdated() { "unknown" } else { "not mixed" };
+            let verdict = if self.verdict == Verdict::Unknown { "unknown" } else { "not mixed" };
             return write!(formatter, "{verdict} under {kernel}: {}", self.evidence.as_deref().unwrap_or(""));
         };
         let distance = self.distance.filter(|&distance| distance > self.request.eps);

@@ -156,6 +156,14 @@ impl Study for Gof {
         (USUAL_WORDS / self.sample.model.simulator.copy_words).clamp(USUAL_DRAWS[0], USUAL_DRAWS[1]) as u32
     }
 
+    fn is_divisible(&self) -> bool {
+        self.sample.is_divisible()
+    }
+
+    fn chains_done(&self, job: &Job, progress: &[EnsembleProgress]) -> u32 {
+        self.sample.chains_done(job, progress)
+    }
+
     fn begin(&mut self, chains: u32) -> Result<()> {
         let most = self.sample.kept;
         require!(

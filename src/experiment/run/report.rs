@@ -156,6 +156,8 @@ impl RunReport {
             is_outdated: run.survey == Survey::Outdated,
             mixing_times,
             verdict: match (is_refuted, is_shown) {
+                // The states beyond it may have next to no weight.
+                _ if chain.family.barrier().is_some() => Verdict::Unknown,
                 (true, _) => Verdict::NotMixed,
                 (false, true) => Verdict::Mixed,
                 (false, false) => Verdict::Unknown,

@@ -14,7 +14,7 @@ use serde::Serialize;
 /// The distance from π of the samples of a lumped chain whose steps were left open, but for rounding.
 const PROVED_DISTANCE: f64 = 0.001;
 /// Samples take this many burn-ins, which about squares the distance that is left after one.
-const BURNINS: u32 = 2;
+pub const BURNINS: u32 = 2;
 /// The work that a proof may take where another start would need far less: some seconds.
 const PATIENT_WORK: f64 = 2e10;
 
@@ -135,7 +135,7 @@ impl Length {
             Self::OneSweep => model.sites(),
             Self::Perfect(blocks) => blocks.steps,
             Self::Direct | Self::Piloting(..) | Self::Searching(_) => 0,
-            Self::Measured { measured, .. } => steps_after(measured.burnin),
+            Self::Measured { measured, .. } => measured.burnin.saturating_mul(BURNINS),
         }
     }
 
@@ -193,11 +193,6 @@ impl Length {
             _ => self.search_options().is_some() && self.search_options() == other.search_options(),
         }
     }
-}
-
-/// The steps of a sample after a burn-in.
-pub fn steps_after(burnin: u32) -> u32 {
-    burnin.saturating_mul(BURNINS)
 }
 
 /// From a bound where there is one, and otherwise from the exact curve.

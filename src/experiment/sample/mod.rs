@@ -2,22 +2,25 @@
 
 mod length;
 pub(crate) mod perfect;
+mod rejection;
 mod report;
 
 pub(crate) use length::Length;
 pub use length::{Measured, Steps};
 pub(crate) use perfect::Blocks;
+pub(crate) use rejection::{Rejection, Tries};
 pub use report::{SampleReport, SampleStatistic};
 
 use super::pilot::Pilot;
 use super::study::{Next, Study, first_difference};
 use super::times::check_steps;
 use super::{Burnin, BurninReport, Job};
-use crate::chain::Snapshot;
-use crate::ensemble::{Ensemble, EnsembleProgress, HeadStart, Stage, Tally};
+use crate::chain::{ChainIds, Snapshot};
+use crate::ensemble::{Ensemble, EnsembleProgress, HeadStart, Rows, Stage, Tally};
 use crate::error::{Result, invalid, require};
 use crate::model::{Kernel, MarkovChain, Start};
 use crate::progress::Meter;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// The most values of statistics that a sample holds.
@@ -45,6 +48,8 @@ pub struct Sample {
     pub(crate) length: Length,
     /// How many chains keep their states. All keep their statistics.
     pub(crate) kept: u32,
+    /// How the draws get past a barrier of the model.
+    pub(crate) rejection: Option<Rejection>,
     /// Whether the caller left the kernel open.
     takes_any_kernel: bool,
     /// States on the way to its first draws, which its search has left.
@@ -60,11 +65,13 @@ impl Sample {
     pub fn new(model: impl Into<MarkovChain>, start: Option<Start>, steps: Steps, kept: u32) -> Result<Self> {
         let mut model = model.into();
         let takes_any_kernel = matches!(steps, Steps::Enough { any_kernel: true, .. });
-        if takes_any_kernel && let Some(cheapest) = model.family.cheapest_kernel() {
+        let mut rejection = if let Steps::Given(_) = steps { None } else { Rejection::of(&model)? };
+        if takes_any_kernel && let Some(cheapest) = chain(&model, &rejection).family.cheapest_kernel() {
             model = model.with_kernel(cheapest);
+            rejection = Rejection::of(&model)?;
         }
         require!(
-            !model.family.is_periodic(),
+            !chain(&model, &rejection).family.is_periodic(),
             "this chain is periodic: every step flips something, so the steps fix the parity of the count and its states are no samples; use `kernel = lazy`"
         );
         // Under tnt the steps come from an exact curve, which is cheap only from the two ends.
@@ -73,13 +80,15 @@ impl Sample {
             && model.lumped().is_some();
         let start =
             start.unwrap_or_else(|| if is_solved { Start::Zeros } else { model.family.default_start() });
+        model.starts(&start)?;
         let length = match steps {
             Steps::Given(steps) => Length::Given(steps),
             Steps::Enough { eps, max_steps, any_kernel } => {
-                Length::enough(&model, &start, eps, max_steps, any_kernel)?
+                let eps = if rejection.is_some() { eps.min(rejection::GREATEST_EPS) } else { eps };
+                Length::enough(chain(&model, &rejection), &start, eps, max_steps, any_kernel)?
             }
         };
-        Ok(Self { takes_any_kernel, ..Self::of_length(model, start, length, kept)? })
+        Ok(Self { takes_any_kernel, rejection, ..Self::of_length(model, start, length, kept)? })
     }
 
     /// A sample that takes its model, its kernel and its steps from a finished search for the burn-in.
@@ -100,7 +109,7 @@ impl Sample {
         let most = MAX_KEPT_WORDS / model.simulator.copy_words;
         require!(kept as usize <= most, "up to {most} states of this size can be kept, not {kept}");
         check_steps(length.steps(&model))?;
-        Ok(Self { model, start, length, kept, takes_any_kernel: false, head_start: None })
+        Ok(Self { model, start, length, kept, rejection: None, takes_any_kernel: false, head_start: None })
     }
 
     /// How many states are worth keeping by default: a few graphs, or some 200 MB of spins as text.
@@ -113,9 +122,49 @@ impl Sample {
         }
     }
 
+    /// The burn-ins that each chain takes, if one was measured.
+    pub(crate) fn burnins(&self) -> u32 {
+        if self.rejection.is_some() { rejection::BURNINS } else { length::BURNINS }
+    }
+
+    /// Those of each chain.
+    fn steps(&self) -> u32 {
+        match self.length {
+            Length::Measured { measured, .. } => measured.burnin.saturating_mul(self.burnins()),
+            _ => self.length.steps(&self.model),
+        }
+    }
+
+    /// The chains' last observations and states. Each of a perfect sample is its exact draw.
+    fn rows<'a>(&self, progress: &'a EnsembleProgress, meter: &Meter) -> Result<Cow<'a, Rows>> {
+        let rows = progress.tally.rows();
+        let Length::Perfect(blocks) = self.length else { return Ok(Cow::Borrowed(rows)) };
+        blocks.completed(&chain(&self.model, &self.rejection).simulator, rows, meter).map(Cow::Owned)
+    }
+
+    /// What follows a stage of draws: another, while too few have been accepted.
+    fn after_draws(&mut self, finished: &mut EnsembleProgress, meter: &Meter) -> Result<Next> {
+        let Some(mut rejection) = self.rejection.clone().filter(|rejection| !rejection.tries.is_over) else {
+            return Ok(Next::Report);
+        };
+        let accepted = rejection.accepted(&self.model, &*self.rows(finished, meter)?);
+        if let Tally::Rows(rows) = &mut finished.tally {
+            rows.states
+                .retain(|id, _| accepted.binary_search(id).is_ok_and(|place| place < self.kept as usize));
+        }
+        rejection.go_on(&self.model, accepted.len() as u32, self.kept)?;
+        self.rejection = Some(rejection);
+        Ok(Next::Stage { kept: 1 })
+    }
+
     fn search(&self) -> Option<&Burnin> {
         if let Length::Searching(search) = &self.length { Some(search) } else { None }
     }
+}
+
+/// The chain that runs for a model.
+pub(crate) fn chain<'a>(model: &'a MarkovChain, rejection: &'a Option<Rejection>) -> &'a MarkovChain {
+    rejection.as_ref().map_or(model, |rejection| &rejection.relaxed)
 }
 
 impl Study for Sample {
@@ -129,7 +178,12 @@ impl Study for Sample {
         Self::USUAL_CHAINS
     }
 
+    fn is_divisible(&self) -> bool {
+        self.rejection.is_none()
+    }
+
     fn begin(&mut self, chains: u32) -> Result<()> {
+        self.rejection.iter_mut().for_each(|rejection| rejection.begin(chains, self.kept));
         let most = MAX_VALUES / self.model.simulator.statistic_names.len();
         require!(
             chains as usize <= most,
@@ -143,7 +197,7 @@ impl Study for Sample {
     }
 
     fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
-        let simulator = &self.model.simulator;
+        let simulator = &chain(&self.model, &self.rejection).simulator;
         let spec = match &self.length {
             Length::Piloting(pilot, _) => {
                 return Ok(pilot.ensemble(simulator, job.seed).into_iter().collect());
@@ -159,18 +213,26 @@ impl Study for Sample {
             }
             _ => simulator.single(self.model.starts(&self.start)?, None),
         };
-        let times = vec![self.length.steps(&self.model)];
+        let (chains, kept_states) = match &self.rejection {
+            Some(Rejection { tries, .. }) => (ChainIds::first(tries.chains), tries.with_states),
+            None => (job.share(), self.kept),
+        };
         let head_start =
             self.head_start.clone().map(|snapshot| HeadStart { simulator: simulator.clone(), snapshot });
         Ok(vec![Ensemble {
-            kept_states: self.kept,
+            kept_states,
             head_start,
-            ..Ensemble::new(spec, job.seed, job.share(), times)
+            ..Ensemble::new(spec, job.seed, chains, vec![self.steps()])
         }])
     }
 
     fn is_searching(&self) -> bool {
         matches!(self.length, Length::Piloting(..) | Length::Searching(_))
+            || self.rejection.as_ref().is_some_and(|rejection| !rejection.tries.is_over)
+    }
+
+    fn chains_done(&self, job: &Job, progress: &[EnsembleProgress]) -> u32 {
+        if self.is_searching() { 0 } else { progress[0].finished().min(job.chains) }
     }
 
     fn stage(&self, job: &Job) -> Stage {
@@ -180,14 +242,15 @@ impl Study for Sample {
         let Some(search) = self.search() else { return Stage::named("the samples") };
         let mut stage = search.stage(&search.own_job(job));
         let burnin = stage.provisional_burnin.unwrap_or(search.search.round.steps() / 2);
-        stage.work_to_follow += job.share().count as u64 * u64::from(length::steps_after(burnin));
+        stage.work_to_follow += job.share().count as u64 * u64::from(burnin) * u64::from(self.burnins());
         stage
     }
 
     fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {
+        let simulator = &chain(&self.model, &self.rejection).simulator;
         if let Length::Piloting(pilot, search) = &self.length {
             self.length = match pilot.after(
-                &self.model.simulator,
+                simulator,
                 &finished[0],
                 perfect::GOING_BACK,
                 perfect::longest_block(search),
@@ -203,16 +266,19 @@ impl Study for Sample {
             };
             return Ok(Next::Stage { kept: 0 });
         }
-        if let (Length::Perfect(blocks), Tally::Rows(rows)) = (&self.length, &mut finished[0].tally) {
-            let has_drawn = blocks.go_back_for(perfect::STAGE, &self.model.simulator, rows, meter)?;
-            return Ok(if has_drawn { Next::Stage { kept: 1 } } else { Next::Report });
+        if let (Length::Perfect(blocks), Tally::Rows(rows)) = (&self.length, &mut finished[0].tally)
+            && blocks.go_back_for(perfect::STAGE, simulator, rows, meter)?
+        {
+            return Ok(Next::Stage { kept: 1 });
         }
-        let Length::Searching(search) = &mut self.length else { return Ok(Next::Report) };
+        let Length::Searching(search) = &mut self.length else {
+            return self.after_draws(&mut finished[0], meter);
+        };
         let Some(report) = search.report(finished, meter)? else {
             return search.next(&search.own_job(job), finished, meter);
         };
         self.length = Length::after(&report)?;
-        let steps = self.length.steps(&self.model);
+        let steps = self.steps();
         self.head_start = report.request.search.last_states.into_iter().rfind(|snapshot| snapshot.t < steps);
         Ok(Next::Stage { kept: 0 })
     }
@@ -221,20 +287,21 @@ impl Study for Sample {
         if self.is_searching() || progress[0].finished() == 0 {
             return Ok(None);
         }
-        let rows = progress[0].tally.rows();
-        Ok(Some(match self.length {
-            Length::Perfect(blocks) => {
-                SampleReport::new(self, &blocks.completed(&self.model.simulator, rows, meter)?)
-            }
-            _ => SampleReport::new(self, rows),
-        }))
+        let rows = self.rows(&progress[0], meter)?;
+        let Some(rejection) = &self.rejection else { return Ok(Some(SampleReport::new(self, &rows, None))) };
+        let mut accepted = rejection.accepted(&self.model, &rows);
+        let share = accepted.len() as f64 / rows.ids.len() as f64;
+        accepted.truncate(rejection.tries.draws as usize);
+        require!(accepted.len() == rejection.tries.draws as usize, "its counts do not fit its request");
+        Ok(Some(SampleReport::new(self, &rows.renumbered(&accepted, self.kept), Some(share))))
     }
 
     fn difference(&self, stored: &Self) -> Option<&'static str> {
         // A caller who left the kernel open goes on with the stored one, and with the steps that suit it.
         let takes_stored_way = self.takes_any_kernel && !matches!(stored.length, Length::Given(_));
         let is_same_law = self.model.with_kernel(stored.model.kernel()).is_same(&stored.model);
-        let needs_no_search = takes_stored_way && !self.is_searching();
+        let needs_no_search =
+            takes_stored_way && !matches!(self.length, Length::Piloting(..) | Length::Searching(_));
         first_difference([
             ("model", is_same_law && (takes_stored_way || self.model.kernel() == stored.model.kernel())),
             ("start", self.start == stored.start),

@@ -1,6 +1,6 @@
 //! The answer to a request for draws.
 
-use super::{Measured, Sample};
+use super::{Length, Measured, Sample};
 use crate::chain::layout::BODY;
 use crate::ensemble::Rows;
 use crate::estimate::{Moments, is_far_outside};
@@ -31,6 +31,8 @@ pub struct SampleReport {
     pub measured: Option<Measured>,
     /// The distance from π that is claimed for a draw, rounding included. Given steps claim none.
     pub distance: Option<f64>,
+    /// If chains ran without a barrier of the model, the share of them that ended in an allowed state.
+    pub accepted: Option<f64>,
     /// Whether the observed graph lies far outside the sample.
     pub is_degenerate: Option<bool>,
     /// In ergm's order; for a spin system, `ones` and `energy`.
@@ -64,7 +66,7 @@ impl SampleReport {
         self.model().network()
     }
 
-    pub(super) fn new(request: &Sample, rows: &Rows) -> Self {
+    pub(super) fn new(request: &Sample, rows: &Rows, accepted: Option<f64>) -> Self {
         let Sample { model, length, .. } = request;
         let observed = model.simulator.observed_statistics();
         let statistic = |(index, name): (usize, &String)| {
@@ -87,9 +89,14 @@ impl SampleReport {
             ids: rows.ids(),
             graphs,
             states,
-            steps: length.steps(model),
+            steps: request.steps(),
             measured: length.measured(model),
-            distance: length.distance(model),
+            // Chains that follow a burn-in have run longer to make up for the rejections.
+            distance: length.distance(model).map(|distance| match length {
+                Length::Measured { .. } => distance,
+                _ => distance / accepted.unwrap_or(1.0),
+            }),
+            accepted,
             is_degenerate: observed.is_some().then(|| is_shown_by_search || statistics.iter().any(is_far)),
             statistics,
         }

@@ -2,6 +2,7 @@
 
 use super::MaxDegrees;
 use super::change_tables::ChangeTables;
+use super::constraints::Constraint;
 use super::statistics::Statistics;
 use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
@@ -18,6 +19,7 @@ pub struct CompiledErgm {
     /// Those, and then any that are only monitored.
     pub counted: Statistics,
     pub coefficients: Vec<f64>,
+    pub constraints: Vec<Constraint>,
     pub max_degrees: MaxDegrees,
     pub tables: ChangeTables,
     pub observed: Option<Graph>,
@@ -48,7 +50,7 @@ impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
     }
 
     fn coefficients(&self) -> Option<Vec<f64>> {
-        // A statistic that is forbidden stays 0, and adds nothing to the log weight.
+        // A statistic with an infinite coefficient is the same in all graphs, so the log weight can do without it.
         Some(self.0.coefficients.iter().map(|&value| if value.is_finite() { value } else { 0.0 }).collect())
     }
 
@@ -61,19 +63,7 @@ impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
     }
 
     fn violation(&self, graph: &Graph) -> Option<String> {
-        let CompiledErgm { statistics, coefficients, max_degrees, .. } = &*self.0;
-        for (most, first_row) in max_degrees.iter().zip([0, graph.in_row(0)]) {
-            let greatest =
-                (0..graph.vertices()).map(|vertex| graph.degree(first_row + vertex)).max().unwrap_or(0);
-            if let Some(most) = most.filter(|&most| greatest > most as usize) {
-                return Some(format!("has a degree of {greatest}, where the most that is allowed is {most}"));
-            }
-        }
-        let mut forbidding =
-            (0..coefficients.len()).filter(|&index| coefficients[index].is_infinite()).peekable();
-        let counts = forbidding.peek().map(|_| statistics.count(graph))?;
-        let name = forbidding.find(|&index| counts[index] > 0.0).map(|index| &statistics.names()[index])?;
-        Some(format!("has {name:?}, which a coefficient of -Inf forbids"))
+        self.0.violation(graph)
     }
 
     fn extremes(&self) -> Option<[Graph; 2]> {
@@ -89,6 +79,23 @@ impl CompiledErgm {
     #[inline(always)]
     pub fn dyads(&self) -> Dyads {
         self.statistics.dyads()
+    }
+
+    pub fn violation(&self, graph: &Graph) -> Option<String> {
+        for (most, first_row) in self.max_degrees.iter().zip([0, graph.in_row(0)]) {
+            let greatest =
+                (0..graph.vertices()).map(|vertex| graph.degree(first_row + vertex)).max().unwrap_or(0);
+            if let Some(most) = most.filter(|&most| greatest > most as usize) {
+                return Some(format!("has a degree of {greatest}, where the most that is allowed is {most}"));
+            }
+        }
+        let broken = self.constraints.iter().find(|constraint| !constraint.allows(graph))?.statistic;
+        let name = &self.statistics.names()[broken];
+        Some(if self.coefficients[broken] < 0.0 {
+            format!("has {name:?}, which a coefficient of -Inf forbids")
+        } else {
+            format!("has less {name:?} than a coefficient of Inf asks for")
+        })
     }
 
     /// The model's part of a shader.

@@ -1,9 +1,9 @@
 //! What a graph model has for the experiments.
 
-use super::{Ergm, stored};
+use super::{Ergm, infinity, stored};
 use crate::chain::Start;
-use crate::fixed::Fixed;
-use crate::graph::{Graph, Matrix, Network};
+use crate::error::Result;
+use crate::graph::Network;
 use crate::kernel::Kernel;
 use crate::model::{Family, MarkovChain, Model, Target};
 use crate::state::{Bits, State};
@@ -22,22 +22,8 @@ impl From<Ergm> for MarkovChain {
 }
 
 impl Ergm {
-    fn forbids_edges(&self) -> bool {
-        self.max_degrees() != [None; 2] || self.coefficients().iter().any(|value| value.is_infinite())
-    }
-
-    /// The graph that takes each pair in turn, unless it is forbidden. That packs the first vertices tightly.
-    fn filled(&self) -> Bits {
-        /// Log odds below this never let an edge in.
-        const FORBIDDING: f64 = -50.0;
-        let dyads = self.network.dyads();
-        let mut graph = Graph::on(dyads);
-        for (i, j) in dyads.all() {
-            if Fixed(self.compiled.tables.log_odds(Matrix::<0>(&graph), (i, j))).to_nats() > FORBIDDING {
-                graph.toggle(i, j);
-            }
-        }
-        graph.to_bits()
+    fn has_constraints(&self) -> bool {
+        self.max_degrees() != [None; 2] || !self.compiled.constraints.is_empty()
     }
 }
 
@@ -45,7 +31,7 @@ impl Family for Ergm {
     fn description(&self) -> Value {
         let vertices = self.vertices();
         let kind = self.network.kind();
-        let coefficient = |&value: &f64| if value.is_finite() { json!(value) } else { json!("-Inf") };
+        let coefficient = |&value: &f64| infinity(value).map_or(json!(value), Value::from);
         let coefficients: Vec<_> = self.coefficients().iter().map(coefficient).collect();
         json!({
             "model": {
@@ -94,21 +80,36 @@ impl Family for Ergm {
     }
 
     fn default_start(&self) -> Start {
-        if self.network.graph().is_some() { Start::Observed } else { Start::Zeros }
+        if self.network.graph().is_some() { Start::Observed } else { self.least_start() }
+    }
+
+    fn least_start(&self) -> Start {
+        let sparsest = self.compiled.sparsest().filter(|graph| graph.edge_count() > 0);
+        sparsest.map_or(Start::Zeros, |graph| graph.to_bits().into())
     }
 
     /// Both ends, of which the first is the one that the odds of a first edge favour less.
     fn slow_starts(&self) -> Vec<(Start, Option<&'static str>)> {
-        let fullest = if self.forbids_edges() {
-            (self.filled().into(), Some("a full graph"))
+        let least = self.least_start();
+        let name = (least != Start::Zeros).then_some("a sparse graph");
+        let mut starts = vec![(least, name)];
+        if self.has_constraints() {
+            starts
+                .extend(self.compiled.fullest().map(|graph| (graph.to_bits().into(), Some("a full graph"))));
         } else {
-            (Start::Ones, None)
-        };
-        let mut starts = vec![fullest, (Start::Zeros, None)];
-        if self.forbids_edges() || self.mean_edges_alone() > f64::from(self.dyads()) / 2.0 {
-            starts.reverse();
+            let is_dense = self.mean_edges_alone() > f64::from(self.dyads()) / 2.0;
+            starts.insert(usize::from(is_dense), (Start::Ones, None));
         }
         starts
+    }
+
+    fn barrier(&self) -> Option<String> {
+        let name = &self.statistics().names()[self.barriers().first()?.statistic];
+        Some(format!("the infinite coefficient of {name:?}"))
+    }
+
+    fn without_barriers(&self) -> Result<Option<MarkovChain>> {
+        if self.barriers().is_empty() { Ok(None) } else { Ok(Some(Ergm::without_barriers(self)?.into())) }
     }
 
     fn are_sites_alike(&self, start: &Start) -> bool {

@@ -3,6 +3,8 @@
 mod change_tables;
 mod coefficients;
 mod compiled;
+mod constraints;
+mod extremes;
 mod family;
 mod fast;
 mod formula;
@@ -28,6 +30,7 @@ use crate::state::State;
 use crate::text::brief;
 use change_tables::ChangeTables;
 use compiled::{CompiledErgm, OfWidth};
+use constraints::Constraint;
 use fast::ErgmOverrides;
 use shape::Shape;
 use std::fmt;
@@ -47,7 +50,7 @@ pub struct Ergm {
 
 impl Ergm {
     /// A model with one coefficient for each statistic, in the formula's order. It is refused if the order
-    /// of some levels is in doubt. A coefficient of −∞ forbids every edge that would raise its statistic.
+    /// of some levels is in doubt. A coefficient of −∞ holds its statistic at its least value, and +∞ at its greatest.
     pub fn new(formula: &Formula, coefficients: &[f64], kernel: Kernel, network: Network) -> Result<Self> {
         formula.expand(&network)?.iter().try_for_each(|term| coefficients::check_order(term))?;
         Self::of_statistics(formula.to_string(), formula.statistics(&network)?, coefficients, kernel, network)
@@ -81,20 +84,13 @@ impl Ergm {
             statistics.names().len(),
             statistics.names().join(", ")
         );
-        for ((name, shape), &coefficient) in
-            statistics.names().iter().zip(statistics.shapes()).zip(coefficients)
-        {
-            require!(
-                coefficient < f64::INFINITY,
-                "the coefficient of {name:?} must be finite or -Inf, not {coefficient}"
-            );
-            require!(
-                coefficient.is_finite() || shape.can_forbid(),
-                "the coefficient of {name:?} must be finite, not -Inf"
-            );
+        for (name, coefficient) in statistics.names().iter().zip(coefficients) {
+            require!(!coefficient.is_nan(), "the coefficient of {name:?} must be a number, not NaN");
         }
+        let constraints = Constraint::all(&statistics, coefficients)?;
         let compiled = Arc::new(CompiledErgm {
-            tables: ChangeTables::new(&statistics, coefficients, [None; 2])?,
+            tables: ChangeTables::new(&statistics, coefficients, &constraints, [None; 2])?,
+            constraints,
             max_degrees: [None; 2],
             counted: statistics.clone(),
             statistics,
@@ -113,7 +109,12 @@ impl Ergm {
         if max_degrees == self.max_degrees() {
             return Ok(self);
         }
-        let tables = ChangeTables::new(self.statistics(), self.coefficients(), max_degrees)?;
+        let tables = ChangeTables::new(
+            self.statistics(),
+            self.coefficients(),
+            &self.compiled.constraints,
+            max_degrees,
+        )?;
         let compiled = Arc::new(CompiledErgm { tables, max_degrees, ..Arc::unwrap_or_clone(self.compiled) });
         Ok(Self { compiled, ..self })
     }
@@ -131,6 +132,29 @@ impl Ergm {
             Statistics::of_entries(self.network.dyads(), counted.entries().chain(monitored).collect())?;
         let compiled = Arc::new(CompiledErgm { counted, ..Arc::unwrap_or_clone(self.compiled) });
         Ok(Self { compiled, ..self })
+    }
+
+    /// The constraints that single flips may not get past.
+    fn barriers(&self) -> Vec<&Constraint> {
+        constraints::barriers(&self.compiled.constraints, self.max_degrees() != [None; 2])
+    }
+
+    /// The model without those. It counts their penalties after all its other statistics.
+    fn without_barriers(&self) -> Result<Self> {
+        let barriers = self.barriers();
+        let mut coefficients = self.coefficients().to_vec();
+        barriers.iter().for_each(|barrier| coefficients[barrier.statistic] = 0.0);
+        let penalties = barriers.iter().flat_map(|barrier| barrier.penalty.entries());
+        let [leaving, entering] = self.max_degrees();
+        Self::of_statistics(
+            self.formula.clone(),
+            self.statistics().clone(),
+            &coefficients,
+            self.kernel,
+            self.network.clone(),
+        )?
+        .with_max_degrees(leaving, entering)?
+        .with_monitored(self.monitored().chain(penalties).collect())
     }
 
     fn monitored(&self) -> impl Iterator<Item = (String, Shape)> {
@@ -208,7 +232,7 @@ impl Ergm {
     /// Each statistic beside its coefficient.
     pub(crate) fn named_coefficients(&self) -> String {
         let pair = |(name, &value): (&String, &f64)| {
-            if value.is_finite() { format!("{name} = {}", brief(value)) } else { format!("{name} = -Inf") }
+            format!("{name} = {}", infinity(value).map_or_else(|| brief(value), String::from))
         };
         self.statistics().names().iter().zip(self.coefficients()).map(pair).collect::<Vec<_>>().join(", ")
     }
@@ -224,6 +248,11 @@ impl Ergm {
         let overrides = Arc::new(ErgmOverrides::new(Arc::clone(&self.compiled)));
         Simulator::new(Arc::new(OfWidth::<0>(Arc::clone(&self.compiled))), self.kernel, overrides)
     }
+}
+
+/// As R spells it, if a coefficient is infinite.
+fn infinity(coefficient: f64) -> Option<&'static str> {
+    coefficient.is_infinite().then_some(if coefficient > 0.0 { "Inf" } else { "-Inf" })
 }
 
 impl fmt::Display for Ergm {

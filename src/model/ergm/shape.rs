@@ -220,26 +220,6 @@ impl Shape {
         matches!(self, Self::Edges | Self::SameClass(_) | Self::EndValues(..) | Self::PairValues(_))
     }
 
-    /// Whether a coefficient of −∞ has a meaning: the statistic is 0 in the empty graph, no edge lowers
-    /// it, and some edges may leave it at 0.
-    pub fn can_forbid(&self) -> bool {
-        let none_is_negative = |values: &[f64]| values.iter().all(|&value| value >= 0.0);
-        match self {
-            Self::Edges | Self::Isolates | Self::ByPartners(Pairs::Untied, ..) => false,
-            Self::EndValues(_, values) => none_is_negative(values),
-            Self::PairValues(PairValues::Matrix { values, .. }) => none_is_negative(values),
-            Self::ByDegree(_, function) | Self::ByPartners(_, _, function) => {
-                function.at_zero == 0.0 && none_is_negative(&function.increments)
-            }
-            Self::SameClass(_)
-            | Self::PairValues(_)
-            | Self::Triangles
-            | Self::Triples { .. }
-            | Self::Mutual
-            | Self::TwoPaths => true,
-        }
-    }
-
     /// Whether it has a meaning on some pairs, and the tables for their vertices.
     pub fn fits(&self, Dyads { kind, vertices }: Dyads) -> bool {
         let has_sides = kind != NetworkKind::Undirected;

@@ -19,8 +19,7 @@ struct StoredErgm {
     statistics: Vec<(String, Shape)>,
     #[serde(default)]
     monitored: Vec<(String, Shape)>,
-    /// None stands for −∞, which JSON cannot hold.
-    coefficients: Vec<Option<f64>>,
+    coefficients: Vec<StoredCoefficient>,
     kernel: Kernel,
     network: StoredNetwork,
     /// The most edges that may leave a vertex, and enter it.
@@ -28,12 +27,34 @@ struct StoredErgm {
     max_degrees: [Option<u32>; 2],
 }
 
+/// JSON has no infinities.
+#[derive(Serialize, Deserialize)]
+enum StoredCoefficient {
+    Inf,
+    /// None stands for −∞.
+    #[serde(untagged)]
+    Below(Option<f64>),
+}
+
+impl StoredCoefficient {
+    fn new(&value: &f64) -> Self {
+        if value == f64::INFINITY { Self::Inf } else { Self::Below(value.is_finite().then_some(value)) }
+    }
+
+    fn load(&self) -> f64 {
+        match self {
+            Self::Inf => f64::INFINITY,
+            Self::Below(value) => value.unwrap_or(f64::NEG_INFINITY),
+        }
+    }
+}
+
 pub fn store(ergm: &Ergm) -> Value {
     json!(StoredErgm {
         formula: ergm.formula.clone(),
         statistics: ergm.statistics().entries().collect(),
         monitored: ergm.monitored().collect(),
-        coefficients: ergm.coefficients().iter().map(|&value| value.is_finite().then_some(value)).collect(),
+        coefficients: ergm.coefficients().iter().map(StoredCoefficient::new).collect(),
         kernel: ergm.kernel(),
         network: StoredNetwork::new(ergm.network()),
         max_degrees: ergm.max_degrees(),
@@ -44,8 +65,7 @@ pub fn load(stored: Value) -> Result<MarkovChain> {
     let stored: StoredErgm = serde_json::from_value(stored).map_err(malformed)?;
     let network = stored.network.load()?;
     let statistics = Statistics::of_entries(network.dyads(), stored.statistics)?;
-    let coefficients: Vec<_> =
-        stored.coefficients.iter().map(|value| value.unwrap_or(f64::NEG_INFINITY)).collect();
+    let coefficients: Vec<_> = stored.coefficients.iter().map(StoredCoefficient::load).collect();
     let [leaving, entering] = stored.max_degrees;
     let ergm = Ergm::of_statistics(stored.formula, statistics, &coefficients, stored.kernel, network)?;
     Ok(ergm.with_max_degrees(leaving, entering)?.with_monitored(stored.monitored)?.into())

@@ -6,7 +6,7 @@ use super::curves::{
 use super::snapshots::{Snapshots, bin_width};
 use super::{Answer, Paragraph, Question, Table, statistics};
 use crate::estimate::{Obstacle, chains_to_resolve};
-use crate::experiment::{COUNTS, Comparison, Run, RunMixingTime, RunPoint, RunReport};
+use crate::experiment::{COUNTS, Comparison, Run, RunMixingTime, RunPoint, RunReport, Verdict};
 use crate::model::{LevelLaw, Start};
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, INK, Mark};
@@ -34,9 +34,10 @@ impl Answer for RunReport {
             return vec![Paragraph::Lines(vec![PERIODIC.into()])];
         }
         let setup = &self.request.setup;
+        let verdict = if self.verdict == Verdict::Unknown { "unknown" } else { "not mixed" };
         let mut lines = Vec::new();
         lines.extend(
-            self.evidence.as_ref().map(|evidence| format!("Verdict: not mixed: {evidence}. See `burnin()`.")),
+            self.evidence.as_ref().map(|evidence| format!("Verdict: {verdict}: {evidence}. See `burnin()`.")),
         );
         lines.extend(self.is_outdated.then(|| curves::OUTDATED.into()));
         lines.extend(key(self));
@@ -53,7 +54,7 @@ impl Answer for RunReport {
     }
 
     fn main_figure(&self) -> Figure {
-        let title = if self.evidence.is_some() {
+        let title = if self.evidence.is_some() && self.verdict == Verdict::NotMixed {
             "Not mixed: what is known of the distance"
         } else {
             "Distance to stationarity"

@@ -111,7 +111,11 @@ pub fn how_drawn(report: &SampleReport) -> Paragraph {
                 "It is not proved, but long runs and probes gave no evidence against it"
             };
             format!(
-                ", twice the burn-in for a distance of {distance}.\nThat rests on {}. {knowledge}.",
+                ", {} the burn-in for a distance of {distance}.\nThat rests on {}. {knowledge}.",
+                match report.request.burnins() {
+                    2 => "twice".into(),
+                    times => format!("{times} times"),
+                },
                 basis(measured.basis, kernel)
             )
         }
@@ -136,6 +140,13 @@ pub fn how_drawn(report: &SampleReport) -> Paragraph {
     let left_out = (1..report.ids.len()).contains(&report.states.len()).then(|| {
         format!("Only the first {} states are kept; `graphs` keeps more.", count(report.states.len() as u64))
     });
+    let of_barrier = model.family.barrier().map(|barrier| match report.accepted {
+        Some(share) => format!(
+            "Single flips may not get past {barrier}, so the chains ran without it. The draws are the {}% that it allows.",
+            significant(100.0 * share, 2)
+        ),
+        None => format!("Single flips may not get past {barrier}, so these chains may not reach the whole law."),
+    });
     let course = match length {
         Length::Direct => {
             "The states were drawn from the formula for π, so they are exact, and no chain took a step."
@@ -143,7 +154,7 @@ pub fn how_drawn(report: &SampleReport) -> Paragraph {
         }
         _ => format!("Each chain took {} {kernel} steps from {origin}{why}", count(report.steps)),
     };
-    Paragraph::Lines(course.lines().map(String::from).chain(left_out).collect())
+    Paragraph::Lines(course.lines().map(String::from).chain(of_barrier).chain(left_out).collect())
 }
 
 fn draw_table(report: &SampleReport) -> Vec<u8> {

@@ -6,6 +6,7 @@ use crate::error::{Result, require};
 use crate::fixed::{Fixed, MAX_LOG_RATIO};
 use crate::graph::Dyads;
 use crate::model::ergm::MaxDegrees;
+use crate::model::ergm::constraints::Constraint;
 use crate::model::ergm::shape::{Ends, Function, PairValues, Pairs, Path, Shape, classes_by_key};
 use crate::model::ergm::statistics::Statistics;
 use std::collections::BTreeMap;
@@ -45,28 +46,37 @@ struct Sums {
     greatest: f64,
     /// Of the statistic that is being added.
     coefficient: f64,
-    /// Whether it forbids every edge that raises that statistic, by however little.
-    forbids: bool,
+    /// Whether only the sign of each of its changes counts, so that even a small one is prohibited.
+    takes_signs: bool,
 }
 
 impl ChangeTables {
-    pub fn new(statistics: &Statistics, coefficients: &[f64], max_degrees: MaxDegrees) -> Result<Self> {
-        let mut sums = Sums::new(statistics);
+    /// Infinite coefficients count only through their constraints.
+    pub fn new(
+        statistics: &Statistics,
+        coefficients: &[f64],
+        constraints: &[Constraint],
+        max_degrees: MaxDegrees,
+    ) -> Result<Self> {
         let terms = statistics.shapes().iter().zip(statistics.names()).zip(coefficients);
-        let (finite, forbidding): (Vec<_>, Vec<_>) =
-            terms.partition(|(_, coefficient)| coefficient.is_finite());
+        let finite: Vec<_> = terms.filter(|(_, coefficient)| coefficient.is_finite()).collect();
+        let shapes =
+            finite.iter().map(|&((shape, _), _)| shape).chain(constraints.iter().map(Constraint::shape));
+        let mut sums = Sums::new(statistics.dyads(), shapes);
         for ((shape, name), &coefficient) in finite {
             sums.coefficient = coefficient;
             sums.add_shape(shape);
             sums.check(name)?;
         }
-        // −∞ becomes a weight that outweighs all finite terms.
-        sums.coefficient = -sums.greatest - PROHIBITION;
-        sums.forbids = true;
-        for ((shape, name), _) in forbidding {
-            sums.add_shape(shape);
-            sums.check(name)?;
+        // A penalty gets a weight that outweighs all finite terms.
+        let prohibition = sums.greatest + PROHIBITION;
+        for constraint in constraints {
+            sums.coefficient = -prohibition * constraint.sign;
+            sums.takes_signs = !matches!(constraint.shape(), Shape::ByPartners(..));
+            sums.add_shape(constraint.shape());
+            sums.check(&statistics.names()[constraint.statistic])?;
         }
+        sums.coefficient = -prohibition;
         for (end, most) in max_degrees.into_iter().enumerate() {
             let is_full = |degree| most.is_some_and(|most| degree >= most as usize);
             sums.add(
@@ -81,15 +91,11 @@ impl ChangeTables {
 }
 
 impl Sums {
-    fn new(statistics: &Statistics) -> Self {
-        let dyads = statistics.dyads();
-        let of_pairs = || {
-            statistics
-                .shapes()
-                .iter()
-                .filter_map(|shape| if let Shape::PairValues(values) = shape { Some(values) } else { None })
-        };
-        let keys = |vertex| of_pairs().map(|values| values.key(vertex)).collect::<Vec<_>>();
+    fn new<'a>(dyads: Dyads, shapes: impl Iterator<Item = &'a Shape>) -> Self {
+        let of_pairs: Vec<_> = shapes
+            .filter_map(|shape| if let Shape::PairValues(values) = shape { Some(values) } else { None })
+            .collect();
+        let keys = |vertex| of_pairs.iter().map(|values| values.key(vertex)).collect::<Vec<_>>();
         let (classes, representatives) = classes_by_key(dyads.vertices, keys);
         Self {
             dyads,
@@ -99,7 +105,7 @@ impl Sums {
             representatives,
             greatest: 0.0,
             coefficient: 0.0,
-            forbids: false,
+            takes_signs: false,
         }
     }
 
@@ -116,7 +122,7 @@ impl Sums {
         let sums = self.tables.entry(table).or_default();
         let mut size = 0.0;
         for (place, change) in changes.into_iter().enumerate() {
-            let change = if self.forbids { f64::from(change > 0.0) } else { change };
+            let change = if self.takes_signs && change != 0.0 { change.signum() } else { change };
             sums.resize(sums.len().max(place + 1), 0.0);
             sums[place] += self.coefficient * change;
             size = change.abs().max(size);
@@ -173,7 +179,7 @@ impl Sums {
                 overlaps.for_each(|rows| self.add_overlap(rows));
             }
             Shape::Mutual => self.add(Table::IfReturned, [1.0], 1),
-            Shape::TwoPaths if self.forbids => {
+            Shape::TwoPaths if self.takes_signs => {
                 self.add_partners(Pairs::All, Path::Otp, &Function::choices(1, vertices))
             }
             Shape::TwoPaths => {

@@ -35,7 +35,7 @@ proptest! {
         let statistics = examples.join(" + ").parse::<Formula>()?.statistics(&network)?;
         let mut graph = Graph::from_pairs(network.dyads(), |i, j| uniform(i, j) < density);
         let ((i, j), _) = network.dyads().pick(pick);
-        let log_odds = ChangeTables::new(&statistics, &coefficients, [None; 2])?.log_odds(Matrix::<0>(&graph), (i, j));
+        let log_odds = ChangeTables::new(&statistics, &coefficients, &[], [None; 2])?.log_odds(Matrix::<0>(&graph), (i, j));
 
         let before = statistics.count(&graph);
         graph.toggle(i, j);
