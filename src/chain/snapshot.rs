@@ -10,12 +10,16 @@ use serde::{Deserialize, Serialize};
 /// A gap that passes this many sites, and ends at no one.
 const LONG_GAP: u16 = u16::MAX;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
     pub t: u32,
     pub sites: u32,
-    /// By rising id: the chain's moves, and then its bits. If that is shorter, it has the 16-bit gaps between its ones instead.
-    chains: Vec<(u32, Words)>,
+    /// Ascending.
+    ids: Words,
+    /// Where the words of each chain end.
+    ends: Words,
+    /// For each chain, its moves and then its bits. If that is shorter, it has the 16-bit gaps between its ones instead.
+    words: Words,
 }
 
 /// The sites of one chain in a snapshot.
@@ -67,32 +71,53 @@ impl Snapshot {
     pub fn of(simulator: &Simulator, t: u32, states: &[u32]) -> Self {
         let chains = crate::threads::map(states.chunks(BODY + simulator.copy_words), |state| {
             let sites = shortest_form(&simulator.model.sites_of(&state[BODY..]));
-            (state[CHAIN], Words([&[state[MOVES]], &sites[..]].concat()))
+            (state[CHAIN], [&[state[MOVES]], &sites[..]].concat())
         });
-        Self { t, sites: simulator.sites as u32, chains }
+        let mut snapshot = Self { t, sites: simulator.sites as u32, ..Self::default() };
+        snapshot.extend(chains.iter().map(|(id, words)| (*id, &words[..])));
+        snapshot
+    }
+
+    fn extend<'a>(&mut self, chains: impl IntoIterator<Item = (u32, &'a [u32])>) {
+        for (id, words) in chains {
+            self.ids.push(id);
+            self.words.extend(words);
+            self.ends.push(self.words.len() as u32);
+        }
     }
 
     /// Adds other chains at the same time.
     pub fn merge(&mut self, other: Self) {
-        self.chains.extend(other.chains);
-        self.chains.sort_by_key(|&(id, _)| id);
+        if self.ids.last() < other.ids.first() {
+            return self.extend(other.entries());
+        }
+        let mut all: Vec<_> = self.entries().chain(other.entries()).collect();
+        all.sort_by_key(|&(id, _)| id);
+        let mut merged = Self { t: self.t, sites: self.sites, ..Self::default() };
+        merged.extend(all);
+        *self = merged;
     }
 
     pub fn len(&self) -> usize {
-        self.chains.len()
+        self.ids.len()
     }
 
     pub fn has(&self, id: u32) -> bool {
-        self.words_of(id).is_some()
+        self.ids.binary_search(&id).is_ok()
     }
 
-    fn words_of(&self, id: u32) -> Option<&Words> {
-        Some(&self.chains[self.chains.binary_search_by_key(&id, |&(id, _)| id).ok()?].1)
+    fn words_at(&self, place: usize) -> &[u32] {
+        let start = if place == 0 { 0 } else { self.ends[place - 1] };
+        &self.words[start as usize..self.ends[place] as usize]
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (u32, &[u32])> {
+        self.ids.iter().enumerate().map(|(place, &id)| (id, self.words_at(place)))
     }
 
     /// Its size.
     pub fn words(&self) -> usize {
-        self.chains.iter().map(|(_, words)| words.len()).sum()
+        self.words.len()
     }
 
     fn sites_in<'a>(&self, words: &'a [u32]) -> Sites<'a> {
@@ -102,12 +127,12 @@ impl Snapshot {
 
     /// Each chain's id and sites, by rising id.
     pub fn chains(&self) -> impl Iterator<Item = (u32, Sites<'_>)> {
-        self.chains.iter().map(|(id, words)| (*id, self.sites_in(words)))
+        self.entries().map(|(id, words)| (id, self.sites_in(words)))
     }
 
     /// The packed state of a chain that it has.
     pub fn state(&self, simulator: &Simulator, id: u32) -> Vec<u32> {
-        let words = self.words_of(id).expect("the snapshot has the chain");
+        let words = self.words_at(self.ids.binary_search(&id).expect("the snapshot has the chain"));
         let mut bits = Bits::zeros(self.sites);
         self.sites_in(words).for_each_one(|site| bits.flip(site));
         let mut state = vec![0; BODY];
@@ -118,16 +143,18 @@ impl Snapshot {
 
     /// Whether one from a file can be that of so many chains.
     pub fn is_valid(&self, simulator: &Simulator, chains: u32) -> bool {
-        let is_state = |(_, words): &(u32, Words)| {
+        let is_state = |(_, words): (u32, &[u32])| {
             let Some(&moves) = words.first() else { return false };
             let mut are_sites = true;
             self.sites_in(words).for_each_one(|site| are_sites &= site < self.sites as usize);
             are_sites && (moves == self.t || moves < self.t && simulator.kernel.is_lazy())
         };
         u64::from(self.sites) == simulator.sites
-            && self.len() == chains as usize
-            && self.chains.is_sorted_by(|first, second| first.0 < second.0)
-            && self.chains.iter().all(is_state)
+            && [self.ids.len(), self.ends.len()] == [chains as usize; 2]
+            && self.ids.is_sorted_by(|first, second| first < second)
+            && self.ends.is_sorted()
+            && self.ends.last().map_or(0, |&end| end as usize) == self.words.len()
+            && self.entries().all(is_state)
     }
 }
 
@@ -146,7 +173,7 @@ mod tests {
             let ones: Vec<_> = (0..gaps.len()).map(|count| gaps[..=count].iter().sum::<usize>() + count).collect();
             let sites = (ones.last().unwrap_or(&0) + zeros_at_end) as u32;
             let form = shortest_form(&Bits::from_ones(sites, ones.iter().copied()));
-            let snapshot = Snapshot { t: 0, sites, chains: Vec::new() };
+            let snapshot = Snapshot { sites, ..Snapshot::default() };
             let mut found = Vec::new();
             snapshot.sites_in(&[&[0], &form[..]].concat()).for_each_one(|site| found.push(site));
             prop_assert_eq!(found, ones);

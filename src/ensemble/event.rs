@@ -23,6 +23,8 @@ pub enum Event {
 pub struct Stage {
     /// What it does.
     pub name: String,
+    /// Whether its units are steps of chains, so that the speed of another such stage says something of it.
+    pub counts_steps: bool,
     /// About how much work the later stages have, in this stage's units.
     pub work_to_follow: u64,
     /// Whether that is only the least, because a search has yet to find its time scale.

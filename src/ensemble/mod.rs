@@ -20,7 +20,7 @@ pub use event::{Event, Stage};
 pub use execution::{Backend, Execution};
 pub(crate) use progress::EnsembleProgress;
 pub use runner::Runner;
-pub(crate) use saver::Save;
+pub(crate) use saver::{Checkpoint, Saver};
 pub(crate) use tally::{Rows, Tally};
 pub(crate) use watch::{Laws, Watch};
 

@@ -2,11 +2,11 @@
 //! the listener. Workers get their tasks by value and send their results back, so there is no lock.
 
 use super::crew::{Assignment, Crew, GRACE, Outcome, Purpose};
-use super::saver::{Save, Saver};
+use super::saver::Checkpoint;
 use super::scheduler::{Scheduler, Task};
 use super::sharing::{Offer, Pace, Sharing};
 use super::worker::Worker;
-use super::{Backend, Ensemble, EnsembleProgress, Event, Execution};
+use super::{Backend, Ensemble, EnsembleProgress, Event, Execution, Stage};
 use crate::engine::{Cpu, Device, Engine};
 use crate::error::{Error, Result};
 use crate::progress::Meter;
@@ -102,8 +102,8 @@ impl Runner {
         (self.listener)(event);
     }
 
-    /// Does some work on the host's threads, and passes on what it tells its meter.
-    pub(crate) fn supervise<T: Send>(&mut self, work: impl FnOnce(&Meter) -> T + Send) -> T {
+    /// Does some work on the host's threads, and passes on what it tells its meter. If it takes any time, it is a stage of this name.
+    pub(crate) fn supervise<T: Send>(&mut self, name: &str, work: impl FnOnce(&Meter) -> T + Send) -> T {
         let meter = &Meter::new(self.stop_flag());
         let host = self.host.clone();
         let (running, ended) = mpsc::channel::<()>();
@@ -112,7 +112,9 @@ impl Runner {
                 let _running = running;
                 host.install(|| work(meter))
             });
+            let mut stage = Some(Stage::named(name));
             while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                stage.take().into_iter().for_each(|stage| self.tell(Event::Stage(stage)));
                 self.tell(Event::Progress { done: meter.done().min(meter.total()), total: meter.total() });
             }
             thread.join().unwrap_or_else(|panic| resume_unwind(panic))
@@ -126,26 +128,17 @@ impl Runner {
         Ok(progress)
     }
 
-    /// Runs whichever chains each ensemble still lacks. It calls `save` now and then, and at the
-    /// end, also after an interruption or a device's failure.
+    /// Runs whichever chains each ensemble still lacks. With a checkpoint, it pauses them often enough to be saved.
     pub(crate) fn fill(
         &mut self,
         ensembles: &[Ensemble],
         progress: &mut [EnsembleProgress],
-        save: Option<&mut Save>,
+        checkpoint: Option<&mut Checkpoint>,
     ) -> Result<()> {
         let mut scheduler = Scheduler::new(ensembles, progress, self.devices().len());
         self.sharing.forget_speeds();
         self.idle.iter_mut().for_each(Worker::forget_speed);
-        let outcome = match save {
-            Some(save) => {
-                let outcome = Saver::during(save, |saver| self.drive(ensembles, &mut scheduler, Some(saver)));
-                save(scheduler.progress())?;
-                outcome
-            }
-            None => self.drive(ensembles, &mut scheduler, None),
-        };
-        match outcome {
+        match self.drive(ensembles, &mut scheduler, checkpoint) {
             Ok(()) if scheduler.is_complete() => Ok(()),
             Ok(()) if self.stop.load(Ordering::Relaxed) => Err(Error::Interrupted),
             Ok(()) => Err(Error::Device("no device is left; go on with `backend = cpu`".into())),
@@ -158,17 +151,18 @@ impl Runner {
         &mut self,
         ensembles: &[Ensemble],
         scheduler: &mut Scheduler,
-        mut saver: Option<&mut Saver>,
+        mut checkpoint: Option<&mut Checkpoint>,
     ) -> Result<()> {
         let ensembles = &Arc::from(ensembles);
         let mut outcome = Ok(());
         let mut stopped_at = None;
+        let mut has_advanced = false;
         loop {
             if outcome.is_err() || self.stop.load(Ordering::Relaxed) {
                 stopped_at.get_or_insert_with(Instant::now);
                 self.crew.away.iter().for_each(Assignment::stop);
             } else {
-                self.send_idle_workers(ensembles, scheduler, saver.is_some());
+                self.send_idle_workers(ensembles, scheduler, checkpoint.is_some());
             }
             let unbooked: u64 = self.crew.advancing().map(|assignment| assignment.meter.done()).sum();
             self.tell(Event::Progress {
@@ -183,10 +177,15 @@ impl Runner {
                 self.crew.away.iter_mut().for_each(|assignment| abandon(assignment, scheduler));
                 return outcome;
             }
-            if let Some(saver) = &mut saver {
-                outcome = outcome.and_then(|()| saver.save_if_due(scheduler.progress()));
+            if has_advanced
+                && stopped_at.is_none()
+                && let Some(checkpoint) = &mut checkpoint
+            {
+                checkpoint(scheduler.progress(), &mut self.listener);
             }
-            match self.crew.receive(TICK) {
+            let returned = self.crew.receive(TICK);
+            has_advanced = returned.is_some();
+            match returned {
                 Some(returned) => outcome = outcome.and(self.book(scheduler, returned)),
                 None => self.take_back_overdue_batches(ensembles, scheduler),
             }

@@ -79,7 +79,7 @@ impl Replay {
             let mut chain =
                 model.simulator.model.stepwise(model.kernel(), [&state; 2], ChainRng::new(seed, 0));
             runner.tell(Event::Stage(Stage::named("the replay")));
-            let taken = runner.supervise(|meter| {
+            let taken = runner.supervise("recording the chain", |meter| {
                 meter.expect(steps.into());
                 (0..steps).map(|t| meter.advance(1).map(|()| chain.step(t))).collect::<Result<_>>()
             })?;
@@ -134,7 +134,7 @@ impl PairReplay {
         let mut steps = Vec::new();
         let mut meeting = None;
         runner.tell(Event::Stage(Stage::named("the replay")));
-        runner.supervise(|meter| {
+        runner.supervise("recording the chain", |meter| {
             meter.expect(most.into());
             for t in 0..most {
                 if t >= least && meeting.is_some_and(|meeting| t >= meeting + meeting / 4) {

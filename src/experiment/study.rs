@@ -1,10 +1,9 @@
 //! What every kind of question has in common, and the one loop that answers them all.
 
 use super::{Job, Part};
-use crate::ensemble::{Ensemble, EnsembleProgress, Event, Execution, Runner, Save, Stage};
+use crate::ensemble::{Checkpoint, Ensemble, EnsembleProgress, Event, Execution, Runner, Saver, Stage};
 use crate::error::{Error, Result};
 use crate::progress::Meter;
-use std::time::Instant;
 
 /// How a question is answered. Only `chains` and `seed` can change the answer.
 #[derive(Clone, Debug, Default)]
@@ -92,7 +91,7 @@ pub fn first_difference<const N: usize>(is_same: [(&'static str, bool); N]) -> O
 }
 
 /// Stores a study with the progress of its ensembles.
-pub type SaveStudy<'a, S> = dyn FnMut(&S, &[EnsembleProgress]) -> Result<()> + Send + 'a;
+pub type SaveStudy<'a, S> = dyn FnMut(&S, &[EnsembleProgress]) -> Result<()> + 'a;
 
 /// Runs all stages that are left. It saves as it goes, and also when it fails or is interrupted.
 pub fn run_stages<S: Study>(
@@ -102,25 +101,28 @@ pub fn run_stages<S: Study>(
     runner: &mut Runner,
     save: Option<&mut SaveStudy<S>>,
 ) -> Result<()> {
-    /// A search has many short stages, so after each save it waits for this many times as long as that took.
-    const PAUSE_IN_SAVES: u32 = 20;
     let Some(save) = save else { return run_and_save(study, job, progress, runner, None) };
-    let mut due = Instant::now();
-    let mut is_behind = false;
-    let mut save_if_due = |study: &S, progress: &[EnsembleProgress]| {
-        let began = Instant::now();
-        is_behind = study.is_searching() && began < due;
-        if !is_behind {
-            save(study, progress)?;
-            due = Instant::now() + PAUSE_IN_SAVES * began.elapsed();
-        }
-        Ok(())
-    };
-    let outcome = run_and_save(study, job, progress, runner, Some(&mut save_if_due));
-    if is_behind {
-        save(study, progress)?;
+    add_ensembles(study, job, progress)?;
+    // Saving first shows a folder that cannot be written before any work is done.
+    Saver::insist(|| save(study, progress))?;
+    let outcome = run_and_save(study, job, progress, runner, Some(&mut *save));
+    // A study that has refused its next stage may stand between two.
+    if !matches!(outcome, Err(Error::Invalid(_))) {
+        runner.tell(Event::Stage(Stage::named("saving the result")));
+        Saver::insist(|| save(study, progress))?;
     }
     outcome
+}
+
+/// Gives each ensemble of the present stage its progress.
+fn add_ensembles(
+    study: &impl Study,
+    job: &Job,
+    progress: &mut Vec<EnsembleProgress>,
+) -> Result<Vec<Ensemble>> {
+    let ensembles = study.ensembles(job)?;
+    progress.extend(ensembles[progress.len()..].iter().map(EnsembleProgress::new));
+    Ok(ensembles)
 }
 
 fn run_and_save<S: Study>(
@@ -130,19 +132,29 @@ fn run_and_save<S: Study>(
     runner: &mut Runner,
     mut save: Option<&mut SaveStudy<S>>,
 ) -> Result<()> {
+    let mut saver = Saver::new();
+    let mut ensembles = add_ensembles(study, job, progress)?;
     loop {
-        let ensembles = study.ensembles(job)?;
-        progress.extend(ensembles[progress.len()..].iter().map(EnsembleProgress::new));
-        let mut save = save.as_deref_mut().map(|save| |progress: &[EnsembleProgress]| save(study, progress));
-        // Saving first shows a folder that cannot be written before any work is done.
-        save.as_mut().map_or(Ok(()), |save| save(progress))?;
         if progress.iter().zip(&ensembles).any(|(progress, ensemble)| progress.finished() < ensemble.size()) {
-            runner.tell(Event::Stage(study.stage(job)));
-            runner.fill(&ensembles, progress, save.as_mut().map(|save| save as &mut Save))?;
+            runner.tell(Event::Stage(Stage { counts_steps: true, ..study.stage(job) }));
+            let mut checkpoint = save.as_deref_mut().map(|save| {
+                |progress: &[EnsembleProgress], tell: &mut dyn FnMut(Event)| {
+                    saver.save_if_due(false, || save(study, progress), tell)
+                }
+            });
+            runner.fill(
+                &ensembles,
+                progress,
+                checkpoint.as_mut().map(|checkpoint| checkpoint as &mut Checkpoint),
+            )?;
         }
-        match runner.supervise(|meter| study.next(job, progress, meter))? {
+        match runner.supervise("the next stage", |meter| study.next(job, progress, meter))? {
             Next::Report => return Ok(()),
             Next::Stage { kept } => progress.truncate(kept),
+        }
+        ensembles = add_ensembles(study, job, progress)?;
+        if let Some(save) = &mut save {
+            saver.save_if_due(true, || save(study, progress), &mut |event| runner.tell(event));
         }
     }
 }
@@ -163,6 +175,5 @@ pub fn report<S: Study>(
     progress: &[EnsembleProgress],
     runner: &mut Runner,
 ) -> Result<Option<S::Report>> {
-    runner.tell(Event::Stage(Stage::named("the exact solution")));
-    runner.supervise(|meter| study.report(progress, meter))
+    runner.supervise("the answer", |meter| study.report(progress, meter))
 }

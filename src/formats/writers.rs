@@ -3,7 +3,7 @@
 use super::cells::as_text;
 use super::graphs::MODE_ATTRIBUTE;
 use crate::graph::{Attribute, AttributeKind, Graph, Network};
-use std::fmt::Write;
+use std::io::{self, Write};
 
 /// The attributes beside the names, which have their own column, and one for the modes if there are two.
 fn attributes(network: &Network) -> Vec<Attribute> {
@@ -47,17 +47,15 @@ pub fn vertex_table(network: &Network) -> String {
 }
 
 /// The edges, by the numbers of the vertex table.
-pub fn edge_list(graph: &Graph) -> String {
+pub fn edge_list(file: &mut dyn Write, graph: &Graph) -> io::Result<()> {
     let [header, ending] =
         if graph.kind().is_directed() { ["from,to,directed\n", ",TRUE"] } else { ["from,to\n", ""] };
-    graph.edges().fold(header.into(), |mut text, (i, j)| {
-        let _ = writeln!(text, "{},{}{ending}", i + 1, j + 1);
-        text
-    })
+    file.write_all(header.as_bytes())?;
+    graph.edges().try_for_each(|(i, j)| writeln!(file, "{},{}{ending}", i + 1, j + 1))
 }
 
 /// The whole network in one file. igraph takes names from an attribute, and networkx from the ids.
-pub fn graphml(network: &Network, graph: &Graph) -> String {
+pub fn graphml(file: &mut dyn Write, network: &Network, graph: &Graph) -> io::Result<()> {
     let names = Attribute::text(&free_header(network, "name"), network.names().to_vec());
     let columns: Vec<_> = [names].into_iter().chain(attributes(network)).collect();
     let ids: Vec<_> = network.names().iter().map(|name| escape(name)).collect();
@@ -86,10 +84,11 @@ pub fn graphml(network: &Network, graph: &Graph) -> String {
         }
         xml += "</node>\n";
     }
-    xml.extend(
-        graph.edges().map(|(i, j)| format!("    <edge source=\"{}\" target=\"{}\"/>\n", ids[i], ids[j])),
-    );
-    xml + "  </graph>\n</graphml>\n"
+    file.write_all(xml.as_bytes())?;
+    for (i, j) in graph.edges() {
+        writeln!(file, "    <edge source=\"{}\" target=\"{}\"/>", ids[i], ids[j])?;
+    }
+    writeln!(file, "  </graph>\n</graphml>")
 }
 
 fn graphml_type(attribute: &Attribute) -> &'static str {

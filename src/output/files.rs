@@ -1,13 +1,14 @@
 //! The files that stand beside a stored result. All of them can be made again from it.
 
 use super::Figure;
-use super::commands::{Question, answer};
-use super::json::to_json;
-use crate::ensemble::{Event, Runner, Stage};
+use super::commands::{Question, Table, answer};
+use super::json::summary_of;
+use crate::ensemble::Runner;
 use crate::error::{Error, Result, invalid};
 use crate::experiment::{Record, Report, Request, with_study};
+use crate::progress::Meter;
 use crate::store::{Folder, write_atomically};
-use serde_json::Value;
+use serde::Serialize;
 use std::path::Path;
 
 const SUMMARY: &str = "summary";
@@ -39,24 +40,30 @@ pub fn in_the_way(path: &Path) -> Error {
 
 /// Writes a report's tables, graphs, figures and JSON. The figures need the `plots` feature.
 pub fn write_files(folder: &Folder, record: &Record, report: &Report, runner: &mut Runner) -> Result<()> {
-    runner.tell(Event::Stage(Stage::named("writing the files")));
-    runner.supervise(|meter| {
-        for (name, table) in tables(report) {
-            meter.check()?;
-            write_atomically(&folder.path().join(name), &table)?;
-        }
-        answer(report).write_other_files(folder.path(), meter)?;
+    let path = folder.path();
+    for (name, write) in answer(report).tables().into_iter().chain(answer(report).state_table()) {
+        runner.supervise(&format!("writing {name}"), |meter| {
+            write_atomically(&path.join(name), |file| write(file, meter))
+        })?;
+    }
+    runner.supervise("writing the graphs", |meter| answer(report).write_other_files(path, meter))?;
+    runner.supervise("drawing the figures", |meter| {
         for figure in figures(report) {
             meter.check()?;
-            write_figure(folder.path(), &figure)?;
+            write_figure(path, &figure)?;
         }
-        write_json(&folder.path().join(SUMMARY).with_extension("json"), &to_json(record, Some(report)))
+        write_json(&path.join(SUMMARY).with_extension("json"), &summary_of(record, Some(report)))
     })
 }
 
 /// A report's CSV files, by their names. The main one comes first.
 pub fn tables(report: &Report) -> Vec<(&'static str, Vec<u8>)> {
-    answer(report).tables()
+    let in_memory = |(name, write): Table| {
+        let mut bytes = Vec::new();
+        write(&mut bytes, &Meter::default()).expect("memory takes any bytes");
+        (name, bytes)
+    };
+    answer(report).tables().into_iter().map(in_memory).collect()
 }
 
 /// A report's figures. The main one comes first.
@@ -64,15 +71,18 @@ pub fn figures(report: &Report) -> Vec<Figure> {
     [answer(report).main_figure()].into_iter().chain(answer(report).other_figures()).collect()
 }
 
-pub fn write_json(path: &Path, object: &Value) -> Result<()> {
-    write_atomically(path, format!("{object:#}\n").as_bytes())
+pub fn write_json(path: &Path, object: &impl Serialize) -> Result<()> {
+    write_atomically(path, |file| {
+        serde_json::to_writer_pretty(&mut *file, object)?;
+        writeln!(file)
+    })
 }
 
 #[cfg(feature = "plots")]
 pub fn write_figure(folder: &Path, figure: &Figure) -> Result<()> {
     let path = folder.join(figure.name).with_extension("png");
-    write_atomically(&path.with_extension("svg"), figure.to_svg().as_bytes())?;
-    write_atomically(&path, &figure.to_png().map_err(Error::io(&path))?)
+    write_atomically(&path.with_extension("svg"), |file| file.write_all(figure.to_svg().as_bytes()))?;
+    write_atomically(&path, |file| file.write_all(&figure.to_png()?))
 }
 
 #[cfg(not(feature = "plots"))]

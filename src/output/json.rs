@@ -1,6 +1,7 @@
 //! The JSON object of each command.
 
 use super::commands::Question;
+use super::tables::Joined;
 use crate::engine::Device;
 use crate::experiment::{Part, Record, Report, Study, with_study};
 use serde::Serialize;
@@ -25,6 +26,11 @@ pub fn fields(value: &impl Serialize) -> Value {
 
 /// What was asked, how it was run, and the answer if there is one. `docs/commands.md` lists the fields.
 pub fn to_json(record: &Record, report: Option<&Report>) -> Value {
+    fields(&summary_of(record, report))
+}
+
+/// The same, to be written as a stream.
+pub(super) fn summary_of<'a>(record: &Record, report: Option<&'a Report>) -> impl Serialize + use<'a> {
     let Record { request, job, .. } = record;
     let simulated = |value: Value| if request.is_simulated() { value } else { Value::Null };
     let (held, count) = job.part.shards();
@@ -38,7 +44,7 @@ pub fn to_json(record: &Record, report: Option<&Report>) -> Value {
         "digest": simulated(record.digest().into()),
     });
     let asked = with_study!(request, study => study.asked());
-    object(request.command(), [asked, run, devices(&record.devices()), fields(&report)])
+    Joined { first: object(request.command(), [asked, run, devices(&record.devices())]), second: report }
 }
 
 /// The devices that did some work.

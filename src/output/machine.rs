@@ -183,6 +183,8 @@ pub fn check_vacant(folder: &Folder) -> Result<()> {
 /// Writes a benchmark's JSON, table and figure.
 pub fn write_bench(folder: &Folder, report: &BenchReport, object: &Value) -> Result<()> {
     write_json(&folder.path().join("bench.json"), object)?;
-    write_atomically(&folder.path().join("bench.csv"), &tables::from_objects(&report.rows))?;
+    write_atomically(&folder.path().join("bench.csv"), |file| {
+        tables::from_objects(&report.rows)(file, &Default::default())
+    })?;
     write_figure(folder.path(), &bench_figure(report))
 }

@@ -65,8 +65,11 @@ pub fn simulate(
         None => record.complete(&mut session.runner),
     };
     console.clear_progress();
-    if !matches!(outcome, Ok(()) | Err(Error::Interrupted)) {
-        return outcome;
+    match outcome {
+        Ok(()) | Err(Error::Interrupted) => {}
+        // The last save has failed, but the answer need not be lost with it.
+        Err(Error::Io { .. }) if record.is_complete() => session.folder = None,
+        Err(_) => return outcome,
     }
     let sequel = if session.folder.is_some() {
         "the same command resumes"

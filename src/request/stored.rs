@@ -18,7 +18,7 @@ pub fn merge(shards: &[PathBuf], asked: &mut Asked, console: &Console) -> Result
     let (allow_missing, out) = (asked.options.allow_missing.take().is_some(), asked.options.out.take());
     let mut session = session(asked, console)?;
     let mut merger = Merger::default();
-    session.runner.supervise(|meter| {
+    session.runner.supervise("the shards", |meter| {
         meter.expect(shards.len() as u64);
         shards.iter().try_for_each(|path| {
             merger.add(Folder::read(path)?).map_err(|error| error.in_file(path))?;
@@ -41,7 +41,7 @@ pub fn merge(shards: &[PathBuf], asked: &mut Asked, console: &Console) -> Result
 /// The record in memory, or else that of the one folder.
 fn read(folders: &[PathBuf], stored: Option<Vec<u8>>) -> Result<Record> {
     match stored {
-        Some(bytes) => store::decode(&bytes, Path::new(RESULT_FILE)),
+        Some(bytes) => store::decode(bytes, Path::new(RESULT_FILE)),
         None => Folder::read(&only(folders.to_vec(), "folder")?),
     }
 }

@@ -46,7 +46,7 @@ pub fn view(asked: &mut Asked, console: &Console) -> Result<()> {
     if path.symlink_metadata().is_ok() && std::fs::read(&path).ok().as_deref() != Some(html.as_bytes()) {
         return Err(crate::output::in_the_way(&path));
     }
-    write_atomically(&path, html.as_bytes())?;
+    write_atomically(&path, |file| file.write_all(html.as_bytes()))?;
     console.notes(&asked.notes);
     let run = json!({ "seed": seed, "chains": 1, "steps": steps, "file": path.display().to_string() });
     let object = json::object("view", [model.description(), course, run, json::devices(&runner.devices())]);

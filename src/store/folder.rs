@@ -1,12 +1,13 @@
 //! A record on disk: one file, replaced atomically, in a folder that one process holds at a time.
 
-use super::envelope::{decode, encode, stored};
-use crate::ensemble::{EnsembleProgress, Runner};
+use super::envelope::{self, decode, stored};
+use super::record::StoredRecord;
+use crate::ensemble::{EnsembleProgress, Runner, Saver};
 use crate::error::{Error, Result};
 use crate::experiment::{Job, Record, Request};
 use atomic_write_file::AtomicWriteFile;
 use std::fs::{self, File, TryLockError};
-use std::io::Write;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 /// The file that holds the record.
@@ -63,7 +64,7 @@ impl Folder {
             ));
         }
         let path = &folder.join(RESULT_FILE);
-        decode(&fs::read(path).map_err(Error::io(path))?, path)
+        decode(fs::read(path).map_err(Error::io(path))?, path)
     }
 
     /// Runs what a record lacks. It saves as it goes, and also when it fails or is interrupted.
@@ -72,22 +73,34 @@ impl Folder {
         record.complete_and_save(runner, Some(&mut |request, progress| self.write(request, &job, progress)))
     }
 
-    /// Replaces the stored record.
+    /// Replaces the stored record. If that fails, it tries again for a moment.
     pub fn save(&self, record: &Record) -> Result<()> {
-        self.write(&record.request, &record.job, &record.progress)
+        Saver::insist(|| self.write(&record.request, &record.job, &record.progress))
     }
 
     fn write(&self, request: &Request, job: &Job, progress: &[EnsembleProgress]) -> Result<()> {
-        write_atomically(&self.path.join(RESULT_FILE), &encode(request, job, progress)?)
+        let record = StoredRecord::new(request, job, progress)?;
+        replace(&self.path.join(RESULT_FILE), |file| envelope::write(file, &record))
     }
 }
 
-/// Writes a file so that a crash or a full disk leaves the old one whole.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
+/// Writes a file as a stream, so that a crash or a full disk leaves the old one whole. An error of the kind
+/// `Interrupted` says that the user has asked to stop.
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    replace(path, |file| {
+        let mut buffered = BufWriter::with_capacity(1 << 16, file);
+        write(&mut buffered)?;
+        buffered.flush()
+    })
+}
+
+fn replace(path: &Path, write: impl FnOnce(&mut AtomicWriteFile) -> io::Result<()>) -> Result<()> {
+    let replace = || {
         let mut file = AtomicWriteFile::open(path)?;
-        file.write_all(bytes)?;
+        write(&mut file)?;
         file.commit()
     };
-    write().map_err(Error::io(path))
+    replace().map_err(|error| {
+        if error.kind() == io::ErrorKind::Interrupted { Error::Interrupted } else { Error::io(path)(error) }
+    })
 }

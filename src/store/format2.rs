@@ -1,6 +1,7 @@
 //! Turns the `job` of a format 2 file into that of format 3. The counts are the same in both.
 
 use crate::experiment::times::even;
+use crate::words::Words;
 use serde_json::{Value, json};
 
 /// Returns none if the job is not of format 2.
@@ -57,6 +58,10 @@ fn with_search(mut request: Value) -> Option<Value> {
 
 /// Format 2 told the families apart by their fields.
 fn migrate_model(model: &mut Value) -> Option<()> {
+    if let Some(graph) = model.pointer_mut("/network/graph").and_then(Value::as_object_mut) {
+        let edges: Vec<[u32; 2]> = serde_json::from_value(graph.remove("edges")?).ok()?;
+        graph.insert("ends".into(), json!(Words(edges.into_flattened())));
+    }
     let fields = model.as_object_mut()?;
     let family = if let Some(statistics) = fields.get_mut("statistics") {
         for statistic in statistics.as_array_mut()? {

@@ -1,6 +1,6 @@
 //! The stored form of a whole record.
 
-use super::requests;
+use super::requests::{self, StoredRequest};
 use crate::ensemble::EnsembleProgress;
 use crate::error::{Result, require};
 use crate::experiment::{Job, Part, Record, Request, Study};
@@ -10,22 +10,23 @@ use std::borrow::Cow;
 
 /// `J` is [`StoredJob`], or plain JSON that is yet to be migrated.
 #[derive(Serialize, Deserialize)]
-pub struct StoredRecord<'a, J = StoredJob> {
+pub struct StoredRecord<'a, J> {
     pub job: J,
     /// The progress of each ensemble.
     pub ledgers: Cow<'a, [EnsembleProgress]>,
 }
 
+/// `R` is [`StoredRequest`] on the way out, and plain JSON on the way in.
 #[derive(Serialize, Deserialize)]
-pub struct StoredJob {
+pub struct StoredJob<R> {
     stream_version: u32,
-    request: Value,
+    request: R,
     seed: u64,
     chains: u32,
     part: Part,
 }
 
-impl<'a> StoredRecord<'a> {
+impl<'a> StoredRecord<'a, StoredJob<StoredRequest>> {
     pub fn new(request: &Request, job: &Job, progress: &'a [EnsembleProgress]) -> Result<Self> {
         let part = job.part.clone();
         let Job { stream_version, seed, chains, .. } = *job;
@@ -34,7 +35,9 @@ impl<'a> StoredRecord<'a> {
             ledgers: progress.into(),
         })
     }
+}
 
+impl StoredRecord<'_, StoredJob<Value>> {
     pub fn load(self) -> Result<Record> {
         let StoredJob { stream_version, request, seed, chains, part } = self.job;
         let job = Job { stream_version, ..Job::new(seed, chains, part)? };

@@ -6,33 +6,47 @@ use crate::error::{Result, invalid, malformed, require};
 use crate::experiment::pilot::Pilot;
 use crate::experiment::time_scale::{Finding, Searched};
 use crate::experiment::{
-    Couple, CurveOptions, Exact, ExactOptions, Gof, Label, Relaxation, Request, Run, Setup, Study, Survey,
+    Couple, Coupling, CurveOptions, Exact, ExactOptions, Gof, Label, Relaxation, Request, Run, Setup, Survey,
     Sweep, TimeScale, Times, Weighted,
 };
 use crate::model::MarkovChain;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-pub fn store(request: &Request) -> Result<Value> {
-    let mut stored = match request {
-        Request::Run(run) => json!({ "curve": StoredCurve::of_run(run)? }),
-        Request::Exact(Exact { setup, worst, bounds, stationary }) => {
-            json!({ "curve": StoredCurve::new(setup, &TimeScale::UNNEEDED)?, "worst": worst, "bounds": bounds, "stationary": stationary })
-        }
+/// It shares the counts of a search with its request, so that it can be written as a stream.
+#[derive(Serialize)]
+#[serde(tag = "command", rename_all = "lowercase")]
+pub enum StoredRequest {
+    Run { curve: Box<StoredCurve> },
+    Exact { curve: Box<StoredCurve>, worst: bool, bounds: bool, stationary: bool },
+    Couple { curve: Box<StoredCurve>, coupling: Coupling },
+    Sweep { curves: Vec<StoredCurve>, labels: Vec<Label>, exact: bool },
+    Sample(Box<StoredSample>),
+    Gof(Box<StoredSample>),
+    Burnin(Box<StoredBurnin>),
+}
+
+pub fn store(request: &Request) -> Result<StoredRequest> {
+    Ok(match request {
+        Request::Run(run) => StoredRequest::Run { curve: StoredCurve::of_run(run)?.into() },
+        &Request::Exact(Exact { ref setup, worst, bounds, stationary }) => StoredRequest::Exact {
+            curve: StoredCurve::new(setup, &TimeScale::UNNEEDED)?.into(),
+            worst,
+            bounds,
+            stationary,
+        },
         Request::Couple(Couple { setup, coupling, scale }) => {
-            json!({ "curve": StoredCurve::new(setup, scale)?, "coupling": coupling })
+            StoredRequest::Couple { curve: StoredCurve::new(setup, scale)?.into(), coupling: *coupling }
         }
         Request::Sweep(Sweep { runs, labels, exact, .. }) => {
-            let curves = runs.iter().map(StoredCurve::of_run).collect::<Result<Vec<_>>>()?;
-            json!({ "curves": curves, "labels": labels, "exact": exact })
+            let curves = runs.iter().map(StoredCurve::of_run).collect::<Result<_>>()?;
+            StoredRequest::Sweep { curves, labels: labels.clone(), exact: *exact }
         }
-        Request::Sample(sample) => json!(StoredSample::new(sample)?),
-        Request::Gof(gof) => json!(StoredSample::new(&gof.sample)?),
-        Request::Burnin(burnin) => json!(StoredBurnin::new(burnin)?),
-    };
-    stored["command"] = request.command().into();
-    Ok(stored)
+        Request::Sample(sample) => StoredRequest::Sample(StoredSample::new(sample)?.into()),
+        Request::Gof(gof) => StoredRequest::Gof(StoredSample::new(&gof.sample)?.into()),
+        Request::Burnin(burnin) => StoredRequest::Burnin(StoredBurnin::new(burnin)?.into()),
+    })
 }
 
 pub fn load(mut stored: Value) -> Result<Request> {
@@ -82,7 +96,7 @@ fn field<T: DeserializeOwned>(object: &mut Value, name: &str) -> Result<T> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredCurve {
+pub struct StoredCurve {
     model: Value,
     start: Value,
     times: Times,

@@ -140,7 +140,7 @@ fn accepted_draws_are_stored() {
     let mut record = Record::new(Request::Sample(sample), 1, 200, Part::WHOLE).unwrap();
     record.complete(&mut cpu()).unwrap();
     let stored =
-        decode(&encode(&record.request, &record.job, &record.progress).unwrap(), "".as_ref()).unwrap();
+        decode(encode(&record.request, &record.job, &record.progress).unwrap(), "".as_ref()).unwrap();
     let Some(Report::Sample(report)) = stored.report(&mut cpu()).unwrap() else { panic!("no sample") };
     assert!(stored.is_complete() && report.graphs.len() == 3);
     assert_eq!([&report.statistics[1].values[..], &report.statistics[2].values], [[0.0; 200], [6.0; 200]]);

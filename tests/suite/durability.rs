@@ -166,6 +166,25 @@ fn a_write_that_fails_halfway_leaves_the_last_good_state() {
     );
 }
 
+/// A folder in the place of the file refuses a save, as Windows does while the file is open.
+#[test]
+fn a_run_outlives_saves_that_fail() {
+    use std::io::BufRead;
+    let sandbox = Sandbox::new();
+    let mut child = start(&sandbox, &format!("{LONG_RUN} --backend reference --out kept"));
+    wait_for(&sandbox, "\"job\"");
+    let path = sandbox.path("kept/result.json");
+    while std::fs::create_dir(&path).is_err() {
+        std::fs::remove_file(&path).unwrap();
+    }
+    let mut notes = std::io::BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(notes.any(|note| note.starts_with("warning: a save failed")));
+    std::fs::remove_dir(&path).unwrap();
+    wait_for(&sandbox, "\"states\":\"");
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
+
 #[test]
 fn damaged_truncated_and_newer_files_are_refused_by_name() {
     let sandbox = Sandbox::new();

@@ -102,7 +102,7 @@ fn work_on_the_host_reports_its_progress_and_can_be_stopped() {
     let execution = Execution { backend: Backend::Cpu, ..Execution::default() };
     let mut runner = Runner::with_listener(&execution, move |event| drop(sender.send(event))).unwrap();
     let stop = runner.stop_flag();
-    let outcome = runner.supervise(move |meter| {
+    let outcome = runner.supervise("", move |meter| {
         meter.expect(10);
         meter.advance(3)?;
         events.iter().find(|event| *event == Event::Progress { done: 3, total: 10 });

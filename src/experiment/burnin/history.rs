@@ -65,8 +65,8 @@ impl History {
         let are_states = |stage: &Vec<Arc<Snapshot>>| {
             let is_valid = |(snapshot, &chains): (&Arc<Snapshot>, &u32)| {
                 snapshot.t == stage[0].t
-                    && snapshot.chains().map(|(id, _)| id).eq(0..chains)
                     && snapshot.is_valid(&burnin.chain.simulator, chains)
+                    && snapshot.chains().map(|(id, _)| id).eq(0..chains)
             };
             stage.len() == sizes.len() && past.contains(&stage[0].t) && stage.iter().zip(&sizes).all(is_valid)
         };

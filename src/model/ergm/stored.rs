@@ -6,6 +6,7 @@ use crate::error::{Result, malformed, require};
 use crate::graph::{Attribute, AttributeKind, Graph, Network, NetworkKind};
 use crate::kernel::Kernel;
 use crate::model::MarkovChain;
+use crate::words::Words;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -91,7 +92,8 @@ struct StoredAttribute {
 #[derive(Serialize, Deserialize)]
 struct StoredGraph {
     vertices: usize,
-    edges: Vec<(usize, usize)>,
+    /// Two for each edge.
+    ends: Words,
 }
 
 impl StoredNetwork {
@@ -101,9 +103,10 @@ impl StoredNetwork {
             names: network.names().to_vec(),
             attributes: network.attributes().iter().cloned().map(attribute).collect(),
             kind: network.kind(),
-            graph: network
-                .graph()
-                .map(|graph| StoredGraph { vertices: graph.vertices(), edges: graph.edges().collect() }),
+            graph: network.graph().map(|graph| StoredGraph {
+                vertices: graph.vertices(),
+                ends: Words(graph.edges().flat_map(|(i, j)| [i as u32, j as u32]).collect()),
+            }),
         }
     }
 
@@ -116,12 +119,13 @@ impl StoredNetwork {
         let network = Network::named(self.names)?
             .with_kind(kind)?
             .with_attributes(self.attributes.into_iter().map(attribute))?;
-        let Some(StoredGraph { vertices, edges }) = self.graph else { return Ok(network) };
+        let Some(StoredGraph { vertices, ends }) = self.graph else { return Ok(network) };
         require!(vertices == network.names().len(), "its graph does not fit its vertices");
+        let edges = || ends.as_chunks().0.iter().map(|&[i, j]| (i as usize, j as usize));
         require!(
-            edges.iter().all(|&(i, j)| kind.allows(i, j) && i.max(j) < vertices),
+            ends.len() % 2 == 0 && edges().all(|(i, j)| kind.allows(i, j) && i.max(j) < vertices),
             "an edge is no pair of vertices"
         );
-        network.with_graph(Graph::of_kind(kind, vertices, edges))
+        network.with_graph(Graph::of_kind(kind, vertices, edges()))
     }
 }

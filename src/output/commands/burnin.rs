@@ -43,7 +43,7 @@ impl Answer for BurninReport {
         [tracks(self)].into_iter().chain(probes(self)).collect()
     }
 
-    fn tables(&self) -> Vec<Table> {
+    fn tables(&self) -> Vec<Table<'_>> {
         let rows = self.statistics.iter().flat_map(|track| {
             track.curve.iter().map(|point| Joined {
                 first: json!({ "statistic": track.name, "start": track.start }),

@@ -85,7 +85,7 @@ impl Answer for CoupleReport {
         )
     }
 
-    fn tables(&self) -> Vec<Table> {
+    fn tables(&self) -> Vec<Table<'_>> {
         vec![("curve.csv", from_objects(&self.curve))]
     }
 }

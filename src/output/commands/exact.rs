@@ -8,7 +8,7 @@ use crate::experiment::{Exact, ExactPoint, ExactReport};
 use crate::formats::as_text;
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, Heat, INK, Mark};
-use crate::output::tables::{from_objects, from_rows, number};
+use crate::output::tables::{Csv, from_objects, from_rows, number};
 use crate::output::text::{count, optional, significant, table};
 use serde_json::Value;
 
@@ -49,7 +49,7 @@ impl Answer for ExactReport {
             .collect()
     }
 
-    fn tables(&self) -> Vec<Table> {
+    fn tables(&self) -> Vec<Table<'_>> {
         let starts = (!self.by_start.is_empty()).then(|| ("starts.csv", start_table(self)));
         let by_ones = self.stationary_ones.as_ref().map(|masses| {
             let rows = masses.iter().enumerate().map(|(ones, &mass)| [ones.to_string(), number(mass)]);
@@ -144,18 +144,19 @@ fn values(report: &ExactReport) -> String {
 }
 
 /// A row for each state, with the value of each site and then π.
-fn state_table(report: &ExactReport) -> Option<Table> {
+fn state_table(report: &ExactReport) -> Option<Table<'_>> {
     let masses = report.stationary.as_ref()?;
     let chain = &report.request.setup.chain;
     let (names, values) = (chain.site_names(), chain.site_values());
-    let row = |(state, &mass): (usize, &f64)| {
-        (0..names.len()).map(move |site| values[state >> site & 1].to_string()).chain([number(mass)])
+    let sites = names.len();
+    let row = move |(state, &mass): (usize, &f64)| {
+        (0..sites).map(move |site| values[state >> site & 1].to_string()).chain([number(mass)])
     };
-    let header = names.iter().map(|name| as_text(name)).chain(["probability".into()]);
+    let header = names.into_iter().map(|name| as_text(&name)).chain(["probability".into()]);
     Some(("stationary.csv", from_rows(header, masses.iter().enumerate().map(row))))
 }
 
-fn start_table(report: &ExactReport) -> Vec<u8> {
+fn start_table(report: &ExactReport) -> Csv<'_> {
     let rows = report.by_start.iter().enumerate().flat_map(|(start, curve)| {
         report
             .curve

@@ -68,7 +68,7 @@ impl Answer for GofReport {
         }
     }
 
-    fn tables(&self) -> Vec<Table> {
+    fn tables(&self) -> Vec<Table<'_>> {
         vec![("gof.csv", from_objects(&self.rows))]
     }
 }

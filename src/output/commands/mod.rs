@@ -12,6 +12,7 @@ mod statistics;
 mod sweep;
 
 use super::Figure;
+use super::tables::Csv;
 use crate::error::Result;
 use crate::experiment::{Report, with_report};
 use crate::progress::Meter;
@@ -21,8 +22,8 @@ use std::path::Path;
 /// A picture holds this many statistics or targets. The tables hold all.
 const MOST_CHARTS: usize = 24;
 
-/// The name and the bytes of a CSV file.
-pub type Table = (&'static str, Vec<u8>);
+/// A CSV file with its name.
+pub type Table<'a> = (&'static str, Csv<'a>);
 
 /// A part of a summary.
 pub enum Paragraph {
@@ -63,7 +64,12 @@ pub trait Answer {
         main_figure.title.clone()
     }
 
-    fn tables(&self) -> Vec<Table>;
+    fn tables(&self) -> Vec<Table<'_>>;
+
+    /// A table that only a folder gets, as programs take the states themselves.
+    fn state_table(&self) -> Option<Table<'_>> {
+        None
+    }
 
     /// Writes any files beside the tables and figures.
     fn write_other_files(&self, _folder: &Path, _meter: &Meter) -> Result<()> {

@@ -119,9 +119,9 @@ impl Answer for RunReport {
             .collect()
     }
 
-    fn tables(&self) -> Vec<Table> {
+    fn tables(&self) -> Vec<Table<'_>> {
         let has_distance = self.request.setup.start != Start::Random;
-        let cells = self.times().into_iter().zip(&self.histograms).flat_map(|(t, histogram)| {
+        let cells = self.times().into_iter().zip(&self.histograms).flat_map(move |(t, histogram)| {
             histogram.cells().iter().map(move |cell| {
                 let distance = if has_distance { cell.distance.to_string() } else { String::new() };
                 [t.to_string(), cell.ones.to_string(), distance, cell.total().to_string()]

@@ -12,7 +12,7 @@ use crate::model::{Bits, MarkovChain, State};
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, Mark, outline};
 use crate::output::json::fields;
-use crate::output::tables::{from_rows, number};
+use crate::output::tables::{Csv, for_each_row, from_rows, number};
 use crate::output::text::{self, count, optional, significant, table};
 use crate::progress::Meter;
 use crate::store::write_atomically;
@@ -54,16 +54,17 @@ impl Answer for SampleReport {
         distributions(self)
     }
 
-    fn tables(&self) -> Vec<Table> {
+    fn tables(&self) -> Vec<Table<'_>> {
         vec![("statistics.csv", draw_table(self))]
+    }
+
+    fn state_table(&self) -> Option<Table<'_>> {
+        (!self.states.is_empty()).then(|| ("states.csv", state_table(self.model(), &self.states)))
     }
 
     fn write_other_files(&self, folder: &Path, meter: &Meter) -> Result<()> {
         match self.network() {
             Some(network) if !self.graphs.is_empty() => write_graphs(folder, network, self, meter),
-            None if !self.states.is_empty() => {
-                write_atomically(&folder.join("states.csv"), &state_table(self.model(), &self.states))
-            }
             _ => Ok(()),
         }
     }
@@ -157,11 +158,11 @@ pub fn how_drawn(report: &SampleReport) -> Paragraph {
     Paragraph::Lines(course.lines().map(String::from).chain(of_barrier).chain(left_out).collect())
 }
 
-fn draw_table(report: &SampleReport) -> Vec<u8> {
+fn draw_table(report: &SampleReport) -> Csv<'_> {
     let header = ["chain".to_owned()]
         .into_iter()
         .chain(report.statistics.iter().map(|statistic| as_text(&statistic.name)));
-    let row = |(index, id): (usize, &u32)| {
+    let row = move |(index, id): (usize, &u32)| {
         [id.to_string()]
             .into_iter()
             .chain(report.statistics.iter().map(move |statistic| number(statistic.values[index])))
@@ -170,28 +171,32 @@ fn draw_table(report: &SampleReport) -> Vec<u8> {
 }
 
 /// One row for each draw, in the order of the statistics, and one column for each site.
-fn state_table(model: &MarkovChain, states: &[(u32, Bits)]) -> Vec<u8> {
-    let names = model.names();
-    let mut table = from_rows(names.iter().map(|name| as_text(name)), None::<Vec<String>>);
-    let values = model.site_values().map(|value| value.to_string());
-    for (_, state) in states {
-        let cells: Vec<_> =
-            (0..names.len()).map(|site| values[usize::from(state.get(site))].as_str()).collect();
-        table.extend(cells.join(",").bytes().chain([b'\n']));
-    }
-    table
+fn state_table<'a>(model: &'a MarkovChain, states: &'a [(u32, Bits)]) -> Csv<'a> {
+    Box::new(move |file, meter| {
+        from_rows(model.names().iter().map(|name| as_text(name)), None::<Vec<String>>)(file, meter)?;
+        let cells = model.site_values().map(|value| format!("{value},"));
+        let mut row = String::new();
+        for_each_row(states, meter, |(_, state)| {
+            row.clear();
+            row.extend((0..model.sites() as usize).map(|site| &cells[usize::from(state.get(site))][..]));
+            row.pop();
+            writeln!(file, "{row}")
+        })
+    })
 }
 
 fn write_graphs(folder: &Path, network: &Network, report: &SampleReport, meter: &Meter) -> Result<()> {
     let graphs = folder.join("graphs");
-    write_atomically(&folder.join("vertices.csv"), writers::vertex_table(network).as_bytes())?;
+    write_atomically(&folder.join("vertices.csv"), |file| {
+        file.write_all(writers::vertex_table(network).as_bytes())
+    })?;
     std::fs::create_dir_all(&graphs).map_err(Error::io(&graphs))?;
     let digits = (report.request.kept - 1).to_string().len();
     meter.expect(report.graphs.len() as u64);
     for (id, graph) in &report.graphs {
         let path = graphs.join(format!("graph-{id:0digits$}"));
-        write_atomically(&path.with_extension("graphml"), writers::graphml(network, graph).as_bytes())?;
-        write_atomically(&path.with_extension("csv"), writers::edge_list(graph).as_bytes())?;
+        write_atomically(&path.with_extension("graphml"), |file| writers::graphml(file, network, graph))?;
+        write_atomically(&path.with_extension("csv"), |file| writers::edge_list(file, graph))?;
         meter.advance(1)?;
     }
     Ok(())

@@ -29,7 +29,7 @@ pub fn summary(statistics: &[StatisticCurve], eps: Option<f64>) -> Option<Paragr
     Some(Paragraph::Table(table(&header, 1, statistics.iter().map(row))))
 }
 
-pub fn curve_table(statistics: &[StatisticCurve]) -> Option<Table> {
+pub fn curve_table(statistics: &[StatisticCurve]) -> Option<Table<'_>> {
     let rows = statistics.iter().flat_map(|statistic| {
         statistic
             .curve
@@ -40,11 +40,10 @@ pub fn curve_table(statistics: &[StatisticCurve]) -> Option<Table> {
 }
 
 /// A row for each chain and time, and a column for each statistic.
-pub fn trace_table(report: &RunReport) -> Option<Table> {
+pub fn trace_table(report: &RunReport) -> Option<Table<'_>> {
     let names = report.statistics.iter().map(|statistic| as_text(&statistic.name));
-    let times = &report.times();
     let rows = report.traced.iter().zip(&report.traces).flat_map(|(id, trace)| {
-        times.iter().zip(trace).map(move |(t, values)| {
+        report.times().into_iter().zip(trace).map(move |(t, values)| {
             [id.to_string(), t.to_string()].into_iter().chain(values.iter().copied().map(number))
         })
     });

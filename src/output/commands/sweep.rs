@@ -6,7 +6,7 @@ use crate::estimate::Obstacle;
 use crate::experiment::{Sweep, SweepFit, SweepPoint, SweepReport, SweepScatter};
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, INK, Mark, shade};
-use crate::output::tables::{Joined, from_objects};
+use crate::output::tables::{Csv, Joined, from_objects};
 use crate::output::text::{self, count, optional, significant, table};
 use serde_json::{Value, json};
 
@@ -41,7 +41,7 @@ impl Answer for SweepReport {
         ]
     }
 
-    fn tables(&self) -> Vec<Table> {
+    fn tables(&self) -> Vec<Table<'_>> {
         let mut tables = vec![
             ("fits.csv", from_objects(&self.fits)),
             ("points.csv", from_objects(&self.points)),
@@ -178,7 +178,7 @@ fn scatter_table(scatter: &[SweepScatter]) -> Paragraph {
     })
 }
 
-fn curve_table(report: &SweepReport) -> Vec<u8> {
+fn curve_table(report: &SweepReport) -> Csv<'_> {
     from_objects(report.points.iter().flat_map(|point| {
         point.curve.iter().map(|(t, tv)| Joined {
             first: point.parameter,

@@ -132,7 +132,10 @@ proptest! {
     fn what_is_written_reads_back_the_same(network in network()) {
         let graph = network.graph().unwrap();
         let table = writers::vertex_table(&network);
-        for back in [read(&writers::graphml(&network, graph), None), read(&writers::edge_list(graph), Some(&table))] {
+        let (mut graphml, mut edges) = (Vec::new(), Vec::new());
+        writers::graphml(&mut graphml, &network, graph)?;
+        writers::edge_list(&mut edges, graph)?;
+        for back in [read(str::from_utf8(&graphml)?, None), read(str::from_utf8(&edges)?, Some(&table))] {
             prop_assert_eq!((back.names(), back.graph()), (network.names(), Some(graph)));
             for attribute in network.attributes() {
                 prop_assert_eq!(back.attribute(&attribute.name)?, attribute);
