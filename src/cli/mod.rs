@@ -35,6 +35,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ! {
     };
     let status = outcome.map_or_else(
         |error| {
+            console.clear_progress();
             console.note(&format!("error: {error}"));
             if matches!(error, Error::Invalid(_)) { BAD_ARGUMENTS } else { 1 }
         },

@@ -25,9 +25,9 @@ pub struct Stage {
     pub name: String,
     /// Whether its units are steps of chains, so that the speed of another such stage says something of it.
     pub counts_steps: bool,
-    /// About how much work the later stages have, in this stage's units.
+    /// The least work that the later stages will have, in this stage's units.
     pub work_to_follow: u64,
-    /// Whether that is only the least, because a search has yet to find its time scale.
+    /// Whether later stages follow, whose length it has yet to find.
     pub is_open_ended: bool,
     /// The best guess of a burn-in so far. Later stages may overturn it.
     pub provisional_burnin: Option<u32>,
@@ -36,5 +36,10 @@ pub struct Stage {
 impl Stage {
     pub(crate) fn named(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }
+    }
+
+    /// The same with at least this much more work after it.
+    pub(crate) fn before(self, work: u64) -> Self {
+        Self { work_to_follow: self.work_to_follow.saturating_add(work), is_open_ended: true, ..self }
     }
 }

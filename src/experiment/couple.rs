@@ -188,7 +188,11 @@ impl Study for Couple {
     }
 
     fn stage(&self, job: &Job) -> Stage {
-        self.scale.stage(job)
+        if self.is_searching() {
+            self.scale.stage(job).before(self.scale.least_work(&self.setup, job))
+        } else {
+            Stage::named("the pairs")
+        }
     }
 
     fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {

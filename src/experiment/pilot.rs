@@ -70,7 +70,14 @@ impl Pilot {
 
     pub fn stage(self) -> Stage {
         let (Self::Running { steps } | Self::Closes { steps, .. } | Self::StaysOpen { steps }) = self;
-        Stage { is_open_ended: true, ..Stage::named(format!("coupled pairs of {steps} steps")) }
+        Stage::named(format!("coupled pairs of {steps} steps"))
+    }
+
+    /// The fewest steps that each of the chains after it can have. If it stays open, they run only as long as they need to relax.
+    pub fn least_later_steps(self, simulator: &Simulator) -> u32 {
+        let (Self::Running { steps } | Self::Closes { steps, .. } | Self::StaysOpen { steps }) = self;
+        let n = simulator.sites as f64;
+        (steps / 2).min((n * libm::log(n + 1.0)) as u32)
     }
 
     /// What follows its present round. It closes once no more than the share `left` of its pairs are apart,

@@ -93,7 +93,7 @@ impl Record {
 
     /// Whether all chains of its part are done.
     pub fn is_complete(&self) -> bool {
-        !self.request.is_simulated() || self.finished() == self.job.share().count as u32
+        !self.request.is_simulated() || self.request.is_complete(&self.job, &self.progress)
     }
 
     /// The SHA-256 of all counts of finished chains, in hexadecimal.

@@ -136,6 +136,10 @@ impl Study for Request {
         with_study!(self, study => study.chains_done(job, progress))
     }
 
+    fn is_complete(&self, job: &Job, progress: &[EnsembleProgress]) -> bool {
+        with_study!(self, study => study.is_complete(job, progress))
+    }
+
     fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<Report>> {
         with_study!(self, study => Ok(study.report(progress, meter)?.map(Report::from)))
     }

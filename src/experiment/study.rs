@@ -72,6 +72,11 @@ pub trait Study: Clone + Send + Sync {
         progress.iter().map(EnsembleProgress::finished).min().filter(|_| !self.is_searching()).unwrap_or(0)
     }
 
+    /// Whether all of the job's work is done.
+    fn is_complete(&self, job: &Job, progress: &[EnsembleProgress]) -> bool {
+        self.chains_done(job, progress) as usize == job.share().count
+    }
+
     /// The answer from the chains that are done, if those give one.
     fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<Self::Report>>;
 

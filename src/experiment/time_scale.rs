@@ -104,12 +104,20 @@ impl TimeScale {
         }
     }
 
+    /// Its present stage, while it is searching.
     pub fn stage(&self, job: &Job) -> Stage {
-        match self.running_search() {
-            Some(search) => Stage { is_open_ended: true, ..search.stage(&search.own_job(job)) },
-            None if self.pilot.is_running() => self.pilot.stage(),
-            None => Stage::named("the chains"),
-        }
+        self.running_search().map_or_else(|| self.pilot.stage(), |search| search.stage(&search.own_job(job)))
+    }
+
+    /// The fewest steps that a curve's own chains can take in all, by what is known so far.
+    pub fn least_work(&self, setup: &Setup, job: &Job) -> u64 {
+        let given = setup.times.check().ok().flatten().unwrap_or(0);
+        let steps = if self.is_searching() {
+            self.pilot.least_later_steps(&setup.chain.simulator)
+        } else {
+            self.times(setup).map_or(0, |times| times[times.len() - 1]).max(self.settled_time())
+        };
+        job.share().count as u64 * u64::from(steps.max(given))
     }
 
     /// Reads the complete ensembles of its present stage.

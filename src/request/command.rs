@@ -50,6 +50,17 @@ impl Command {
         CURVES.contains(&self)
     }
 
+    /// What it does before any chain runs.
+    pub(super) fn first_stage(self) -> &'static str {
+        match self {
+            Self::Merge | Self::Show | Self::Plot => "reading the result",
+            Self::Devices => "looking for devices",
+            Self::Verify => "checking the devices",
+            Self::Bench => "timing the devices",
+            _ => "building the model",
+        }
+    }
+
     /// The parameters that it takes.
     pub fn parameters(self) -> impl Iterator<Item = &'static Parameter> {
         PARAMETERS

@@ -36,6 +36,7 @@ pub fn exact(asked: &mut Asked, console: &Console) -> Result<()> {
     let curve = curve_options(asked, &model)?;
     require!(!worst || curve.start.is_none(), "`start` cannot be used with `start_file`");
     let exact = Exact::of(model, &ExactOptions { curve, worst, bounds, stationary })?;
+    exact.check_reach()?;
     session::solve(asked, console, Request::Exact(exact))
 }
 

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// The listener hears something at least this often, so that it can stop the work.
 const HEARTBEAT: Duration = Duration::from_millis(50);
@@ -52,7 +52,7 @@ impl Frontend for Channel {
 
     fn clear_progress(&self) {}
 
-    fn allow_stopping(&self, stop: Arc<AtomicBool>) {
+    fn allow_stopping(&self, stop: Arc<AtomicBool>, _is_saved: bool) {
         self.send(Message::Stoppable(stop));
     }
 
@@ -80,7 +80,7 @@ impl Call {
             .spawn(work)
             .map_err(|error| Error::Device(format!("no thread could be started: {error}")))?;
 
-        let mut progress = Progress::new();
+        let mut progress = Progress::new(Instant::now());
         let mut stop: Option<Arc<AtomicBool>> = None;
         let mut is_wanted = true;
         let mut reply = None;
@@ -89,13 +89,9 @@ impl Call {
             match messages.recv_timeout(HEARTBEAT) {
                 Ok(Message::Note(note)) => update = Update::Note(note),
                 Ok(Message::Event(Event::Note(note))) => update = Update::Note(format!("warning: {note}")),
-                Ok(Message::Event(Event::Stage(stage))) => progress.begin(stage),
+                Ok(Message::Event(Event::Stage(stage))) => progress.begin(stage, Instant::now()),
                 Ok(Message::Event(Event::Progress { done, total })) => {
-                    if let Some(line) = progress.advance(done, total)
-                        && progress.is_worth_showing()
-                    {
-                        update = Update::Progress(line);
-                    }
+                    progress.advance(done, total, Instant::now())
                 }
                 Ok(Message::Stoppable(flag)) => stop = Some(flag),
                 Ok(Message::Reply(given)) => reply = Some(given),
@@ -109,6 +105,9 @@ impl Call {
                         "the command ended without an answer, which is a bug".into(),
                     ));
                 }
+            }
+            if update == Update::Working && progress.is_worth_showing(Instant::now()) {
+                update = Update::Progress(progress.line(Instant::now()));
             }
             is_wanted = is_wanted && listen(update).is_continue();
             if !is_wanted && let Some(stop) = &stop {

@@ -19,8 +19,8 @@ pub trait Frontend: Send + Sync {
     /// Takes that off the screen, until there is more to show.
     fn clear_progress(&self);
 
-    /// From here on, the user can stop the work through this flag, and it is saved.
-    fn allow_stopping(&self, stop: Arc<AtomicBool>);
+    /// From here on, the user can stop the work through this flag. `is_saved` says whether it has a folder.
+    fn allow_stopping(&self, stop: Arc<AtomicBool>, is_saved: bool);
 
     /// Whether it has a use for drawn states that no folder will hold.
     fn takes_draws(&self) -> bool;

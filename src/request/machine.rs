@@ -35,7 +35,7 @@ pub fn devices(asked: &mut Asked, console: &Console) -> Result<()> {
 pub fn verify(asked: &mut Asked, console: &Console) -> Result<()> {
     let (host, adapters) = chosen_devices(asked)?;
     let checks = verify::verify(&adapters, &host, &mut |check| {
-        console.show(Event::Stage(Stage::named(format!("{}: {}", check.device, check.check))))
+        console.show(Event::Stage(Stage::named(format!("checking {}, after {}", check.device, check.check))))
     });
     console.clear_progress();
     let checks = checks?;

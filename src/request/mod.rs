@@ -42,6 +42,7 @@ pub(crate) use progress::Progress;
 pub use reply::Reply;
 pub use values::{Names, On, Sources, Value};
 
+use crate::ensemble::{Event, Stage};
 use crate::error::{Result, invalid, require};
 use crate::formats::Reading;
 use options::PARAMETERS;
@@ -73,6 +74,7 @@ impl Call {
 
     pub(crate) fn execute(self, console: &Console) -> Result<()> {
         let asked = &mut Asked::new(self.command, self.options)?;
+        console.show(Event::Stage(Stage::named(self.command.first_stage())));
         match self.command {
             Command::Run => curves::run(asked, console),
             Command::Exact => curves::exact(asked, console),

@@ -49,7 +49,7 @@ pub fn simulate(
     };
     let mut record =
         begin(seed.unwrap_or_else(rng::fresh_seed), request.default_chains().max(least_chains.unwrap_or(0)))?;
-    let mut session = Session::new(console, &execution)?;
+    let mut session = Session::new(console, &execution, out.is_some())?;
     let mut resumed = String::new();
     if let Some(stored) = session.open(out.as_deref(), &request)? {
         record = begin(seed.unwrap_or(stored.job.seed), stored.job.chains)?;
@@ -80,11 +80,12 @@ pub fn simulate(
     if part != Part::WHOLE {
         session.folder = None;
     }
-    let done = format!("{} of {} chains", record.finished(), record.job.share().count);
+    let (finished, asked) = (record.finished(), record.job.share().count as u32);
+    let lacks_pairs =
+        if finished == asked && !record.is_complete() { ", but not all that runs beside them" } else { "" };
+    let done = format!("{} of {} chains complete{lacks_pairs}", text::count(finished), text::count(asked));
     match session.present(record).and(outcome) {
-        Err(Error::Interrupted) => {
-            Err(Error::NoAnswer(format!("interrupted with {done} complete; {sequel}")))
-        }
+        Err(Error::Interrupted) => Err(Error::NoAnswer(format!("interrupted with {done}; {sequel}"))),
         outcome => outcome,
     }
 }
@@ -99,7 +100,7 @@ pub fn solve(asked: &mut Asked, console: &Console, request: Request) -> Result<(
     asked.notes.extend(
         given.iter().map(|unused| format!("note: nothing is simulated, so `{}` is not used", unused.name)),
     );
-    let mut session = Session::new(console, &execution)?;
+    let mut session = Session::new(console, &execution, out.is_some())?;
     let stored = session.open(out.as_deref(), &request)?;
     let mut record = Record::new(request, 0, 1, Part::WHOLE)?;
     if let Some(stored) = stored {
@@ -119,10 +120,10 @@ pub struct Session {
 
 impl Session {
     /// Opens the engines. From here on, the user can ask the work to stop.
-    pub fn new(console: &Console, execution: &Execution) -> Result<Self> {
+    pub fn new(console: &Console, execution: &Execution, is_saved: bool) -> Result<Self> {
         let listener = console.clone();
         let runner = Runner::with_listener(execution, move |event| listener.show(event))?;
-        console.allow_stopping(runner.stop_flag());
+        console.allow_stopping(runner.stop_flag(), is_saved);
         Ok(Self { runner, console: console.clone(), folder: None })
     }
 

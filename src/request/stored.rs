@@ -1,7 +1,7 @@
 //! The commands that work on stored results.
 
 use super::session::Session;
-use super::{Asked, Console, only};
+use super::{Asked, Command, Console, only};
 use crate::error::Result;
 use crate::experiment::{Merger, Record};
 use crate::store::{self, Folder, RESULT_FILE};
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 fn session(asked: &mut Asked, console: &Console) -> Result<Session> {
     let execution = asked.on_host();
     asked.finish()?;
-    Session::new(console, &execution)
+    Session::new(console, &execution, asked.command != Command::Show)
 }
 
 pub fn merge(shards: &[PathBuf], asked: &mut Asked, console: &Console) -> Result<()> {

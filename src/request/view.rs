@@ -36,7 +36,7 @@ pub fn view(asked: &mut Asked, console: &Console) -> Result<()> {
     let movie = Movie { phases, start: asked.start(&model)?, steps: asked.options.steps.take(), seed };
     let execution = asked.execution();
     asked.finish()?;
-    let mut runner = Session::new(console, &execution)?.runner;
+    let mut runner = Session::new(console, &execution, false)?.runner;
     let page =
         if model.network().is_some() { movie.of_graphs(&mut runner) } else { movie.of_pair(&mut runner) };
     console.clear_progress();

@@ -36,6 +36,7 @@ fn bad_input_gets_one_line_and_leaves_nothing_behind() {
         ("run --shard 2/2 --seed 1", "count from 0"),
         ("exact --n 2^24", "limit is 1e12"),
         ("exact --n 5000 --start worst", "limit is 1e12"),
+        ("exact --ising 0.6 --lattice 3x4 --start worst", "the worst start needs over"),
         ("exact --curie-weiss 0.5 --bounds", "only for constant θ"),
         ("couple --coupling two-stage --kernel glauber", "needs --kernel lazy"),
         ("couple --coupling two-stage --curie-weiss 0.5", "needs constant θ"),

@@ -129,6 +129,24 @@ fn signals_save_and_report_the_true_number_of_chains_and_a_rival_is_refused() {
 
 #[cfg(unix)]
 #[test]
+fn a_spin_run_that_is_stopped_before_its_pairs_gives_one_count() {
+    let sandbox = Sandbox::new();
+    let child = start(&sandbox, "run --ising 0.2 --lattice 4x4 --chains 4e9 --seed 1 --out kept");
+    wait_for(&sandbox, "\"survey\":{\"over\"");
+    wait_for(&sandbox, "\"backend\"");
+    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    let output = child.wait_with_output().unwrap();
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    let count = text.split("interrupted with ").nth(1).unwrap().split(' ').next().unwrap();
+    assert!(
+        text.contains(&format!("; {count} chains")) && text.contains(&format!("Only {count} of")),
+        "{text}"
+    );
+    assert!(text.contains("No coupled pair is done yet") && !text.contains("No coupling closes"), "{text}");
+}
+
+#[cfg(unix)]
+#[test]
 fn a_run_that_ignores_hang_ups_as_under_nohup_outlives_one() {
     let sandbox = Sandbox::new();
     let script = r#"trap '' HUP; (until [ -e kept/result.json ]; do sleep 0.01; done; kill -HUP $$) &

@@ -129,11 +129,9 @@ fn first_length(round_steps: u32) -> u32 {
     round_steps.saturating_mul(LEAST_ROUNDS).clamp(LEAST_STEPS, MAX_STEPS)
 }
 
-/// About the steps of the first long runs after a round, for an estimate of the time left.
-pub fn typical_work(round_steps: u32) -> u64 {
-    const TYPICAL_PROBES: u32 = 40;
-    let fewest = u64::from(CHAINS_FROM_STARTS[0] + TYPICAL_PROBES) * u64::from(first_length(round_steps));
-    fewest.max(2 * u64::from(WORK))
+/// The fewest steps of the long runs after a round, for an estimate of the time left.
+pub fn least_work(round_steps: u32) -> u64 {
+    u64::from(CHAINS_FROM_STARTS[0]) * u64::from(first_length(round_steps))
 }
 
 /// Every probe, by name: the usual starts that were not asked for, the model's own, and the outliers.

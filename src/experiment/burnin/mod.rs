@@ -37,6 +37,7 @@ use controls::Control;
 use evidence::Evidence;
 use long_runs::LongRuns;
 use objections::Objections;
+use round::Round;
 
 /// With (3.2/ε)² chains, which is 4,096 at the default ε, the standard error of a distance between
 /// two starts is under ε/4.
@@ -254,20 +255,18 @@ impl Study for Burnin {
             None if self.search.witnesses.is_some() => format!("coupled pairs of {} steps", round.steps()),
             None => format!("{} chains of {} steps from each start", round.chains, round.steps()),
         };
-        let mut stage = Stage { provisional_burnin: *provisional, ..Stage::named(name) };
+        let mut work = 0;
         if long_runs.is_empty() {
-            // A full round ends after about three of the trial's burn-ins.
-            let steps = round.least_steps.max(round.steps()).max(provisional.unwrap_or(0).saturating_mul(3));
+            let steps = round.least_steps.max(round.steps());
             let (chains, steps_left) = if round.is_full {
                 (round.chains, steps - round.steps())
             } else {
-                (self.search.chains / 4, steps)
+                (Round::fewest_full_chains(self), steps)
             };
-            let of_round = self.starts.len() as u64 * u64::from(chains) * u64::from(steps_left);
-            stage.work_to_follow = of_round + long_runs::typical_work(steps);
-            stage.is_open_ended = !round.is_full;
+            work = self.starts.len() as u64 * u64::from(chains) * u64::from(steps_left)
+                + long_runs::least_work(steps);
         }
-        stage
+        Stage { provisional_burnin: *provisional, ..Stage::named(name) }.before(work)
     }
 
     fn next(&mut self, _job: &Job, finished: &mut [EnsembleProgress], _meter: &Meter) -> Result<Next> {

@@ -123,6 +123,11 @@ impl Round {
         self.times[self.times.len() - 1]
     }
 
+    /// The fewest that a full round has, unless its states are very large.
+    pub(super) fn fewest_full_chains(burnin: &Burnin) -> u32 {
+        burnin.search.chains / if burnin.is_for_draws { LEAST_SHARE_FOR_DRAWS } else { LEAST_SHARE }
+    }
+
     /// The chains that a full round of about these steps can afford.
     fn full_chains(burnin: &Burnin, steps: u64, needed: u64) -> u32 {
         let asked = burnin.search.chains;

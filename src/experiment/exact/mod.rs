@@ -327,7 +327,7 @@ impl Exact {
         let work_per_step = Enumerated::work_per_step(&chain.simulator);
         let given = times.check()?;
         let given_times = times.resolve(|| 0)?;
-        let last = given.unwrap_or_else(|| self.longest_open_curve());
+        let last = given.map_or_else(|| self.longest_open_curve(), Ok)?;
         let depth = if given.is_some() { -1.0 } else { self.setup.depth() };
         meter.expect((f64::from(last) * self.enumerated_work_per_step()) as u64);
 
@@ -378,13 +378,46 @@ impl Exact {
         Ok(eps.iter().map(|&eps| distances.iter().position(|&(tv, _)| tv <= eps).map(|t| t as u32)).collect())
     }
 
-    fn longest_open_curve(&self) -> u32 {
-        let sites = self.setup.chain.sites();
+    fn longest_open_curve(&self) -> Result<u32> {
         if self.setup.chain.family.is_periodic() {
-            4 * sites
-        } else {
-            ((PATIENT_WORK / self.enumerated_work_per_step()) as u32).clamp(sites, MOST_STEPS[1])
+            return Ok(4 * self.setup.chain.sites());
         }
+        let for_worst = if self.worst { self.least_steps_of_worst()?.unwrap_or(0) } else { 0 };
+        Ok(self.steps_within(PATIENT_WORK).max(2 * for_worst).min(self.steps_within(exact::MAX_WORK)))
+    }
+
+    fn steps_within(&self, work: f64) -> u32 {
+        ((work / self.enumerated_work_per_step()) as u32).clamp(self.setup.chain.sites(), MOST_STEPS[1])
+    }
+
+    /// The steps that the likely worst starts need to reach every ε, unless a search of all starts cannot take so many.
+    /// A few starts cost nothing beside that search.
+    fn least_steps_of_worst(&self) -> Result<Option<u32>> {
+        let Setup { chain, eps, .. } = &self.setup;
+        let (most, least_eps) = (self.steps_within(exact::MAX_WORK), eps.iter().copied().fold(1.0, f64::min));
+        let enumerated = Enumerated::new(&chain.simulator);
+        let mut needed = 0;
+        for (start, _) in chain.slow_starts() {
+            let start = FlipTable::number_of(&chain.simulator.model.sites_of(&chain.state_of(&start)?));
+            enumerated.follow(Some(start), |t, law| {
+                needed = t.max(needed);
+                Ok(t <= most && enumerated.distance(law) > least_eps)
+            })?;
+        }
+        Ok((needed <= most).then_some(needed))
+    }
+
+    /// Refuses a search of all starts that would end before it has a mixing time.
+    pub(crate) fn check_reach(&self) -> Result<()> {
+        let Setup { chain, times, .. } = &self.setup;
+        let is_open_search =
+            self.worst && chain.lumped().is_none() && times.check()?.is_none() && !chain.family.is_periodic();
+        require!(
+            !is_open_search || self.least_steps_of_worst()?.is_some(),
+            "the worst start needs over {} steps to mix, and a search of all starts cannot take more within its limit; give `steps` for the first part of its curve, or solve one `start`",
+            self.steps_within(exact::MAX_WORK)
+        );
+        Ok(())
     }
 }
 

@@ -202,14 +202,23 @@ impl Study for Run {
     }
 
     fn stage(&self, job: &Job) -> Stage {
-        if self.relaxation.is_running() {
-            return Stage { is_open_ended: true, ..Stage::named("the relaxation time") };
-        }
-        if self.survey.is_running() && !self.scale.is_searching() {
-            self.survey.stage()
-        } else {
-            self.scale.stage(job)
-        }
+        let stage = match self {
+            Self { scale, .. } if scale.is_searching() => scale.stage(job),
+            Self { relaxation, .. } if relaxation.is_running() => Stage::named("the relaxation time"),
+            Self { survey, .. } if survey.is_running() => survey.stage(),
+            _ => return Stage::named("the chains"),
+        };
+        stage.before(self.scale.least_work(&self.setup, job))
+    }
+
+    /// Those that give the estimate. Its pairs follow them.
+    fn chains_done(&self, _job: &Job, progress: &[EnsembleProgress]) -> u32 {
+        if self.is_searching() { 0 } else { progress[0].finished() }
+    }
+
+    fn is_complete(&self, job: &Job, progress: &[EnsembleProgress]) -> bool {
+        !self.is_searching()
+            && progress.iter().all(|progress| progress.finished() as usize == job.share().count)
     }
 
     fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {

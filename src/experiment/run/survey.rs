@@ -83,7 +83,7 @@ impl Survey {
 
     pub fn stage(&self) -> Stage {
         let name = if *self == Self::Learning { "the means of the sites" } else { "a rough curve" };
-        Stage { is_open_ended: true, ..Stage::named(name) }
+        Stage::named(name)
     }
 
     /// That of its present stage, while it runs.

@@ -236,14 +236,18 @@ impl Study for Sample {
     }
 
     fn stage(&self, job: &Job) -> Stage {
-        if let Length::Piloting(pilot, _) = self.length {
-            return pilot.stage();
+        let chains = job.share().count as u64;
+        match &self.length {
+            Length::Piloting(pilot, _) => {
+                pilot.stage().before(chains * u64::from(pilot.least_later_steps(&self.model.simulator)))
+            }
+            Length::Searching(search) => {
+                let burnin = search.search.provisional.unwrap_or(search.search.round.steps() / 4);
+                search.stage(&search.own_job(job)).before(chains * u64::from(burnin))
+            }
+            _ if self.rejection.is_some() => Stage::named("the samples").before(0),
+            _ => Stage::named("the samples"),
         }
-        let Some(search) = self.search() else { return Stage::named("the samples") };
-        let mut stage = search.stage(&search.own_job(job));
-        let burnin = stage.provisional_burnin.unwrap_or(search.search.round.steps() / 2);
-        stage.work_to_follow += job.share().count as u64 * u64::from(burnin) * u64::from(self.burnins());
-        stage
     }
 
     fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {

@@ -224,8 +224,10 @@ impl Study for Sweep {
     }
 
     fn stage(&self, job: &Job) -> Stage {
-        let index = self.searching().unwrap_or(0);
-        self.runs[index].stage(&self.job_of(index, job))
+        let Some(index) = self.searching() else { return Stage::named("the chains") };
+        let others = self.runs[..index].iter().chain(&self.runs[index + 1..]);
+        let work = others.map(|run| run.scale.least_work(&run.setup, job)).fold(0, u64::saturating_add);
+        self.runs[index].stage(&self.job_of(index, job)).before(work)
     }
 
     fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {

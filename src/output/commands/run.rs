@@ -202,7 +202,9 @@ fn key(report: &RunReport) -> Vec<String> {
         }
         None => "There is no estimate, as nothing can stand in for π.".into(),
     };
-    let edges = if report.request.scale.closes() {
+    let edges = if report.request.scale.closes() && report.curve[0].unmet.is_none() {
+        "The lower end of the interval is guaranteed for the whole state. No coupled pair is done yet, so it has no upper end.".into()
+    } else if report.request.scale.closes() {
         format!(
             "The interval is guaranteed for the whole state. Its upper end, from {}, holds for every start.",
             curves::enclosing_pair(&report.request.setup.chain)
@@ -216,6 +218,10 @@ fn key(report: &RunReport) -> Vec<String> {
 fn obstacle(report: &RunReport, mixing: &RunMixingTime) -> Option<String> {
     let time = mixing.measured;
     let cause = match time.reason? {
+        // The run was interrupted, and its key says so.
+        _ if report.request.scale.closes() && report.curve[0].unmet.is_none() && time.t.is_some() => {
+            return None;
+        }
         Obstacle::TooFewChains => {
             format!(
                 "too few chains; try `chains = {}`",
