@@ -12,7 +12,7 @@ use crate::error::{Result, invalid, require};
 use crate::graph::{Graph, Network};
 use crate::progress::Meter;
 use crate::threads;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 /// The draws by default: the most, unless those would take more than `USUAL_WORDS` to store.
@@ -81,8 +81,12 @@ pub struct GofRow {
     /// ergm's Monte Carlo p-value: twice the share of the draws at or beyond the observed count, on its nearer side.
     pub p: f64,
     /// The quantiles at 2.5%, 25%, 50%, 75% and 97.5%.
-    #[serde(skip)]
+    #[serde(flatten, serialize_with = "by_name")]
     pub quantiles: [f64; 5],
+}
+
+fn by_name<S: Serializer>(quantiles: &[f64; 5], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(["q025", "q25", "median", "q75", "q975"].into_iter().zip(quantiles))
 }
 
 impl Gof {
