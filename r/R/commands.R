@@ -6,6 +6,11 @@ burnin <- function(object, coef = NULL, constraints = NULL, ..., quiet = !intera
       warning("flipmix lacks this model's proposal, ", model$proposal, ", so the burn-in is for tnt", call. = FALSE)
     }
     answer <- ask("burnin", model, list(...), quiet)
+    constants <- constants_of(answer$statistics$name, model)
+    answer$statistics$observed <- answer$statistics$observed + constants
+    for (track in seq_along(constants)) {
+      answer$statistics$curve[[track]]$mean <- answer$statistics$curve[[track]]$mean + constants[track]
+    }
     answer$statistics$name <- ergm_names(answer$statistics$name, model)
     structure(answer, class = "flipmix_burnin")
   })
@@ -19,7 +24,7 @@ draw <- function(object, n = 1, coef = NULL, constraints = NULL, ..., quiet = !i
     options <- utils::modifyList(list(out = file.path(folder, "draws"), chains = n, graphs = n), list(...))
     answer <- ask("sample", model, options, quiet)
     values <- utils::read.csv(file.path(options$out, "statistics.csv"), nrows = n)[-1]
-    statistics <- as.matrix(values)
+    statistics <- sweep(as.matrix(values), 2, constants_of(answer$statistics$name, model), "+")
     colnames(statistics) <- ergm_names(answer$statistics$name, model)
     structure(
       read_networks(file.path(options$out, "graphs"), model$network),
@@ -32,6 +37,8 @@ goodness_of_fit <- function(object, coef = NULL, constraints = NULL, ..., quiet 
   with_model(object, coef, constraints, function(model, folder) {
     answer <- ask("gof", model, list(...), quiet)
     is_model <- answer$rows$distribution == "model"
+    counts <- c("observed", "mean", "lo", "hi", "q025", "q25", "median", "q75", "q975")
+    answer$rows[is_model, counts] <- answer$rows[is_model, counts] + constants_of(answer$rows$value[is_model], model)
     answer$rows$value[is_model] <- ergm_names(answer$rows$value[is_model], model)
     structure(answer, class = "flipmix_gof")
   })
@@ -58,5 +65,12 @@ ask <- function(command, model, options, quiet) {
 
 # A term that went over as a covariate has another name there.
 ergm_names <- function(carried, model) {
-  names(model$observed)[match(carried, model$carried_names)]
+  places <- match(carried, model$carried_names)
+  ifelse(is.na(places), carried, names(model$observed)[places])
+}
+
+# What ergm's statistics have beyond those of the program. One that is only monitored has nothing.
+constants_of <- function(carried, model) {
+  places <- match(carried, model$carried_names)
+  ifelse(is.na(places), 0, model$constants[places])
 }

@@ -2,7 +2,7 @@
 
 print.flipmix_burnin <- function(x, ...) {
   warn_if_degenerate(x)
-  cat(sprintf("Under the %s kernel, this model is %s.\n", x$kernel, x$verdict))
+  cat(sprintf("Under the %s kernel, the verdict is: %s.\n", x$kernel, x$verdict))
   if (is.null(x$burnin)) {
     cat(strwrap(in_r(paste0("Evidence: ", x$evidence, "."))), sep = "\n")
   } else {
@@ -31,9 +31,10 @@ print.flipmix_draws <- function(x, ...) {
 print.flipmix_gof <- function(x, ...) {
   warn_if_degenerate(x)
   cat(sprintf("The observed network against %d independent draws\n", x$chains))
+  columns <- c("value", "observed", "mean", "lo", "hi", "p")
   for (name in unique(x$rows$distribution)) {
     cat("\n", name, "\n", sep = "")
-    print(x$rows[x$rows$distribution == name, -1], digits = 4, row.names = FALSE)
+    print(x$rows[x$rows$distribution == name, columns], digits = 4, row.names = FALSE)
   }
   invisible(x)
 }
@@ -58,7 +59,7 @@ plot.flipmix_burnin <- function(x, ...) {
   graphics::matplot(
     x$curve$t, curves[, shown],
     type = "l", lty = 1, col = colours, ylim = 0:1, xlab = "steps", ylab = "total-variation distance",
-    main = if (is.null(x$burnin)) "Not mixed: what the starts reach" else "Distance to stationarity", ...
+    main = if (is.null(x$burnin)) "No burn-in: what the starts reach" else "Distance to stationarity", ...
   )
   graphics::abline(h = x$eps, v = x$burnin, lty = 3)
   graphics::legend("topright", labels[shown], col = colours, lty = 1, bty = "n")
@@ -79,18 +80,19 @@ plot.flipmix_draws <- function(x, ...) {
 plot.flipmix_gof <- function(x, ...) {
   in_panels(unique(x$rows$distribution), function(name) {
     rows <- x$rows[x$rows$distribution == name, ]
-    counts <- as.matrix(rows[c("lo", "mean", "hi", "observed")])
+    counts <- as.matrix(rows[c("q025", "q25", "median", "q75", "q975", "observed")])
     # The model's statistics have no common scale.
-    if (name == "model") counts <- (counts - rows$mean) / ifelse(rows$hi > rows$lo, rows$hi - rows$lo, 1)
+    if (name == "model") counts <- (counts - rows$median) / ifelse(rows$q975 > rows$q025, rows$q975 - rows$q025, 1)
     places <- seq_len(nrow(rows))
     plot(
       range(places) + c(-0.5, 0.5), range(counts),
-      type = "n", xaxt = "n", main = name, xlab = "bars: range of the draws; dots: observed",
-      ylab = if (name == "model") "from the mean, in ranges" else "count", ...
+      type = "n", xaxt = "n", main = name, xlab = "draws: middle half, and 95%; dots: observed",
+      ylab = if (name == "model") "from the median, in 95% ranges" else "count", ...
     )
     graphics::axis(1, places, rows$value)
-    graphics::rect(places - 0.35, counts[, "lo"], places + 0.35, counts[, "hi"], col = "grey85", border = NA)
-    graphics::segments(places - 0.35, counts[, "mean"], places + 0.35, col = "grey40")
+    graphics::segments(places, counts[, "q025"], places, counts[, "q975"], col = "grey60")
+    graphics::rect(places - 0.35, counts[, "q25"], places + 0.35, counts[, "q75"], col = "grey80", border = NA)
+    graphics::segments(places - 0.35, counts[, "median"], places + 0.35, col = "grey30")
     graphics::points(places, counts[, "observed"], pch = 19, col = ifelse(rows$p < 0.05, orange, "black"))
   })
   invisible(x)

@@ -4,23 +4,24 @@ read_model <- function(object, coef, constraints) {
   if (inherits(object, "ergm")) {
     if (isTRUE(object$info$valued)) refuse("a valued model")
     if (!identical(deparse(object$reference[[2]]), "Bernoulli")) refuse("a reference other than Bernoulli")
-    model <- list(formula = object$formula, network = object$network, control = object$control)
+    model <- list(formula = object$formula, network = object$network, options = object$control$term.options)
     if (is.null(coef)) coef <- stats::coef(object)
-    if (is.null(constraints)) constraints <- object$constraints
   } else if (inherits(object, "formula") && length(object) == 3) {
     if (is.null(coef)) stop("a formula needs its coefficients, in `coef`", call. = FALSE)
-    model <- list(formula = object, network = ergm::ergm.getnetwork(object), control = ergm::control.simulate.formula())
+    model <- list(formula = object, network = ergm::ergm.getnetwork(object))
   } else {
     stop("`object` must be a fit from ergm(), or a formula with a network on its left", call. = FALSE)
   }
   check_network(model$network)
-  if (is.null(constraints)) constraints <- ~.
-  of_network <- ergm::`%ergmlhs%`(model$network, "constraints")
-  model$bounds <- read_bounds(c(list(constraints), of_network), network::is.directed(model$network))
-  model$terms <- read_terms(model$formula, model$network)
+  is_partly_observed <- !is.null(ergm::`%ergmlhs%`(model$network, "obs.constraints")) ||
+    (inherits(object, "ergm") && isTRUE(object$info$obs))
+  if (is_partly_observed) refuse("a network that obs.constraints makes partly unobserved")
+  model$terms <- read_terms(model$formula, model$network, model$options)
   model$observed <- unlist(lapply(model$terms, `[[`, "observed"))
   model$coef <- match_coefficients(coef, names(model$observed))
-  c(model, read_proposal(model, constraints))
+  proposal <- proposal_of(object, model$coef, constraints)
+  model$bounds <- read_bounds(proposal$arguments$constraints, network::is.directed(model$network))
+  c(model, read_kernel(proposal))
 }
 
 refuse <- function(what, remedy = NULL) {
@@ -28,36 +29,52 @@ refuse <- function(what, remedy = NULL) {
 }
 
 check_network <- function(net) {
+  # The program knows its own limit, and ergm may take minutes over the terms of a network beyond it.
+  size <- list(vertices = network::network.size(net), p = 0.5, steps = 0, chains = 1, backend = "cpu")
+  tryCatch(
+    run_flipmix(c("sample", as_flags(size))),
+    flipmix_error = function(error) refuse("a network of this size", conditionMessage(error))
+  )
+  if (!is.null(ergm::`%ergmlhs%`(net, "response"))) refuse("a valued model")
   if (network::network.naedgecount(net) > 0) refuse("a network with missing dyads", "impute them first")
   if (network::has.loops(net)) refuse("a network that allows loops")
   if (network::is.multiplex(net) || network::is.hyper(net)) refuse("a multiplex network or a hypergraph")
   if (network::is.bipartite(net) && network::is.directed(net)) refuse("a directed bipartite network")
 }
 
-# The options that stand for some formulas of constraints.
-read_bounds <- function(formulas, is_directed) {
+# What ergm itself would simulate with. It gathers the constraints of the call, of the network and of MCMC.prop.
+proposal_of <- function(object, coef, constraints) {
+  if (!is.null(constraints) && !inherits(constraints, "formula")) refuse("these constraints", "give them as a formula")
+  arguments <- list(object, coef = coef, return.args = "ergm_state")
+  arguments$constraints <- constraints
+  suppressMessages(do.call(stats::simulate, arguments))$object$proposal
+}
+
+# The options that stand for a proposal's constraints. Its hints have a finite priority, and leave the law as it is.
+read_bounds <- function(constraints, is_directed) {
+  options <- if (is_directed) c(maxout = "max_out_degree", maxin = "max_in_degree") else c(maxout = "max_degree")
   bounds <- list()
-  for (formula in formulas) {
-    if (!inherits(formula, "formula")) refuse("these constraints", "give them as a formula")
-    for (term in statnet.common::list_rhs.formula(formula)) {
-      if (identical(term, quote(.))) next
-      is_bd <- is.call(term) && identical(term[[1]], quote(bd))
-      given <- if (is_bd) lapply(as.list(term)[-1], eval, envir = environment(formula))
-      options <- if (is_directed) c(maxout = "max_out_degree", maxin = "max_in_degree") else c(maxout = "max_degree")
-      is_plain <- !is.null(names(given)) && all(names(given) %in% names(options)) && all(lengths(given) == 1)
-      if (!is_plain) refuse(paste("the constraint", deparse1(term)), "it knows only bd() with one maxout or maxin")
-      for (name in names(given)) bounds[[options[[name]]]] <- min(given[[name]], bounds[[options[[name]]]])
+  for (index in which(names(constraints) != ".attributes")) {
+    constraint <- constraints[[index]]
+    if (isTRUE(is.finite(constraint$priority))) next
+    limits <- lapply(constraint[c("maxout", "maxin", "minout", "minin")], function(limit) unique(c(limit)))
+    limits <- Filter(function(limit) !all(is.na(limit)), limits)
+    is_plain <- names(constraints)[index] == "bd" && is.null(constraint$attribs) &&
+      all(names(limits) %in% names(options)) && all(lengths(limits) == 1)
+    if (!is_plain) {
+      refuse(paste("the constraint", names(constraints)[index]), "it knows only bd() with one maxout or maxin")
     }
+    for (name in names(limits)) bounds[[options[[name]]]] <- min(limits[[name]], bounds[[options[[name]]]])
   }
-  bounds
+  Filter(is.finite, bounds)
 }
 
 # Each term with its call, its observed statistics, and whether it is dyad-independent.
-read_terms <- function(formula, net) {
+read_terms <- function(formula, net, options) {
   calls <- statnet.common::list_rhs.formula(formula)
   if (any(attr(calls, "sign") < 0)) refuse("a term with a minus sign")
   lapply(as.list(calls), function(call) {
-    term <- suppressMessages(ergm::ergm_model(formula_of(call, net, environment(formula)), net))
+    term <- suppressMessages(ergm::ergm_model(formula_of(call, net, environment(formula)), net, term.options = options))
     if (ergm::is.curved(term)) refuse(paste("the curved term", deparse1(call)), "fit it with fixed = TRUE")
     list(call = call, observed = summary(term, net), is_independent = ergm::is.dyad.independent(term))
   })
@@ -81,16 +98,11 @@ match_coefficients <- function(coef, statistics) {
   unname(coef)
 }
 
-# The kernel for the proposal that ergm itself picks. Any other proposal has the same law, so tnt stands in.
-read_proposal <- function(model, constraints) {
-  control <- model$control
-  proposal <- suppressMessages(ergm::ergm_proposal(
-    constraints,
-    hints = control$MCMC.prop, arguments = control$MCMC.prop.args, weights = control$MCMC.prop.weights,
-    nw = model$network, class = "c"
-  ))$name
-  kernel <- unname(c(SPDyad = "triadic", TNT = "tnt", randomtoggle = "metropolis")[proposal])
-  is_tuned <- grepl("triadic\\([^)]", deparse1(control$MCMC.prop))
+# The kernel for a proposal. Any other proposal has the same law, so tnt stands in.
+read_kernel <- function(proposal) {
+  kernel <- unname(c(SPDyad = "triadic", TNT = "tnt", randomtoggle = "metropolis")[proposal$name])
+  hint <- proposal$arguments$constraints$triadic
+  is_tuned <- proposal$name == "SPDyad" && !(hint$triFocus == 0.25 && hint$type %in% c("UTP", "OTP"))
   is_ergms_chain <- !is.na(kernel) && !is_tuned
-  list(proposal = proposal, kernel = if (is_ergms_chain) kernel else "tnt", is_ergms_chain = is_ergms_chain)
+  list(proposal = proposal$name, kernel = if (is_ergms_chain) kernel else "tnt", is_ergms_chain = is_ergms_chain)
 }

@@ -23,7 +23,9 @@ run_flipmix <- function(arguments, quiet = TRUE) {
   }
   outcome <- processx::run(
     find_flipmix(), enc2utf8(c(arguments, "--json")),
-    error_on_status = FALSE, stderr_line_callback = tell, encoding = "UTF-8"
+    error_on_status = FALSE, stderr_line_callback = tell, encoding = "UTF-8",
+    # This ends the program even if R is killed.
+    supervise = TRUE
   )
   if (outcome$status != 0) {
     cause <- utils::tail(c("flipmix ended without a word", strsplit(outcome$stderr, "\n")[[1]]), 1)

@@ -1,13 +1,13 @@
 # Carries a model's terms over, and checks that flipmix counts them as ergm does.
 
-# Adds the program's `arguments` for the model, and the `carried_names` of its statistics.
+# Adds the program's `arguments` for the model, the `carried_names` of its statistics, and the `constants` that those lack.
 carry_terms <- function(model, folder) {
   scope <- environment(model$formula)
   terms <- lapply(model$terms, function(term) {
-    c(term, list(text = term_text(term$call, scope), names = names(term$observed)))
+    c(term, list(text = term_text(term$call, scope), names = names(term$observed), constants = 0 * term$observed))
   })
   graph <- write_network(model$network, vapply(terms, `[[`, "", "text"), folder)
-  as_covariates <- function(index) covariate_term(terms[[index]], index, model$network, scope, folder)
+  as_covariates <- function(index) covariate_term(terms[[index]], index, model, folder)
   # Its matrix is in R, so flipmix could not find it.
   for (index in seq_along(terms)) {
     if (identical(as.list(without_offset(terms[[index]]$call))[[1]], quote(edgecov))) {
@@ -26,6 +26,7 @@ carry_terms <- function(model, folder) {
   }
   model$arguments <- c(graph, term_arguments(terms, model$coef, folder))
   model$carried_names <- unlist(lapply(terms, `[[`, "names"))
+  model$constants <- unname(unlist(lapply(terms, `[[`, "constants")))
   model
 }
 
@@ -46,9 +47,12 @@ term_text <- function(call, scope) {
 }
 
 # A dyad-independent term is a sum over edges, so ergm's change statistics say all there is to it.
-covariate_term <- function(term, index, net, scope, folder) {
-  formula <- formula_of(without_offset(term$call), net, scope)
-  changes <- suppressMessages(ergm::ergmMPLE(formula, output = "dyadlist"))$predictor
+covariate_term <- function(term, index, model, folder) {
+  net <- model$network
+  formula <- formula_of(without_offset(term$call), net, environment(model$formula))
+  control <- ergm::control.ergm(term.options = model$options)
+  dyads <- suppressMessages(ergm::ergmMPLE(formula, output = "dyadlist", control = control))
+  changes <- dyads$predictor
   labels <- sprintf("term%d.%s", index, gsub("[^A-Za-z0-9.]", "_", make.unique(names(term$observed))))
   labels <- make.unique(labels)
   term$covariates <- vapply(seq_along(labels), function(column) {
@@ -58,8 +62,10 @@ covariate_term <- function(term, index, net, scope, folder) {
   }, "")
   term$text <- paste(sprintf("edgecov('%s')", labels), collapse = " + ")
   term$names <- paste0("edgecov.", labels)
-  # Such a sum is 0 for the empty network, where a term may add a constant.
-  term$observed <- term$observed - summary(formula, basis = without_edges(net))
+  # Such a sum is 0 for the empty network, where a term such as hamming is not.
+  sums <- colSums(changes[dyads$response == 1, -(1:2), drop = FALSE])
+  term$constants <- term$constants + term$observed - sums
+  term$observed[] <- sums
   term
 }
 

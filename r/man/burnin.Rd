@@ -28,8 +28,13 @@ The \code{flipmix} program must be on the path, or be named by the environment v
 
 Before any work, flipmix must count the same statistics in the observed network as ergm does.
 A dyad-independent term that it lacks or counts otherwise goes over as a covariate matrix that ergm computes.
-Any other such term is an error, as are curved terms, missing dyads, valued networks, and constraints other
-than \code{bd} with one \code{maxout} or \code{maxin}.
+Any other such term is an error, as are curved terms, missing dyads, \code{obs.constraints}, valued networks,
+and constraints other than \code{bd} with one \code{maxout} or \code{maxin}. Constraints count wherever ergm
+takes them from: the call, the network and \code{MCMC.prop}.
+
+A coefficient may be infinite. Under one such as that of \code{degree(5)}, ergm's chain cannot carry a vertex past
+the forbidden degree. \code{draw} then gives the whole law, which \code{simulate} does not reach, and \code{burnin}
+has no number.
 
 The chains use the proposal that ergm picks for the fit. Where flipmix lacks it, as under \code{bd}, they use
 tie/no-tie. The draws then still have the model's law, and \code{burnin} warns that its steps are not ergm's.
@@ -41,7 +46,7 @@ fields of the command's JSON. Unless the chain mixed, its \code{burnin} is \code
 \code{draw} gives a list of network objects. Its attribute \code{"stats"} holds their statistics.
 
 \code{goodness_of_fit} gives a list whose \code{rows} is a data frame. For each count it has the observed value,
-the mean, least and greatest over the draws, and the Monte Carlo p-value.
+the mean, least, greatest and quantiles over the draws, and the Monte Carlo p-value.
 }
 \examples{
 if (nzchar(Sys.which(Sys.getenv("FLIPMIX", "flipmix")))) {

@@ -62,6 +62,40 @@ test_that("the fit's proposal and bounds come with it", {
   expect_equal(max(vapply(bounded, function(net) max(rowSums(as.matrix(net))), 0)), 6)
 })
 
+test_that("constraints count wherever ergm takes them from", {
+  greatest_degree <- function(...) max(vapply(draw(..., n = 20, seed = 1), function(net) max(rowSums(net[, ])), 0))
+  hinted <- function(hints) fit_of(families ~ edges, control = control.ergm(MCMC.prop = hints))
+  expect_equal(greatest_degree(hinted(~ sparse + bd(maxout = 6)), coef = 1), 6)
+  bounded <- families
+  bounded %ergmlhs% "constraints" <- ~ bd(maxout = 7)
+  expect_equal(greatest_degree(bounded ~ edges, coef = 1), 7)
+  expect_equal(greatest_degree(fit_of(bounded ~ edges), coef = 1, constraints = ~ bd(maxout = 6)), 6)
+  expect_error(draw(hinted(~ sparse + blocks("class", levels2 = 1))), "the constraint blocks")
+  expect_length(draw(hinted(~ sparse + strat("class")), seed = 1), 1)
+  partly <- fit_of(families ~ edges, obs.constraints = ~ Dyads(fix = ~ nodematch("class")))
+  expect_error(draw(partly), "obs.constraints")
+})
+
+test_that("hamming keeps its constant in every answer", {
+  fit <- fit_of(families ~ edges + hamming(flobusiness))
+  observed <- unname(summary(fit$formula))
+  expect_lt(worst_gap(fit), 4)
+  rows <- goodness_of_fit(fit, seed = 1)$rows
+  rows <- rows[rows$distribution == "model", ]
+  expect_equal(rows$observed, observed)
+  expect_true(all(rows$lo < rows$q25 & rows$q25 <= observed & observed <= rows$q75 & rows$q75 < rows$hi))
+  expect_equal(unique(burnin(fit, seed = 1)$statistics$observed), observed)
+})
+
+test_that("the infinite coefficients that ergm fits are taken", {
+  expect_lt(worst_gap(fit_of(samplike ~ edges + isolates)), 4)
+  gapped <- fit_of(families ~ edges + degree(5))
+  expect_true(all(attr(draw(gapped, 50, seed = 1), "stats")[, "degree5"] == 0))
+  expect_equal(burnin(gapped, seed = 1)$verdict, "unknown")
+  ring <- network(diag(8)[, c(2:8, 1)], directed = FALSE)
+  expect_true(all(attr(draw(ring ~ edges + concurrent, 20, coef = c(-1, Inf), seed = 1), "stats")[, 2] == 8))
+})
+
 test_that("what cannot be carried over stops with its name", {
   unknown <- families
   unknown[1, 2] <- NA
@@ -69,6 +103,7 @@ test_that("what cannot be carried over stops with its name", {
   expect_error(burnin(families ~ edges + gwesp(), coef = c(-1, 0.1, 0.5)), "curved term gwesp")
   expect_error(burnin(families ~ triangle, coef = 0.1, constraints = ~edges), "the constraint edges")
   expect_error(burnin(families ~ edges + cycle(4), coef = c(-1, 0.1)), "the term cycle\\(4\\)")
+  expect_error(burnin(network.initialize(3000) ~ edges + nodefactor("x"), coef = 1), "network of this size")
   expect_error(burnin(families ~ edges, coef = c(triangle = 1)), "names of `coef`")
   expect_error(draw(families ~ edges + triangle, coef = c(-4, 0.8), max_steps = 1e5, seed = 1), "two phases")
 })
