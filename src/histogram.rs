@@ -1,6 +1,7 @@
 //! Integer counts of (S, d) at one time. They merge exactly, in any order.
 
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// Which half of the ensemble a chain belongs to. The parity of the id's bits, unlike its last
 /// bit, also halves the arithmetic progressions that shards take.
@@ -48,10 +49,10 @@ impl Cell {
     }
 }
 
-/// The occupied cells, sorted by S and then d.
+/// The occupied cells, sorted by S and then d. A clone shares them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "Vec<[u32; 4]>", try_from = "Vec<[u32; 4]>")]
-pub struct Histogram(Vec<Cell>);
+pub struct Histogram(Arc<[Cell]>);
 
 /// Each cell as S, d, and the count of each fold.
 impl From<Histogram> for Vec<[u32; 4]> {
@@ -70,7 +71,7 @@ impl TryFrom<Vec<[u32; 4]>> for Histogram {
         let is_sorted = cells.is_sorted_by(|first, second| first.key() < second.key());
         let are_occupied = cells.iter().all(|cell| cell.total() > 0);
         if is_sorted && are_occupied {
-            Ok(Self(cells))
+            Ok(Self(cells.into()))
         } else {
             Err("a histogram's cells are out of order, or empty")
         }
@@ -113,7 +114,7 @@ impl Histogram {
         };
         let mut cells: Vec<_> = (0..).zip(grid).filter(|(_, counts)| **counts != [0, 0]).map(cell).collect();
         cells.sort_unstable_by_key(Cell::key);
-        Self(cells)
+        Self(cells.into())
     }
 
     fn count_by_sorting(points: &[[u32; 2]], folds: &[u8]) -> Self {
@@ -135,17 +136,18 @@ impl Histogram {
             }
             same
         });
-        cells.shrink_to_fit();
-        Self(cells)
+        Self(cells.into())
     }
 
     /// Adds another histogram's counts.
-    pub(crate) fn merge(&mut self, mut other: Self) {
-        if !other.0.is_empty() {
-            other.0.append(&mut self.0);
+    pub(crate) fn merge(&mut self, other: Self) {
+        if self.0.is_empty() {
+            *self = other;
+        } else if !other.0.is_empty() {
+            let mut cells = [&self.0[..], &other.0].concat();
             // The stable sort finds the two sorted runs and merges them in linear time.
-            other.0.sort_by_key(Cell::key);
-            *self = Self::from_sorted(other.0);
+            cells.sort_by_key(Cell::key);
+            *self = Self::from_sorted(cells);
         }
     }
 

@@ -11,6 +11,20 @@ use std::ops::{Deref, DerefMut};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Words(pub Vec<u32>);
 
+impl Words {
+    /// A long array grows by an eighth at a time, since twice its size may be more than a process can have.
+    pub fn append(&mut self, other: Self) {
+        if self.is_empty() {
+            *self = other;
+            return;
+        }
+        if self.capacity() < self.len() + other.len() {
+            self.0.reserve_exact(other.len().max(self.len() / 8));
+        }
+        self.extend(other.0);
+    }
+}
+
 impl Deref for Words {
     type Target = Vec<u32>;
 

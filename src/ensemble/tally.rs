@@ -211,11 +211,11 @@ impl Tally {
                 ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| *ours += theirs)
             }
             (Self::Rows(ours), Self::Rows(theirs)) => {
-                ours.ids.extend(theirs.ids.0);
+                ours.ids.append(theirs.ids);
                 ours.observations
                     .iter_mut()
                     .zip(theirs.observations)
-                    .for_each(|(ours, theirs)| ours.extend(theirs.0));
+                    .for_each(|(ours, theirs)| ours.append(theirs));
                 ours.states.extend(theirs.states);
                 ours.redrawn.extend(theirs.redrawn);
                 match (&mut ours.snapshot, theirs.snapshot) {
@@ -269,10 +269,7 @@ impl Tally {
     /// Feeds the counts to a hash, in an order that does not depend on how they were gathered. Statistics that nobody asked
     /// for are left out, so that a request keeps its digest when a release learns to watch more.
     pub(crate) fn hash(&self, hash: &mut Sha256) {
-        let mut feed = |words: &[u32]| {
-            hash.update((words.len() as u64).to_le_bytes());
-            hash.update(words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().as_flattened());
-        };
+        let mut feed = |words: &[u32]| feed_pieces(hash, words.len(), words.chunks(1024));
         for histogram in self.histograms() {
             feed(&histogram.cells().iter().flat_map(Cell::words).collect::<Vec<_>>());
         }
@@ -285,9 +282,23 @@ impl Tally {
             }
             Self::Unmet(counts) => feed(&counts.iter().map(|&count| count as u32).collect::<Vec<_>>()),
             Self::Rows(rows) => {
-                rows.by_id().iter().for_each(|observations| feed(observations));
+                let order = rows.order();
+                for (time, words) in rows.observations.iter().enumerate() {
+                    feed_pieces(hash, words.len(), order.iter().map(|&place| rows.observation(time, place)));
+                }
             }
         }
+    }
+}
+
+/// Feeds a hash the length of an array, and then its words.
+fn feed_pieces<'a>(hash: &mut Sha256, length: usize, pieces: impl Iterator<Item = &'a [u32]>) {
+    hash.update((length as u64).to_le_bytes());
+    let mut bytes = Vec::new();
+    for piece in pieces {
+        bytes.clear();
+        bytes.extend(piece.iter().flat_map(|word| word.to_le_bytes()));
+        hash.update(&bytes);
     }
 }
 
@@ -299,21 +310,21 @@ fn add_sums(sums: &mut Vec<u32>, others: &[u32]) {
 
 impl Rows {
     /// The places of the chains, by rising id.
-    fn order(&self) -> Vec<usize> {
-        let mut order: Vec<_> = (0..self.ids.len()).collect();
-        order.sort_by_key(|&place| self.ids[place]);
+    fn order(&self) -> Vec<u32> {
+        let mut order: Vec<_> = (0..self.ids.len() as u32).collect();
+        order.sort_unstable_by_key(|&place| self.ids[place as usize]);
         order
     }
 
-    fn observation(&self, time: usize, place: usize) -> &[u32] {
+    fn observation(&self, time: usize, place: u32) -> &[u32] {
         let words = &self.observations[time];
         let length = words.len() / self.ids.len();
-        &words[place * length..][..length]
+        &words[place as usize * length..][..length]
     }
 
     /// The chains' ids, ascending.
     pub fn ids(&self) -> Vec<u32> {
-        self.order().into_iter().map(|place| self.ids[place]).collect()
+        self.order().into_iter().map(|place| self.ids[place as usize]).collect()
     }
 
     /// For each time, the chains' observations in that order, end to end.
@@ -327,13 +338,15 @@ impl Rows {
     /// One statistic at the `time`-th observation, in the order of [`Self::ids`].
     pub fn values(&self, time: usize, statistic: usize) -> Vec<f64> {
         let value = |place| doubles_of(&self.observation(time, place)[2 * statistic..][..2]);
-        self.order().into_iter().flat_map(value).collect()
+        let mut values = Vec::with_capacity(self.ids.len());
+        values.extend(self.order().into_iter().flat_map(value));
+        values
     }
 
     /// The last observations of some chains, and the states of the first `states` of them, under ids from 0.
     pub fn renumbered(&self, ids: &[u32], states: u32) -> Self {
         let order = self.order();
-        let place = |id: &u32| order[order.partition_point(|&place| self.ids[place] < *id)];
+        let place = |id: &u32| order[order.partition_point(|&place| self.ids[place as usize] < *id)];
         let last = self.observations.len() - 1;
         Self {
             ids: Words((0..ids.len() as u32).collect()),

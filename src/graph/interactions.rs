@@ -140,6 +140,11 @@ impl Interactions {
         }
     }
 
+    /// None if the sites go by their numbers.
+    pub(crate) fn own_names(&self) -> &[String] {
+        &self.names
+    }
+
     /// What graphs that differ only in their size have in common, in words.
     pub(crate) fn kind(&self) -> String {
         match &self.origin {

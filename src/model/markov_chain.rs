@@ -66,6 +66,12 @@ impl MarkovChain {
         }
     }
 
+    /// Those of [`Self::names`] that are more than the numbers from 1.
+    pub(crate) fn own_names(&self) -> &[String] {
+        let of_sites = || self.family.interactions().map_or(&[][..], |interactions| interactions.own_names());
+        self.network().map_or_else(of_sites, Network::names)
+    }
+
     /// The [indices](State::site) of the sites, in the order in which files and results list them. The pairs of a
     /// graph go along the rows of its matrix.
     pub fn sites_in_order(&self) -> Vec<usize> {

@@ -111,7 +111,9 @@ impl Chart {
         colour: Colour,
         label: impl Into<String>,
     ) {
-        let points: Points = points.into_iter().filter(|(x, y)| x.is_finite() && y.is_finite()).collect();
+        let finite = points.into_iter().filter(|(x, y)| x.is_finite() && y.is_finite());
+        let is_line = matches!(mark, Mark::Line | Mark::Thin | Mark::Dashed | Mark::Dotted);
+        let points: Points = if is_line { thinned(finite) } else { finite.collect() };
         let mark = if points.len() == 1 && matches!(mark, Mark::Line | Mark::Dashed | Mark::Dotted) {
             Mark::Dots(Vec::new())
         } else {
@@ -125,7 +127,8 @@ impl Chart {
     /// Adds the area between the low and the high value at each x.
     pub(super) fn add_band(&mut self, points: impl IntoIterator<Item = [f64; 3]>, colour: Colour) {
         let finite = points.into_iter().filter(|point| point.iter().all(|value| value.is_finite()));
-        let (low, high): (Points, _) = finite.map(|[x, low, high]| ((x, low), high)).unzip();
+        let (low, high): (Points, _) =
+            thinned(finite).into_iter().map(|[x, low, high]| ((x, low), high)).unzip();
         self.add(Mark::Band(high), low, colour, "");
     }
 
@@ -240,4 +243,17 @@ pub fn outline(first_edge: f64, width: f64, counts: &[f64]) -> Vec<(f64, f64)> {
         .enumerate()
         .flat_map(|(bin, count)| [bin, bin + 1].map(|side| (edge(side), count / total / width)));
     [(edge(0), 0.0)].into_iter().chain(tops).chain([(edge(counts.len()), 0.0)]).collect()
+}
+
+/// As many points of a line as a figure can show, on a logarithmic axis too: all early ones, ever fewer later, and the last.
+fn thinned<T>(points: impl Iterator<Item = T>) -> Vec<T> {
+    const EARLY: usize = 1000;
+    let mut points = points.enumerate().peekable();
+    let mut kept = Vec::new();
+    while let Some((place, point)) = points.next() {
+        if place % (place / EARLY).max(1) == 0 || points.peek().is_none() {
+            kept.push(point);
+        }
+    }
+    kept
 }

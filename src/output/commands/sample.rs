@@ -172,15 +172,25 @@ fn draw_table(report: &SampleReport) -> Csv<'_> {
 
 /// One row for each draw, in the order of the statistics, and one column for each site.
 fn state_table<'a>(model: &'a MarkovChain, states: &'a [(u32, Bits)]) -> Csv<'a> {
+    const CELLS_AT_ONCE: usize = 1 << 14;
     Box::new(move |file, meter| {
-        from_rows(model.names().iter().map(|name| as_text(name)), None::<Vec<String>>)(file, meter)?;
-        let cells = model.site_values().map(|value| format!("{value},"));
-        let mut row = String::new();
+        let sites = model.sites() as usize;
+        let name = |site: usize| {
+            model.own_names().get(site).map_or_else(|| (site + 1).to_string(), |name| as_text(name))
+        };
+        from_rows((0..sites).map(name), None::<Vec<String>>)(file, meter)?;
+        let cells = model.site_values().map(|value| format!(",{value}"));
+        let mut piece = String::new();
         for_each_row(states, meter, |(_, state)| {
-            row.clear();
-            row.extend((0..model.sites() as usize).map(|site| &cells[usize::from(state.get(site))][..]));
-            row.pop();
-            writeln!(file, "{row}")
+            for first in (0..sites).step_by(CELLS_AT_ONCE) {
+                piece.clear();
+                piece.extend(
+                    (first..sites.min(first + CELLS_AT_ONCE))
+                        .map(|site| &cells[usize::from(state.get(site))][..]),
+                );
+                file.write_all(&piece.as_bytes()[usize::from(first == 0)..])?;
+            }
+            writeln!(file)
         })
     })
 }
