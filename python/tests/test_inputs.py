@@ -128,7 +128,9 @@ def test_couplings_as_a_matrix_a_dict_or_a_graph_are_one_model():
 
 def test_fields_come_by_name_by_position_or_as_an_attribute():
     def energy(couplings, **keywords):
-        return flipmix.sample(ising=1, couplings=couplings, start=[1, 1, -1], steps=0, chains=1, **keywords).values[0, 1]
+        return flipmix.sample(ising=1, couplings=couplings, start=[1, 1, -1], steps=0, chains=1, **keywords).values[
+            0, 1
+        ]
 
     graph, fields = nx.path_graph("abc"), {"c": 100, "a": 1, "b": 10}
     assert {energy(graph, fields=form) for form in (fields, pd.Series(fields), [1, 10, 100])} == {89}

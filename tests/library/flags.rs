@@ -9,7 +9,7 @@ const FILES: [(&str, &str); 9] = [
     ("path", "from,to\na,b\nb,c\n"),
     ("cycle", "from,to\n1,2\n2,3\n3,4\n4,5\n5,1\n"),
     ("glass", "i,j,J\n1,2,0.5\n2,3,0.25\n3,4,1\n"),
-    ("people", "name,age\nc,1\na,2\nb,3\nd,4\n"),
+    ("people", "name,age\nc,1\na,2\nb,3\nd,4\ne,5\n"),
     ("levels", "1\n2\n3\n4\n"),
     ("coefficients", "name,value\nedges,0.7\n"),
     ("state", "1,0,1,0\n"),

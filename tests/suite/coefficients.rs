@@ -82,5 +82,5 @@ fn minus_infinity_forbids_edges_and_leaves_the_others_alone() {
     let (edges, se) = mean(&result, "edges");
     assert!(mean(&result, "triangle").0 == 0.0 && (edges - 96.0 / 41.0).abs() < 4.0 * se);
     sandbox.refuses(&format!("{free} --start complete"), 2, "forbids");
-    sandbox.refuses("sample --vertices 4 --formula edges+triangle --coef 0,Inf", 2, "finite or -Inf");
+    sandbox.refuses("sample --vertices 4 --formula edges+esp(1) --coef 0,Inf", 2, "cannot be Inf");
 }
