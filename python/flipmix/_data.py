@@ -8,6 +8,7 @@ import io
 import numbers
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -164,7 +165,8 @@ def _graph(vertices: Vertices, edges: Iterable[Edge], is_directed: bool | None) 
         raise ValueError('two of its vertices, such as 1 and "1", are the same as text')
     columns: dict[str, dict[Hashable, Any]] = {}
     for vertex, attributes in vertices.items():
-        for name, value in attributes.items():
+        for name, given in attributes.items():
+            value = _plain(given)
             # None and NaN are missing, and no term could use a position or another object.
             if isinstance(value, str | numbers.Real | np.bool_) and value == value:
                 columns.setdefault(str(name), {})[vertex] = value
@@ -172,8 +174,15 @@ def _graph(vertices: Vertices, edges: Iterable[Edge], is_directed: bool | None) 
     edges = list(edges)
     ends = _doubles([(places[tail], places[head]) for tail, head, _ in edges])
     names = dict.fromkeys(name for _, _, attributes in edges for name in attributes)
-    values = [(str(name), [_edge_value(attributes.get(name)) for _, _, attributes in edges]) for name in names]
+    values = [(str(name), [_edge_value(_plain(attributes.get(name))) for _, _, attributes in edges]) for name in names]
     return Graph(labels, [_attribute(*column, vertices) for column in columns.items()], ends, values, is_directed)
+
+
+def _plain(value: Any) -> Any:
+    """A Decimal, or an array of one number, as that number."""
+    if isinstance(value, Decimal):
+        return float(value)
+    return value.item() if isinstance(value, np.ndarray) and value.size == 1 else value
 
 
 def _edge_value(value: Any) -> str:

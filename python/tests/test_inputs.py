@@ -1,5 +1,7 @@
 """Python's objects mean what their own libraries take them to mean."""
 
+from decimal import Decimal
+
 import dimod
 import igraph
 import networkx as nx
@@ -136,7 +138,7 @@ def test_fields_come_by_name_by_position_or_as_an_attribute():
     assert {energy(graph, fields=form) for form in (fields, pd.Series(fields), [1, 10, 100])} == {89}
     with pytest.raises(ValueError, match='"b" has no field'):
         energy(graph, fields={"a": 1, "c": 2})
-    nx.set_node_attributes(graph, fields, "h")
+    nx.set_node_attributes(graph, {"a": Decimal(1), "b": np.array(10.0), "c": 100}, "h")
     assert energy(graph, fields="h") == 89
     with pytest.raises(ValueError, match="as `fields`"):
         energy(graph)

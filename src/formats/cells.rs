@@ -71,7 +71,11 @@ impl<'a> Row<'a> {
 
     /// The first column that has one of these names, in any letter case.
     pub fn column_named(&self, names: &[&str]) -> Option<usize> {
-        names.iter().find_map(|name| self.texts().position(|text| text.trim().eq_ignore_ascii_case(name)))
+        // Letter case alone may tell two columns apart, as in `J,i,j`.
+        names.iter().find_map(|name| {
+            let exact = self.texts().position(|text| text.trim() == *name);
+            exact.or_else(|| self.texts().position(|text| text.trim().eq_ignore_ascii_case(name)))
+        })
     }
 
     /// Whether it begins like `#rust`, which may be a name or a row that was commented out.

@@ -8,13 +8,17 @@ use super::vertex_table::is_id;
 use super::{Couplings, Reading, Source};
 use crate::error::{Result, invalid, require};
 use crate::graph::{Attribute, AttributeKind, Interactions};
-use crate::text::{counted, first_repeat, folded};
+use crate::text::{counted, first_repeat, folded, parse_number};
 use std::collections::HashSet;
 
 /// The choice that says that no attribute holds the fields.
 pub const NO_FIELDS: &str = "none";
 const USUAL_NAMES: [&str; 9] =
     ["h", "field", "fields", "bias", "linear", "threshold", "thresholds", "tau", "intercept"];
+
+fn is_usual(name: &str) -> bool {
+    USUAL_NAMES.contains(&&folded(name)[..])
+}
 
 impl Couplings {
     /// The same with fields from a source, which may also be the name of an attribute. Other numbers of the sites are
@@ -25,7 +29,9 @@ impl Couplings {
         let chosen = place.map(|place| self.attributes.remove(place));
         let mut names = self.interactions.names();
         let is_unused_number = |attribute: &&Attribute| {
-            attribute.kind == AttributeKind::Number && !is_id(&attribute.name) && attribute.values != names
+            let has_numbers = attribute.kind == AttributeKind::Number
+                || attribute.values.iter().any(|value| parse_number(value).is_some());
+            (has_numbers || is_usual(&attribute.name)) && !is_id(&attribute.name) && attribute.values != names
         };
         let unused: Vec<_> =
             self.attributes.iter().filter(is_unused_number).map(|attribute| attribute.name.clone()).collect();
@@ -42,7 +48,7 @@ impl Couplings {
                 source.read(reading, |content| self.read_fields(content, reading, &mut names))?
             }
             (None, _) => {
-                let likely = unused.iter().find(|name| USUAL_NAMES.contains(&&folded(name)[..]));
+                let likely = unused.iter().find(|name| is_usual(name));
                 return likely.map_or(Ok(self), |name| {
                     Err(invalid!("the sites have {name:?}; give that name as `fields` if it is their field, and otherwise `fields = {NO_FIELDS}`"))
                 });
@@ -59,7 +65,7 @@ impl Couplings {
         })
     }
 
-    /// A table may add sites that have no couplings to `names`.
+    /// A table may add numbered sites that have no couplings to `names`.
     fn read_fields(
         &mut self,
         content: Content,
@@ -67,9 +73,12 @@ impl Couplings {
         names: &mut Vec<String>,
     ) -> Result<Vec<f64>> {
         let has_header = content.has_header(reading);
-        let table = NumberTable::read(content, has_header)?
-            .labelled_by_first_of_two()
-            .laid_flat(names.len(), has_header)?;
+        let table = NumberTable::read(content, has_header)?;
+        let names_sites = |name: &&String| is_id(name) || folded(name) == "site";
+        if let Some(name) = table.header.last().filter(names_sites).filter(|_| table.rows() > 1) {
+            return Err(invalid!("the last column is {name:?}; put the sites first, and then their fields"));
+        }
+        let table = table.labelled_by_first_of_two().laid_flat(names.len(), has_header)?;
         let sides = self.interactions.sides();
         require!(
             table.rows() == 1 || sides.len() > 1 && sides.last() == Some(&(table.width as u32)),
@@ -81,7 +90,12 @@ impl Couplings {
             return Err(invalid!("the site {:?} is listed twice", labels[place]));
         }
         match look_up(names, labels) {
-            Some(places) if self.may_lack_sites && labels.len() > names.len() => {
+            // A further name may as well be that of a total, so only numbers add sites.
+            Some(places)
+                if self.may_lack_sites
+                    && labels.len() > names.len()
+                    && labels.iter().all(|label| parse_number(label).is_some()) =>
+            {
                 self.notes.push(format!(
                     "the fields add {} without couplings",
                     counted(labels.len() - names.len(), "site")
@@ -92,6 +106,14 @@ impl Couplings {
                         .filter(|place| !known.contains(place))
                         .map(|place| labels[place].clone()),
                 );
+            }
+            Some(places) if labels.len() > names.len() => {
+                let known: HashSet<_> = places.into_iter().collect();
+                let stray = (0..labels.len()).find(|place| !known.contains(place)).unwrap_or(0);
+                return Err(invalid!(
+                    "{:?} is no site of the model; remove it, or if it is a site without couplings, list all sites in `attributes`",
+                    labels[stray]
+                ));
             }
             Some(_) => {}
             None => {

@@ -12,6 +12,7 @@ mod dimod;
 mod fields;
 mod graphs;
 mod levels;
+mod marks;
 mod matching;
 mod modes;
 mod network_files;

@@ -1,8 +1,9 @@
 //! A table of numbers, with or without titles, a header, and a label for each row.
 
-use super::cells::{Cell, MAX_TITLES, Row, Rows, are_numbered, count_up, is_grouped};
+use super::cells::{Cell, MAX_TITLES, Row, Rows, are_numbered, count_up};
 use super::graphs::parse_weight;
 use super::levels::strip_list_brackets;
+use super::marks::Marks;
 use super::matching::are_shuffled_numbers;
 use super::source::Content;
 use crate::error::{Result, invalid, require};
@@ -146,43 +147,6 @@ impl NumberTable {
             require!(table.values.len() < MAX_CELLS, "line {line}: the table may have up to 2^24 numbers");
         }
         marks.check(has_semicolons).map(|()| table)
-    }
-}
-
-/// What a table shows of its points, and of its commas.
-#[derive(Default)]
-struct Marks {
-    /// Whether one is surely a decimal mark.
-    is_decimal: [bool; 2],
-    /// The first number in which it could separate thousands, and its line.
-    in_doubt: [Option<(String, usize)>; 2],
-}
-
-impl Marks {
-    fn note(&mut self, text: &str, line: usize) {
-        for (place, mark) in ['.', ','].into_iter().enumerate().filter(|&(_, mark)| text.contains(mark)) {
-            if is_grouped(text, mark) {
-                self.in_doubt[place].get_or_insert_with(|| (text.into(), line));
-            } else {
-                self.is_decimal[place] = true;
-            }
-        }
-    }
-
-    fn check(self, has_semicolons: bool) -> Result<()> {
-        let [points, commas] = self.is_decimal;
-        let are_settled = [!commas && (points || !has_semicolons), commas && !points];
-        match self
-            .in_doubt
-            .into_iter()
-            .zip(are_settled)
-            .find_map(|(doubt, is_settled)| if is_settled { None } else { doubt })
-        {
-            Some((text, line)) => Err(invalid!(
-                "line {line}: the mark in {text:?} may be a decimal mark or separate thousands; write numbers as 1500 or 1.5"
-            )),
-            None => Ok(()),
-        }
     }
 }
 

@@ -19,7 +19,11 @@ fn the_p_value_of_the_edges_is_the_binomial_one() {
         (edges["p"].as_f64().unwrap() / 2.0 - tail).abs() / (tail * (1.0 - tail) / 4000.0).sqrt()
     };
     assert!(gap(20) < 4.0 && gap(21) > 4.0, "{edges}");
-    assert!(sandbox.read("fit/gof.csv").starts_with("distribution,value,observed,mean,lo,hi,p,q025,q25,median,q75,q975\ndegree,0,1"));
+    assert!(
+        sandbox
+            .read("fit/gof.csv")
+            .starts_with("distribution,value,observed,mean,lo,hi,p,q025,q25,median,q75,q975\ndegree,0,1")
+    );
     sandbox.refuses("plot fit/result.json", 2, "give the folder that holds it");
     assert_eq!(sandbox.json("plot fit")["rows"], report["rows"]);
 }

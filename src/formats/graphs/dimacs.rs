@@ -44,12 +44,10 @@ pub fn parse(text: &str, purpose: Purpose) -> Result<Listing> {
                 if kind == "a" {
                     listing.direction = Direction::DeclaredArcs;
                 }
-                listing.add_entry(
-                    vertex(1)?,
-                    vertex(2)?,
-                    if length == 4 { row.text(3) } else { "1" },
-                    row.line,
-                )?;
+                let (from, to) = (vertex(1)?, vertex(2)?);
+                if listing.weigh_by_name((length == 4).then(|| ("weight", row.text(3))), row.line)? {
+                    listing.add_edge(from, to, row.line)?;
+                }
                 found += 1;
             }
             _ => return Err(invalid!("line {}: expected an edge, as in \"e 1 2\"", row.line)),

@@ -1,6 +1,6 @@
 //! What the columns of an edge list hold.
 
-use super::edge_values::{NO_WEIGHT, is_label, is_weight};
+use super::edge_values::{LABEL, NO_WEIGHT, is_label, is_weight};
 use super::listing::{Listing, Purpose, UNOBSERVED, check_observed, parse_truth, parse_weight};
 use crate::error::{Result, invalid, require};
 use crate::formats::cells::Row;
@@ -132,7 +132,10 @@ impl EdgeColumns {
             weight == Some(NO_WEIGHT) && self.columns.iter().all(|column| column.role != Role::Weight);
         if purpose == Purpose::Values || has_no_weight || self.columns.iter().any(is_named) {
             for column in &mut self.columns {
-                if matches!(column.role, Role::Weight | Role::Data) || is_named(column) {
+                let may_be_value = purpose == Purpose::Values
+                    && column.role == Role::Label
+                    && column.name.eq_ignore_ascii_case(LABEL);
+                if matches!(column.role, Role::Weight | Role::Data) || may_be_value || is_named(column) {
                     column.role = Role::Value;
                 }
             }

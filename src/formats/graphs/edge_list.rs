@@ -189,16 +189,17 @@ fn is_header(first: &Row, later: &[Row]) -> Result<bool> {
     {
         return Ok(true);
     }
+    let is_word_above_numbers =
+        |column: usize| first.cell(column).is_word() && later.iter().all(|row| row.cell(column).is_number());
     if let Some([from, _]) = doubtful_ends(first) {
-        let is_kin = are_kin(first.text(from), second.text(from));
+        let is_kin =
+            are_kin(first.text(from), second.text(from)) && !(0..first.len()).any(is_word_above_numbers);
         // R gives these names to the columns of any table.
         if is_kin && ["V1", "X1"].contains(&first.text(from)) {
             return Err(header_or_edge(first));
         }
         return Ok(!is_kin);
     }
-    let is_word_above_numbers =
-        |column: usize| first.cell(column).is_word() && later.iter().all(|row| row.cell(column).is_number());
     Ok(first.cells.iter().all(Cell::is_word) && (0..first.len()).any(is_word_above_numbers))
 }
 

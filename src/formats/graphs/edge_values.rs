@@ -9,6 +9,8 @@ use crate::formats::vertex_table::is_id;
 pub const NO_WEIGHT: &str = "none";
 const USUAL_NAMES: [&str; 10] =
     ["weight", "weights", "value", "w", "tie", "edge", "count", "n", "freq", "strength"];
+/// Drawing programs show it, so it may hold the weight.
+pub const LABEL: &str = "label";
 const MAX_NAMES: usize = 1024;
 
 /// Whether weights often have this name.
@@ -18,8 +20,7 @@ pub fn is_weight(name: &str) -> bool {
 
 /// Whether a value of this name only tells one edge from another.
 pub fn is_label(name: &str) -> bool {
-    is_id(name)
-        || ["label", "key", "name", "networkx_key"].iter().any(|label| name.eq_ignore_ascii_case(label))
+    is_id(name) || [LABEL, "key", "name", "networkx_key"].iter().any(|label| name.eq_ignore_ascii_case(label))
 }
 
 #[derive(Default)]
@@ -115,6 +116,11 @@ impl EdgeValues {
         let names: Vec<_> =
             self.candidates().filter(|seen| seen.has_numbers == has_numbers).map(|seen| &seen.name).collect();
         match names[..] {
+            [] if self.seen.iter().any(|seen| seen.name.eq_ignore_ascii_case(LABEL) && seen.has_numbers) => {
+                Err(invalid!(
+                    "the edges have only a label; give `weight = {LABEL}` if that is their value, or `weight = {NO_WEIGHT}` for a value of 1 on every edge"
+                ))
+            }
             [] => Ok(None),
             [only] if is_weight(only) => Ok(None),
             _ if !has_numbers => Err(invalid!(

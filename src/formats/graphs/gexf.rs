@@ -85,13 +85,14 @@ pub fn parse(text: &str, purpose: Purpose, weight: Option<&str>) -> Result<Listi
             "edge" => {
                 let own_direction = element.attribute("type").map(|kind| kind == "directed");
                 declared.listing.note_direction(own_direction.or(is_directed) == Some(true), line);
-                let own = element.attribute("weight").map(|weight| ("weight", weight));
+                let own =
+                    ["weight", "label"].into_iter().filter_map(|name| Some((name, element.attribute(name)?)));
                 let others = of_edges
                     .iter()
                     .filter_map(|column| Some((column.title.as_str(), column.value(element)?)));
                 declared.add_edge(
                     ["source", "target"].map(|end| element.attribute(end)),
-                    own.into_iter().chain(others),
+                    own.chain(others),
                     line,
                 )?;
             }

@@ -3,6 +3,7 @@
 use super::arcs::Arcs;
 use super::edge_values::EdgeValues;
 use crate::error::{Result, invalid, require};
+use crate::formats::marks::Marks;
 use crate::graph::{Attribute, MAX_PAIRS, MAX_SITES, MAX_VERTICES};
 use crate::text::{counted, normalised, parse_local_number};
 use std::collections::HashMap;
@@ -124,6 +125,8 @@ pub struct Listing {
     /// For [`Purpose::Values`]: each edge and loop with its weight, unless that is 0.
     pub values: Vec<(u32, u32, f64)>,
     pub edge_values: EdgeValues,
+    /// Those of the values.
+    pub marks: Marks,
     /// The vertices whose entry on the diagonal of a matrix is missing.
     pub missing_loops: Vec<usize>,
     weights: Finding,
@@ -273,6 +276,9 @@ impl Listing {
             "{}the edge's {column:?} must be a number or a truth value, not {weight:?}",
             at(line)
         );
+        if self.purpose == Purpose::Values {
+            self.marks.note(weight, line);
+        }
         if value != Some(1.0) {
             let finding = if value == Some(0.0) { &mut self.absences } else { &mut self.weights };
             finding.add(|| format!("{}the edge's {column:?} is {weight:?}", at(line)));

@@ -95,6 +95,11 @@ impl<'a> Layout<'a> {
 
     /// Whether this is a matrix and no edge list. Only the smallest tables could be either.
     pub fn is_matrix(&self) -> bool {
+        let named = self.names_on_both_sides();
+        // A broken entry, or a row of totals, must not hide a matrix that has a row for each of its columns.
+        if self.columns > 2 && named.len() == self.columns && first_repeat(&named).is_none() {
+            return true;
+        }
         let at = |i: usize, j: usize| self.sample[i].cell(self.labels + j);
         let entries = || self.sample.iter().flat_map(|row| row.cells.iter().skip(self.labels));
         let is_binary =
@@ -105,7 +110,7 @@ impl<'a> Layout<'a> {
         let is_square = self.columns == self.size;
         match self.columns {
             0 | 1 => false,
-            _ if self.has_names_on_both_sides() => true,
+            _ if named.len() == self.sample.len() => true,
             2 => is_square && is_binary,
             3 if is_square => {
                 let has_no_loops = (0..3).all(|i| entry(&at(i, i).text).is_none_or(|value| value == 0.0));
@@ -120,10 +125,12 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn has_names_on_both_sides(&self) -> bool {
+    /// The labels of rows that also head a column.
+    fn names_on_both_sides(&self) -> Vec<&str> {
         let is_on_top =
-            |row: &Row| self.header.as_ref().is_some_and(|top| top.texts().any(|name| name == row.text(0)));
-        self.labels > 0 && self.sample.iter().all(|row| row.cell(0).is_word() && is_on_top(row))
+            |label: &&str| self.header.as_ref().is_some_and(|top| top.texts().any(|name| name == *label));
+        let labelled = self.sample.iter().filter(|row| self.labels > 0 && row.cell(0).is_word());
+        labelled.map(|row| row.text(0)).filter(is_on_top).collect()
     }
 
     /// Whether its rows are the first mode that the user has given, and its entries all 0 or 1.

@@ -86,7 +86,7 @@ pub fn parse(text: &str, wanted: Wanted) -> Result<Listing> {
         Some(GraphFormat::Graphml) => graphml::parse(text, purpose, weight),
         Some(GraphFormat::Gexf) => gexf::parse(text, purpose, weight),
         Some(GraphFormat::Gml) => gml::parse(text, purpose, weight),
-        Some(GraphFormat::Pajek) => pajek::parse(text, wanted),
+        Some(GraphFormat::Pajek) => pajek::parse(text, wanted, weight),
         Some(GraphFormat::MatrixMarket) => matrix_market::parse(text, purpose, first_mode),
         Some(GraphFormat::Dimacs) => dimacs::parse(text, purpose),
         Some(GraphFormat::Edges | GraphFormat::Matrix) | None => parse_table(text, format, wanted, weight),
@@ -143,20 +143,31 @@ fn parse_table(
     wanted: Wanted,
     weight: Option<&str>,
 ) -> Result<Listing> {
-    let Wanted { purpose, reading, first_mode, .. } = wanted;
     let rows = Rows::new(text)?;
+    let mut listing = read_table(text, &rows, format, wanted, weight)?;
+    std::mem::take(&mut listing.marks).check(rows.separator == b';').map(|()| listing)
+}
+
+fn read_table(
+    text: &str,
+    rows: &Rows,
+    format: Option<GraphFormat>,
+    wanted: Wanted,
+    weight: Option<&str>,
+) -> Result<Listing> {
+    let Wanted { purpose, reading, first_mode, .. } = wanted;
     let sample = rows.sample()?;
     let may_be_matrix = format != Some(GraphFormat::Edges);
-    if may_be_matrix && let Some(listing) = triangle::parse(&rows, wanted)? {
+    if may_be_matrix && let Some(listing) = triangle::parse(rows, wanted)? {
         return Ok(listing);
     }
     if format != Some(GraphFormat::Matrix)
-        && let Some(listing) = counted::parse(&rows, &sample, wanted)?
+        && let Some(listing) = counted::parse(rows, &sample, wanted)?
     {
         return Ok(listing);
     }
     if may_be_matrix {
-        let layout = matrix::Layout::of(&rows, reading.header.peek())?;
+        let layout = matrix::Layout::of(rows, reading.header.peek())?;
         let is_like_matrix = layout.is_matrix() || layout.is_of_modes(first_mode);
         if format.is_some() || is_like_matrix && !edge_list::is_declared(text, &sample) {
             return layout.parse(wanted);

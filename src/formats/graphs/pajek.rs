@@ -5,8 +5,15 @@ use super::{Wanted, position};
 use crate::error::{Result, invalid, require};
 use crate::formats::cells::{Row, Rows};
 use crate::graph::Attribute;
+use std::collections::BTreeMap;
 
 const MAX_SECTIONS: usize = 4096;
+const MAX_VALUES: usize = 1 << 23;
+/// The keys with which Pajek says how to draw a vertex or an edge.
+const DRAWING_KEYS: [&str; 30] = [
+    "a", "a1", "a2", "ap", "bc", "bw", "c", "font", "fos", "h1", "h2", "ic", "k1", "k2", "l", "la", "lc",
+    "lp", "lphi", "lr", "p", "phi", "q", "r", "s", "s_size", "w", "url", "x_fact", "y_fact",
+];
 
 /// A starred row, and the rows that follow it.
 struct Section<'a> {
@@ -41,11 +48,11 @@ fn begins_part(keyword: &str) -> bool {
     ["*network", "*partition", "*vector", "*permutation", "*cluster", "*hierarchy"].contains(&keyword)
 }
 
-pub fn parse(text: &str, wanted: Wanted) -> Result<Listing> {
+pub fn parse(text: &str, wanted: Wanted, weight: Option<&str>) -> Result<Listing> {
     let parts = parts(text)?;
     let relation = choose(relations(&parts)?, wanted)?;
     let (vertices, sections) = relation.network.vertices()?;
-    let mut listing = read_vertices(vertices, wanted)?;
+    let mut listing = read_vertices(vertices, wanted)?.weighted_by(weight);
     let first_mode = first_mode(vertices, &mut listing)?;
     for section in sections {
         require!(
@@ -69,8 +76,10 @@ pub fn parse(text: &str, wanted: Wanted) -> Result<Listing> {
     listing
         .notes
         .extend((has_arcs && has_edges).then(|| "beside arcs, each edge stands for an arc each way".into()));
-    for part in parts.iter().filter(|part| part.keyword != "*network") {
-        add_attribute(part, &mut listing);
+    let others = || parts.iter().filter(|part| part.keyword != "*network");
+    for part in others() {
+        let is_unique = others().filter(|other| other.attribute_name() == part.attribute_name()).count() == 1;
+        add_attribute(part, is_unique, &mut listing);
     }
     Ok(listing)
 }
@@ -139,6 +148,10 @@ impl<'a> Part<'a> {
             .find_map(|extension| self.name.strip_suffix(extension))
             .unwrap_or(&self.name)
     }
+
+    fn attribute_name(&self) -> &str {
+        Some(self.plain_name()).filter(|name| !name.is_empty()).unwrap_or(&self.keyword[1..])
+    }
 }
 
 fn relations<'a>(parts: &'a [Part<'a>]) -> Result<Vec<Relation<'a>>> {
@@ -187,8 +200,16 @@ fn read_vertices(section: &Section, wanted: Wanted) -> Result<Listing> {
     // A vertex without a label goes by its number.
     let mut labels = listing.labels.clone();
     let mut has_labels = false;
+    let mut columns: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for row in section.rows() {
         let vertex = position(row.text(0), size, row.line)?;
+        // Coordinates and a shape come before any keys.
+        let after_coordinates =
+            (2..row.len()).find(|&column| !row.cell(column).is_number()).unwrap_or(row.len());
+        for (key, value) in own_values(&row, after_coordinates + (row.len() - after_coordinates) % 2) {
+            columns.entry(key.into()).or_insert_with(|| vec![String::new(); size])[vertex] = value.into();
+            require!(columns.len() * size <= MAX_VALUES, "the vertices may have up to 2^23 values in all");
+        }
         if row.len() > 1 && !row.text(1).is_empty() {
             (labels[vertex], has_labels) = (row.text(1).to_owned(), true);
         }
@@ -197,7 +218,15 @@ fn read_vertices(section: &Section, wanted: Wanted) -> Result<Listing> {
         listing.try_names(&labels);
         listing.attributes.push(Attribute::text("label", labels));
     }
+    let columns = columns.into_iter().filter(|(name, _)| name != "label");
+    listing.attributes.extend(columns.map(|(name, values)| Attribute::inferred(&name, values)));
     Ok(listing)
+}
+
+/// The keys and values from a column on, as networkx writes attributes, without those about drawing.
+fn own_values<'a>(row: &'a Row, first: usize) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let keys = (first..row.len().saturating_sub(1)).step_by(2);
+    keys.map(|key| (row.text(key), row.text(key + 1))).filter(|(key, _)| !DRAWING_KEYS.contains(key))
 }
 
 fn first_mode(Section { heading, .. }: &Section, listing: &mut Listing) -> Result<Option<usize>> {
@@ -220,13 +249,14 @@ fn read_pairs(section: &Section, goes_both_ways: bool, listing: &mut Listing) ->
             "line {line}: this edge names its own relation; give each relation a section, such as *Edges :1"
         );
         let from = position(row.text(0), size, line)?;
-        // Words after the ends say how to draw the edge.
-        let weight = if !is_list && row.cell(2).is_number() { row.text(2) } else { "1" };
+        let has_weight = !is_list && row.cell(2).is_number();
+        let weight = ("weight", if has_weight { row.text(2) } else { "1" });
+        let first_key = if is_list { row.len() } else { 2 + usize::from(has_weight) };
         for column in 1..if is_list { row.len() } else { 2 } {
             let to = position(row.text(column), size, line)?;
             let returned = (goes_both_ways && from != to).then_some((to, from));
             for (from, to) in [(from, to)].into_iter().chain(returned) {
-                if listing.weigh("weight", weight, line)? {
+                if listing.weigh_by_name([weight].into_iter().chain(own_values(&row, first_key)), line)? {
                     listing.add_edge(from, to, line)?;
                 }
             }
@@ -255,16 +285,21 @@ fn read_matrix(section: &Section, first_mode: Option<usize>, listing: &mut Listi
     Ok(())
 }
 
-/// A partition or a vector with a value for each vertex is an attribute.
-fn add_attribute(part: &Part, listing: &mut Listing) {
+/// A partition or a vector with a value for each vertex is an attribute. One that shares its name may be another network's.
+fn add_attribute(part: &Part, is_unique: bool, listing: &mut Listing) {
     let size = listing.labels.len();
     let rows = part.sections.iter().flat_map(Section::rows).take(size + 1);
     let values: Vec<_> = rows.map(|row| row.text(0).to_owned()).collect();
-    let name = Some(part.plain_name()).filter(|name| !name.is_empty()).unwrap_or(&part.keyword[1..]);
-    let is_free = listing.attributes.iter().all(|attribute| attribute.name != name);
+    let name = part.attribute_name();
+    let is_free = is_unique && listing.attributes.iter().all(|attribute| attribute.name != name);
     if ["*partition", "*vector"].contains(&&part.keyword[..]) && values.len() == size && is_free {
         listing.attributes.push(Attribute::inferred(name, values));
     } else {
-        listing.notes.push(format!("line {}: the {} {name:?} is not used", part.line, &part.keyword[1..]));
+        let cause = if is_free { "" } else { ", as its name is not its own" };
+        listing.notes.push(format!(
+            "line {}: the {} {name:?} is not used{cause}",
+            part.line,
+            &part.keyword[1..]
+        ));
     }
 }

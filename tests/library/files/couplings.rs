@@ -34,6 +34,10 @@ fn couplings_from_common_tools_read_alike() {
         "My glass\n\nfrom;to;weight\na;a;0,25\na;b;-0,5\nb;c;1\nc;d;2\n",
         "# vartype=SPIN\n0 0 0.250000\n0 1 -0.500000\n1 2 1.000000\n2 3 2.000000\n",
         "c A QUBO\np qubo 0 4 1 3\n0 0 0.25\nc couplers\n0 1 -0.5\n1 2 1\n2 3 2\n",
+        "J,i,j\n0.25,0,0\n-0.5,0,1\n1,1,2\n2,2,3\n",
+        "i j J\na a 0.25\na b -0.5\nb c 1\nc d 2\n",
+        "  a b c d\na 0.25\nb -0.5 0\nc 0 1 0\nd 0 0 2 0\n",
+        "a b c d\na 0.25 -0.5 0 0\nb 0 1 0\nc 0 2\nd 0\n",
         "0.25 -0.5 0 0\n-0.5 0 1 0\n0 1 0 2\n0 0 2 0\n",
         "0.25 -0.5 0 0\n0 0 1 0\n0 0 0 2\n0 0 0 0\n",
         ",a,b,c,d\na,0.25,,,\nb,-0.5,0,,\nc,0,1,0,\nd,0,0,2,0\n",
@@ -59,6 +63,9 @@ fn a_small_table_is_whichever_it_can_be() {
         ("0 0.5\n0.5 0\n", -0.5),
         ("0 1 -1 2\n1 0 3 1\n-1 3 0 2\n2 1 2 0\n", -8.0),
         ("1 2 0.5\n", -0.5),
+        ("  a b c\nb 1\nc 2 4\nd 8 0 16\n", -31.0),
+        (",a,b,c\nb,1,,\nc,2,4,\nd,8,0,16\n", -31.0),
+        ("  1 2 3\n2 1\n3 2 4\n4 8 0 16\n", -31.0),
     ] {
         assert_eq!(read(&[("j", text)], "").map(|(_, energy)| energy), Ok(energy), "{text}");
     }
@@ -109,9 +116,12 @@ fn fields_come_from_a_table_or_an_attribute_and_none_is_missing() {
     assert_eq!(read(&items, "attributes=@h fields=Threshold"), Ok((3, 6.25)));
     assert_eq!(read(&items, "attributes=@h fields=none"), Ok((3, -0.75)));
     refusal(&items, "attributes=@h", "give that name as `fields`");
+    refusal(&with_table("item,h\nx,1\ny,high\nz,2\n"), "attributes=@h", "give that name as `fields`");
+    refusal(&with_table("h,site\n0.5,3\n0.1,1\n0.2,2\n"), "fields=@h", "put the sites first");
     refusal(&items, "attributes=@h fields=tau", "neither a file nor an attribute");
     refusal(&items, "fields=@h", "give the table as `attributes`");
     refusal(&with_table("item,h\nx,1\ny,NA\nz,2\n"), "attributes=@h fields=h", "\"y\" has no value");
+    refusal(&[("j", "a b 1\n"), ("h", "a 1\nb 2\nTotal 3\n")], "fields=@h", "\"Total\" is no site");
     refusal(&with_table("x,1\nz,2\n"), "fields=@h", "\"y\" has no field");
     refusal(&with_table("x,1\ny,\nz,2\n"), "fields=@h", "line 2");
     refusal(&[("j", "a b 1\nb c 1\n"), ("h", "1\n2\n4\n")], "fields=@h", "no order");
@@ -120,6 +130,17 @@ fn fields_come_from_a_table_or_an_attribute_and_none_is_missing() {
         read(&[("j", "1 2 1\n2 3 1\n"), ("h", "4 8\n2 2\n1 1\n3 4\n")], "fields=@h start=3"),
         Ok((4, -1.0))
     );
+}
+
+#[test]
+fn the_attributes_that_networkx_writes_to_pajek_are_read() {
+    let file = [(
+        "j",
+        "*vertices 2\n1 a 0.0 0.0 ellipse h 4\n2 b 0.0 0.0 ellipse h 8\n*edges\n1 2 1.0 J -0.5 c Red\n",
+    )];
+    refusal(&file, "fields=h", "choose one with `weight`");
+    refusal(&file, "weight=J", "give that name as `fields`");
+    assert_eq!(read(&file, "weight=J fields=h"), Ok((2, -11.5)));
 }
 
 #[test]
@@ -137,7 +158,11 @@ fn mistakes_are_named() {
         ("4 3\n1 2 1\n2 3 1\n", "declares 3 pairs"),
         ("p qubo 0 3 2 1\n0 0 1\n0 1 2\n", "declares 2 nodes"),
         ("i j J p\n1 2 0.5 0.1\n2 3 1 0.2\n3 4 1 0.3\n", "choose one with `weight`"),
+        (",a,b,c\na,0,1,2\nb,1,0,#REF!\nc,2,3,0\n", "line 3, entry 3"),
+        ("from\tto\tJ\na\tb\t1,200\nb\tc\t950\n", "may be a decimal mark or separate thousands"),
         ("from,to,J\n", "no couplings"),
+        ("from,to,label\na,b,0.5\nb,c,-1\n", "`weight = label`"),
+        ("p edge 3 2\ne 1 2 -1\ne 2 3\n", "line 3: an edge has no"),
         (",x,y\nx,NA,1\ny,1,-2\n", "the field of \"x\" is missing"),
         (",x,y,h\nx,0,1,5\ny,1,0,6\n", "`fields`"),
     ] {
