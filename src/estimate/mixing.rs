@@ -19,6 +19,9 @@ pub enum Obstacle {
     /// A search for the burn-in did not find the chain mixed, so there is nothing to compare it with.
     #[serde(rename = "not mixed")]
     NotMixed,
+    /// An infinite coefficient may keep the chain from a part of the states.
+    #[serde(rename = "barrier")]
+    Barrier,
     /// No coupling closes, so nothing bounds the distance from above.
     #[serde(rename = "no upper bound")]
     NoUpperBound,

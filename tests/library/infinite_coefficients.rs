@@ -2,9 +2,11 @@
 
 use super::support::{cpu, ergm, misfit, unnamed};
 use crate::chain::FlipTable;
+use crate::estimate::Obstacle;
 use crate::exact::Enumerated;
 use crate::experiment::{
-    Burnin, BurninOptions, NotMixedReason, Part, Record, Report, Request, Sample, Steps, Verdict,
+    Burnin, BurninOptions, Exact, NotMixedReason, Part, Record, Report, Request, Sample, Steps, Times,
+    Verdict,
 };
 use crate::graph::{Attribute, Graph, Network, NetworkKind};
 use crate::model::{Ergm, Kernel, MarkovChain, Start};
@@ -94,6 +96,13 @@ fn the_exact_law_and_the_draws_are_those_of_the_extreme() {
 }
 
 #[test]
+fn the_most_stars_need_the_complete_graph() {
+    let bipartite = unnamed(6).with_kind(NetworkKind::Bipartite(2)).unwrap();
+    let chain = MarkovChain::from(ergm(&bipartite, "edges + kstar(2)", &[-0.3, INF], Kernel::Tnt));
+    assert_eq!(Enumerated::new(&chain.simulator).stationary.last(), Some(&1.0));
+}
+
+#[test]
 fn a_chain_behind_a_barrier_gets_no_burn_in_and_misses_the_law() {
     let model = ergm(&unnamed(5), "edges + degree(2)", &[-0.3, -INF], Kernel::Tnt);
     let report =
@@ -105,6 +114,11 @@ fn a_chain_behind_a_barrier_gets_no_burn_in_and_misses_the_law() {
     assert!(
         misfit_of(&Sample::new(model.clone(), None, Steps::Given(2000), 8000).unwrap(), &law(&model)) > 10.0
     );
+    let exact = Exact::new(model.clone(), None, &Times::List(vec![0, 500]), &[0.05], false)
+        .unwrap()
+        .solve(&mut cpu())
+        .unwrap();
+    assert!(exact.mixing_times.iter().all(|time| time.reason == Some(Obstacle::Barrier)));
     assert!(Sample::new(model, Some(Start::Random), ENOUGH, 1).is_err());
 }
 

@@ -258,6 +258,9 @@ impl Exact {
         };
         let mixing = |(&eps, t): (&f64, Option<u32>)| match t {
             _ if report.periodic => ExactMixingTime { eps, t: None, reason: Some(Obstacle::Periodic) },
+            None if chain.family.barrier().is_some() => {
+                ExactMixingTime { eps, t, reason: Some(Obstacle::Barrier) }
+            }
             _ => ExactMixingTime { eps, t, reason: t.is_none().then_some(Obstacle::TooFewSteps) },
         };
         report.mixing_times = self.setup.eps.iter().zip(mixing_times).map(mixing).collect();

@@ -4,7 +4,7 @@ use super::against_sample::{self, Estimates};
 use super::{Relaxation, Run, Survey, statistics};
 use crate::ensemble::EnsembleProgress;
 use crate::error::Result;
-use crate::estimate::{CurvePoint, MixingTime, noise_against_law, noise_between_samples};
+use crate::estimate::{CurvePoint, MixingTime, Obstacle, noise_against_law, noise_between_samples};
 use crate::experiment::{Exact, Setup, StatisticCurve, Verdict};
 use crate::histogram::Histogram;
 use crate::model::Start;
@@ -128,6 +128,10 @@ impl RunReport {
         let mixing = |&eps: &f64| RunMixingTime {
             measured: match compared_with {
                 _ if periodic => MixingTime::of_periodic(eps),
+                _ if chain.family.barrier().is_some() => MixingTime {
+                    reason: Some(Obstacle::Barrier),
+                    ..MixingTime::against_sample(&estimates, eps, chains, false)
+                },
                 Some(Comparison::Formula) => MixingTime::new(&estimates, eps, chains),
                 _ => MixingTime::against_sample(&estimates, eps, chains, !is_refuted),
             },

@@ -177,6 +177,7 @@ impl SweepPoint {
         point.is_outdated = report.is_outdated;
         let unmet = report.curve.iter().filter_map(|point| Some((point.estimate.t, point.unmet?)));
         point.t_upper = crossing(unmet, point.setup.eps[0]);
+        point.reason = point.reason.or(point.setup.chain.family.barrier().map(|_| Obstacle::Barrier));
         point.reason = point.reason.or((report.verdict == Verdict::NotMixed).then_some(Obstacle::NotMixed));
         let estimates: Vec<CurvePoint> = report.curve.iter().map(|point| point.estimate).collect();
         if report.compared_with == Some(Comparison::Formula) {
@@ -196,7 +197,12 @@ impl SweepPoint {
     fn with_times(self, curve: Vec<(u32, f64)>, times: [Option<f64>; 3]) -> Self {
         let [t_mix, opens, closes] = times.map(|time| time.filter(|_| self.reason.is_none()));
         let window = opens.zip(closes).map(|(opens, closes)| closes - opens);
-        let reason = self.reason.or(t_mix.is_none().then_some(Obstacle::TooFewSteps));
+        let lack = if self.setup.chain.family.barrier().is_some() {
+            Obstacle::Barrier
+        } else {
+            Obstacle::TooFewSteps
+        };
+        let reason = self.reason.or(t_mix.is_none().then_some(lack));
         Self { curve, t_mix, window, reason, ..self }
     }
 

@@ -95,12 +95,22 @@ fn penalty(shape: &Shape, is_at_greatest: bool, dyads: Dyads) -> Option<(Shape, 
             (shape.clone(), sign, Rule::FixesPairs)
         }
         Shape::ByDegree(ends, function) => {
-            let most = match (ends, kind) {
-                (Ends::Tails, NetworkKind::Bipartite(first_mode)) => vertices - first_mode,
-                (Ends::Heads, NetworkKind::Bipartite(first_mode)) => first_mode,
-                _ => vertices - 1,
+            let full_degrees = match (ends, kind) {
+                (Ends::Tails, NetworkKind::Bipartite(first_mode)) => [vertices - first_mode; 2],
+                (Ends::Heads, NetworkKind::Bipartite(first_mode)) => [first_mode; 2],
+                (Ends::Both, NetworkKind::Bipartite(first_mode)) => [vertices - first_mode, first_mode],
+                _ => [vertices - 1; 2],
             };
-            let (distance, rule) = distance_from_extreme(function, most, sign);
+            let rises_at =
+                |&degree: &usize| function.increments.get(degree - 1).is_some_and(|&rise| rise > 0.0);
+            if is_at_greatest
+                && function.increments.iter().all(|&rise| rise >= 0.0)
+                && full_degrees.iter().any(rises_at)
+            {
+                return Some(complete_graph);
+            }
+            let (distance, rule) =
+                distance_from_extreme(function, full_degrees[0].max(full_degrees[1]), sign);
             (Shape::ByDegree(*ends, distance), 1.0, rule)
         }
         &Shape::ByPartners(pairs, path, ref function) if !is_at_greatest => {

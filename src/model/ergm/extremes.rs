@@ -22,9 +22,10 @@ impl CompiledErgm {
     }
 
     /// The graph that takes each pair in turn unless that is forbidden, if the model allows it. That packs the first
-    /// vertices tightly.
+    /// vertices tightly. The way to the complete graph may lead through forbidden ones, so that is tried too.
     pub fn fullest(&self) -> Option<Graph> {
-        self.grown(self.dyads().all(), -LEAST_PENALTY)
+        let every_pair = || self.grown(self.dyads().all(), f64::NEG_INFINITY);
+        self.grown(self.dyads().all(), -LEAST_PENALTY).or_else(every_pair)
     }
 
     /// Takes each pair whose log odds are above a threshold, by the constraints alone.

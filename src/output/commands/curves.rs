@@ -7,6 +7,8 @@ use crate::output::chart::Chart;
 use crate::output::text::{count, significant};
 use serde_json::{Value, json};
 
+pub const BARRIER: &str =
+    "an infinite coefficient may keep the chain from a part of the graphs, however long it runs";
 pub const PERIODIC: &str = "This chain is periodic: every step flips a site, so the distance never falls below 0.5 and \
                         there is no mixing time. Use `kernel = lazy` or glauber.";
 

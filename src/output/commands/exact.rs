@@ -77,7 +77,10 @@ fn findings(report: &ExactReport) -> Vec<Paragraph> {
             lines.push(format!(
                 "The curve does not reach ε = {}: {}.",
                 time.eps,
-                too_few_steps(chain, report.steps)
+                chain
+                    .family
+                    .barrier()
+                    .map_or_else(|| too_few_steps(chain, report.steps), |_| curves::BARRIER.into())
             ));
         }
         let unknown = "The relaxation time is too long to be worked out.";

@@ -233,6 +233,9 @@ fn obstacle(report: &RunReport, mixing: &RunMixingTime) -> Option<String> {
             let cause = curves::too_few_times(&report.request.setup);
             return Some(format!("The curve gives no time for ε = {}: {cause}.", time.eps));
         }
+        Obstacle::Barrier => {
+            return Some(format!("The curve gives no time for ε = {}: {}.", time.eps, curves::BARRIER));
+        }
         Obstacle::Periodic | Obstacle::NotMixed | Obstacle::NoUpperBound => return None,
     };
     let lack =

@@ -119,6 +119,7 @@ fn findings(report: &SweepReport) -> Vec<Paragraph> {
             Obstacle::TooFewSteps => format!("it does not mix within {} steps", count(point.steps)),
             Obstacle::TooFewChains => "too few chains".into(),
             Obstacle::TooFewTimes => curves::too_few_times(&point.setup),
+            Obstacle::Barrier => curves::BARRIER.into(),
             Obstacle::Periodic => "the chain is periodic".into(),
             Obstacle::NotMixed | Obstacle::NoUpperBound => "not mixed; `burnin()` shows why".into(),
         };
