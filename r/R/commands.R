@@ -20,6 +20,7 @@ draw <- function(object, n = 1, coef = NULL, constraints = NULL, ..., quiet = !i
   if (!is.numeric(n) || length(n) != 1 || !isTRUE(n >= 1 && n %% 1 == 0)) {
     stop("`n` must be a whole number, at least 1", call. = FALSE)
   }
+  if ("graphs" %in% ...names()) stop("`n` gives the number of networks, so leave out `graphs`", call. = FALSE)
   with_model(object, coef, constraints, function(model, folder) {
     options <- utils::modifyList(list(out = file.path(folder, "draws"), chains = n, graphs = n), list(...))
     answer <- ask("sample", model, options, quiet)
@@ -56,6 +57,9 @@ with_model <- function(object, coef, constraints, use) {
 ask <- function(command, model, options, quiet) {
   if (length(options) > 0 && (is.null(names(options)) || !all(nzchar(names(options))))) {
     stop("further arguments need names, such as `seed = 1`", call. = FALSE)
+  }
+  if (length(model$bounds) > 0 && any(grepl("^max_.*degree$", names(options)))) {
+    stop("the model has its own bound on degrees; change it with `constraints = ~bd(...)`", call. = FALSE)
   }
   # Without a seed, set.seed() decides, unless a stored result has its own.
   seed <- if (is.null(options$out) || !dir.exists(options$out)) sample.int(.Machine$integer.max, 1)

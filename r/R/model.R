@@ -64,7 +64,9 @@ read_bounds <- function(constraints, is_directed) {
     if (!is_plain) {
       refuse(paste("the constraint", names(constraints)[index]), "it knows only bd() with one maxout or maxin")
     }
-    for (name in names(limits)) bounds[[options[[name]]]] <- min(limits[[name]], bounds[[options[[name]]]])
+    own <- stats::setNames(limits, options[names(limits)])
+    if (length(bounds) > 0 && !identical(bounds, own)) refuse("two bd() that differ", "give just one")
+    bounds <- own
   }
   Filter(is.finite, bounds)
 }

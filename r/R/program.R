@@ -42,6 +42,7 @@ as_flags <- function(options) {
 
 # Numbers get all the digits that bring them back unchanged.
 spelled <- function(values) {
+  if (inherits(values, "formula")) values <- deparse1(values[[length(values)]])
   if (is.numeric(values)) sprintf("%.17g", as.double(values)) else enc2utf8(as.character(values))
 }
 

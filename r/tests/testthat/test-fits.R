@@ -69,7 +69,10 @@ test_that("constraints count wherever ergm takes them from", {
   bounded <- families
   bounded %ergmlhs% "constraints" <- ~ bd(maxout = 7)
   expect_equal(greatest_degree(bounded ~ edges, coef = 1), 7)
-  expect_equal(greatest_degree(fit_of(bounded ~ edges), coef = 1, constraints = ~ bd(maxout = 6)), 6)
+  expect_error(draw(bounded ~ edges, coef = 1, constraints = ~ . + bd(maxout = 6)), "two bd")
+  expect_error(draw(bounded ~ edges, coef = 1, max_degree = 9), "its own bound")
+  expect_error(draw(families ~ edges, 3, coef = 1, graphs = 2), "leave out `graphs`")
+  expect_true("triangle" %in% colnames(attr(draw(families ~ edges, coef = 1, monitor = ~triangle), "stats")))
   expect_error(draw(hinted(~ sparse + blocks("class", levels2 = 1))), "the constraint blocks")
   expect_length(draw(hinted(~ sparse + strat("class")), seed = 1), 1)
   partly <- fit_of(families ~ edges, obs.constraints = ~ Dyads(fix = ~ nodematch("class")))
