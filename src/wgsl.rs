@@ -23,6 +23,11 @@ pub fn bits_of(values: &[f64]) -> Option<Vec<u64>> {
     values.iter().map(|&value| is_moderate(value).then(|| value.to_bits())).collect()
 }
 
+/// The workgroup memory of variables with so many words. WebGPU rounds each up to 16 bytes.
+pub fn workgroup_words(variables: &[usize]) -> usize {
+    variables.iter().map(|words| words.next_multiple_of(4)).sum()
+}
+
 /// The twin of `Parameters` in `shaders/engine/dispatch.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]

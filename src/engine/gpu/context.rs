@@ -88,10 +88,10 @@ pub struct Pending {
 }
 
 impl Context {
-    pub fn open(adapter: &Adapter) -> Result<Self> {
+    pub fn open(adapter: &Adapter, limits: wgpu::Limits) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.raw.features() & wgpu::Features::SHADER_INT64,
-            required_limits: adapter.raw.limits(),
+            required_limits: limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };

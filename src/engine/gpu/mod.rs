@@ -74,7 +74,11 @@ pub struct Gpu {
 impl Gpu {
     /// Opens a device. `host` lends the threads that bin its observations.
     pub fn new(adapter: &Adapter, host: Cpu) -> Result<Self> {
-        let context = Context::open(adapter)?;
+        Self::within(adapter.raw.limits(), adapter, host)
+    }
+
+    fn within(limits: wgpu::Limits, adapter: &Adapter, host: Cpu) -> Result<Self> {
+        let context = Context::open(adapter, limits)?;
         Ok(Self {
             spread: context.pipeline(SPREAD_SOURCE, &[UNIFORM, READ, WRITE], true)?,
             summarise: context.pipeline(SUMMARY_SOURCE, &[UNIFORM, READ, WRITE], true)?,

@@ -43,7 +43,10 @@ impl Gpu {
     /// Every variant that this adapter can run for a chain, the likely fastest first.
     pub fn variants(&self, spec: &ChainSpec) -> Vec<Variant> {
         let Some(source) = spec.shader() else { return Vec::new() };
-        let most_threads = self.context.device.limits().max_compute_invocations_per_workgroup as usize;
+        let limits = self.context.device.limits();
+        let most_threads =
+            limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x) as usize;
+        let most_bytes = limits.max_compute_workgroup_storage_size as usize;
         let mut variants = Vec::new();
         for &multiply in self.multiplies() {
             for layout in [Layout::Workgroup, Layout::Shared, Layout::Storage] {
@@ -58,7 +61,7 @@ impl Gpu {
         variants.retain(|variant| {
             // Barriers ask the most of a shader compiler, so a device that has failed goes without them.
             let is_trusted = variant.layout != Layout::Shared || self.backoff == 0;
-            let fits = bytes(variant).is_some_and(|bytes| bytes <= self.adapter.workgroup_bytes());
+            let fits = bytes(variant).is_some_and(|bytes| bytes <= most_bytes);
             is_trusted && fits && variant.workgroup_size <= most_threads
         });
         variants.sort_by_key(|variant| {

@@ -364,3 +364,52 @@ fn the_device_adds_up_sites_as_the_host_does_and_sends_no_states() {
         assert_eq!(gpu.context.traffic.reads_of(301 * ensemble.spec.state_words()), 0, "{chain}");
     }
 }
+
+/// What a shader's variables take by WebGPU's rule.
+fn declared_workgroup_bytes(source: &str) -> usize {
+    let module = naga::front::wgsl::parse_str(source).unwrap();
+    let variables = module.global_variables.iter().map(|(_, variable)| variable);
+    let shared = variables.filter(|variable| variable.space == naga::AddressSpace::WorkGroup);
+    shared
+        .map(|variable| module.types[variable.ty].inner.size(module.to_ctx()).next_multiple_of(16) as usize)
+        .sum()
+}
+
+#[test]
+fn every_variant_counts_the_workgroup_memory_that_its_shader_declares() {
+    for n in [1, 64, 97, 1000, 4099, 180_000] {
+        let spec = cube(n, 0.5, n).single();
+        for layout in [Layout::Workgroup, Layout::Shared, Layout::Storage] {
+            let variant = Variant { multiply: Multiply::Split, layout, workgroup_size: 32 };
+            if let Some(bytes) = variant.workgroup_bytes(&spec, &spec.shader().unwrap()) {
+                assert_eq!(
+                    bytes,
+                    declared_workgroup_bytes(&Shader::new(&spec, variant).unwrap().source),
+                    "{n}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_sizes_on_both_sides_of_a_limit_on_workgroup_memory_run() {
+    let Some(Gpu { adapter, host, .. }) = testing::gpu() else { return };
+    for (bytes, workgroup_size) in
+        [(16 << 10, 32), (20_000, 64), (adapter.workgroup_bytes().min(32 << 10), 128)]
+    {
+        let limits =
+            wgpu::Limits { max_compute_workgroup_storage_size: bytes as u32, ..adapter.raw.limits() };
+        let mut gpu = Gpu::within(limits, &adapter, host.clone()).unwrap();
+        for layout in [Layout::Workgroup, Layout::Shared] {
+            let variant = Variant { multiply: gpu.multiplies()[0], layout, workgroup_size };
+            let spec = |words: u32| cube(32 * words, 0.5, 0).single();
+            let sizes = Vec::from_iter(if layout == Layout::Shared { 1024..8192 } else { 1..1024 });
+            let past = sizes.partition_point(|&words| gpu.variants(&spec(words)).contains(&variant));
+            for (words, variant) in [(sizes[past - 1], Some(variant)), (sizes[past], None)] {
+                gpu.set_variant(variant);
+                assert_like_the_cpu(&mut gpu, &Segment::whole(&spec(words), 1, 3, &[300]));
+            }
+        }
+    }
+}

@@ -8,7 +8,7 @@ use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
 use crate::kernel::Pairing;
 use crate::state::{Bits, CountedBits, State};
-use crate::wgsl::{ShaderSource, WorkgroupForms, fragment};
+use crate::wgsl::{ShaderSource, WorkgroupForms, fragment, workgroup_words};
 use std::sync::Arc;
 
 /// The greatest uniform that accepts a flip.
@@ -117,7 +117,8 @@ impl Cube {
         WorkgroupForms {
             per_thread: fragment!("model/hypercube_per_thread"),
             per_workgroup: fragment!("model/hypercube_shared"),
-            words: [words + mark_words + 4, 8],
+            // The bits, the marks, and four counters.
+            words: [workgroup_words(&[words, mark_words, 1, 1, 1, 1]), 8],
             most_threads: if self.n <= MOST_SITES { most_threads } else { 0 },
         }
     }
