@@ -61,7 +61,9 @@ impl<M: FlipModel, P: Proposal> Dynamics for Generic<M, P> {
                 source.parameters.lag = lag;
                 source.number("MAX_REDRAWS", redraws);
                 source.number("REDRAW", Stream::Redraw as usize);
-                source.iterations_per_step *= 2 * (1 + redraws);
+                // Each proposal loops over both copies, and leaving a loop counts as an iteration.
+                let per_proposal = 2 * (source.iterations_per_step + 1) + 2;
+                source.iterations_per_step = per_proposal * (1 + redraws);
             }
         }
         Some(())

@@ -143,6 +143,8 @@ impl<'a> GpuBatch<'a> {
             first_time: times.start as u32,
             observations: observations as u32,
         };
+        let iterations = u64::from(end - self.now) * self.program.iterations_per_step as u64;
+        gpu.longest_dispatch = gpu.longest_dispatch.max(iterations);
         (self.now, self.observed) = (end, times.end);
 
         let (sent, workgroups, summarised) =

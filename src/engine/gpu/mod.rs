@@ -67,6 +67,9 @@ pub struct Gpu {
     faults: Faults,
     /// The faults that batches and dispatches are sized for.
     backoff: u32,
+    /// The loop iterations of a chain in the longest dispatch since the device was opened, and before it last failed.
+    longest_dispatch: u64,
+    longest_before_fault: u64,
     #[cfg(test)]
     pub(crate) sabotage: Vec<Option<Sabotage>>,
 }
@@ -95,6 +98,8 @@ impl Gpu {
             faults: Faults::default(),
             nonce: rand::random(),
             backoff: 0,
+            longest_dispatch: 0,
+            longest_before_fault: u64::MAX,
             #[cfg(test)]
             sabotage: Vec::new(),
         })
@@ -177,6 +182,7 @@ impl Engine for Gpu {
             variant: self.variant,
             checked: self.checked,
             faults: self.faults,
+            longest_before_fault: self.longest_dispatch,
             backoff: self.faults.unforgiven(Instant::now()).min(MAX_BACKOFF),
             #[cfg(test)]
             sabotage: std::mem::take(&mut self.sabotage),

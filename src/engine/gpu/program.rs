@@ -135,6 +135,11 @@ impl Gpu {
             per_observation,
             self.backoff,
         );
+        let limits = if self.backoff > 0 {
+            limits.below(self.longest_before_fault, iterations_per_step)
+        } else {
+            limits
+        };
         Ok(Program {
             variant,
             pipeline: self.pipeline(source, &[UNIFORM, WRITE, WRITE, READ, READ])?,

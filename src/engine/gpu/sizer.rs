@@ -34,6 +34,14 @@ impl DispatchLimits {
             observations: within(OBSERVATION_ITERATIONS, iterations_per_observation).min(MOST_OBSERVATIONS),
         }
     }
+
+    /// The same after a fault: half of the iterations that may have caused it, however little time they took.
+    pub fn below(self, failed_iterations: u64, iterations_per_step: usize) -> Self {
+        /// A dispatch of fewer has surely failed for another cause.
+        const HARMLESS_ITERATIONS: u64 = 4096;
+        let steps = (failed_iterations / 2).max(HARMLESS_ITERATIONS) / iterations_per_step as u64;
+        Self { steps: steps.clamp(1, self.steps.into()) as u32, ..self }
+    }
 }
 
 /// Sizes dispatches by measured time, because watchdogs kill long ones: Metal's within a second.

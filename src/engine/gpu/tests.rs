@@ -7,6 +7,7 @@ use crate::chain::{Further, Observable, Starts};
 use crate::engine::{Observations, Trace};
 use crate::ensemble::{Ensemble, Tally};
 use crate::graph::{Interactions, Network, NetworkKind};
+use crate::kernel::Pairing;
 use crate::model::hypercube::Cube;
 use crate::model::{Coding, Ergm, Kernel, MarkovChain, Model, SpinLaw, Spins, Start, Target};
 use crate::progress::Meter;
@@ -412,4 +413,35 @@ fn the_sizes_on_both_sides_of_a_limit_on_workgroup_memory_run() {
             }
         }
     }
+}
+
+/// A driver with a loop budget would fail the longest dispatch if a step were given too few iterations.
+#[test]
+fn the_longest_dispatch_of_a_coupling_is_finished() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let torus =
+        Spins::new(Interactions::lattice(&[8, 8]).unwrap(), SpinLaw::ising(0.1), Kernel::Glauber).unwrap();
+    let simulator = MarkovChain::from(torus).simulator;
+    let starts = Starts::all_at(simulator.initial(&Start::Ones).unwrap());
+    let lagged = simulator.lagged_pair(starts, 5);
+    let Copies::Pair(pairing) = lagged.copies else { panic!("these are pairs") };
+    let plain = ChainSpec { copies: Copies::Pair(Pairing { redraws: false, ..pairing }), ..lagged.clone() };
+    for spec in [plain, lagged] {
+        let program = gpu.program(&Segment::whole(&spec, 1, 3, &[1])).unwrap();
+        let times = [program.limits.steps.min(50_000)];
+        gpu.sizer = Some((program.pipeline, DispatchSizer::new(0, 0)));
+        assert_like_the_cpu(&mut gpu, &Segment::whole(&spec, 1, 3, &times));
+    }
+}
+
+#[test]
+fn after_a_fault_a_dispatch_has_half_the_steps_that_failed() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let spec = spec();
+    let segment = Segment::whole(&spec, 1, 8, &[6000]);
+    gpu.sizer = Some((gpu.program(&segment).unwrap().pipeline, DispatchSizer::new(0, 0)));
+    gpu.sabotage = vec![Some(Sabotage::ShortenedSteps)];
+    assert!(Trace::of(&mut gpu, &segment).is_err());
+    gpu.recover().unwrap();
+    assert_eq!(gpu.program(&segment).unwrap().limits.steps, 3000);
 }
