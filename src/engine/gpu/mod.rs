@@ -168,6 +168,12 @@ impl Engine for Gpu {
             self.sizer = None;
         }
         let programs = segments.iter().map(|segment| self.program(segment)).collect::<Result<_>>()?;
+        // A caller that can resume gets its chains back once the variants are worth timing.
+        let duration = if duration == Duration::MAX {
+            duration
+        } else {
+            duration.min(self.time_until_tuning(segments[0].spec)?)
+        };
         let clock = Instant::now();
         let reached = Flight::begin(self, programs, segments)?.run(duration, sink)?;
         self.record_use(segments[0].spec, clock.elapsed()).map(|()| reached)

@@ -110,6 +110,14 @@ impl Gpu {
         self.compile(segment.spec, variant)
     }
 
+    /// How much longer a chain's shader should run before its variants are timed.
+    pub(super) fn time_until_tuning(&mut self, spec: &ChainSpec) -> Result<Duration> {
+        Ok(match (self.variant, self.tuning(spec)?.1) {
+            (None, Tuning::Untimed(spent)) => WORTH_TIMING.saturating_sub(*spent),
+            _ => Duration::MAX,
+        })
+    }
+
     /// Notes that a chain's shader has run for some time. A software adapter is never worth tuning.
     pub(super) fn record_use(&mut self, spec: &ChainSpec, elapsed: Duration) -> Result<()> {
         if !self.adapter.is_software()

@@ -114,6 +114,17 @@ fn the_variant_that_timing_picks_is_kept_and_gives_the_same_states() {
     assert!(matches!(gpu.tuning(&spec).unwrap().1, Tuning::Timed(_)));
 }
 
+#[test]
+fn a_long_slice_pauses_when_the_variants_are_worth_timing() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let spec = spec();
+    let until_tuning = gpu.time_until_tuning(&spec).unwrap();
+    *gpu.tuning(&spec).unwrap().1 = Tuning::Untimed(until_tuning - Duration::from_nanos(1));
+    let segment = Segment::whole(&spec, 1, 8, &[100_000]);
+    let reached = gpu.advance_for(&[segment], Duration::from_secs(3600), &mut |_, _| Ok(())).unwrap();
+    assert!(reached[0].t < segment.to);
+}
+
 /// Only a driver with a loop budget, such as Mesa 22's lavapipe, takes the first branch.
 #[test]
 fn a_dispatch_past_the_loop_budget_is_refused_or_right() {
