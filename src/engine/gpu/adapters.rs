@@ -89,6 +89,11 @@ impl Adapter {
         self.info.device_type == DeviceType::Cpu
     }
 
+    /// Whether it is a card with memory of its own.
+    pub(super) fn is_discrete(&self) -> bool {
+        self.info.device_type == DeviceType::DiscreteGpu
+    }
+
     /// Whether its shaders can use 64-bit integers.
     pub fn has_u64(&self) -> bool {
         self.raw.features().contains(wgpu::Features::SHADER_INT64)

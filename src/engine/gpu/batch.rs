@@ -47,6 +47,8 @@ pub struct Order {
     dispatch: Dispatch,
     /// The segment's times that it reaches.
     times: Range<usize>,
+    /// Whether the device tries to count its statistics.
+    is_counted: bool,
     /// Its words among the results of its submission.
     pub results: Range<usize>,
 }
@@ -162,7 +164,9 @@ impl<'a> GpuBatch<'a> {
 
         let first_word = work.words();
         work.results.push((summarised, 0..self.summary.words(observations)));
-        if let Some(counter) = self.counter.as_ref().filter(|_| !times.is_empty()) {
+        let counter =
+            self.counter.as_ref().filter(|counter| !times.is_empty() && counter.is_worth_trying(times.start));
+        if let Some(counter) = counter {
             work.cleared.push(counter.counted.clone());
             work.stages[1].push(counter.pass(&self.states));
             work.results.push((counter.counted.clone(), counter.words()));
@@ -172,7 +176,7 @@ impl<'a> GpuBatch<'a> {
             let words = lanes * observations * self.segment.spec.observable.words();
             work.results.push((self.output.clone(), lanes..lanes + words));
         }
-        Order { dispatch, times, results: first_word..work.words() }
+        Order { dispatch, times, is_counted: counter.is_some(), results: first_word..work.words() }
     }
 
     /// Takes the replayed chains through a dispatch, on the calling thread.
@@ -197,7 +201,8 @@ impl<'a> GpuBatch<'a> {
     fn split<'w>(&self, order: &Order, words: &'w [u32]) -> (&'w [u32], Option<&'w [u32]>) {
         let (summary, rest) = words.split_at(self.summary.words(order.dispatch.observations as usize));
         if self.has_statistics_in(order) && self.adder.is_none() {
-            (summary, self.counter.as_ref().and_then(|counter| counter.observations(rest)))
+            let counter = self.counter.as_ref().filter(|_| order.is_counted);
+            (summary, counter.and_then(|counter| counter.observations(order.times.start, rest)))
         } else {
             (summary, Some(rest))
         }

@@ -2,7 +2,7 @@
 //! `shaders/engine/statistics.wgsl` is the twin.
 //!
 //! Counting a dense graph can take longer than a watchdog allows. So each thread has a budget, and if one
-//! runs out, the host counts that observation from the states.
+//! runs out, the host counts that observation from the states, and the device tries ever more seldom.
 
 use super::Gpu;
 use super::context::{Pass, READ, UNIFORM, WRITE};
@@ -12,10 +12,13 @@ use crate::error::Result;
 use crate::rng::join;
 use crate::wgsl::{MOST_STATISTICS_ENTRIES, ShaderSource, fragment};
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The loop iterations of all threads together, and of any one. Either takes a card tens of milliseconds.
 const BUDGET: usize = 1 << 31;
 const THREAD_BUDGET: usize = 1 << 19;
+/// An integrated GPU has so many times fewer threads than a card.
+const INTEGRATED_SLOWNESS: usize = 32;
 
 /// The whole shader, if a chain's statistics are observed and its family can count them on a device.
 pub fn statistics_shader(spec: &ChainSpec) -> Option<ShaderSource> {
@@ -58,6 +61,8 @@ pub struct Counter {
     pub counted: wgpu::Buffer,
     lanes: usize,
     statistics: usize,
+    /// The place among the segment's times from which on it is worth another try.
+    next_try: AtomicUsize,
 }
 
 impl Counter {
@@ -65,7 +70,8 @@ impl Counter {
         let Some(source) = statistics_shader(segment.spec) else { return Ok(None) };
         let lanes = segment.chains.count;
         let statistics = segment.spec.observable.words() / 2;
-        let budget = (BUDGET / (lanes * statistics)).min(THREAD_BUDGET) >> gpu.backoff;
+        let in_all = if gpu.adapter.is_discrete() { BUDGET } else { BUDGET / INTEGRATED_SLOWNESS };
+        let budget = (in_all / (lanes * statistics)).min(THREAD_BUDGET) >> gpu.backoff;
         Ok(Some(Self {
             pipeline: gpu.pipeline(source.assemble(), &[UNIFORM, READ, READ, WRITE])?,
             request: gpu.context.uniform([lanes, statistics, budget, 0].map(|value| value as u32)),
@@ -73,7 +79,13 @@ impl Counter {
             counted: gpu.context.storage(1 + 2 * lanes * statistics),
             lanes,
             statistics,
+            next_try: AtomicUsize::new(0),
         }))
+    }
+
+    /// Whether it should count at this place among the segment's times.
+    pub fn is_worth_trying(&self, time: usize) -> bool {
+        time >= self.next_try.load(Ordering::Relaxed)
     }
 
     /// It needs `counted` cleared first.
@@ -88,8 +100,13 @@ impl Counter {
     }
 
     /// The observations among those words, if every thread has finished.
-    pub fn observations<'a>(&self, words: &'a [u32]) -> Option<&'a [u32]> {
-        (words[0] as usize == self.lanes * self.statistics).then(|| &words[1..])
+    pub fn observations<'a>(&self, time: usize, words: &'a [u32]) -> Option<&'a [u32]> {
+        let have_finished = words[0] as usize == self.lanes * self.statistics;
+        if !have_finished {
+            // Graphs from a dense start may thin out.
+            self.next_try.fetch_max(2 * (time + 1), Ordering::Relaxed);
+        }
+        have_finished.then(|| &words[1..])
     }
 }
 

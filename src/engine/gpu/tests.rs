@@ -251,6 +251,19 @@ fn the_host_counts_a_graph_that_is_too_dense_for_the_device() {
     assert_eq!(gpu.context.traffic.reads_of(3 * spec.state_words()), 2);
 }
 
+#[test]
+fn a_device_that_has_given_up_counting_seldom_tries_again() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    let model = graphs(80, NetworkKind::Undirected, "edges + gwesp(0.3, TRUE)", Kernel::Tnt);
+    let (spec, times) = (model.simulator().starting_at(&Start::Ones).unwrap(), Vec::from_iter(0..14));
+    assert_like_the_cpu(&mut gpu, &Segment { keep_states: false, ..Segment::whole(&spec, 5, 3, &times) });
+    let traffic = &gpu.context.traffic;
+    // A try sends more than a bare summary, and less than the states.
+    let with_counts =
+        traffic.read.lock().unwrap().iter().copied().filter(|&words| words < spec.state_words()).max();
+    assert_eq!([traffic.reads_of(with_counts.unwrap()), traffic.reads_of(3 * spec.state_words())], [3, 14]);
+}
+
 /// The segments differ in length, program and observable. With no time to spare, they pause after each dispatch.
 #[test]
 fn segments_in_flight_together_pause_on_the_device_and_end_as_they_would_alone() {
