@@ -17,6 +17,13 @@ use crate::engine::{Cpu, Engine};
 use crate::output::text::{count, metric, table};
 use crate::simd::Simd;
 
+const WHY_A_CARD_IS_MISSING: &str = "\
+A card is not listed if
+  - it has no driver for Vulkan, Metal or DX12. CUDA or ROCm alone is not enough, and Linux also needs libvulkan1;
+  - a container hides that driver. NVIDIA's needs NVIDIA_DRIVER_CAPABILITIES=all;
+  - its Vulkan driver is not conformant. WGPU_ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER=1 shows it; then verify it;
+  - it has no graphics queue, like AMD's Instinct, or it is a MIG slice.";
+
 /// The adapters and CPU paths, and which of them `auto` takes.
 pub fn devices(adapters: &[Adapter], host: &Cpu) -> String {
     let adapter = |(index, adapter): (usize, &Adapter)| {
@@ -36,6 +43,7 @@ pub fn devices(adapters: &[Adapter], host: &Cpu) -> String {
     };
     let levels: Vec<_> = Simd::available().iter().map(Simd::to_string).collect();
     let guest = adapters.iter().find(|adapter| !adapter.is_software());
+    let gpus = if guest.is_some() { gpus } else { format!("{gpus}\n\n{WHY_A_CARD_IS_MISSING}") };
     let guest = guest
         .map_or(String::new(), |adapter| format!(", and {} wherever that proves to pay", adapter.device()));
     let auto = format!("{}{guest}", host.device());

@@ -144,6 +144,7 @@ fn a_software_adapter_is_never_chosen_by_auto_and_always_labelled() {
     }
     let sandbox = Sandbox::new();
     let is_software = sandbox.json("devices")["adapters"][0]["software"] == true;
+    assert_eq!(sandbox.text("devices").contains("A card is not listed if"), is_software);
     assert_eq!(sandbox.json("run --n 8 --chains 9")["backend"], if is_software { "cpu" } else { "gpu" });
     assert_eq!(
         sandbox.text("run --n 8 --chains 9 --backend gpu").contains("a software adapter"),
