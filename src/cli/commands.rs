@@ -82,8 +82,9 @@ pub fn help(command: Command) -> (&'static str, &'static [&'static str]) {
         ),
         Command::Devices => ("List the GPU adapters and CPU paths", &["devices --json"]),
         Command::Verify => ("Check this machine's devices against known answers", &["verify"]),
-        Command::Bench => {
-            ("Compare the speed of the CPU and the GPU, in about a minute", &["bench --out speed"])
-        }
+        Command::Bench => (
+            "Compare the speed of the CPU and the GPU, in about a minute",
+            &["bench --out speed", "bench --ising 0.3 --lattice 32x32,128x128"],
+        ),
     }
 }

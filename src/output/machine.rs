@@ -10,7 +10,7 @@ use crate::output::machine::bench::BenchReport;
 use crate::store::{Folder, write_atomically};
 use serde_json::{Value, json};
 
-use crate::diagnostics::bench::{self, Series, USUAL_N};
+use crate::diagnostics::bench::{self, Series};
 use crate::diagnostics::verify::Check;
 use crate::engine::gpu::Adapter;
 use crate::engine::{Cpu, Engine};
@@ -83,11 +83,11 @@ pub fn checks(checks: &[Check]) -> String {
 }
 
 /// A benchmark's tables.
-pub fn bench(report: &BenchReport) -> String {
+pub fn bench(report: &BenchReport, adapters: &[Adapter]) -> String {
     let row = |row: &bench::Row| {
         let with_spread = |rate: f64, spread: f64| format!("{} ±{:2.0}%", metric(rate), 100.0 * spread);
         vec![
-            row.variant.clone().unwrap_or_else(|| row.model.into()),
+            row.variant.clone().unwrap_or_else(|| row.model.clone()),
             count(row.n),
             count(row.chains),
             metric(row.steps_per_second),
@@ -112,26 +112,46 @@ pub fn bench(report: &BenchReport) -> String {
         format!("{} ({}): {what}\n{}", first.backend, first.device, table(&header, 1, rows.iter().map(row)))
     });
     let comparisons = report.comparisons.iter().map(|gpu| {
-        let wins = gpu.wins_from_chains.map_or("it wins at no ensemble size".into(), |chains| {
+        let wins = gpu.wins_from_chains.map_or("it clearly wins at no ensemble size".into(), |chains| {
             format!("it wins from {} chains on", count(chains))
         });
-        let best = gpu
-            .best_variant
-            .as_ref()
-            .map_or(String::new(), |variant| format!(" Its fastest variant is {variant}."));
+        let best =
+            gpu.best_variant.as_ref().map_or(" No variant is clearly the fastest.".into(), |variant| {
+                format!(" Its fastest variant is {variant}.")
+            });
         let caveat = if gpu.software {
             "\nA software adapter runs on the CPU, so its times say nothing about any GPU."
         } else {
             ""
         };
-        format!("{}: {:.2}× the CPU at n = {USUAL_N}; {wins}.{best}{caveat}", gpu.device, gpu.ratio)
+        let ratio = format!("{:.2} ± {:.2}", gpu.ratio, gpu.ratio * gpu.ratio_spread);
+        format!("{}: {ratio} times the CPU at n = {}; {wins}.{best}{caveat}", gpu.device, count(gpu.n))
     });
     let key = "Rates are medians, ± half their range: end to end, and for the kernel alone. A lazy hold is a step but no move.\n\
                Every timed run was checked against the reference engine.";
     let searches = report.searches.iter().map(|search| {
         format!("A burn-in takes {:.1} s on {}, for {}.", search.seconds, search.device, search.model)
     });
-    tables.chain([key.into()]).chain(searches).chain(comparisons).collect::<Vec<_>>().join("\n\n")
+    let drivers = adapters.iter().map(|adapter| format!("\n{}: {}", adapter.name(), adapter.driver()));
+    let heading = format!("{}{}", provenance(report), drivers.collect::<String>());
+    let warning = report.conditions.was_busy.then(|| {
+        let percent = 100.0 * report.conditions.other_load;
+        format!("The machine was busy: other programs took {percent:.0}% of its cores' time. Do not publish these rates.")
+    });
+    let paragraphs =
+        [heading].into_iter().chain(tables).chain([key.into()]).chain(searches).chain(comparisons);
+    paragraphs.chain(warning).collect::<Vec<_>>().join("\n\n")
+}
+
+fn provenance(report: &BenchReport) -> String {
+    let conditions = &report.conditions;
+    format!(
+        "flipmix {} on {}, {}, {}",
+        env!("CARGO_PKG_VERSION"),
+        conditions.cpu_name,
+        conditions.system,
+        conditions.date
+    )
 }
 
 /// This machine's adapters and CPU paths.
@@ -173,14 +193,27 @@ fn bench_figure(report: &BenchReport) -> Figure {
             let label = if rows.iter().any(|row| row.software) { "software adapter" } else { name };
             chart.add(if index < COLOURS.len() { Mark::Line } else { Mark::Dashed }, points(), colour, label);
             chart.add(Mark::Dots(Vec::new()), points(), colour, "");
+            for ((x, rate), row) in points().zip(&rows) {
+                // A logarithmic axis has no place for 0.
+                let ends = [(1.0 - row.spread).max(0.1), 1.0 + row.spread];
+                chart.add(Mark::Line, ends.map(|share| (x, share * rate)), colour, "");
+            }
         }
         chart
     };
+    let usual = report.rows.iter().find(|row| row.series == Series::Ensemble).unwrap_or(&report.rows[0]);
     let charts = vec![
-        chart(Series::Size, "By size", "bits n", |row| row.n),
-        chart(Series::Ensemble, &format!("By ensemble, at n = {USUAL_N}"), "chains", |row| row.chains),
+        chart(Series::Size, "By size", "sites n", |row| row.n),
+        chart(Series::Ensemble, &format!("By ensemble, at n = {}", count(usual.n)), "chains", |row| {
+            row.chains
+        }),
     ];
-    Figure { name: "bench", title: "Throughput of the lazy chain with θ = 0.5".into(), charts }
+    let busy = if report.conditions.was_busy { ", while it was busy" } else { "" };
+    Figure {
+        name: "bench",
+        title: format!("Throughput for {}: {}{busy}", usual.model, provenance(report)),
+        charts,
+    }
 }
 
 /// Refuses a folder in which a benchmark would overwrite something.

@@ -1,6 +1,6 @@
 //! The commands about this machine.
 
-use super::{Asked, Console, Reply};
+use super::{Asked, Console, Reply, only};
 use crate::diagnostics::bench::Bench;
 use crate::diagnostics::verify;
 use crate::engine::gpu::Adapter;
@@ -53,10 +53,14 @@ pub fn verify(asked: &mut Asked, console: &Console) -> Result<()> {
 }
 
 pub fn bench(asked: &mut Asked, console: &Console) -> Result<()> {
+    let own = asked.has_target().then(|| only(asked.models()?, "target")).transpose()?;
     let sizes = asked.options.n.take().unwrap_or(BENCH_SIZES.into());
     let (seconds, out) = (asked.options.seconds.take().unwrap_or(BENCH_SECONDS), asked.options.out.take());
     let (host, adapters) = chosen_devices(asked)?;
-    let bench = Bench::new(&sizes, seconds, adapters)?;
+    let bench = match own {
+        Some(series) => Bench::of_model(series.chains, seconds, adapters.clone())?,
+        None => Bench::new(&sizes, seconds, adapters.clone())?,
+    };
     let folder = out.as_deref().map(Folder::open).transpose()?;
     folder.iter().try_for_each(machine::check_vacant)?;
     let report = bench.run(&host, &mut |row| {
@@ -72,5 +76,5 @@ pub fn bench(asked: &mut Asked, console: &Console) -> Result<()> {
     ];
     let object = json::object("bench", fields);
     folder.iter().try_for_each(|folder| machine::write_bench(folder, &report, &object))?;
-    console.reply(Reply::plain(object, machine::bench(&report)))
+    console.reply(Reply::plain(object, machine::bench(&report, &adapters)))
 }

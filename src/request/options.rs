@@ -12,7 +12,9 @@ use crate::simd::Simd;
 use std::path::PathBuf;
 
 /// Those that take a model.
-const MODELS: &[Command] = &[Run, Exact, Sweep, Couple, Sample, Burnin, Gof, View];
+const MODELS: &[Command] = &[Run, Exact, Sweep, Couple, Sample, Burnin, Gof, View, Bench];
+/// Those whose chains begin where the user says.
+const STARTED: &[Command] = &[Run, Exact, Sweep, Couple, Sample, Burnin, Gof, View];
 pub const CURVES: &[Command] = &[Run, Exact, Sweep, Couple];
 const ENSEMBLES: &[Command] = &[Run, Sweep, Couple, Sample, Burnin, Gof];
 const DEVICES: &[Command] = &[View, Verify, Bench];
@@ -69,7 +71,7 @@ const NEEDS_GRAPH_MODEL: &str = "`max_degree`, `max_out_degree` and `max_in_degr
 options! {
     "Hypercube (the default target is θ = 0.5)" {
         /// The number of bits, or the sites of `regular` [default: 1024; for sweep, 256,512,1024,2048,4096; for bench, 2^6,2^10,2^14,2^17,2^20]
-        n: Vec<u32> = "BITS" for [MODELS, &[Bench]];
+        n: Vec<u32> = "BITS" for [MODELS];
         /// The odds that a bit is one, or that an edge is present. A sweep takes a list, as it does of every target and size
         theta: Vec<f64> = "X" for [MODELS];
         /// The same as a probability: θ = p/(1−p)
@@ -157,9 +159,9 @@ options! {
         /// The rule for one step [default: lazy, or glauber for a spin system; for sample without `steps`, the cheapest]
         kernel: Kernel = "KERNEL" for [MODELS];
         /// ones (or complete), zeros (or empty), random, checkerboard, observed, or a number of ones; for exact also worst; for burnin a list [default: ones; zeros for `hardcore`; observed or empty for graphs; for sweep, the slowest]
-        start: Vec<StartChoice> = "START" for [MODELS];
+        start: Vec<StartChoice> = "START" for [STARTED];
         /// The start itself: a row, column or grid of 0 and 1 or of ±1; for a graph model, a graph
-        start_file: Source = "FILE" for [MODELS];
+        start_file: Source = "FILE" for [STARTED];
         /// The steps of each chain [default: enough to show the whole fall of a curve, or for a sound sample]
         steps: u32 = "T" for [CURVES, &[Sample, Gof, View]];
         /// How many evenly spaced times to observe after time 0 [default: 100; without `steps` too, a run of spins or graphs follows the fall]
@@ -219,6 +221,6 @@ options! {
     }
     "Output" {
         /// A folder for the result, its tables and its figures; the same command resumes from it
-        out: PathBuf = "DIR" for [MODELS, &[Merge, Plot, Bench]];
+        out: PathBuf = "DIR" for [MODELS, &[Merge, Plot]];
     }
 }

@@ -182,3 +182,15 @@ fn every_command_has_an_example_in_its_help() {
         assert!(examples.iter().all(|line| line.len() <= 80), "{command}");
     }
 }
+
+#[test]
+fn bench_times_the_model_that_it_is_given_and_says_where_and_when() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.json("bench --hardcore 0.5 --lattice 4x4,6x6 --seconds 0.001 --backend cpu");
+    let rows = report["rows"].as_array().unwrap();
+    assert!(rows.iter().all(|row| row["model"].as_str().unwrap().contains("hard-core")));
+    assert_eq!([&rows[0]["n"], &rows[1]["n"]], [16, 36]);
+    assert!(report["conditions"]["date"].as_str().unwrap().ends_with('Z'));
+    sandbox.refuses("bench --lattice 4x4 --backend cpu", 2, "--ising");
+    sandbox.refuses("bench --kernel scan --backend cpu", 2, "--kernel");
+}

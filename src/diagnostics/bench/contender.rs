@@ -83,7 +83,7 @@ impl Contender {
             device: self.device.name.clone(),
             software: self.device.software,
             variant: self.variant.map(|variant| variant.to_string()),
-            model: job.name,
+            model: job.name.clone(),
             n: job.n,
             chains,
             steps: job.ensemble.steps(),

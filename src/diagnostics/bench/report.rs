@@ -1,5 +1,7 @@
 //! The timings, and what they say about each adapter.
 
+use super::conditions::Conditions;
+use super::stopwatch::{Rate, clear_winner};
 use crate::engine::Device;
 use serde::Serialize;
 
@@ -31,7 +33,7 @@ pub struct Row {
     /// The shader variant, where one was chosen.
     pub variant: Option<String>,
     /// The model and kernel.
-    pub model: &'static str,
+    pub model: String,
     /// The number of bits, or of dyads.
     pub n: u32,
     /// The chains of each run.
@@ -56,18 +58,22 @@ pub struct Row {
     pub philox_share: f64,
 }
 
-/// An adapter against the fastest CPU path, end to end at [`USUAL_N`](super::USUAL_N).
+/// An adapter against the fastest CPU path, end to end, on the job whose ensembles vary.
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
     /// The adapter.
     pub device: String,
     /// Whether it runs on the CPU.
     pub software: bool,
+    /// The sites of the job.
+    pub n: u32,
     /// Its best rate over the CPU's best.
     pub ratio: f64,
-    /// The smallest ensemble timed from which on it is the faster.
+    /// The spreads of those two rates together, as a share of the ratio.
+    pub ratio_spread: f64,
+    /// The smallest ensemble timed from which on it is the faster, beyond both spreads.
     pub wins_from_chains: Option<u32>,
-    /// Its fastest shader variant.
+    /// Its fastest shader variant, if that leads all others beyond their spreads.
     pub best_variant: Option<String>,
 }
 
@@ -87,33 +93,50 @@ pub struct Search {
 /// All timings.
 #[derive(Clone, Debug, Serialize)]
 pub struct BenchReport {
+    /// Where and when.
+    pub conditions: Conditions,
     /// By device.
     pub rows: Vec<Row>,
     /// On the fastest CPU path and on each hardware adapter.
     pub searches: Vec<Search>,
-    /// One for each adapter.
+    /// One for each adapter, unless the job has no shader.
     pub comparisons: Vec<Comparison>,
 }
 
-pub(super) fn compare(device: &Device, rows: &[Row]) -> Comparison {
+impl Row {
+    fn whole(&self) -> Rate {
+        Rate { median: self.steps_per_second, spread: self.spread }
+    }
+
+    fn kernel(&self) -> Rate {
+        Rate { median: self.kernel_steps_per_second, spread: self.kernel_spread }
+    }
+}
+
+/// Gives none for an adapter that was not timed.
+pub(super) fn compare(device: &Device, rows: &[Row]) -> Option<Comparison> {
     let ensembles = || rows.iter().filter(|row| row.series == Series::Ensemble);
     let gpu: Vec<_> = ensembles().filter(|row| row.device == device.name).collect();
     let cpu: Vec<_> = ensembles().filter(|row| row.backend == "cpu").collect();
-    let best = |rows: &[&Row]| rows.iter().map(|row| row.steps_per_second).fold(0.0, f64::max);
+    let best =
+        |rows: &[&Row]| rows.iter().map(|row| row.whole()).max_by(|a, b| a.median.total_cmp(&b.median));
+    let (on_gpu, on_cpu) = (best(&gpu)?, best(&cpu)?);
     // The CPU skips ensembles that would take it long; its rate has stopped rising by then.
     let wins = |row: &&&Row| {
         cpu.iter()
             .rfind(|other| other.chains <= row.chains)
-            .is_some_and(|other| row.steps_per_second > other.steps_per_second)
+            .is_some_and(|other| row.whole().beats(other.whole()))
     };
-    let variants = rows.iter().filter(|row| row.series == Series::Variant && row.device == device.name);
-    Comparison {
+    let variants: Vec<_> =
+        rows.iter().filter(|row| row.series == Series::Variant && row.device == device.name).collect();
+    let rates: Vec<_> = variants.iter().map(|row| row.kernel()).collect();
+    Some(Comparison {
         device: device.name.clone(),
         software: device.software,
-        ratio: best(&gpu) / best(&cpu),
+        n: gpu[0].n,
+        ratio: on_gpu.median / on_cpu.median,
+        ratio_spread: on_gpu.spread + on_cpu.spread,
         wins_from_chains: gpu.iter().rev().take_while(wins).last().map(|row| row.chains),
-        best_variant: variants
-            .max_by(|a, b| a.kernel_steps_per_second.total_cmp(&b.kernel_steps_per_second))
-            .and_then(|row| row.variant.clone()),
-    }
+        best_variant: clear_winner(&rates).and_then(|place| variants[place].variant.clone()),
+    })
 }

@@ -11,9 +11,12 @@ use crate::model::{Ergm, Kernel, MarkovChain, Model, SpinLaw, Spins, Target};
 pub const USUAL_N: u32 = 1 << 10;
 
 const STEPS: u32 = 10_000;
+/// The reference engine would take minutes over more.
+const MOST_OWN_STEPS: u32 = 1 << 20;
 
+#[derive(Clone)]
 pub struct Workload {
-    pub name: &'static str,
+    pub name: String,
     pub n: u32,
     /// Of one chain. Each timed run chooses its own number.
     pub ensemble: Ensemble,
@@ -22,43 +25,64 @@ pub struct Workload {
 }
 
 impl Workload {
-    fn new(name: &'static str, chain: MarkovChain, ones: u32, times: Vec<u32>) -> Result<Self> {
-        let ensemble = Ensemble::new(chain.plain_chains(ones)?, 1, ChainIds::first(1), times);
-        Ok(Self { name, n: chain.sites(), ensemble, cube: chain.lumped().cloned() })
+    /// The chains begin at the model's default start.
+    fn new(name: &str, chain: MarkovChain, times: Vec<u32>) -> Result<Self> {
+        let start = chain.family.default_start();
+        let spec = match start.leading_ones(chain.sites()) {
+            Some(ones) => chain.plain_chains(ones)?,
+            None => chain.simulator.starting_at(&start)?,
+        };
+        let ensemble = Ensemble::new(spec, 1, ChainIds::first(1), times);
+        Ok(Self { name: name.into(), n: chain.sites(), ensemble, cube: chain.lumped().cloned() })
     }
 
-    fn on_cube(name: &'static str, n: u32, target: Target) -> Result<Self> {
-        Self::new(name, Model::new(n, target, Kernel::Lazy)?.into(), n, even(n.max(STEPS), 10))
+    pub fn own(chain: MarkovChain) -> Result<Self> {
+        let steps = chain.sites().clamp(STEPS, MOST_OWN_STEPS);
+        Self::new(&chain.to_string(), chain, vec![steps])
+    }
+
+    fn on_cube(name: &str, n: u32, target: Target) -> Result<Self> {
+        Self::new(name, Model::new(n, target, Kernel::Lazy)?.into(), even(n.max(STEPS), 10))
     }
 
     pub fn flat(n: u32) -> Result<Self> {
         Self::on_cube("θ = 0.5, lazy", n, Target::theta(0.5))
     }
 
-    pub fn other_models() -> Result<[Self; 5]> {
-        let on_graphs = |name, network: Network, formula: &str, coefficients: &[f64], kernel| {
-            Self::new(
-                name,
-                Ergm::new(&formula.parse()?, coefficients, kernel, network)?.into(),
-                0,
-                vec![STEPS],
-            )
+    fn torus(side: u32) -> Result<Self> {
+        let model = Spins::new(Interactions::lattice(&[side, side])?, SpinLaw::ising(0.3), Kernel::Glauber)?;
+        Self::new("Ising torus, glauber", model.into(), vec![STEPS.max(side * side)])
+    }
+
+    /// Whatever the size, a vertex would have about two edges without the second term.
+    fn sparse_graphs(
+        name: &str,
+        network: Network,
+        (term, coefficient): (&str, f64),
+        kernel: Kernel,
+    ) -> Result<Self> {
+        let vertices = network.names().len();
+        let coefficients = [libm::log(2.2 / vertices as f64), coefficient];
+        let model = Ergm::new(&format!("edges + {term}").parse()?, &coefficients, kernel, network)?;
+        Self::new(name, model.into(), vec![STEPS.max(100 * vertices as u32)])
+    }
+
+    /// Each family at three sizes.
+    pub fn other_models() -> Result<Vec<Self>> {
+        let magnet = |n| Self::on_cube("Curie–Weiss, lazy", n, Target::CurieWeiss { beta: 0.5, field: 0.0 });
+        let on_graphs = |name, kind, term, kernel| {
+            [32, 100, 400].map(|vertices| {
+                Self::sparse_graphs(name, Network::unnamed(vertices)?.with_kind(kind)?, term, kernel)
+            })
         };
-        let gwesp = "edges + gwesp(0.5, fixed=TRUE)";
-        let directed = Network::unnamed(100)?.with_kind(NetworkKind::Directed)?;
-        let torus = Spins::new(Interactions::lattice(&[32, 32])?, SpinLaw::ising(0.3), Kernel::Glauber)?;
-        Ok([
-            Self::on_cube("Curie–Weiss, lazy", USUAL_N, Target::CurieWeiss { beta: 0.5, field: 0.0 })?,
-            Self::new("Ising torus, glauber", torus.into(), 32 * 32, vec![STEPS])?,
-            on_graphs(
-                "triangle, metropolis",
-                Network::unnamed(32)?,
-                "edges + triangle",
-                &[-1.5, 0.1],
-                Kernel::Metropolis,
-            )?,
-            on_graphs("gwesp, tnt", Network::unnamed(100)?, gwesp, &[-3.8, 0.4], Kernel::Tnt)?,
-            on_graphs("directed gwesp, tnt", directed, gwesp, &[-3.8, 0.4], Kernel::Tnt)?,
-        ])
+        let gwesp = ("gwesp(0.5, fixed=TRUE)", 0.4);
+        let families = [
+            [1 << 6, USUAL_N, 1 << 14].map(magnet),
+            [8, 32, 256].map(Self::torus),
+            on_graphs("triangle, metropolis", NetworkKind::Undirected, ("triangle", 0.1), Kernel::Metropolis),
+            on_graphs("gwesp, tnt", NetworkKind::Undirected, gwesp, Kernel::Tnt),
+            on_graphs("directed gwesp, tnt", NetworkKind::Directed, gwesp, Kernel::Tnt),
+        ];
+        families.into_iter().flatten().collect()
     }
 }
