@@ -15,6 +15,9 @@ pub(crate) enum Level {
     Avx2,
     #[cfg(target_arch = "x86_64")]
     Avx512,
+    /// The same instructions as `Portable`, with Philox written out in them.
+    #[cfg(target_arch = "aarch64")]
+    Neon,
 }
 
 impl Simd {
@@ -28,6 +31,8 @@ impl Simd {
             x86::has_avx2().then_some(Level::Avx2),
             #[cfg(target_arch = "x86_64")]
             x86::has_avx512().then_some(Level::Avx512),
+            #[cfg(target_arch = "aarch64")]
+            std::arch::is_aarch64_feature_detected!("neon").then_some(Level::Neon),
         ];
         levels.into_iter().flatten().map(Self).collect()
     }
@@ -92,7 +97,7 @@ impl Simd {
             // SAFETY: the processor has all that `with_avx2` enables.
             return unsafe { x86::with_avx2(work) };
         }
-        work(Self::PORTABLE)
+        work(if cfg!(target_arch = "x86_64") { Self::PORTABLE } else { self })
     }
 
     /// [`Self::vectorize`], for work that chooses its code by the instruction set. It is given that as a
@@ -107,6 +112,8 @@ impl Simd {
             // SAFETY: this level is made only after `has_avx512` found the features.
             #[cfg(target_arch = "x86_64")]
             Level::Avx512 => unsafe { x86::with_avx512(work) },
+            #[cfg(target_arch = "aarch64")]
+            Level::Neon => work(Self(Level::Neon)),
         }
     }
 
@@ -129,6 +136,8 @@ impl fmt::Display for Simd {
             Level::Avx2 => "avx2",
             #[cfg(target_arch = "x86_64")]
             Level::Avx512 => "avx512",
+            #[cfg(target_arch = "aarch64")]
+            Level::Neon => "neon",
         })
     }
 }

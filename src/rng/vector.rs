@@ -21,6 +21,9 @@ pub(crate) fn fill_words(simd: Simd, counter: [u32; 4], keys: &RoundKeys, words:
             // SAFETY: a `Simd` of this level proves that the processor has AVX-512F.
             unsafe { x86::avx512(counter, keys, group) }
         }),
+        // SAFETY: a `Simd` of this level proves that the processor has NEON.
+        #[cfg(target_arch = "aarch64")]
+        Level::Neon => unsafe { arm::neon(counter, keys, words) },
     }
 }
 
@@ -126,6 +129,51 @@ mod x86 {
             let early = blocks(_mm256_unpacklo_epi32(x, y), _mm256_unpacklo_epi32(z, w));
             *output =
                 bytemuck::cast([early, blocks(_mm256_unpackhi_epi32(x, y), _mm256_unpackhi_epi32(z, w))]);
+        }
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+mod arm {
+    use super::CHUNK;
+    use crate::rng::{MULTIPLIERS, RoundKeys};
+    use std::arch::aarch64::*;
+
+    /// Independent vectors in flight, to hide the latency of the multiply.
+    const DEPTH: usize = 4;
+
+    #[target_feature(enable = "neon")]
+    pub fn neon(counter: [u32; 4], keys: &RoundKeys, words: &mut [u32; CHUNK]) {
+        // The high and the low halves of four products.
+        let multiply = |lanes, by| {
+            let front = vreinterpretq_u32_u64(vmull_n_u32(vget_low_u32(lanes), by));
+            let back = vreinterpretq_u32_u64(vmull_high_n_u32(lanes, by));
+            (vuzp2q_u32(front, back), vuzp1q_u32(front, back))
+        };
+        let xor = |a, b, key| veorq_u32(a, veorq_u32(b, vdupq_n_u32(key)));
+        let mut blocks = vaddq_u32(vdupq_n_u32(counter[1]), bytemuck::cast([0_u32, 1, 2, 3]));
+        for group in words.as_chunks_mut::<{ 16 * DEPTH }>().0 {
+            let mut vectors = [counter.map(|word| vdupq_n_u32(word)); DEPTH];
+            for vector in &mut vectors {
+                vector[1] = blocks;
+                blocks = vaddq_u32(blocks, vdupq_n_u32(4));
+            }
+            for key in keys {
+                for vector in &mut vectors {
+                    let (first_high, first) = multiply(vector[0], MULTIPLIERS[0]);
+                    let (second_high, second) = multiply(vector[2], MULTIPLIERS[1]);
+                    *vector = [
+                        xor(second_high, vector[1], key[0]),
+                        second,
+                        xor(first_high, vector[3], key[1]),
+                        first,
+                    ];
+                }
+            }
+            for ([x, y, z, w], output) in vectors.into_iter().zip(group.as_chunks_mut::<16>().0) {
+                // SAFETY: the store interleaves 16 words, and `output` has as many.
+                unsafe { vst4q_u32(output.as_mut_ptr(), uint32x4x4_t(x, y, z, w)) }
+            }
         }
     }
 }

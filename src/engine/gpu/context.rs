@@ -282,10 +282,10 @@ impl Context {
     }
 
     fn acts_hung(&self) -> bool {
-        cfg_select! {
-            test => { self.acts_hung }
-            _ => { false }
-        }
+        #[cfg(test)]
+        return self.acts_hung;
+        #[cfg(not(test))]
+        false
     }
 }
 
