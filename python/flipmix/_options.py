@@ -68,6 +68,7 @@ class TargetOptions(TypedDict, total=False):
     field: float | None
     spins: Literal["pm1", "01"] | None
     lattice: str | int | Sequence[str | int | Sequence[int]] | None
+    boundary: Literal["periodic", "free", "plus"] | None
     regular: int | None
     graph_seed: Counts | None
     couplings: Data

@@ -7,8 +7,8 @@ use super::source::Content;
 use super::vertex_table::is_id;
 use super::{Couplings, Reading, Source};
 use crate::error::{Result, invalid, require};
-use crate::graph::{Attribute, AttributeKind, Interactions};
-use crate::text::{counted, first_repeat, folded, parse_number};
+use crate::graph::{Attribute, AttributeKind, Interactions, MAX_SITES};
+use crate::text::{count, counted, first_repeat, folded, parse_number};
 use std::collections::HashSet;
 
 /// The choice that says that no attribute holds the fields.
@@ -27,6 +27,17 @@ impl Couplings {
         let choice = source.filter(|source| source.is_file()).map(|source| folded(&source.to_string()));
         let place = self.attributes.iter().position(|attribute| Some(folded(&attribute.name)) == choice);
         let chosen = place.map(|place| self.attributes.remove(place));
+        if self.attributes.is_empty()
+            && chosen.is_none()
+            && (source.is_none() || choice.as_deref() == Some(NO_FIELDS))
+        {
+            return Ok(self);
+        }
+        require!(
+            self.interactions.sites() <= MAX_SITES,
+            "with `fields`, a lattice may have up to {} sites",
+            count(MAX_SITES as u64)
+        );
         let mut names = self.interactions.names();
         let is_unused_number = |attribute: &&Attribute| {
             let has_numbers = attribute.kind == AttributeKind::Number
@@ -55,14 +66,18 @@ impl Couplings {
             }
         };
         require!(
-            self.interactions.fields().iter().all(|&field| field == 0.0),
+            self.interactions.fields().are_all(|field| field == 0.0)
+                || self.interactions.as_lattice().is_some(),
             "the couplings have fields of their own, on their diagonal or as pairs of a site with itself; remove those, or leave out `fields`"
         );
-        let fields = fields.into_iter().enumerate().map(|(site, field)| (site, site, field));
-        Ok(Self {
-            interactions: Interactions::named(names, self.interactions.entries().chain(fields))?,
-            ..self
-        })
+        let of_boundary = self.interactions.fields().iter().chain(std::iter::repeat(0.0));
+        let fields = fields
+            .into_iter()
+            .zip(of_boundary)
+            .enumerate()
+            .map(|(site, (given, own))| (site, site, given + own));
+        let pairs = self.interactions.entries().filter(|(i, j, _)| i != j);
+        Ok(Self { interactions: Interactions::named(names, pairs.chain(fields))?, ..self })
     }
 
     /// A table may add numbered sites that have no couplings to `names`.

@@ -1,12 +1,14 @@
 //! The sites of a spin system, and how strongly each pair of them interacts.
 
 use super::regular::random_regular;
+use super::{Boundary, Lattice, PerItem};
 use crate::error::{Result, invalid, require};
 use crate::text::count;
+use std::collections::VecDeque;
 use std::fmt;
 use std::ops::Range;
 
-/// The most sites of a spin system.
+/// The most sites of a spin system that is no lattice.
 pub const MAX_SITES: usize = 1 << 20;
 /// The most pairs that interact. All pairs of 2,048 sites are a quarter of this.
 pub const MAX_PAIRS: usize = 1 << 23;
@@ -22,14 +24,14 @@ pub struct Interactions {
     /// For each link, the other site. They ascend for each site.
     neighbours: Vec<u32>,
     /// For each link, a J that is not zero.
-    couplings: Vec<f64>,
-    fields: Vec<f64>,
+    couplings: PerItem<f64>,
+    fields: PerItem<f64>,
 }
 
 /// What some interactions were made from.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
-    Lattice { sides: Vec<u32> },
+    Lattice(Lattice),
     Regular { degree: u32, seed: u64 },
     Given,
 }
@@ -37,21 +39,47 @@ pub enum Origin {
 impl Interactions {
     /// A periodic lattice with these sides, and J = 1 between neighbours. The last coordinate runs fastest.
     pub fn lattice(sides: &[u32]) -> Result<Self> {
-        require!(
-            !sides.is_empty() && sides.iter().all(|&side| side >= 3),
-            "each side of a periodic `lattice` must be at least 3, or its two neighbours along that side would be one"
-        );
-        let sites = sides.iter().fold(1_usize, |sites, &side| sites.saturating_mul(side as usize));
-        check_size(sites, sites.saturating_mul(sides.len()))?;
-        let mut pairs = Vec::new();
-        let mut stride = 1;
-        for side in sides.iter().rev().map(|&side| side as usize) {
-            let is_last = |site: usize| site / stride % side == side - 1;
-            let next = |site| if is_last(site) { site - (side - 1) * stride } else { site + stride };
-            pairs.extend((0..sites).map(|site| (site, next(site), 1.0)));
-            stride *= side;
+        Self::lattice_with(sides, Boundary::Periodic)
+    }
+
+    /// The same with any boundary.
+    pub fn lattice_with(sides: &[u32], boundary: Boundary) -> Result<Self> {
+        let lattice = Lattice::new(sides, boundary)?;
+        let (axes, sites) = (lattice.axes(), lattice.sites());
+        let mut first_links = vec![0];
+        let mut neighbours = Vec::with_capacity(2 * axes.len() * sites as usize);
+        for site in 0..sites {
+            let first_link = neighbours.len();
+            for axis in &axes {
+                let coordinate = axis.coordinate(site);
+                if coordinate > 0 {
+                    neighbours.push(site - axis.stride);
+                } else if lattice.is_periodic() {
+                    neighbours.push(site + axis.span());
+                }
+                if coordinate + 1 < axis.side {
+                    neighbours.push(site + axis.stride);
+                } else if lattice.is_periodic() {
+                    neighbours.push(site - axis.span());
+                }
+            }
+            neighbours[first_link..].sort_unstable();
+            first_links.push(neighbours.len() as u32);
         }
-        Ok(Self { origin: Origin::Lattice { sides: sides.to_vec() }, ..Self::new(sites, pairs)? })
+        let outside = |&[first, end]: &[u32; 2]| f64::from(2 * axes.len() as u32 - (end - first));
+        let fields = match boundary {
+            Boundary::Plus => first_links.array_windows().map(outside).collect(),
+            _ => PerItem::all(0.0, sites as usize),
+        };
+        let couplings = PerItem::all(1.0, neighbours.len());
+        Ok(Self {
+            origin: Origin::Lattice(lattice),
+            names: Vec::new(),
+            first_links,
+            neighbours,
+            couplings,
+            fields,
+        })
     }
 
     /// A random graph in which each site has `degree` neighbours, with J = 1. The seed decides which.
@@ -117,7 +145,7 @@ impl Interactions {
             first_links: (0..=sites as u32).map(first_link).collect(),
             neighbours: links.iter().map(|link| link.1).collect(),
             couplings: links.iter().map(|link| link.2).collect(),
-            fields,
+            fields: fields.into_iter().collect(),
         })
     }
 
@@ -148,8 +176,7 @@ impl Interactions {
     /// What graphs that differ only in their size have in common, in words.
     pub(crate) fn kind(&self) -> String {
         match &self.origin {
-            Origin::Lattice { sides } if sides.len() == 1 => "cycles".into(),
-            Origin::Lattice { sides } => format!("tori in {} dimensions", sides.len()),
+            Origin::Lattice(lattice) => lattice.kind(),
             Origin::Regular { degree, .. } => format!("random {degree}-regular graphs"),
             Origin::Given => "given graphs".into(),
         }
@@ -157,7 +184,16 @@ impl Interactions {
 
     /// Those of a lattice, or else none.
     pub(crate) fn sides(&self) -> &[u32] {
-        if let Origin::Lattice { sides } = &self.origin { sides } else { &[] }
+        self.as_lattice().map_or(&[], |lattice| &lattice.sides)
+    }
+
+    pub(crate) fn as_lattice(&self) -> Option<&Lattice> {
+        if let Origin::Lattice(lattice) = &self.origin { Some(lattice) } else { None }
+    }
+
+    /// The lattice, if it is periodic.
+    pub(crate) fn as_torus(&self) -> Option<&Lattice> {
+        self.as_lattice().filter(|lattice| lattice.is_periodic())
     }
 
     /// The seed of a random graph.
@@ -181,11 +217,11 @@ impl Interactions {
         &self.neighbours
     }
 
-    pub(crate) fn couplings(&self) -> &[f64] {
+    pub(crate) fn couplings(&self) -> &PerItem<f64> {
         &self.couplings
     }
 
-    pub(crate) fn fields(&self) -> &[f64] {
+    pub(crate) fn fields(&self) -> &PerItem<f64> {
         &self.fields
     }
 
@@ -193,15 +229,17 @@ impl Interactions {
     pub(crate) fn entries(&self) -> impl Iterator<Item = (usize, usize, f64)> {
         (0..self.sites()).flat_map(move |i| {
             let pairs =
-                self.links(i).map(move |link| (i, self.neighbours[link] as usize, self.couplings[link]));
-            [(i, i, self.fields[i])].into_iter().chain(pairs).filter(|&(i, j, value)| i <= j && value != 0.0)
+                self.links(i).map(move |link| (i, self.neighbours[link] as usize, self.couplings.get(link)));
+            [(i, i, self.fields.get(i))]
+                .into_iter()
+                .chain(pairs)
+                .filter(|&(i, j, value)| i <= j && value != 0.0)
         })
     }
 
     /// Whether this is a plain graph: every J is 1, and every h is 0.
     pub(crate) fn is_plain(&self) -> bool {
-        self.couplings.iter().all(|&coupling| coupling == 1.0)
-            && self.fields.iter().all(|&field| field == 0.0)
+        self.couplings.are_all(|coupling| coupling == 1.0) && self.fields.are_all(|field| field == 0.0)
     }
 
     /// The number of neighbours, if all sites have the same.
@@ -210,19 +248,24 @@ impl Interactions {
         (0..self.sites()).all(|site| self.links(site).len() == degree).then_some(degree)
     }
 
-    /// Two colours for the sites, if those can differ across exactly the links that `separates` names.
+    /// Two colours for the sites, if those can differ across exactly the links that `separates` names. The first site
+    /// of each connected part is false.
     pub(crate) fn two_colouring(&self, separates: impl Fn(usize) -> bool) -> Option<Vec<bool>> {
         let mut colours = vec![None; self.sites()];
+        let mut reached = VecDeque::new();
         for root in 0..self.sites() {
-            let mut reached = vec![(root, colours[root].unwrap_or(false))];
-            while let Some((site, colour)) = reached.pop() {
-                match colours[site].replace(colour) {
-                    None => reached.extend(
-                        self.links(site)
-                            .map(|link| (self.neighbours[link] as usize, colour != separates(link))),
-                    ),
-                    Some(earlier) if earlier != colour => return None,
-                    Some(_) => {}
+            if colours[root].is_none() {
+                colours[root] = Some(false);
+                reached.push_back((root, false));
+            }
+            while let Some((site, colour)) = reached.pop_front() {
+                for link in self.links(site) {
+                    let (neighbour, needed) = (self.neighbours[link] as usize, colour != separates(link));
+                    match colours[neighbour].replace(needed) {
+                        None => reached.push_back((neighbour, needed)),
+                        Some(earlier) if earlier != needed => return None,
+                        Some(_) => {}
+                    }
                 }
             }
         }
@@ -245,11 +288,7 @@ impl fmt::Display for Interactions {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sites = count(self.sites() as u64);
         match &self.origin {
-            Origin::Lattice { sides } if sides.len() == 1 => write!(formatter, "a cycle of {sites}"),
-            Origin::Lattice { sides } => {
-                let sides: Vec<_> = sides.iter().map(u32::to_string).collect();
-                write!(formatter, "the {} torus", sides.join("×"))
-            }
+            Origin::Lattice(lattice) => lattice.fmt(formatter),
             Origin::Regular { degree, .. } => {
                 write!(formatter, "a random {degree}-regular graph of {sites} sites")
             }
@@ -269,6 +308,17 @@ mod tests {
         assert_eq!(lattice.common_degree(), Some(6));
         assert!(lattice.two_colouring(|_| true).is_none());
         assert!(Interactions::lattice(&[4, 6]).unwrap().two_colouring(|_| true).is_some());
+    }
+
+    #[test]
+    fn a_box_ends_at_its_boundary_and_a_plus_boundary_is_a_field() {
+        let [free, plus] =
+            [Boundary::Free, Boundary::Plus].map(|ends| Interactions::lattice_with(&[2, 3], ends).unwrap());
+        let pairs =
+            [(0, 1, 1.0), (0, 3, 1.0), (1, 2, 1.0), (1, 4, 1.0), (2, 5, 1.0), (3, 4, 1.0), (4, 5, 1.0)];
+        assert_eq!(free.entries().collect::<Vec<_>>(), pairs);
+        assert_eq!(plus.neighbours(), free.neighbours());
+        assert_eq!(plus.fields().iter().collect::<Vec<_>>(), [2.0, 1.0, 2.0, 2.0, 1.0, 2.0]);
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use crate::chain::PairStep;
 use crate::experiment::replay::{COMPANIONS, MAX_VERTICES, PairReplay, Phase, Replay};
-use crate::graph::{Graph, Interactions, Origin};
+use crate::graph::{Graph, Interactions};
 use crate::kernel::Step;
 use crate::state::State;
 use crate::text::counted;
@@ -52,12 +52,9 @@ pub fn graph_page(replay: &Replay, headings: &[String]) -> String {
 pub fn pair_page(PairReplay { model, seed, starts, steps, .. }: &PairReplay) -> String {
     let interactions = model.family.interactions();
     let sites = model.sites() as usize;
-    let columns = match interactions.map(Interactions::origin) {
-        Some(Origin::Lattice { sides }) if sides.len() == 2 => Some(sides[1] as usize),
-        Some(Origin::Lattice { sides }) if sides.len() > 2 => {
-            let row = sides[sides.len() - 1] as usize;
-            Some(row * (sites.isqrt() / row).max(1))
-        }
+    let columns = match interactions.map(Interactions::sides) {
+        Some(&[_, row]) => Some(row as usize),
+        Some(&[_, _, .., row]) => Some(row as usize * (sites.isqrt() / row as usize).max(1)),
         Some(_) if sites <= MAX_VERTICES => None,
         _ => Some(sites.isqrt()),
     };

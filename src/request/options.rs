@@ -7,6 +7,7 @@ use super::values::{FromValue, Names, On, Sources, Value};
 use crate::ensemble::Backend;
 use crate::experiment::{Coupling, Part};
 use crate::formats::{GraphFormat, PairCounting, Source};
+use crate::graph::Boundary;
 use crate::model::{Coding, Kernel};
 use crate::simd::Simd;
 use std::path::PathBuf;
@@ -92,8 +93,10 @@ options! {
         spins: Coding = "CODING" for [MODELS] else "`spins` needs `ising`";
         /// The hard-core model with this fugacity
         hardcore: Vec<f64> = "FUGACITY" for [MODELS];
-        /// A periodic lattice with these sides, such as 32x32; 1000 is a cycle
+        /// A lattice with these sides, such as 32x32; 1000 is a cycle
         lattice: Vec<Sides> = "SIDES" for [MODELS] else NEEDS_SPINS;
+        /// What lies beyond its sides: the opposite side, nothing, or spins that are always +1 [default: periodic]
+        boundary: Boundary = "BOUNDARY" for [MODELS] else "`boundary` needs `lattice`";
         /// A random graph on `n` sites that each have this many neighbours
         regular: u32 = "DEGREE" for [MODELS] else NEEDS_SPINS;
         /// The seed of that graph; a sweep takes several, and reports their scatter [default: 0]

@@ -4,6 +4,7 @@ use super::Kind;
 use crate::ensemble::Backend;
 use crate::experiment::Coupling;
 use crate::formats::{Data, GraphFormat, PairCounting, Source};
+use crate::graph::Boundary;
 use crate::model::{Coding, Kernel};
 use crate::simd::Simd;
 use std::path::{Path, PathBuf};
@@ -280,6 +281,7 @@ fn place_among(names: &[String], value: Value) -> Parsed<usize> {
 choices! {
     bool => [("yes", true), ("no", false)];
     Kernel => Kernel::ALL.map(|kernel| (kernel.name(), kernel));
+    Boundary => Boundary::ALL.map(|boundary| (boundary.name(), boundary));
     Coding => Coding::ALL.map(|coding| (coding.name(), coding));
     Coupling => Coupling::ALL.map(|coupling| (coupling.name(), coupling));
     Simd => Simd::available().into_iter().map(|simd| (simd, simd));

@@ -19,7 +19,18 @@ impl Bits {
 
     /// `length` bits, each of which is 1 if a rule says so.
     pub fn from_fn(length: u32, is_one: impl Fn(usize) -> bool) -> Self {
-        Self::from_ones(length, (0..length as usize).filter(|&site| is_one(site)))
+        let word = |first: u32| {
+            (first..length.min(first.saturating_add(32)))
+                .rev()
+                .fold(0, |word, site| 2 * word + u32::from(is_one(site as usize)))
+        };
+        let words: Vec<_> = (0..length).step_by(32).map(word).collect();
+        Self { length, ones: bits::count(&words), words }
+    }
+
+    /// The same bits, each flipped.
+    pub(crate) fn opposite(&self) -> Self {
+        self.unpack(&self.words.iter().map(|word| !word).collect::<Vec<_>>())
     }
 
     /// `length` fair bits, from uniform numbers.
@@ -29,6 +40,7 @@ impl Bits {
     }
 
     /// `length` bits, of which some distinct ones are 1.
+    #[cfg(test)]
     pub(crate) fn from_ones(length: u32, ones: impl IntoIterator<Item = usize>) -> Self {
         let mut bits = Self::zeros(length);
         ones.into_iter().for_each(|site| bits.flip(site));

@@ -76,11 +76,7 @@ impl FlipModel for CompiledSpins {
 
     fn extremes(&self) -> Option<[CountedBits; 2]> {
         let reversed = self.tables.reversed.as_ref()?;
-        Some(
-            [false, true].map(|value| {
-                self.counted(Bits::from_fn(self.sites() as u32, |site| reversed[site] != value))
-            }),
-        )
+        Some([reversed.clone(), reversed.opposite()].map(|bits| self.counted(bits)))
     }
 
     fn violation(&self, state: &CountedBits) -> Option<String> {

@@ -4,7 +4,7 @@
 use super::Coding;
 use super::bands::Bands;
 use super::tables::dense_matrix;
-use crate::graph::Interactions;
+use crate::graph::{Interactions, PerItem};
 use crate::state::{Bits, State};
 use crate::wgsl::{MOST_STATISTICS_ENTRIES, ShaderSource, bits_of, fragment};
 use std::sync::{Arc, OnceLock};
@@ -32,8 +32,13 @@ impl Energy {
 
     /// Whether the couplings and the fields are whole, and so small that twice any sum of them fits an `i32`.
     fn is_whole(&self) -> bool {
-        let values = || self.interactions.couplings().iter().chain(self.interactions.fields());
-        values().all(|value| value.fract() == 0.0) && values().map(|value| value.abs()).sum::<f64>() < 1e9
+        let values = [self.interactions.couplings(), self.interactions.fields()];
+        let size = |values: &PerItem<f64>| match values.common() {
+            Some(value) => value.abs() * values.len() as f64,
+            None => values.iter().map(f64::abs).sum(),
+        };
+        values.iter().all(|values| values.are_all(|value| value.fract() == 0.0))
+            && values.map(size).iter().sum::<f64>() < 1e9
     }
 
     #[inline(always)]
@@ -54,12 +59,14 @@ impl Energy {
             Some(matrix) => dot(&matrix[site * sites..][..site], &spins[..site]),
             None => {
                 let links = interactions.links(site);
-                let around =
-                    interactions.couplings()[links.clone()].iter().zip(&interactions.neighbours()[links]);
-                around.map(|(coupling, &neighbour)| coupling * spins[neighbour as usize]).sum::<f64>() / 2.0
+                let of_link = |link: usize| {
+                    interactions.couplings().get(link) * spins[interactions.neighbours()[link] as usize]
+                };
+                links.map(of_link).sum::<f64>() / 2.0
             }
         };
-        let of_sites = (0..sites).map(|site| spins[site] * (from_pairs(site) + interactions.fields()[site]));
+        let of_sites =
+            (0..sites).map(|site| spins[site] * (from_pairs(site) + interactions.fields().get(site)));
         0.0 - of_sites.sum::<f64>()
     }
 
@@ -70,11 +77,11 @@ impl Energy {
             return None;
         }
         let is_whole = self.is_whole();
-        let entries = |values: &[f64]| {
+        let entries = |values: &PerItem<f64>| {
             if is_whole {
-                Some(values.iter().map(|&value| value as i64 as u64).collect())
+                Some(values.iter().map(|value| value as i64 as u64).collect())
             } else {
-                bits_of(values)
+                bits_of(&values.iter().collect::<Vec<_>>())
             }
         };
         source.include(fragment!("model/spins_statistics"));

@@ -3,7 +3,7 @@
 use super::tables::SpinTables;
 use super::{SpinLaw, Spins, probes, stored, theory};
 use crate::chain::{ChainSpec, Copies, Observable, Start, Starts};
-use crate::graph::{Interactions, Origin};
+use crate::graph::{Interactions, Lattice, Origin};
 use crate::kernel::Kernel;
 use crate::model::{Family, MarkovChain, SweepParameter};
 use crate::state::{Bits, State};
@@ -21,24 +21,24 @@ impl From<Spins> for MarkovChain {
 impl Spins {
     /// Whether every site favours the value of each of its neighbours.
     fn is_ferromagnet(&self) -> bool {
-        self.tables.weights.iter().all(|&weight| weight >= 0)
+        self.tables.weights.are_all(|weight| weight >= 0)
     }
 
     /// The two ends of a monotone model's order. The first is the one that the fields favour less.
     fn extremes(&self) -> Option<Vec<(Start, Option<&'static str>)>> {
         let reversed = self.tables.reversed.as_ref()?;
         let end = |value: bool| {
-            let sites = Bits::from_fn(self.sites(), |site| reversed[site] != value);
+            let sites = if value { reversed.opposite() } else { reversed.clone() };
             match sites.ones() as u32 {
                 ones if ones % self.sites() == 0 => (Start::with_ones(ones, self.sites()), None),
                 _ if self.checkerboard().as_ref() == Some(&sites) => (Start::Checkerboard, None),
                 _ => (sites.into(), Some("a two-colouring")),
             }
         };
-        let toward_top = |(site, &is_reversed): (usize, &bool)| {
-            i128::from(self.tables.tilt(site)) * if is_reversed { -1 } else { 1 }
-        };
-        let favours_top = reversed.iter().enumerate().map(toward_top).sum::<i128>() > 0;
+        let toward_top =
+            |site: usize| i128::from(self.tables.tilt(site)) * if reversed.get(site) { -1 } else { 1 };
+        let favours_top =
+            !self.is_symmetric() && (0..self.sites() as usize).map(toward_top).sum::<i128>() > 0;
         Some(vec![end(!favours_top), end(favours_top)])
     }
 }
@@ -49,7 +49,10 @@ impl Family for Spins {
         model["n"] = self.sites().into();
         model["pairs"] = self.tables.interactions.pairs().into();
         match self.tables.interactions.origin() {
-            Origin::Lattice { sides } => model["lattice"] = json!(sides),
+            Origin::Lattice(lattice) => {
+                model["lattice"] = json!(lattice.sides);
+                model["boundary"] = json!(lattice.boundary);
+            }
             &Origin::Regular { degree, seed } => {
                 model["regular"] = degree.into();
                 model["graph_seed"] = seed.into();
@@ -111,8 +114,10 @@ impl Family for Spins {
     /// The extreme states, if flipping some sites makes the model a ferromagnet. Otherwise the uniform states, and two of low energy.
     fn slow_starts(&self) -> Vec<(Start, Option<&'static str>)> {
         if let Some(mut extremes) = self.extremes() {
-            // On a lattice or a regular graph the sum of the fields settles it. Where sites differ, it does not.
-            let is_settled = self.is_symmetric() || *self.tables.interactions.origin() != Origin::Given;
+            // On a torus or a regular graph the sum of the fields settles it. Where sites differ, it does not.
+            let interactions = self.interactions();
+            let is_settled =
+                self.is_symmetric() || interactions.as_torus().is_some() || interactions.seed().is_some();
             extremes.truncate(if is_settled { 1 } else { 2 });
             return extremes;
         }
@@ -128,25 +133,20 @@ impl Family for Spins {
         *start == extremes[0].0 || *start == extremes[1].0 && self.is_symmetric()
     }
 
-    /// A lattice is a torus, which shifts map to itself. They keep a checkerboard only if its sides are even.
+    /// Shifts map a torus to itself. They keep a checkerboard only if its sides are even.
     fn are_sites_alike(&self, start: &Start) -> bool {
-        let Origin::Lattice { sides } = self.tables.interactions.origin() else {
+        let Some(torus) = self.tables.interactions.as_torus() else {
             return *start == Start::Random && self.is_symmetric();
         };
         matches!(start, Start::Zeros | Start::Ones | Start::Random)
-            || *start == Start::Checkerboard && sides.iter().all(|side| side % 2 == 0)
+            || *start == Start::Checkerboard && torus.odd_cycle().is_none()
     }
 
     fn checkerboard(&self) -> Option<Bits> {
         let interactions = &self.tables.interactions;
-        if let Origin::Lattice { sides } = interactions.origin() {
-            let coordinates = |site: usize| {
-                sides
-                    .iter()
-                    .rev()
-                    .scan(site as u32, |rest, side| Some(std::mem::replace(rest, *rest / side) % side))
-            };
-            return Some(Bits::from_fn(self.sites(), |site| coordinates(site).sum::<u32>() % 2 == 0));
+        if let Some(axes) = interactions.as_lattice().map(Lattice::axes) {
+            let sum = |site: usize| axes.iter().map(|axis| axis.coordinate(site as u32)).sum::<u32>();
+            return Some(Bits::from_fn(self.sites(), |site| sum(site) % 2 == 0));
         }
         let colours = interactions.two_colouring(|_| true)?;
         Some(Bits::from_fn(self.sites(), |site| !colours[site]))
@@ -165,11 +165,11 @@ impl Family for Spins {
     fn is_periodic(&self) -> bool {
         let SpinTables { biases, weights, .. } = &*self.tables;
         self.kernel.is_periodic_when_flat(self.sites().into())
-            && biases.iter().chain(weights).all(|&entry| entry == 0)
+            && [biases, weights].iter().all(|entries| entries.are_all(|entry| entry == 0))
     }
 
     fn is_symmetric(&self) -> bool {
-        (0..self.sites() as usize).all(|site| self.tables.tilt(site) == 0)
+        self.tables.is_symmetric
     }
 
     fn has_mirror_phases(&self) -> bool {

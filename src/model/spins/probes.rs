@@ -22,14 +22,15 @@ pub fn probes(tables: &SpinTables) -> Vec<(String, Bits)> {
         probes.push((opposite.to_owned(), Bits::from_fn(sites as u32, |site| !is_one(site))));
     };
     add(["all ones", "all zeros"], &|_| true);
-    for colours in tables
-        .reversed
-        .iter()
-        .chain(&tables.interactions.two_colouring(|_| true))
-        .filter(|colours| colours.contains(&true))
-        .take(1)
-    {
-        add(["a two-colouring", "the opposite two-colouring"], &|site| colours[site]);
+    let of_links = || {
+        tables
+            .interactions
+            .two_colouring(|_| true)
+            .map(|colours| Bits::from_fn(sites as u32, |site| colours[site]))
+    };
+    let has_both = |colours: &Bits| colours.ones() > 0;
+    if let Some(colours) = tables.reversed.clone().filter(has_both).or_else(of_links).filter(has_both) {
+        add(["a two-colouring", "the opposite two-colouring"], &|site| colours.get(site));
     }
     add(["the first half", "the second half"], &|site| site < sites / 2);
     for (number, state) in (1..).zip(annealed(tables)) {
@@ -43,9 +44,7 @@ pub fn probes(tables: &SpinTables) -> Vec<(String, Bits)> {
 /// checkerboards of an antiferromagnet. A ferromagnet has none of those.
 pub fn landmark(tables: &SpinTables) -> Option<(String, Bits)> {
     match &tables.reversed {
-        Some(reversed) => reversed
-            .contains(&true)
-            .then(|| ("a two-colouring".into(), Bits::from_fn(reversed.len() as u32, |site| reversed[site]))),
+        Some(reversed) => (reversed.ones() > 0).then(|| ("a two-colouring".into(), reversed.clone())),
         None => Some(("an annealed state".into(), annealed(tables)[0].clone())),
     }
 }
@@ -54,7 +53,7 @@ pub fn landmark(tables: &SpinTables) -> Option<(String, Bits)> {
 pub fn best_annealed(tables: &SpinTables) -> Bits {
     let twice_log_weight = |state: &&Bits| {
         let of_site = |site: usize| {
-            i128::from(tables.biases[site] + tables.log_odds(site, |other, _| state.get(other)))
+            i128::from(tables.biases.get(site) + tables.log_odds(site, |other, _| state.get(other)))
         };
         state.sites_of_ones().map(of_site).sum::<i128>()
     };

@@ -2,7 +2,7 @@
 
 use super::tables::{AlikeSites, SpinTables};
 use crate::chain::{ChainSpec, Copies};
-use crate::graph::{Interactions, Origin};
+use crate::graph::Interactions;
 use crate::wgsl::{ShaderSource, fragment};
 
 /// With more links, the tables would not fit the 128 MiB that some devices allow a buffer.
@@ -14,7 +14,9 @@ pub fn source(tables: &SpinTables, mut source: ShaderSource, spec: &ChainSpec) -
     source.include(fragment!("model/bits"));
     source.number("BOTH_COPIES", 2 * crate::chain::layout::BODY + spec.copy_words);
     match tables.alike {
-        _ if tables.weights.len() > MOST_LINKS => return None,
+        _ if tables.weights.len() > MOST_LINKS && computed_sides(&tables.interactions).is_none() => {
+            return None;
+        }
         Some(alike) => {
             source.flag("READS_OTHER_COPY", is_bounding && alike.repels());
             by_count(tables, alike, spec, &mut source);
@@ -29,11 +31,13 @@ pub fn source(tables: &SpinTables, mut source: ShaderSource, spec: &ChainSpec) -
     Some(source)
 }
 
+/// Those of a torus whose neighbours the shader works out, and so needs no table of.
+fn computed_sides(interactions: &Interactions) -> Option<&[u32]> {
+    interactions.as_torus().map(|torus| &torus.sides[..]).filter(|sides| sides.len() <= 3)
+}
+
 fn by_count(tables: &SpinTables, alike: AlikeSites, spec: &ChainSpec, source: &mut ShaderSource) {
-    let sides = match tables.interactions.origin() {
-        Origin::Lattice { sides } if sides.len() <= 3 => &sides[..],
-        _ => &[],
-    };
+    let sides = computed_sides(&tables.interactions).unwrap_or(&[]);
     source.include(fragment!("model/spins_by_count"));
     for (axis, name) in ["SIDE_X", "SIDE_Y", "SIDE_Z"].into_iter().enumerate() {
         source.number(name, sides.iter().rev().nth(axis).map_or(1, |&side| side as usize));
@@ -51,8 +55,8 @@ fn by_weights(tables: &SpinTables, source: &mut ShaderSource) {
     let interactions = &tables.interactions;
     source.include(fragment!("model/spins_by_weights"));
     links(interactions, source);
-    source.table("BIASES", tables.biases.iter().map(|&bias| bias as u64));
-    source.table("WEIGHTS", tables.weights.iter().map(|&weight| weight as u64));
+    source.table("BIASES", tables.biases.iter().map(|bias| bias as u64));
+    source.table("WEIGHTS", tables.weights.iter().map(|weight| weight as u64));
     source.iterations_per_step +=
         (0..interactions.sites()).map(|site| interactions.links(site).len()).max().unwrap_or(0) + 1;
 }

@@ -2,7 +2,7 @@
 
 use super::{SpinLaw, Spins};
 use crate::error::{Result, malformed, require};
-use crate::graph::{Interactions, Origin};
+use crate::graph::{Boundary, Interactions, Lattice, Origin};
 use crate::kernel::Kernel;
 use crate::model::MarkovChain;
 use crate::words::{Words, doubles};
@@ -21,7 +21,12 @@ struct StoredSpins {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum StoredInteractions {
+    /// A periodic one.
     Lattice(Vec<u32>),
+    Box {
+        sides: Vec<u32>,
+        boundary: Boundary,
+    },
     Regular {
         degree: u32,
         sites: u32,
@@ -39,7 +44,10 @@ enum StoredInteractions {
 pub fn store(spins: &Spins) -> Value {
     let entries = || spins.interactions().entries();
     let interactions = match spins.interactions().origin().clone() {
-        Origin::Lattice { sides } => StoredInteractions::Lattice(sides),
+        Origin::Lattice(Lattice { sides, boundary: Boundary::Periodic }) => {
+            StoredInteractions::Lattice(sides)
+        }
+        Origin::Lattice(Lattice { sides, boundary }) => StoredInteractions::Box { sides, boundary },
         Origin::Regular { degree, seed } => {
             StoredInteractions::Regular { degree, sites: spins.sites(), seed }
         }
@@ -56,6 +64,7 @@ pub fn load(stored: Value) -> Result<MarkovChain> {
     let stored: StoredSpins = serde_json::from_value(stored).map_err(malformed)?;
     let interactions = match stored.interactions {
         StoredInteractions::Lattice(sides) => Interactions::lattice(&sides)?,
+        StoredInteractions::Box { sides, boundary } => Interactions::lattice_with(&sides, boundary)?,
         StoredInteractions::Regular { degree, sites, seed } => {
             Interactions::random_regular(degree, sites, seed)?
         }

@@ -4,7 +4,7 @@ use super::energy::Energy;
 use super::{Coding, SpinLaw};
 use crate::error::{Result, require};
 use crate::fixed::{Fixed, MAX_LOG_RATIO};
-use crate::graph::Interactions;
+use crate::graph::{Boundary, Interactions, PerItem};
 use crate::state::Bits;
 use crate::text::brief;
 use std::sync::{Arc, OnceLock};
@@ -16,13 +16,15 @@ const PROHIBITION: f64 = 100.0;
 pub struct SpinTables {
     pub interactions: Arc<Interactions>,
     pub law: SpinLaw,
-    pub biases: Vec<i64>,
-    pub weights: Vec<i64>,
+    pub biases: PerItem<i64>,
+    pub weights: PerItem<i64>,
     pub alike: Option<AlikeSites>,
     /// If most pairs interact: all weights as a square matrix.
     pub matrix: Option<Vec<i64>>,
     /// If the model is monotone: the sites on which its order is reversed.
-    pub reversed: Option<Vec<bool>>,
+    pub reversed: Option<Bits>,
+    /// Whether π stays the same when every site is flipped.
+    pub is_symmetric: bool,
     pub energy: Energy,
     /// They take a while, and only a search needs them.
     pub annealed: OnceLock<Vec<Bits>>,
@@ -54,24 +56,33 @@ impl SpinTables {
             SpinLaw::Ising { beta, field, coding } => of_ising(&interactions, beta, field, coding)?,
             SpinLaw::HardCore { fugacity } => of_hard_core(&interactions, fugacity)?,
         };
-        let are_equal = |entries: &[i64]| entries.iter().all(|&entry| entry == entries[0]);
-        let alike = interactions.common_degree().filter(|_| are_equal(&biases) && are_equal(&weights));
-        let alike = alike.map(|degree| AlikeSites {
-            degree,
-            bias: biases[0],
-            weight: weights.first().copied().unwrap_or(0),
-        });
-        Ok(Self {
+        let weight = if weights.len() == 0 { Some(0) } else { weights.common() };
+        let alike = match (interactions.common_degree(), biases.common(), weight) {
+            (Some(degree), Some(bias), Some(weight)) => Some(AlikeSites { degree, bias, weight }),
+            _ => None,
+        };
+        let sites = interactions.sites();
+        let reversed = if weights.are_all(|weight| weight >= 0) {
+            Some(Bits::zeros(sites as u32))
+        } else {
+            interactions
+                .two_colouring(|link| weights.get(link) < 0)
+                .map(|colours| Bits::from_fn(sites as u32, |site| colours[site]))
+        };
+        let mut tables = Self {
             alike,
             matrix: dense_matrix(&interactions, &weights),
-            reversed: interactions.two_colouring(|link| weights[link] < 0),
+            reversed,
+            is_symmetric: false,
             energy: Energy::new(Arc::clone(&interactions), law.coding()),
             annealed: OnceLock::new(),
             interactions,
             law,
             biases,
             weights,
-        })
+        };
+        tables.is_symmetric = (0..sites).all(|site| tables.tilt(site) == 0);
+        Ok(tables)
     }
 
     /// A site's neighbours, each with the weight of its link.
@@ -79,7 +90,7 @@ impl SpinTables {
     pub fn around(&self, site: usize) -> impl Iterator<Item = (usize, i64)> {
         let links = self.interactions.links(site);
         let neighbours = self.interactions.neighbours()[links.clone()].iter();
-        neighbours.zip(&self.weights[links]).map(|(&neighbour, &weight)| (neighbour as usize, weight))
+        neighbours.zip(links).map(|(&neighbour, link)| (neighbour as usize, self.weights.get(link)))
     }
 
     /// `counts` tells from a neighbour and its weight whether that weight is added.
@@ -87,18 +98,21 @@ impl SpinTables {
     pub fn log_odds(&self, site: usize, counts: impl Fn(usize, i64) -> bool) -> i64 {
         let added =
             self.around(site).map(|(neighbour, weight)| weight * i64::from(counts(neighbour, weight)));
-        self.biases[site] + added.sum::<i64>()
+        self.biases.get(site) + added.sum::<i64>()
     }
 
     /// A site's log odds among zeros, plus those among ones. Its sign tells which value the site favours.
     pub fn tilt(&self, site: usize) -> i64 {
-        self.biases[site] + self.log_odds(site, |_, _| true)
+        self.biases.get(site) + self.log_odds(site, |_, _| true)
     }
 }
 
 /// A value for each link as a square matrix, if at least one pair in eight interacts. Vector instructions
 /// then pass over a whole row sooner than a loop over the links would.
-pub fn dense_matrix<T: Copy + Default>(interactions: &Interactions, of_links: &[T]) -> Option<Vec<T>> {
+pub fn dense_matrix<T: Copy + Default + PartialEq>(
+    interactions: &Interactions,
+    of_links: &PerItem<T>,
+) -> Option<Vec<T>> {
     const MOST_SITES: usize = 4096;
     let sites = interactions.sites();
     (sites <= MOST_SITES && 8 * of_links.len() >= sites * sites).then(|| {
@@ -106,7 +120,7 @@ pub fn dense_matrix<T: Copy + Default>(interactions: &Interactions, of_links: &[
         for (site, row) in matrix.chunks_mut(sites).enumerate() {
             interactions
                 .links(site)
-                .for_each(|link| row[interactions.neighbours()[link] as usize] = of_links[link]);
+                .for_each(|link| row[interactions.neighbours()[link] as usize] = of_links.get(link));
         }
         matrix
     })
@@ -117,35 +131,44 @@ fn of_ising(
     beta: f64,
     field: f64,
     coding: Coding,
-) -> Result<(Vec<i64>, Vec<i64>)> {
+) -> Result<(PerItem<i64>, PerItem<i64>)> {
     require!(beta.is_finite(), "the β of `ising` must be finite, not {beta}");
     require!(field.is_finite(), "`field` must be finite, not {field}");
     // How much a spin rises as its site turns from 0 to 1.
     let rise = 1 - coding.spin(false);
     let scaled = |nats: f64| Fixed::from_nats(f64::from(rise) * nats).0;
-    let mut biases = Vec::new();
-    for (site, &own_field) in interactions.fields().iter().enumerate() {
-        let couplings = &interactions.couplings()[interactions.links(site)];
-        let pull = beta * own_field + field;
-        let greatest = pull.abs() + couplings.iter().map(|coupling| (beta * coupling).abs()).sum::<f64>();
-        require!(
-            f64::from(rise) * greatest <= MAX_LOG_RATIO,
-            "the model would overflow: one flip could change the log weight by more than {MAX_LOG_RATIO:e}"
-        );
-        // Each J is rounded once, so that a model without fields stays exactly symmetric.
-        let among_zeros =
-            couplings.iter().map(|coupling| scaled(beta * coupling) * i64::from(coding.spin(false)));
-        biases.push(scaled(pull) + among_zeros.sum::<i64>());
-    }
-    let weights = interactions.couplings().iter().map(|coupling| scaled(beta * coupling) * i64::from(rise));
-    Ok((biases, weights.collect()))
+    let (couplings, fields) = (interactions.couplings(), interactions.fields());
+    let greatest = |site: usize| {
+        let of_links = interactions.links(site).map(|link| (beta * couplings.get(link)).abs());
+        (beta * fields.get(site) + field).abs() + of_links.sum::<f64>()
+    };
+    require!(
+        (0..interactions.sites()).all(|site| f64::from(rise) * greatest(site) <= MAX_LOG_RATIO),
+        "the model would overflow: one flip could change the log weight by more than {MAX_LOG_RATIO:e}"
+    );
+    // Each J is rounded once, so that a model without fields stays exactly symmetric.
+    let rounded = couplings.map(|coupling| scaled(beta * coupling));
+    let pulls = fields.map(|own_field| match interactions.as_lattice() {
+        // Each spin beyond a plus boundary pulls exactly as a neighbour does.
+        Some(_) => own_field as i64 * scaled(beta) + scaled(field),
+        None => scaled(beta * own_field + field),
+    });
+    let bias = |site: usize| {
+        let of_links: i64 = interactions.links(site).map(|link| rounded.get(link)).sum();
+        pulls.get(site) + of_links * i64::from(coding.spin(false))
+    };
+    Ok(((0..interactions.sites()).map(bias).collect(), rounded.map(|coupling| coupling * i64::from(rise))))
 }
 
-fn of_hard_core(interactions: &Interactions, fugacity: f64) -> Result<(Vec<i64>, Vec<i64>)> {
+fn of_hard_core(interactions: &Interactions, fugacity: f64) -> Result<(PerItem<i64>, PerItem<i64>)> {
     require!(
         fugacity > 0.0 && fugacity.is_finite(),
         "the fugacity of `hardcore` must be a finite number above 0, not {}",
         brief(fugacity)
+    );
+    require!(
+        interactions.as_lattice().is_none_or(|lattice| lattice.boundary != Boundary::Plus),
+        "a plus boundary would only keep the outer sites of a hard-core model empty; give a smaller `lattice` and `boundary = free`"
     );
     require!(
         interactions.is_plain(),
@@ -153,5 +176,8 @@ fn of_hard_core(interactions: &Interactions, fugacity: f64) -> Result<(Vec<i64>,
     );
     let bias = libm::log(fugacity);
     let weight = Fixed::from_nats(-bias.max(0.0) - PROHIBITION).0;
-    Ok((vec![Fixed::from_nats(bias).0; interactions.sites()], vec![weight; interactions.neighbours().len()]))
+    Ok((
+        PerItem::all(Fixed::from_nats(bias).0, interactions.sites()),
+        interactions.couplings().map(|_| weight),
+    ))
 }

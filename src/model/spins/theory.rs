@@ -7,11 +7,13 @@ use crate::kernel::Kernel;
 /// The critical β of the cubic lattice (Ferrenberg, Xu and Landau 2018).
 const CRITICAL_IN_THREE_DIMENSIONS: f64 = 0.221_654_626;
 
-/// β, for a ferromagnet with ±1 spins and no uniform field. With two colours of sites, an antiferromagnet is the same
+/// β, for a ferromagnet with ±1 spins and no field. With two colours of sites, an antiferromagnet is the same
 /// chain with one colour flipped.
 fn plain_beta(spins: &Spins) -> Option<f64> {
     match spins.law() {
-        SpinLaw::Ising { beta, field: 0.0, coding: Coding::PlusMinus } if spins.tables.reversed.is_some() => {
+        SpinLaw::Ising { beta, field: 0.0, coding: Coding::PlusMinus }
+            if spins.tables.reversed.is_some() && spins.tables.is_symmetric =>
+        {
             Some(beta.abs())
         }
         _ => None,
@@ -20,7 +22,7 @@ fn plain_beta(spins: &Spins) -> Option<f64> {
 
 /// n times the spectral gap of Glauber's chain on a cycle.
 pub fn scaled_gap(spins: &Spins) -> Option<f64> {
-    let is_cycle = matches!(spins.interactions().origin(), Origin::Lattice { sides } if sides.len() == 1);
+    let is_cycle = spins.interactions().as_torus().is_some_and(|torus| torus.sides.len() == 1);
     let gap = 1.0 - libm::tanh(2.0 * plain_beta(spins)?);
     (is_cycle && spins.kernel() == Kernel::Glauber && gap > 0.0).then_some(gap)
 }
@@ -28,8 +30,8 @@ pub fn scaled_gap(spins: &Spins) -> Option<f64> {
 /// Whether the temperature is known to be the critical one, to three digits, or below that.
 pub fn is_critical_or_colder(spins: &Spins) -> bool {
     let critical = match spins.interactions().origin() {
-        Origin::Lattice { sides } if sides.len() == 2 => libm::asinh(1.0) / 2.0,
-        Origin::Lattice { sides } if sides.len() == 3 => CRITICAL_IN_THREE_DIMENSIONS,
+        Origin::Lattice(lattice) if lattice.sides.len() == 2 => libm::asinh(1.0) / 2.0,
+        Origin::Lattice(lattice) if lattice.sides.len() == 3 => CRITICAL_IN_THREE_DIMENSIONS,
         &Origin::Regular { degree: degree @ 3.., .. } => libm::atanh(1.0 / f64::from(degree - 1)),
         _ => return false,
     };

@@ -55,7 +55,11 @@ fn sites(asked: &mut Asked) -> Result<Vec<Couplings>> {
         options.n.take(),
     ) {
         (Some(lattices), None, None, None, None) if options.vertices.is_none() => {
-            lattices.iter().map(|sides| Interactions::lattice(&sides.0).map(Couplings::from)).collect()
+            let boundary = options.boundary.take().unwrap_or_default();
+            lattices
+                .iter()
+                .map(|sides| Interactions::lattice_with(&sides.0, boundary).map(Couplings::from))
+                .collect()
         }
         (None, Some(degree), None, None, Some(sizes)) => {
             let seeds = options.graph_seed.take().unwrap_or(vec![0]);
@@ -110,7 +114,7 @@ fn interactions(asked: &mut Asked, sites: Couplings, fields: Option<&Source>) ->
         );
     }
     if *interactions.origin() == Origin::Given {
-        let fields = interactions.fields().iter().filter(|&&field| field != 0.0).count();
+        let fields = interactions.fields().iter().filter(|&field| field != 0.0).count();
         let [sites, pairs] =
             [counted(interactions.sites(), "site"), counted(interactions.pairs(), "undirected pair")];
         asked.notes.push(format!("Read {sites}, {pairs} and {}.", counted(fields, "field")));

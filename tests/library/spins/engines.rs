@@ -4,7 +4,7 @@ use super::super::engines::assert_all_agree;
 use super::{KERNELS, glass, hard_core, on_lattice};
 use crate::chain::{ChainSpec, Segment, Starts};
 use crate::experiment::sample::perfect;
-use crate::graph::Interactions;
+use crate::graph::{Boundary, Interactions};
 use crate::model::{Coding, Family, Kernel, SpinLaw, Spins, Start};
 use crate::testing;
 
@@ -30,6 +30,8 @@ fn engines_agree_on_every_kind_of_spin_system() {
         (lattice(&[33]), SpinLaw::ising(0.4)),
         (lattice(&[5, 7]), SpinLaw::ising(-0.3)),
         (lattice(&[3, 3, 3, 4]), binary),
+        (Interactions::lattice_with(&[5, 4], Boundary::Free).unwrap(), SpinLaw::ising(0.3)),
+        (Interactions::lattice_with(&[2, 2, 2], Boundary::Plus).unwrap(), SpinLaw::ising(0.3)),
         (regular(3), hard_core(1.5)),
         (regular(5), SpinLaw::ising(0.0)),
         (regular(7), SpinLaw::ising(0.1)),

@@ -9,14 +9,18 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-pub fn mover<'a>(tables: &'a SpinTables, kernel: Kernel, is_pair: bool, simd: Simd) -> Box<dyn Mover + 'a> {
-    Box::new(ByFields {
-        tables,
-        log_odds: [Vec::new(), Vec::new()],
-        judge: Judge::of(kernel.acceptance()),
-        is_pair,
-        simd,
-    })
+/// There is none for the largest lattices, whose fractions are too rough for the judge.
+pub fn mover<'a>(
+    tables: &'a SpinTables,
+    kernel: Kernel,
+    is_pair: bool,
+    simd: Simd,
+) -> Option<Box<dyn Mover + 'a>> {
+    if tables.interactions.sites() > MAX_SITES {
+        return None;
+    }
+    let judge = Judge::of(kernel.acceptance());
+    Some(Box::new(ByFields { tables, log_odds: [Vec::new(), Vec::new()], judge, is_pair, simd }))
 }
 
 struct ByFields<'a> {
@@ -93,7 +97,9 @@ impl ByFields<'_> {
 impl Mover for ByFields<'_> {
     fn begin(&mut self, values: &[u8]) {
         let copies = 1 + usize::from(self.is_pair);
-        self.log_odds[..copies].iter_mut().for_each(|log_odds| log_odds.clone_from(&self.tables.biases));
+        self.log_odds[..copies]
+            .iter_mut()
+            .for_each(|log_odds| *log_odds = self.tables.biases.iter().collect());
         self.simd.vectorize(
             #[inline(always)]
             || {

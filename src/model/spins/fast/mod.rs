@@ -43,8 +43,9 @@ pub fn advance(
         Copies::Pair(_) => return spec.dynamics.advance_buffered(group),
     };
     let sites = tables.interactions.sites() as u32;
-    let mut mover = by_count::mover(tables, spec.kernel, is_pair)
-        .unwrap_or_else(|| by_fields::mover(tables, spec.kernel, is_pair, simd));
+    let mover = by_count::mover(tables, spec.kernel, is_pair)
+        .or_else(|| by_fields::mover(tables, spec.kernel, is_pair, simd));
+    let Some(mut mover) = mover else { return spec.dynamics.advance_buffered(group) };
     let observed = &mut empty;
     for chain in 0..group.states.len() {
         let state = &group.states[chain];
