@@ -1,7 +1,7 @@
 //! The one trait that a family of models implements.
 
 use crate::fixed::Fixed;
-use crate::state::State;
+use crate::state::{Bits, State};
 
 /// A law π on states whose sites are 0 or 1.
 ///
@@ -66,6 +66,12 @@ pub trait FlipModel: Send + Sync + 'static {
         _between: &[Self::State; 2],
         _site: <Self::State as State>::Site,
     ) -> Option<[Fixed; 2]> {
+        None
+    }
+
+    /// One of two colours of the sites, by their [indices](State::site), if no site's log odds depend on another
+    /// of its own colour. [`Kernel::Checkerboard`](crate::model::Kernel::Checkerboard) needs it, and moves these sites first.
+    fn first_colour(&self) -> Option<&Bits> {
         None
     }
 

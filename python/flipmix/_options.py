@@ -76,7 +76,7 @@ class TargetOptions(TypedDict, total=False):
     pairs: Literal["once", "twice", "sum"] | None
     maximise: bool
     n: Counts | None
-    kernel: Literal["lazy", "metropolis", "glauber", "scan", "tnt", "triadic"] | None
+    kernel: Literal["lazy", "metropolis", "glauber", "scan", "checkerboard", "tnt", "triadic"] | None
 
 
 class FormulaOptions(TypedDict, total=False):

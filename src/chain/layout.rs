@@ -4,7 +4,7 @@
 
 /// The word that holds the chain's id. With the move counter, it gives the chain's Philox counters.
 pub const CHAIN: usize = 0;
-/// The word in which a single chain counts its moves.
+/// The word in which a single chain counts its moves, or its sweeps if each step is one.
 pub const MOVES: usize = 1;
 /// The word that says how far apart the copies of a pair are. A pair moves at every step, so it
 /// needs no move counter.

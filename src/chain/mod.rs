@@ -17,6 +17,7 @@ mod snapshot;
 mod spec;
 mod start;
 mod stepwise;
+mod sweeps;
 
 pub use driver::{Group, Recorder, Walker};
 pub use dynamics::{Dynamics, NoOverrides, Overrides};

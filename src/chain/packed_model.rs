@@ -3,7 +3,7 @@
 use super::stepwise::{Beginning, Stepwise};
 use super::{FlipTable, Linear};
 use crate::flip_model::FlipModel;
-use crate::kernel::{Acceptance, Kernel, log_ratio};
+use crate::kernel::{Acceptance, Kernel, checkerboard, log_ratio};
 use crate::rng::{self, ChainRng};
 use crate::state::{Bits, State};
 use std::sync::Arc;
@@ -19,6 +19,10 @@ pub trait PackedModel: Send + Sync {
     fn has_log_odds_range(&self) -> bool;
     fn landmark(&self) -> Option<(String, Vec<u32>)>;
     fn violation(&self, copy: &[u32]) -> Option<String>;
+    fn first_colour(&self) -> Option<&Bits>;
+
+    /// Takes packed copies, end to end, through [a step](checkerboard::sweep) of the checkerboard kernel.
+    fn sweep(&self, copies: &mut [u32], is_bounding: bool, rng: ChainRng, t: u32);
 
     /// The value of each site, by its index.
     fn sites_of(&self, copy: &[u32]) -> Bits;
@@ -76,6 +80,18 @@ impl<S: State> PackedModel for Arc<dyn FlipModel<State = S>> {
 
     fn violation(&self, copy: &[u32]) -> Option<String> {
         (**self).violation(&self.empty().unpack(copy))
+    }
+
+    fn first_colour(&self) -> Option<&Bits> {
+        (**self).first_colour()
+    }
+
+    fn sweep(&self, copies: &mut [u32], is_bounding: bool, rng: ChainRng, t: u32) {
+        let first_colour = (**self).first_colour().expect("only a model with colours takes this kernel");
+        let empty = self.empty();
+        let mut states: Vec<_> = copies.chunks(empty.pack().len()).map(|copy| empty.unpack(copy)).collect();
+        checkerboard::sweep(&**self, first_colour, &mut states, is_bounding, rng, t);
+        copies.copy_from_slice(&states.iter().flat_map(State::pack).collect::<Vec<_>>());
     }
 
     fn sites_of(&self, copy: &[u32]) -> Bits {

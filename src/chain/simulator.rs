@@ -2,6 +2,7 @@
 
 use super::generic::Generic;
 use super::packed_model::PackedModel;
+use super::sweeps::Sweeps;
 use super::{ChainSpec, Copies, Dynamics, Further, Observable, Overrides, Start, Starts};
 use crate::error::{Result, invalid, require};
 use crate::flip_model::FlipModel;
@@ -35,14 +36,20 @@ impl Simulator {
         }
 
         let empty = model.empty();
+        let mut dynamics = kernel.with_proposal(Compose(Arc::clone(&model), kernel));
+        let statistic_names = model.statistic_names();
+        let model: Arc<dyn PackedModel> = Arc::new(model as Arc<dyn FlipModel<State = M::State>>);
+        if kernel.is_sweep() {
+            dynamics = Arc::new(Sweeps { model: Arc::clone(&model), of_moves: dynamics });
+        }
         Self {
             kernel,
             sites: empty.sites(),
-            statistic_names: model.statistic_names(),
+            statistic_names,
             copy_words: empty.pack().len(),
             overrides,
-            dynamics: kernel.with_proposal(Compose(Arc::clone(&model), kernel)),
-            model: Arc::new(model as Arc<dyn FlipModel<State = M::State>>),
+            dynamics,
+            model,
         }
     }
 
@@ -103,7 +110,28 @@ impl Simulator {
 
     /// After this many steps, the rule for a step repeats.
     pub fn period(&self) -> u32 {
-        if self.kernel.goes_by_time() { self.sites as u32 } else { 1 }
+        if self.kernel.goes_by_time() { self.steps_per_sweep() } else { 1 }
+    }
+
+    /// The steps that visit as many sites as there are. Mixing times are some multiple of this.
+    pub fn steps_per_sweep(&self) -> u32 {
+        if self.kernel.is_sweep() { 1 } else { self.sites as u32 }
+    }
+
+    /// About how many single moves cost as much as one step. Budgets of work are in such moves.
+    pub fn work_per_step(&self) -> u32 {
+        /// A move of a spin, in steps on the hypercube.
+        const MOVE_COST: u64 = 4;
+        if self.kernel.is_sweep() {
+            (self.overrides.worst_step_cost() / MOVE_COST).clamp(1, self.sites) as u32
+        } else {
+            1
+        }
+    }
+
+    /// The steps that some work pays for, and at least one.
+    pub fn steps_for(&self, work: u32) -> u32 {
+        (work / self.work_per_step()).max(1)
     }
 
     /// Single chains whose statistics are observed, and their distance from `reference` if there is one.

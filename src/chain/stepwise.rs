@@ -1,7 +1,7 @@
 //! One chain, or one coupled pair, a step at a time. It makes the same moves as on any engine.
 
 use crate::flip_model::FlipModel;
-use crate::kernel::{Kernel, Pair, Pairing, Proposal, Step, Stepper, WithProposal};
+use crate::kernel::{Kernel, Pair, Pairing, Proposal, Step, Stepper, WithProposal, checkerboard};
 use crate::rng::{ChainRng, Draws};
 use crate::state::State;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ pub trait Stepwise: Send + Sync {
     /// Takes the step that leaves time `t`, in the first copy alone.
     fn step(&mut self, t: u32) -> Step<u64>;
 
-    /// Takes it in both, with the same draws. The kernel must allow a coupling.
+    /// Takes it in both, with the same draws. The kernel must allow a coupling, and make single moves.
     fn coupled_step(&mut self, t: u32) -> PairStep;
 
     /// Whether the copies are the same, if all steps were coupled.
@@ -44,7 +44,7 @@ impl<S: State> WithProposal for Beginning<S> {
         let Self { model, kernel, copies, rng } = self;
         let stepper = Stepper::<P>::new(kernel, copies[0].sites());
         let pair = Pair { distance: copies[0].distance(&copies[1]) as u32, copies };
-        Box::new(Copies { model, stepper, pair, rng, moves: 0 })
+        Box::new(Copies { model, stepper, pair, rng, moves: 0, is_sweep: kernel.is_sweep() })
     }
 }
 
@@ -54,10 +54,15 @@ struct Copies<S, P> {
     pair: Pair<S>,
     rng: ChainRng,
     moves: u32,
+    is_sweep: bool,
 }
 
 impl<S: State, P: Proposal> Stepwise for Copies<S, P> {
     fn step(&mut self, t: u32) -> Step<u64> {
+        if let Some(first_colour) = self.model.first_colour().filter(|_| self.is_sweep) {
+            checkerboard::sweep(&*self.model, first_colour, &mut self.pair.copies[..1], false, self.rng, t);
+            return Step::Swept;
+        }
         if self.rng.count_moves(self.stepper.is_lazy, t..t + 1) == 0 {
             return Step::Held;
         }
@@ -67,7 +72,7 @@ impl<S: State, P: Proposal> Stepwise for Copies<S, P> {
         match proposal.map(|proposal| self.stepper.make_move(&*self.model, state, proposal)) {
             Some(Step::Flipped(site)) => Step::Flipped(state.index_of(site)),
             Some(Step::Rejected(site)) => Step::Rejected(state.index_of(site)),
-            Some(Step::Held) | None => Step::Held,
+            _ => Step::Held,
         }
     }
 

@@ -62,7 +62,7 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
     let network = Network::unnamed(35)?.with_attribute("x", (0..35).map(|vertex| vertex % 3))?;
     let formula = "edges + triangle + gwesp(0.3, fixed=TRUE) + gwdegree(0.7, fixed=TRUE) + nodematch('x') + nodecov('x')";
     let coefficients = [-1.5, -0.2, 0.4, 0.3, 0.5, -0.1];
-    for kernel in Kernel::ALL {
+    for kernel in Kernel::of_single_moves() {
         let simulator = Ergm::new(&formula.parse()?, &coefficients, kernel, network.clone())?.simulator();
         let start = simulator.initial(&Start::Weight(200))?;
         if kernel.can_be_coupled() {

@@ -4,6 +4,7 @@ use super::eigenvalues;
 use crate::chain::{FlipTable, Simulator};
 use crate::error::Result;
 use crate::progress::Meter;
+use crate::state::State;
 use crate::threads;
 
 /// The states that one task updates.
@@ -21,6 +22,9 @@ pub struct Enumerated {
     entering: Vec<f64>,
     /// The chance that a step leaves each state as it is. Under `scan`, that depends on the turn, and this is empty.
     staying: Vec<f64>,
+    /// If the sites take turns: their order, and how many of them one step visits.
+    turns: Vec<usize>,
+    turns_per_step: usize,
 }
 
 impl Enumerated {
@@ -33,7 +37,13 @@ impl Enumerated {
         let rows = chances.chunks(sites).filter(|_| !simulator.kernel.goes_by_time());
         let staying = rows.map(|leaving| (1.0 - leaving.iter().sum::<f64>()).max(0.0)).collect();
         for_each_link(sites, |here, there| chances.swap(here, there));
+        let mut turns: Vec<_> = (0..sites).collect();
+        if let Some(first_colour) = simulator.model.first_colour().filter(|_| simulator.kernel.is_sweep()) {
+            turns.sort_by_key(|&site| !first_colour.get(site));
+        }
         Self {
+            turns,
+            turns_per_step: sites / simulator.steps_per_sweep() as usize,
             stationary: weights.iter().map(|weight| weight / total).collect(),
             sites,
             is_allowed: log_weights.iter().map(|log_weight| log_weight.is_finite()).collect(),
@@ -46,7 +56,11 @@ impl Enumerated {
     pub fn work_per_step(simulator: &Simulator) -> f64 {
         /// Measuring a distance costs about this many.
         const DISTANCE: u64 = 2;
-        let terms = if simulator.kernel.goes_by_time() { 2 } else { simulator.sites };
+        let terms = if simulator.kernel.goes_by_time() {
+            2 * simulator.sites / u64::from(simulator.steps_per_sweep())
+        } else {
+            simulator.sites
+        };
         ((terms + DISTANCE) << simulator.sites) as f64
     }
 
@@ -66,8 +80,10 @@ impl Enumerated {
         let mut next = law.clone();
         let mut t = 0;
         while visit(t, &law)? {
-            self.step(t as usize, &law, &mut next);
-            std::mem::swap(&mut law, &mut next);
+            for turn in 0..self.turns_per_step {
+                self.make_move(t as usize * self.turns_per_step + turn, &law, &mut next);
+                std::mem::swap(&mut law, &mut next);
+            }
             t += 1;
         }
         Ok(())
@@ -78,14 +94,15 @@ impl Enumerated {
             .min(1.0)
     }
 
-    /// Applies the step that leaves time `t` to any masses.
-    fn step(&self, t: usize, law: &[f64], next: &mut [f64]) {
+    /// Applies the chain's `index`-th move to any masses.
+    fn make_move(&self, index: usize, law: &[f64], next: &mut [f64]) {
         let sites = self.sites;
+        let turn = self.turns[index % sites];
         let update = |(block, next): (usize, &mut [f64])| {
             for (state, mass) in (block * BLOCK..).zip(next) {
                 *mass = if self.staying.is_empty() {
-                    let other = state ^ 1 << (t % sites);
-                    let [here, there] = [state, other].map(|state| self.entering[state * sites + t % sites]);
+                    let other = state ^ 1 << turn;
+                    let [here, there] = [state, other].map(|state| self.entering[state * sites + turn]);
                     law[state] * (1.0 - there) + law[other] * here
                 } else {
                     let entering = self.entering[state * sites..][..sites].iter().enumerate();
@@ -112,13 +129,14 @@ impl Enumerated {
             let sweep = |masses: &mut Vec<f64>| {
                 let mut next = masses.clone();
                 for turn in 0..self.sites {
-                    self.step(turn, masses, &mut next);
+                    self.make_move(turn, masses, &mut next);
                     std::mem::swap(masses, &mut next);
                 }
                 meter.check()
             };
-            let per_sweep = eigenvalues::decay(sweep, &self.stationary, start, most_steps / self.sites)?;
-            per_sweep.map(|size| libm::pow(size, 1.0 / self.sites as f64))
+            let steps_per_sweep = self.sites / self.turns_per_step;
+            let per_sweep = eigenvalues::decay(sweep, &self.stationary, start, most_steps / steps_per_sweep)?;
+            per_sweep.map(|size| libm::pow(size, 1.0 / steps_per_sweep as f64))
         } else {
             // A reversible chain has the eigenvalues of this symmetric matrix.
             let entering = &mut self.entering;
@@ -127,7 +145,7 @@ impl Enumerated {
                 entering[there] = entering[here];
             });
             let apply = |vector: &[f64], product: &mut [f64]| {
-                self.step(0, vector, product);
+                self.make_move(0, vector, product);
                 product
                     .iter_mut()
                     .zip(&self.is_allowed)

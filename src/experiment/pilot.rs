@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 /// Its place among the seeds of a job. The searches for a burn-in begin at 1,024.
 const SEED_INDEX: usize = 1023;
-/// The steps of all pairs in a round, while there are more than the fewest.
+/// The work of all pairs in a round, while there are more than the fewest.
 const WORK: u32 = 1 << 24;
 const MOST_PAIRS: u32 = 1024;
 const POINTS: u32 = 64;
@@ -32,7 +32,7 @@ pub enum Pilot {
 impl Pilot {
     pub fn new(simulator: &Simulator) -> Self {
         match simulator.enclosing_pair() {
-            Some(_) => Self::Running { steps: (simulator.sites as u32).saturating_mul(4).min(MOST_STEPS) },
+            Some(_) => Self::Running { steps: simulator.steps_per_sweep().saturating_mul(4).min(MOST_STEPS) },
             None => Self::StaysOpen { steps: 0 },
         }
     }
@@ -59,7 +59,7 @@ impl Pilot {
         let Self::Running { steps } = self else { return None };
         // Large systems all meet at about the same time, so few of them tell enough.
         let fewest = if simulator.sites <= 1 << 14 { 64 } else { 8 };
-        let pairs = ChainIds::first((WORK / steps).clamp(fewest, MOST_PAIRS));
+        let pairs = ChainIds::first((simulator.steps_for(WORK) / steps).clamp(fewest, MOST_PAIRS));
         Some(Ensemble::new(
             simulator.enclosing_pair()?,
             ensemble_seed(seed, SEED_INDEX),
@@ -76,8 +76,8 @@ impl Pilot {
     /// The fewest steps that each of the chains after it can have. If it stays open, they run only as long as they need to relax.
     pub fn least_later_steps(self, simulator: &Simulator) -> u32 {
         let (Self::Running { steps } | Self::Closes { steps, .. } | Self::StaysOpen { steps }) = self;
-        let n = simulator.sites as f64;
-        (steps / 2).min((n * libm::log(n + 1.0)) as u32)
+        let sweeps = libm::log(simulator.sites as f64 + 1.0);
+        (steps / 2).min((f64::from(simulator.steps_per_sweep()) * sweeps) as u32)
     }
 
     /// What follows its present round. It closes once no more than the share `left` of its pairs are apart,
@@ -106,6 +106,6 @@ fn patience(simulator: &Simulator) -> u32 {
     /// Meeting takes some multiple of n (ln n + c). This c leaves about one pair in a thousand apart.
     const TAIL: f64 = 7.0;
     const MOST_MULTIPLE: f64 = 64.0;
-    let n = simulator.sites as f64;
-    (MOST_MULTIPLE * n * (libm::log(n) + TAIL)) as u32
+    (MOST_MULTIPLE * f64::from(simulator.steps_per_sweep()) * (libm::log(simulator.sites as f64) + TAIL))
+        as u32
 }

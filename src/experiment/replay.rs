@@ -121,6 +121,10 @@ impl PairReplay {
         const MOST_SWEEPS: u64 = 1000;
         let sites = model.sites();
         require!(sites <= MAX_SITES, "the viewer takes up to {MAX_SITES} sites, not {sites}");
+        require!(
+            !model.kernel().is_sweep(),
+            "the viewer plays single moves, and a checkerboard step is a whole sweep; use `kernel = scan`"
+        );
         let least = steps.unwrap_or(FEWEST_STEPS);
         require!(
             (1..=MAX_STEPS).contains(&least.into()),

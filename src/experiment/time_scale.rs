@@ -5,11 +5,11 @@ use super::study::{Next, Study};
 use super::{Burnin, BurninOptions, Job, Setup, Times};
 use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
 use crate::error::{Result, require};
-use crate::model::{MAX_STEPS, step_cap};
+use crate::model::MAX_STEPS;
 use crate::progress::Meter;
 use serde::{Deserialize, Serialize};
 
-/// A pilot may take this many steps even on few sites, which reaches the critical point of small lattices.
+/// A pilot may take this much work even on few sites, which reaches the critical point of small lattices.
 const LEAST_PILOT_BUDGET: u32 = 1 << 22;
 /// Chains stand in for π once they have run this many times as long as all of the pilot's pairs needed,
 const CLOSING_TIMES: f64 = 1.3;
@@ -135,7 +135,7 @@ impl TimeScale {
             let finding = Finding { burnin: report.burnin, settles: report.settles, evidence: report.cause };
             self.search = Some(Searched::Over(finding));
         } else {
-            let budget = step_cap(setup.chain.sites()).max(LEAST_PILOT_BUDGET);
+            let budget = setup.chain.step_cap().max(setup.chain.simulator.steps_for(LEAST_PILOT_BUDGET));
             self.pilot = self.pilot.after(&setup.chain.simulator, &finished[0], 0.0, budget);
         }
         Ok(Next::Stage { kept: 0 })
@@ -155,7 +155,7 @@ impl TimeScale {
             }
             (_, Some(&Finding { settles: Some(settles), .. })) => BURNINS * f64::from(settles),
             // There is no fall to show, only how the chains first relax.
-            _ => 4.0 * n * libm::log(n + 1.0),
+            _ => 4.0 * f64::from(setup.chain.simulator.steps_per_sweep()) * libm::log(n + 1.0),
         };
         let horizon = (horizon.ceil() as u32).clamp(2, MAX_STEPS);
         let mut times = setup.times.resolve(|| horizon)?;

@@ -67,10 +67,10 @@ pub(crate) fn even(steps: u32, points: u32) -> Vec<u32> {
     times
 }
 
-/// About so many times up to some steps, for a chain on some sites that may fall at any of them. Half are even, and half
+/// About so many times up to some steps, for a chain that may fall at any of them. Half are even, and half
 /// grow by equal ratios from early on.
-pub(super) fn early_and_even(steps: u32, sites: u32, points: u32) -> Vec<u32> {
-    let first = f64::from((sites / 8).min(steps / 64).max(1));
+pub(super) fn early_and_even(steps: u32, steps_per_sweep: u32, points: u32) -> Vec<u32> {
+    let first = f64::from((steps_per_sweep / 8).min(steps / 64).max(1));
     let half = points / 2;
     let growing = (0..half)
         .map(|point| first * libm::pow(f64::from(steps) / first, f64::from(point) / f64::from(half)));

@@ -1,9 +1,11 @@
 //! The rules for one step, for any model.
 //!
 //! A kernel is a [`Proposal`], an [`Acceptance`] rule, and whether it is lazy. [`Stepper`] puts the
-//! three together, and holds the one definition of a step and of a coupled step.
+//! three together, and holds the one definition of a step and of a coupled step. A step of the
+//! [`checkerboard`] kernel is a whole sweep, and has a definition of its own.
 
 mod acceptance;
+pub(crate) mod checkerboard;
 mod coupling;
 pub(crate) mod proposal;
 mod step;
@@ -14,7 +16,7 @@ pub(crate) use proposal::Proposal;
 pub use step::Step;
 pub(crate) use step::{Stepper, log_ratio};
 
-use crate::error::{Error, Result, invalid};
+use crate::error::{Error, Result, invalid, require};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;
@@ -68,6 +70,9 @@ kernels! {
     Scan = "scan": proposal::Scan, HeatBath, lazy: false;
     /// ergm's default, for graphs: `Tnt`, but one step in four picks among the pairs that have a shared partner.
     Triadic = "triadic": proposal::Triadic, Metropolis, lazy: false;
+    /// For sites that have two colours, as on a lattice. One step is a whole sweep: a move of `Scan` at every site of the
+    /// first colour, and then at every other.
+    Checkerboard = "checkerboard": proposal::Scan, HeatBath, lazy: false;
 }
 
 struct Parts {
@@ -85,6 +90,11 @@ pub(crate) trait WithProposal {
 }
 
 impl Kernel {
+    /// Those whose step is at most one move. Every graph model takes them.
+    pub(crate) fn of_single_moves() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|kernel| !kernel.is_sweep())
+    }
+
     pub(crate) fn name(self) -> &'static str {
         self.parts().name
     }
@@ -97,14 +107,23 @@ impl Kernel {
         self.parts().is_lazy
     }
 
-    /// The share of steps that are moves.
-    pub(crate) fn moves_per_step(self) -> f64 {
-        if self.is_lazy() { 0.5 } else { 1.0 }
+    /// Whether a step makes a move at every site.
+    pub(crate) fn is_sweep(self) -> bool {
+        self == Self::Checkerboard
     }
 
-    /// A bound on what fixed-point arithmetic adds to a distance in these steps.
-    pub(crate) fn rounding_error(self, steps: u32) -> f64 {
-        self.acceptance().rounding_error(f64::from(steps) * self.moves_per_step())
+    /// Refuses a sweep, for a family whose sites have no colours.
+    pub(crate) fn check_single_moves(self) -> Result<()> {
+        require!(
+            !self.is_sweep(),
+            "the {self} kernel is for spin systems: give `ising` or `hardcore`, or use `kernel = scan`"
+        );
+        Ok(())
+    }
+
+    /// The share of steps that are moves, unless they are sweeps.
+    pub(crate) fn moves_per_step(self) -> f64 {
+        if self.is_lazy() { 0.5 } else { 1.0 }
     }
 
     /// Whether each move picks its site uniformly.

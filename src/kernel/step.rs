@@ -27,6 +27,8 @@ pub enum Step<Site> {
     Rejected(Site),
     /// This site was flipped.
     Flipped(Site),
+    /// Every site had a move, under [`Kernel::Checkerboard`].
+    Swept,
 }
 
 impl<P: Proposal> Stepper<P> {

@@ -47,6 +47,11 @@ pub(crate) trait Family: Any + Display + Send + Sync {
         None
     }
 
+    /// The most rounded terms that a site's log odds are the sum of.
+    fn rounded_terms(&self) -> usize {
+        1
+    }
+
     /// The vertices, if its states are graphs.
     fn network(&self) -> Option<&Network> {
         None

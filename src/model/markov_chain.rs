@@ -1,11 +1,12 @@
 //! Any model under any kernel, as one type.
 
-use super::{Family, MAX_BITS, Model};
+use super::hypercube::{CAP_MULTIPLE, LEAST_CAP};
+use super::{Family, MAX_BITS, Model, step_cap};
 use crate::chain::{NoOverrides, Simulator, Start};
 use crate::error::{Result, require};
 use crate::flip_model::FlipModel;
 use crate::graph::{Graph, Network};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, checkerboard};
 use crate::state::{Bits, State};
 use serde_json::{Value, json};
 use std::fmt;
@@ -29,6 +30,10 @@ impl MarkovChain {
             "a model needs from 1 to {MAX_BITS} sites, not {sites}"
         );
         require!(!model.statistic_names().is_empty(), "a model needs at least one statistic");
+        require!(
+            !kernel.is_sweep() || model.first_colour().is_some_and(|colour| colour.sites() == sites),
+            "the {kernel} kernel needs a model whose `first_colour` has a bit for each site"
+        );
         let family = OwnModel { sites, kernel, has_observed: model.observed().is_some() };
         Ok(Self::of_family(Arc::new(family), Simulator::new(Arc::new(model), kernel, Arc::new(NoOverrides))))
     }
@@ -120,6 +125,27 @@ impl MarkovChain {
     /// Whether the two are known to be the same chain.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         self.family.is_same(&*other.family)
+    }
+
+    /// The longest run that the program chooses by itself.
+    pub(crate) fn step_cap(&self) -> u32 {
+        if !self.kernel().is_sweep() {
+            return step_cap(self.sites());
+        }
+        ((CAP_MULTIPLE * libm::log(self.sites().into())) as u32).max(self.simulator.steps_for(LEAST_CAP))
+    }
+
+    /// A bound on what fixed-point arithmetic adds to a distance in these steps.
+    pub(crate) fn rounding_error(&self, steps: u32) -> f64 {
+        let kernel = self.kernel();
+        if kernel.is_sweep() {
+            checkerboard::rounding_error(
+                f64::from(steps) * f64::from(self.sites()),
+                self.family.rounded_terms(),
+            )
+        } else {
+            kernel.acceptance().rounding_error(f64::from(steps) * kernel.moves_per_step())
+        }
     }
 
     pub(crate) fn cutoff_constant(&self) -> Option<f64> {

@@ -70,8 +70,10 @@ pub(crate) enum Stream {
     Low = 2,
     /// Two words a draw, for a start taken from the stationary law.
     Start = 3,
-    /// One block for each proposal that a coupling redraws. Only this stream uses the last word of the counter.
+    /// One block for each proposal that a coupling redraws. The last word of the counter is the attempt.
     Redraw = 4,
+    /// The bit planes of the checkerboard kernel's uniforms. The last word of the counter is the time.
+    Planes = 5,
 }
 
 /// The randomness of one chain.
@@ -115,6 +117,11 @@ impl ChainRng {
     pub(crate) fn redraw_uniform(&self, t: u32, attempt: u32) -> u64 {
         let words = philox([self.chain, t, Stream::Redraw as u32, attempt], self.key);
         join(words[0], words[1])
+    }
+
+    /// Four planes of the sweep that leaves time `t`.
+    pub(crate) fn planes(&self, t: u32, place: u32) -> [u32; 4] {
+        philox([self.chain, place, Stream::Planes as u32, t], self.key)
     }
 
     /// The uniforms that choose a random start.
@@ -173,6 +180,7 @@ mod tests {
         assert_eq!(rng.uniform(22), join(block(5, 1)[2], block(5, 2)[2]));
         assert!((0..32).all(|bit| rng.coin(160 + bit) == (block(1, 0)[1] >> bit & 1 == 1)));
         assert_eq!(rng.redraw_uniform(9, 0), join(block(9, 4)[0], block(9, 4)[1]));
+        assert_eq!(rng.planes(3, 40), philox([7, 40, 5, 3], [1, 2]));
         assert_eq!(rng.start_uniforms().nth(3), Some(join(block(1, 3)[2], block(1, 3)[3])));
     }
 

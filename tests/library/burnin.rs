@@ -3,7 +3,7 @@
 use super::enumeration::{Enumerated, state_of};
 use super::ergm_values::references;
 use super::spins::glass;
-use super::support::{ergm, sample, unnamed};
+use super::support::{GRAPH_KERNELS, ergm, sample, unnamed};
 use crate::ensemble::EnsembleProgress;
 use crate::experiment::burnin::{Basis, NotMixedReason, Verdict};
 use crate::experiment::{Burnin, BurninOptions, BurninReport, Next, Part, Record, Report, Request, Study};
@@ -64,7 +64,7 @@ fn on_six_vertices_the_bracket_holds_and_the_burnin_is_near_the_mixing_time() {
 
 #[test]
 fn a_model_with_two_phases_is_not_mixed_under_any_kernel() {
-    for kernel in Kernel::ALL {
+    for kernel in GRAPH_KERNELS {
         let model = ergm(&unnamed(32), "edges + triangle", &[-3.0, 0.3], kernel);
         let probed = search(&model, 1024, None);
         assert_eq!(
@@ -165,7 +165,7 @@ fn each_other_failure_has_its_reason() {
     assert_eq!(reason([-1.5, 0.1], Kernel::Lazy, 4096, Some(400)), Some(NotMixedReason::Drifting));
     assert_eq!(reason([-1.5, 0.1], Kernel::Lazy, 4096, Some(1)), Some(NotMixedReason::Drifting));
     assert_eq!(reason([0.0, 0.0], Kernel::Metropolis, 4096, None), Some(NotMixedReason::Periodic));
-    for kernel in Kernel::ALL {
+    for kernel in GRAPH_KERNELS {
         for chains in [1, 2, 16, 100] {
             assert_eq!(
                 reason([-1.5, 0.1], kernel, chains, None),

@@ -1,6 +1,6 @@
 //! All engines give the same states and records, however they are run.
 
-use super::support::{CUBE_KERNELS, constant, ergm, levels, unnamed};
+use super::support::{CUBE_KERNELS, GRAPH_KERNELS, constant, ergm, levels, unnamed};
 use crate::chain::{ChainIds, ChainSpec, Segment, Starts};
 use crate::diagnostics::verify::{self, parity_cases, variants_to_check};
 use crate::engine::gpu::{
@@ -194,14 +194,14 @@ fn engines_agree_at_every_row_width_for_single_and_coupled_graphs() {
         // The first edges make a clique on the low vertices. This start reaches every word of a row.
         let pairs = (0..vertices).flat_map(|i| [1, 2, vertices / 2 - 1].map(|gap| (i, (i + gap) % vertices)));
         let start = Graph::from_edges(vertices, pairs).pack();
-        for (turn, kernel) in Kernel::ALL.into_iter().enumerate() {
+        for (turn, kernel) in GRAPH_KERNELS.into_iter().enumerate() {
             let simulator = ergm(&unnamed(vertices), formula, &[-1.0, -0.1, 0.3, 0.5], kernel).simulator();
             let mut specs = vec![simulator.single(Starts::all_at(start.clone()), Some(&start))];
             specs.extend(
                 kernel.can_be_coupled().then(|| simulator.lagged_pair(Starts::all_at(start.clone()), 200)),
             );
             // Compiling a shader is slow, so the GPU takes the kernels in turn.
-            let gpu = if turn == index % Kernel::ALL.len() { &mut gpu } else { &mut None };
+            let gpu = if turn == index % GRAPH_KERNELS.len() { &mut gpu } else { &mut None };
             for spec in &specs {
                 let label = format!("{vertices} vertices, {kernel}, {:?}", spec.copies);
                 assert_all_agree(gpu, &Segment::whole(spec, 8, 3, &[0, 199, 700]), &label);
@@ -222,7 +222,7 @@ fn engines_agree_on_directed_and_bipartite_graphs() {
             let network = unnamed(vertices).with_kind(kind).unwrap();
             let start =
                 Graph::from_pairs(network.dyads(), |i, j| (7 * i + 3 * j) % (vertices / 3) == 1).pack();
-            for (turn, kernel) in Kernel::ALL.into_iter().enumerate() {
+            for (turn, kernel) in GRAPH_KERNELS.into_iter().enumerate() {
                 let model = ergm(&network, formula, &[-2.5, 0.2, 0.3, -0.05, 0.5], kernel);
                 let model = model.with_max_degrees(Some(12), Some(20)).unwrap();
                 let simulator = model.simulator();

@@ -85,6 +85,18 @@ impl Enumerated {
         Self { stationary: weights.iter().map(|weight| weight / total).collect(), bits, flips, turns }
     }
 
+    /// Under the checkerboard kernel: the laws after 0, 1, 2 … sweeps, each of which begins with some bits.
+    pub fn laws_of_sweeps(
+        mut self,
+        start: usize,
+        is_first: impl Fn(usize) -> bool,
+        sweeps: usize,
+    ) -> Vec<Vec<f64>> {
+        self.turns = (0..self.bits).collect();
+        self.turns.sort_by_key(|&bit| !is_first(bit));
+        self.laws(start).step_by(self.bits).take(sweeps + 1).collect()
+    }
+
     /// For each bit, the chance that one step from a state flips it.
     pub fn flip_chances(&self, state: usize) -> &[f64] {
         &self.flips[state * self.bits..][..self.bits]
@@ -135,7 +147,7 @@ pub fn flip_chance(kernel: Kernel, sites: usize, sides: [Side; 2], ratio: f64) -
         Kernel::Tnt | Kernel::Triadic if ones > 0 => {
             0.5 / sites as f64 + 0.5 * f64::from(is_one) / ones as f64
         }
-        Kernel::Scan => 1.0,
+        Kernel::Scan | Kernel::Checkerboard => 1.0,
         _ => 1.0 / sites as f64,
     });
     let under = |[forth, back]: [f64; 2]| {
@@ -143,7 +155,7 @@ pub fn flip_chance(kernel: Kernel, sites: usize, sides: [Side; 2], ratio: f64) -
         forth
             * match kernel {
                 Kernel::Lazy => ratio.min(1.0) / 2.0,
-                Kernel::Glauber | Kernel::Scan => 1.0 / (1.0 + ratio.recip()),
+                Kernel::Glauber | Kernel::Scan | Kernel::Checkerboard => 1.0 / (1.0 + ratio.recip()),
                 Kernel::Metropolis | Kernel::Tnt | Kernel::Triadic => ratio.min(1.0),
             }
     };

@@ -1,7 +1,7 @@
 //! Networks of all three kinds against what ergm made of them in `tests/ergm/write_reference.R`.
 
 use super::graph_models::worst_gap;
-use super::support::{cpu, ergm, repository, sample, unnamed};
+use super::support::{GRAPH_KERNELS, cpu, ergm, repository, sample, unnamed};
 use crate::experiment::{Distribution, Gof, Sample, Steps};
 use crate::graph::{Graph, Network, NetworkKind};
 use crate::model::{Formula, Kernel, Start};
@@ -95,7 +95,7 @@ fn the_means_are_those_of_ergms_long_runs_under_every_kernel() {
                 let report = sample(&model, Start::Zeros, 50 * model.dyads(), 2000, 0);
                 worst_gap(&report, &run.means, &run.errors)
             };
-            for kernel in Kernel::ALL {
+            for kernel in GRAPH_KERNELS {
                 assert!(gap(1.0, kernel) < 4.0, "{} under {kernel}", run.formula);
             }
             assert!(gap(0.75, Kernel::Tnt) > 4.0, "a wrong sampler must fail for {}", run.formula);

@@ -2,7 +2,7 @@
 
 use super::enumeration::{Enumerated, state_of};
 use super::ergm_values::{FLORENTINE_FORMULA, FLORENTINE_STATISTICS, TNT_TRANSIENT, references};
-use super::support::{cpu, ergm, florentine, misfit, sample, unnamed};
+use super::support::{GRAPH_KERNELS, cpu, ergm, florentine, misfit, sample, unnamed};
 use crate::experiment::SampleReport;
 use crate::experiment::replay::Replay;
 use crate::graph::{Network, NetworkKind};
@@ -46,7 +46,7 @@ fn stationary_means_match_ergm_under_every_kernel() {
                 reference.error,
             )
         };
-        for kernel in Kernel::ALL {
+        for kernel in GRAPH_KERNELS {
             assert!(gap(reference.coefficients, kernel) < 4.0, "{} under {kernel}", reference.formula);
         }
         let skewed: Vec<_> = reference.coefficients.iter().map(|coefficient| 0.96 * coefficient).collect();
@@ -94,7 +94,7 @@ fn on_a_few_vertices_every_kernel_has_the_enumerated_law() {
     const CHAINS: u32 = 100_000;
     for (network, formula, coefficients) in small_models() {
         let skewed: Vec<_> = coefficients.iter().map(|value| 1.1 * value).collect();
-        for kernel in Kernel::ALL {
+        for kernel in GRAPH_KERNELS {
             let model = ergm(&network, formula, &coefficients, kernel);
             let counts = |steps| {
                 let mut counts = vec![0.0; 1 << model.dyads()];
@@ -142,7 +142,7 @@ fn triadic_moves_as_often_as_ergm_does_and_tnt_does_not() {
 
 #[test]
 fn a_replay_is_the_first_chain_of_a_sample() {
-    for kernel in Kernel::ALL {
+    for kernel in GRAPH_KERNELS {
         let model = ergm(&florentine(), "edges + triangle", &[-1.5, 0.2], kernel);
         let replay =
             Replay::record(vec![model.clone().into()], &Start::Observed, Some(500), 11, &mut cpu()).unwrap();

@@ -6,7 +6,7 @@ mod example;
 
 use super::enumeration::Enumerated;
 use super::starts_and_statistics::{Truth, measure};
-use super::support::misfit;
+use super::support::{GRAPH_KERNELS, misfit};
 use example::{FIELD, REPULSION, Ring, SITES};
 use flipmix::ensemble::{Backend, Execution, Runner};
 use flipmix::experiment::{Burnin, BurninOptions, CurveOptions, Sample, Settings, Steps};
@@ -49,7 +49,7 @@ fn the_examples_curves_and_samples_agree_with_enumeration() {
 
 #[test]
 fn the_examples_burnin_agrees_with_enumeration() {
-    for kernel in Kernel::ALL {
+    for kernel in GRAPH_KERNELS {
         let burnin = example::burnin(kernel).unwrap().burnin.unwrap() as usize;
         let chain = Enumerated::new(SITES, kernel, log_weight);
         let mixing_time = chain.distances(0).position(|tv| tv <= 0.05).unwrap();

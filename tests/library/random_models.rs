@@ -4,7 +4,7 @@
 
 use super::solved::{Solvable, Solved, graph_weight};
 use super::spins::{KERNELS, hard_core, spin_weight};
-use super::support::{CUBE_KERNELS, cpu, ergm, unnamed};
+use super::support::{CUBE_KERNELS, GRAPH_KERNELS, cpu, ergm, unnamed};
 use crate::experiment::{Burnin, BurninOptions, BurninReport, Job, Next, Part, Study};
 use crate::graph::{Graph, Interactions, NetworkKind};
 use crate::model::{Coding, Ergm, Kernel, MarkovChain, Model, SpinLaw, Spins, State, Target};
@@ -137,7 +137,7 @@ fn random_ergm(dice: &mut Dice, sizes: [usize; 3], first: &[(&str, f64)]) -> Erg
     let other = (one + 1 + dice.below(terms.len() - 1)) % terms.len();
     let own = ["edges", terms[one], terms[other]].map(|term| (term, dice.signed(size)));
     let (names, coefficients): (Vec<_>, Vec<_>) = first.iter().copied().chain(own).unzip();
-    ergm(&network.with_kind(kind).unwrap(), &names.join("+"), &coefficients, dice.pick(&Kernel::ALL))
+    ergm(&network.with_kind(kind).unwrap(), &names.join("+"), &coefficients, dice.pick(&GRAPH_KERNELS))
 }
 
 /// Half of these have an observed graph.

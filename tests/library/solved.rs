@@ -137,9 +137,15 @@ impl Solved {
 
     /// A law after some steps, from the beginning of a sweep.
     fn stepped(&self, law: Vec<f64>, steps: u32) -> Vec<f64> {
-        (0..steps as usize).fold(law, |law, step| {
+        let mut turns: Vec<_> = (0..steps as usize).collect();
+        if let Some(first_colour) = self.chain.simulator.model.first_colour() {
+            let mut sweep: Vec<_> = (0..self.chain.sites() as usize).collect();
+            sweep.sort_by_key(|&site| !first_colour.get(site));
+            turns = sweep.repeat(steps as usize);
+        }
+        turns.into_iter().fold(law, |law, turn| {
             let has_turn =
-                |class: usize| self.chain.kernel() != Kernel::Scan || self.classes[class][0] == step;
+                |class: usize| !self.chain.kernel().goes_by_time() || self.classes[class][0] == turn;
             let mut next = law.clone();
             for (state, flips) in self.flips.iter().enumerate() {
                 for &(_, other, chance) in flips.iter().filter(|flip| has_turn(flip.0)) {

@@ -9,6 +9,8 @@ use crate::model::{Ergm, Kernel, Model, Start, Target};
 use crate::progress::Meter;
 use std::path::{Path, PathBuf};
 
+pub const GRAPH_KERNELS: [Kernel; 6] =
+    [Kernel::Lazy, Kernel::Metropolis, Kernel::Glauber, Kernel::Tnt, Kernel::Scan, Kernel::Triadic];
 pub const CUBE_KERNELS: [Kernel; 3] = [Kernel::Lazy, Kernel::Metropolis, Kernel::Glauber];
 
 pub fn repository(path: &str) -> PathBuf {

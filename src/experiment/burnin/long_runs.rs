@@ -19,11 +19,11 @@ use std::collections::BTreeMap;
 
 /// The first long runs last at least this many rounds,
 const LEAST_ROUNDS: u32 = 2;
-/// and at least this many steps, which on a small model is hundreds of burn-ins.
-const LEAST_STEPS: u32 = 1 << 16;
-/// A probe gets about this many more for each of its ones. A third of the steps may take one away, and half of a run is judged.
+/// and at least this much work, which on a small model is hundreds of burn-ins.
+const LEAST_WORK: u32 = 1 << 16;
+/// A probe gets about this many more moves for each of its ones. A third of the steps may take one away, and half of a run is judged.
 const STEPS_PER_ONE: u32 = 6;
-/// The steps that the probes may take in all, and the runs from the starts too, while they have more
+/// The work that the probes may take in all, and the runs from the starts too, while they have more
 /// than their fewest chains. That is a fraction of a second on a small model.
 const WORK: u32 = 1 << 23;
 const CHAINS_PER_PROBE: [u32; 2] = [1, 8];
@@ -49,9 +49,9 @@ pub(crate) struct LongRuns {
 }
 
 impl LongRuns {
-    fn new(steps: u32, from_starts: bool, probes: Vec<String>) -> Self {
+    fn new(burnin: &Burnin, steps: u32, from_starts: bool, probes: Vec<String>) -> Self {
         let affordable = |sharers: usize, [fewest, most]: [u32; 2]| {
-            (WORK / steps / sharers.max(1) as u32).clamp(fewest, most)
+            (burnin.chain.simulator.steps_for(WORK) / steps / sharers.max(1) as u32).clamp(fewest, most)
         };
         Self {
             steps,
@@ -64,15 +64,19 @@ impl LongRuns {
     /// The runs from the starts, and those from every probe. A dense probe needs longer to lose its ones, so it gets a later set.
     pub(super) fn first(burnin: &Burnin, outliers: &[Words]) -> Vec<Self> {
         let Burnin { chain, search, max_steps, .. } = burnin;
-        let shortest = first_length(search.round.steps());
+        let shortest = first_length(burnin, search.round.steps());
         let mut by_length = BTreeMap::from([(shortest, Vec::new())]);
         for (name, state) in probes(burnin, outliers) {
             let ones = chain.simulator.model.sites_of(&state).ones() as u32;
-            let times = (ones.saturating_mul(STEPS_PER_ONE) / shortest + 1).next_power_of_two();
+            let times = (chain.simulator.steps_for(ones.saturating_mul(STEPS_PER_ONE)) / shortest + 1)
+                .next_power_of_two();
             let steps = shortest.saturating_mul(times).min(shortest.max(*max_steps));
             by_length.entry(steps).or_default().push(name);
         }
-        by_length.into_iter().map(|(steps, probes)| Self::new(steps, steps == shortest, probes)).collect()
+        by_length
+            .into_iter()
+            .map(|(steps, probes)| Self::new(burnin, steps, steps == shortest, probes))
+            .collect()
     }
 
     /// The longer runs that these objections call for, if any.
@@ -87,7 +91,7 @@ impl LongRuns {
             let watched = in_round + long_runs.iter().map(watched).sum::<u64>();
             let could_hide = 3.0 * f64::from(steps / 2) / watched as f64 > burnin.eps;
             let has_looked = long_runs.iter().any(|runs| runs.steps == steps && runs.chains_from_starts > 0);
-            return (could_hide && !has_looked).then(|| Self::new(steps, true, Vec::new()));
+            return (could_hide && !has_looked).then(|| Self::new(burnin, steps, true, Vec::new()));
         };
         let apart: Vec<_> =
             objections.apart().filter(|group| group.steps < steps.saturating_mul(GROWTH)).collect();
@@ -101,6 +105,7 @@ impl LongRuns {
         (is_open && steps < longest).then(|| {
             let probes = apart.iter().filter_map(|group| group.probe.clone()).collect();
             Self::new(
+                burnin,
                 steps.saturating_mul(GROWTH).min(longest),
                 apart.iter().any(|group| group.probe.is_none()),
                 probes,
@@ -125,13 +130,14 @@ impl LongRuns {
     }
 }
 
-fn first_length(round_steps: u32) -> u32 {
-    round_steps.saturating_mul(LEAST_ROUNDS).clamp(LEAST_STEPS, MAX_STEPS)
+fn first_length(burnin: &Burnin, round_steps: u32) -> u32 {
+    let least = burnin.chain.simulator.steps_for(LEAST_WORK).max(POINTS);
+    round_steps.saturating_mul(LEAST_ROUNDS).clamp(least, MAX_STEPS)
 }
 
 /// The fewest steps of the long runs after a round, for an estimate of the time left.
-pub fn least_work(round_steps: u32) -> u64 {
-    u64::from(CHAINS_FROM_STARTS[0]) * u64::from(first_length(round_steps))
+pub fn least_work(burnin: &Burnin, round_steps: u32) -> u64 {
+    u64::from(CHAINS_FROM_STARTS[0]) * u64::from(first_length(burnin, round_steps))
 }
 
 /// Every probe, by name: the usual starts that were not asked for, the model's own, and the outliers.

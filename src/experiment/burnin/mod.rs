@@ -29,7 +29,7 @@ use super::{Job, Part};
 use crate::chain::Start;
 use crate::ensemble::{Ensemble, EnsembleProgress, MAX_CHAINS, Stage};
 use crate::error::{Result, require};
-use crate::model::{MAX_STEPS, MarkovChain, step_cap};
+use crate::model::{MAX_STEPS, MarkovChain};
 use crate::progress::Meter;
 use crate::text::{brief, count, significant};
 use crate::words::Words;
@@ -103,7 +103,7 @@ impl Burnin {
     pub fn new(chain: impl Into<MarkovChain>, options: &BurninOptions) -> Result<Self> {
         let chain = chain.into();
         let eps = options.eps;
-        let max_steps = options.max_steps.unwrap_or_else(|| step_cap(chain.sites()).min(MAX_BUDGET));
+        let max_steps = options.max_steps.unwrap_or_else(|| chain.step_cap().min(MAX_BUDGET));
         require!(
             eps > 0.0 && eps < 0.5,
             "for a burn-in, `eps` must lie strictly between 0 and 0.5, not {}",
@@ -158,7 +158,7 @@ impl Burnin {
 
     /// The distance that is claimed after these steps: ε, unless rounding takes up more than half of that.
     fn claimed_distance(&self, steps: u32) -> f64 {
-        self.eps.max(self.eps / 2.0 + self.chain.kernel().rounding_error(steps))
+        self.eps.max(self.eps / 2.0 + self.chain.rounding_error(steps))
     }
 
     /// The latest round's chance of error.
@@ -264,7 +264,7 @@ impl Study for Burnin {
                 (Round::fewest_full_chains(self), steps)
             };
             work = self.starts.len() as u64 * u64::from(chains) * u64::from(steps_left)
-                + long_runs::least_work(steps);
+                + long_runs::least_work(self, steps);
         }
         Stage { provisional_burnin: *provisional, ..Stage::named(name) }.before(work)
     }

@@ -24,10 +24,8 @@ impl<'a> Pairs<'a> {
         let share = |unmet: u64| upper_share(unmet, round.pairs.into(), alpha);
         let at = |unmet: &[u64], time: usize| {
             let late = if round.basis == Basis::Lagged { share(unmet[unmet.len() - 1]) } else { 0.0 };
-            (share(unmet[time])
-                + late / (1.0 - late)
-                + burnin.chain.kernel().rounding_error(round.times[time]))
-            .min(1.0)
+            (share(unmet[time]) + late / (1.0 - late) + burnin.chain.rounding_error(round.times[time]))
+                .min(1.0)
         };
         let of_worst_kind = |time| unmet.iter().map(|unmet| at(unmet, time)).reduce(f64::max);
         Self { burnin, round, distances: (0..round.times.len()).filter_map(of_worst_kind).collect(), unmet }

@@ -99,7 +99,7 @@ fn first_times(steps: u32, budget: u32) -> Vec<u32> {
 /// By then each site has been proposed in enough chains for a slow one to show.
 fn steps_to_try_all_sites(chain: &MarkovChain) -> u32 {
     if chain.kernel().can_be_coupled() {
-        chain.sites().max(8).saturating_mul(2)
+        chain.simulator.steps_per_sweep().max(8).saturating_mul(2)
     } else {
         (chain.sites() / 4).max(16)
     }
@@ -131,8 +131,9 @@ impl Round {
     /// The chains that a full round of about these steps can afford.
     fn full_chains(burnin: &Burnin, steps: u64, needed: u64) -> u32 {
         let asked = burnin.search.chains;
+        let work = steps * u64::from(burnin.chain.simulator.work_per_step());
         let affordable =
-            u64::from(asked) * SHORT_ROUND / steps.max(STEPS_PER_SITE * u64::from(burnin.chain.sites()));
+            u64::from(asked) * SHORT_ROUND / work.max(STEPS_PER_SITE * u64::from(burnin.chain.sites()));
         let least = if burnin.is_for_draws {
             (asked / LEAST_SHARE_FOR_DRAWS).into()
         } else {

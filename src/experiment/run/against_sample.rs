@@ -103,7 +103,7 @@ fn estimates(
         // The later chains are no farther from π than these, so at least half of the gap is these chains' own.
         let lower = (gap / 2.0).max(gap - reference_error.unwrap_or(1.0));
         let lopsided = if is_symmetric { lopsidedness(histogram, chain.sites(), alpha) } else { 0.0 };
-        let rounding = chain.kernel().rounding_error(t);
+        let rounding = chain.rounding_error(t);
         let point = CurvePoint {
             tv: witness.map_or(f64::NAN, |(_, distance)| distance.estimate),
             tv_lo: lower.max(lopsided) - rounding,

@@ -10,7 +10,7 @@ use crate::histogram::fold_of;
 use crate::model::State;
 use crate::threads;
 
-/// The chains: the most, unless those would take more than `WORK` steps in all.
+/// The chains: the most, unless those would take more than `WORK` in all.
 const CHAINS: [u32; 2] = [256, 4096];
 const WORK: u32 = 1 << 28;
 /// The times: the most, unless those would have more than `SUMS` sums of sites in all.
@@ -27,9 +27,18 @@ const LEAST_ERRORS: f64 = 2.0;
 pub fn ensemble(setup: &Setup, seed: u64, horizon: u32, steps: u32) -> Result<Ensemble> {
     let Setup { chain, start, .. } = setup;
     let spec = chain.simulator.spec(Copies::Single, chain.starts(start)?, Observable::Sites(chain.sites()));
-    let mut times = early_and_even(horizon, chain.sites(), (SUMS / chain.sites()).clamp(TIMES[0], TIMES[1]));
+    let mut times = early_and_even(
+        horizon,
+        chain.simulator.steps_per_sweep(),
+        (SUMS / chain.sites()).clamp(TIMES[0], TIMES[1]),
+    );
     times.extend((steps > horizon).then_some(steps));
-    Ok(Ensemble::new(spec, seed, ChainIds::first((WORK / steps.max(1)).clamp(CHAINS[0], CHAINS[1])), times))
+    Ok(Ensemble::new(
+        spec,
+        seed,
+        ChainIds::first((chain.simulator.steps_for(WORK) / steps.max(1)).clamp(CHAINS[0], CHAINS[1])),
+        times,
+    ))
 }
 
 /// A way to learn a witness, and the place of the time to learn it at.

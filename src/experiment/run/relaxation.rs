@@ -27,9 +27,9 @@ const REFINEMENT: u32 = 6;
 const MOST_DRIFT: f64 = 0.15;
 /// The time may go on drifting after the last window, so its error includes this multiple of the last drift.
 const DRIFT_MARGIN: f64 = 2.0;
-/// It runs one chain for this many of the curve's, or more if settling them all takes under `CHEAP_STEPS`.
+/// It runs one chain for this many of the curve's, or more if settling them all takes under `CHEAP_WORK`.
 const CURVE_CHAINS_PER_CHAIN: u32 = 32;
-const CHEAP_STEPS: u32 = 1 << 22;
+const CHEAP_WORK: u32 = 1 << 22;
 const FEWEST_CHAINS: u32 = 64;
 const MOST_CHAINS: u32 = 2048;
 /// Pairs that take this many times as long to meet as the time predicts show a slower mode.
@@ -60,7 +60,9 @@ impl Relaxation {
     pub fn begin(setup: &Setup, scale: &TimeScale, job: &Job) -> Self {
         let settled = scale.settled_time();
         let has_mixed = scale.closes() || scale.finding().is_some_and(|finding| finding.burnin.is_some());
-        let chains = (job.chains / CURVE_CHAINS_PER_CHAIN).max(CHEAP_STEPS / settled.max(1)).min(MOST_CHAINS);
+        let chains = (job.chains / CURVE_CHAINS_PER_CHAIN)
+            .max(setup.chain.simulator.steps_for(CHEAP_WORK) / settled.max(1))
+            .min(MOST_CHAINS);
         let spacing = settled.div_ceil(POINTS).max(1).next_multiple_of(period(setup));
         let running = Self::Running { chains, spacing };
         let is_needed = has_mixed && setup.chain.relaxation_time().is_none();

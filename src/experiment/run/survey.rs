@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 /// Their places among the seeds of a job, beside the pilot's and the relaxation's.
 const LEARNING_SEED: usize = 1021;
 const ROUGH_SEED: usize = 1020;
-/// The chains of the rough curve: the most, unless those would take more than `WORK` steps in all.
+/// The chains of the rough curve: the most, unless those would take more than `WORK` in all.
 const CHAINS: [u32; 2] = [64, 512];
 const WORK: u32 = 1 << 26;
 const ROUGH_TIMES: u32 = 100;
@@ -95,7 +95,8 @@ impl Survey {
         let Self::Roughing(extra) = self else {
             return learning::ensemble(setup, ensemble_seed(job.seed, LEARNING_SEED), horizon, steps);
         };
-        let chains = ChainIds::first((WORK / steps).clamp(CHAINS[0], CHAINS[1]));
+        let chains =
+            ChainIds::first((setup.chain.simulator.steps_for(WORK) / steps).clamp(CHAINS[0], CHAINS[1]));
         let times = run.and_settled_time(rough_times(run)?);
         setup.watching(
             extra,
@@ -157,5 +158,5 @@ fn horizon(run: &Run) -> Result<u32> {
 }
 
 fn rough_times(run: &Run) -> Result<Vec<u32>> {
-    Ok(early_and_even(horizon(run)?, run.setup.chain.sites(), ROUGH_TIMES))
+    Ok(early_and_even(horizon(run)?, run.setup.chain.simulator.steps_per_sweep(), ROUGH_TIMES))
 }

@@ -159,13 +159,11 @@ impl Length {
         match *self {
             Self::Given(_) | Self::Piloting(..) | Self::Searching(_) => None,
             // On average a draw goes back far fewer than two blocks.
-            Self::Perfect(blocks) => Some(model.kernel().rounding_error(blocks.steps.saturating_mul(2))),
+            Self::Perfect(blocks) => Some(model.rounding_error(blocks.steps.saturating_mul(2))),
             Self::Proved(_) => Some(PROVED_DISTANCE + of_independent_edges),
             Self::Direct => Some(0.0),
             Self::OneSweep => Some(of_independent_edges),
-            Self::Measured { eps, .. } => {
-                Some(eps.max(eps / 2.0 + model.kernel().rounding_error(self.steps(model))))
-            }
+            Self::Measured { eps, .. } => Some(eps.max(eps / 2.0 + model.rounding_error(self.steps(model)))),
         }
     }
 

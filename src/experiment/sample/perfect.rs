@@ -27,7 +27,11 @@ pub const STAGE: Duration = Duration::from_secs(20);
 pub fn longest_block(search: &Burnin) -> u32 {
     const FOR_SPINS: u32 = 1 << 24;
     let has_room = search.chain.family.interactions().is_some() && search.has_default_budget;
-    if has_room { search.max_steps.max(FOR_SPINS) } else { search.max_steps }
+    if has_room {
+        search.max_steps.max(search.chain.simulator.steps_for(FOR_SPINS))
+    } else {
+        search.max_steps
+    }
 }
 
 /// The blocks of the past.

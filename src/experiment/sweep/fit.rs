@@ -14,7 +14,7 @@ pub struct SweepFit {
     /// Which target.
     #[serde(flatten)]
     pub parameter: SweepParameter,
-    /// C in t_mix = C·n ln n + b·n.
+    /// C in t_mix = C·n ln n + b·n; or in C·ln n + b, where a step is a whole sweep.
     pub constant: Option<f64>,
     /// The lower end of its 95% interval, which covers noise and scatter but not what finite sizes leave over.
     pub constant_lo: Option<f64>,
@@ -40,9 +40,9 @@ impl SweepFit {
             let usable = points.iter().filter_map(|point| coordinates(point, f64::from(point.n).ln()));
             Line::fit(&usable.filter(|[_, y, _]| y.is_finite()).collect::<Vec<_>>())
         };
-        let per_site = |point: &SweepPoint, steps: f64| steps / f64::from(point.n);
+        let in_sweeps = SweepPoint::in_sweeps;
         let law = fit(&|point, log_n| {
-            Some([log_n, per_site(point, point.t_mix?), per_site(point, point.t_mix_se.unwrap_or(0.0))])
+            Some([log_n, in_sweeps(point, point.t_mix?), in_sweeps(point, point.t_mix_se.unwrap_or(0.0))])
         });
         // Under cutoff with a window of order n, window/t_mix falls as 1/ln n: a slope near −1 here.
         let narrowing = fit(&|point, log_n| {
@@ -66,7 +66,7 @@ impl SweepFit {
             constant_hi: law.and_then(|line| Some(line.slope + line.margin?)),
             predicted: points[0].setup.chain.cutoff_constant(),
             linear_term: law.map(|line| line.intercept),
-            upper_constant: fit(&|point, log_n| Some([log_n, per_site(point, point.t_upper?), 0.0]))
+            upper_constant: fit(&|point, log_n| Some([log_n, in_sweeps(point, point.t_upper?), 0.0]))
                 .map(|line| line.slope),
             exponent: fit(&|point, log_n| Some([log_n, point.t_mix?.ln(), 0.0])).map(|line| line.slope),
             window_exponent: fit(&|point, log_n| Some([log_n, point.window?.ln(), 0.0]))

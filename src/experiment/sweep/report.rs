@@ -188,6 +188,11 @@ impl SweepPoint {
         }
     }
 
+    /// Some of its steps as sweeps.
+    pub(crate) fn in_sweeps(&self, steps: f64) -> f64 {
+        steps / f64::from(self.setup.chain.simulator.steps_per_sweep())
+    }
+
     /// The window over the mixing time. It falls toward 0 under cutoff.
     pub(crate) fn relative_window(&self) -> Option<f64> {
         Some(self.window? / self.t_mix.filter(|&time| time > 0.0)?)

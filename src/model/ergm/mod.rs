@@ -77,6 +77,7 @@ impl Ergm {
         kernel: Kernel,
         network: Network,
     ) -> Result<Self> {
+        kernel.check_single_moves()?;
         require!(
             coefficients.len() == statistics.names().len(),
             "got {} coefficients, but the formula has {} statistics: {}",
@@ -191,12 +192,15 @@ impl Ergm {
     }
 
     /// The same law under another kernel. As in ergm, a bipartite network takes `tnt` for `triadic`.
+    /// Pairs have no colours, so `Checkerboard` gives `Scan`.
     pub fn with_kernel(&self, kernel: Kernel) -> Self {
         let has_no_triads = self.network.kind().first_mode().is_some();
-        Self {
-            kernel: if kernel == Kernel::Triadic && has_no_triads { Kernel::Tnt } else { kernel },
-            ..self.clone()
-        }
+        let kernel = match kernel {
+            Kernel::Triadic if has_no_triads => Kernel::Tnt,
+            Kernel::Checkerboard => Kernel::Scan,
+            _ => kernel,
+        };
+        Self { kernel, ..self.clone() }
     }
 
     /// The vertices, and the observed graph if there is one.

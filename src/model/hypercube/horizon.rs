@@ -7,10 +7,13 @@ use std::ops::RangeInclusive;
 /// The most steps of one chain. Shaders count steps in 32 bits.
 pub const MAX_STEPS: u32 = 4_000_000_000;
 
-/// The longest run that the program chooses by itself for n sites: 100 n ln n, or 2²⁰ if that is more.
+pub const CAP_MULTIPLE: f64 = 100.0;
+pub const LEAST_CAP: u32 = 1 << 20;
+
+/// The most single moves that the program chooses by itself for n sites: 100 n ln n, or 2²⁰ if that is more.
 pub fn step_cap(n: u32) -> u32 {
     let n = f64::from(n);
-    ((100.0 * n * libm::log(n)) as u32).clamp(1 << 20, MAX_STEPS)
+    ((CAP_MULTIPLE * n * libm::log(n)) as u32).clamp(LEAST_CAP, MAX_STEPS)
 }
 
 impl Model {

@@ -13,7 +13,7 @@ mod two_stage;
 
 pub use compiled::Cube;
 pub use family::{NAME, load};
-pub use horizon::{MAX_STEPS, step_cap};
+pub use horizon::{CAP_MULTIPLE, LEAST_CAP, MAX_STEPS, step_cap};
 pub use stationary::{JointLaw, LevelLaw};
 pub use target::Target;
 
@@ -38,6 +38,7 @@ pub struct Model {
 impl Model {
     /// Checks the parameters.
     pub fn new(n: u32, target: Target, kernel: Kernel) -> Result<Self> {
+        kernel.check_single_moves()?;
         require!(
             kernel.is_uniform(),
             "the {kernel} kernel is for graphs and spin systems, not for the hypercube"

@@ -13,6 +13,8 @@ pub struct CompiledSpins {
     pub tables: Arc<SpinTables>,
     /// The ones of the state from which d is counted.
     pub start: u32,
+    /// Whether its kernel is the checkerboard.
+    pub is_sweep: bool,
 }
 
 impl CompiledSpins {
@@ -79,6 +81,10 @@ impl FlipModel for CompiledSpins {
         Some([reversed.clone(), reversed.opposite()].map(|bits| self.counted(bits)))
     }
 
+    fn first_colour(&self) -> Option<&Bits> {
+        self.tables.checkerboard().filter(|_| self.is_sweep)
+    }
+
     fn violation(&self, state: &CountedBits) -> Option<String> {
         let is_crowded =
             |site| state.get(site) && self.tables.around(site).any(|(other, _)| state.get(other));
@@ -89,7 +95,11 @@ impl FlipModel for CompiledSpins {
 
 impl Overrides for CompiledSpins {
     fn advance_fast(&self, group: &mut Group) {
-        fast::advance(&self.tables, self, self.empty(), group);
+        if self.is_sweep {
+            group.spec().dynamics.advance_buffered(group);
+        } else {
+            fast::advance(&self.tables, self, self.empty(), group);
+        }
     }
 
     fn shader(&self, spec: &ChainSpec) -> Option<ShaderSource> {
@@ -103,7 +113,9 @@ impl Overrides for CompiledSpins {
     fn worst_step_cost(&self) -> u64 {
         /// Drawing a site and deciding on its flip.
         const FIXED_COST: usize = 2;
+        const GENERIC_SLOWNESS: u64 = 8;
         // Every site is equally likely, so the mean degree holds for any state.
-        (FIXED_COST + self.tables.weights.len() / self.sites() / 2) as u64
+        let of_move = (FIXED_COST + self.tables.weights.len() / self.sites() / 2) as u64;
+        if self.is_sweep { GENERIC_SLOWNESS * of_move * self.sites() as u64 } else { of_move }
     }
 }

@@ -3,7 +3,7 @@
 use super::tables::SpinTables;
 use super::{SpinLaw, Spins, probes, stored, theory};
 use crate::chain::{ChainSpec, Copies, Observable, Start, Starts};
-use crate::graph::{Interactions, Lattice, Origin};
+use crate::graph::{Interactions, Origin};
 use crate::kernel::Kernel;
 use crate::model::{Family, MarkovChain, SweepParameter};
 use crate::state::{Bits, State};
@@ -84,11 +84,20 @@ impl Family for Spins {
     }
 
     fn with_kernel(&self, kernel: Kernel) -> Option<MarkovChain> {
-        kernel.can_be_coupled().then(|| Self { kernel, ..self.clone() }.into())
+        let spins = Self::of_tables(Arc::clone(&self.tables), kernel).ok()?;
+        kernel.can_be_coupled().then(|| spins.into())
     }
 
     fn cheapest_kernel(&self) -> Option<Kernel> {
         Some(Kernel::Scan)
+    }
+
+    /// Those of a lattice include the spins beyond its boundary.
+    fn rounded_terms(&self) -> usize {
+        let interactions = self.interactions();
+        let of_graph =
+            || (0..interactions.sites()).map(|site| interactions.links(site).len()).max().unwrap_or(0);
+        1 + interactions.as_lattice().map_or_else(of_graph, |lattice| 2 * lattice.sides.len())
     }
 
     fn interactions(&self) -> Option<&Interactions> {
@@ -143,13 +152,7 @@ impl Family for Spins {
     }
 
     fn checkerboard(&self) -> Option<Bits> {
-        let interactions = &self.tables.interactions;
-        if let Some(axes) = interactions.as_lattice().map(Lattice::axes) {
-            let sum = |site: usize| axes.iter().map(|axis| axis.coordinate(site as u32)).sum::<u32>();
-            return Some(Bits::from_fn(self.sites(), |site| sum(site) % 2 == 0));
-        }
-        let colours = interactions.two_colouring(|_| true)?;
-        Some(Bits::from_fn(self.sites(), |site| !colours[site]))
+        self.tables.checkerboard().cloned()
     }
 
     fn counted_from(&self, ones: u32) -> Option<ChainSpec> {

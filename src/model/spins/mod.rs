@@ -16,8 +16,8 @@ pub use law::{Coding, SpinLaw};
 pub use stored::{NAME, load};
 
 use crate::chain::Simulator;
-use crate::error::{Result, require};
-use crate::graph::Interactions;
+use crate::error::{Result, invalid, require};
+use crate::graph::{Interactions, Lattice};
 use crate::kernel::Kernel;
 use compiled::CompiledSpins;
 use std::fmt;
@@ -45,9 +45,24 @@ impl Spins {
     pub fn new(interactions: impl Into<Arc<Interactions>>, law: SpinLaw, kernel: Kernel) -> Result<Self> {
         require!(
             kernel.can_be_coupled(),
-            "the {kernel} kernel is for graph models; spin systems take glauber, lazy, metropolis or scan"
+            "the {kernel} kernel is for graph models; spin systems take glauber, lazy, metropolis, scan or checkerboard"
         );
-        Ok(Self { tables: Arc::new(SpinTables::new(interactions.into(), law)?), kernel })
+        Self::of_tables(Arc::new(SpinTables::new(interactions.into(), law)?), kernel)
+    }
+
+    fn of_tables(tables: Arc<SpinTables>, kernel: Kernel) -> Result<Self> {
+        if kernel.is_sweep() {
+            if let Some(side) = tables.interactions.as_lattice().and_then(Lattice::odd_cycle) {
+                return Err(invalid!(
+                    "the {kernel} kernel needs even sides, since a periodic side of {side} joins two sites of one colour; change the `lattice`, or use `boundary = free` or `kernel = scan`"
+                ));
+            }
+            require!(
+                tables.checkerboard().is_some(),
+                "the {kernel} kernel needs sites of two colours, and this graph has a cycle of odd length; use `kernel = scan`"
+            );
+        }
+        Ok(Self { tables, kernel })
     }
 
     /// The sites and their couplings.
@@ -75,7 +90,11 @@ impl Spins {
 
     /// Its states hold their distance from the one whose first `start` sites are 1.
     fn simulator_from(&self, start: u32) -> Simulator {
-        let compiled = Arc::new(CompiledSpins { tables: Arc::clone(&self.tables), start });
+        let compiled = Arc::new(CompiledSpins {
+            tables: Arc::clone(&self.tables),
+            start,
+            is_sweep: self.kernel.is_sweep(),
+        });
         Simulator::new(Arc::clone(&compiled), self.kernel, compiled)
     }
 }

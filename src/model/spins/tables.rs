@@ -4,7 +4,7 @@ use super::energy::Energy;
 use super::{Coding, SpinLaw};
 use crate::error::{Result, require};
 use crate::fixed::{Fixed, MAX_LOG_RATIO};
-use crate::graph::{Boundary, Interactions, PerItem};
+use crate::graph::{Boundary, Interactions, Lattice, PerItem};
 use crate::state::Bits;
 use crate::text::brief;
 use std::sync::{Arc, OnceLock};
@@ -28,6 +28,7 @@ pub struct SpinTables {
     pub energy: Energy,
     /// They take a while, and only a search needs them.
     pub annealed: OnceLock<Vec<Bits>>,
+    checkerboard: OnceLock<Option<Bits>>,
 }
 
 /// What the sites share, if all have the same degree, bias and weights, as on a lattice. A site's log
@@ -76,6 +77,7 @@ impl SpinTables {
             is_symmetric: false,
             energy: Energy::new(Arc::clone(&interactions), law.coding()),
             annealed: OnceLock::new(),
+            checkerboard: OnceLock::new(),
             interactions,
             law,
             biases,
@@ -83,6 +85,21 @@ impl SpinTables {
         };
         tables.is_symmetric = (0..sites).all(|site| tables.tilt(site) == 0);
         Ok(tables)
+    }
+
+    /// On a lattice, the sites whose coordinates have an even sum. On another graph, those of the first
+    /// site's colour in each connected part, if neighbours can differ in colour.
+    pub fn checkerboard(&self) -> Option<&Bits> {
+        let sites = self.interactions.sites() as u32;
+        let find = || {
+            if let Some(axes) = self.interactions.as_lattice().map(Lattice::axes) {
+                let sum = |site: usize| axes.iter().map(|axis| axis.coordinate(site as u32)).sum::<u32>();
+                return Some(Bits::from_fn(sites, |site| sum(site) % 2 == 0));
+            }
+            let colours = self.interactions.two_colouring(|_| true)?;
+            Some(Bits::from_fn(sites, |site| !colours[site]))
+        };
+        self.checkerboard.get_or_init(find).as_ref()
     }
 
     /// A site's neighbours, each with the weight of its link.

@@ -1,7 +1,7 @@
 //! What the commands that give a curve show alike.
 
 use crate::experiment::{Setup, Times};
-use crate::model::{MarkovChain, Start, step_cap};
+use crate::model::{MarkovChain, Start};
 use crate::output::Figure;
 use crate::output::chart::Chart;
 use crate::output::text::{count, significant};
@@ -38,7 +38,7 @@ pub fn prediction(chain: &MarkovChain) -> Option<String> {
 }
 
 pub fn too_few_steps(chain: &MarkovChain, steps: u32) -> String {
-    if steps == step_cap(chain.sites()) {
+    if steps == chain.step_cap() {
         format!(
             "too few steps; the chain does not mix within the cap of {} steps, which `steps` can pass",
             count(steps)

@@ -98,10 +98,11 @@ fn findings(report: &SweepReport) -> Vec<Paragraph> {
         with_upper([fit.target.clone()].into_iter().chain(laws).collect(), constant(fit.upper_constant))
     };
     let key = format!(
-        "C is fitted in t_mix({}) = C n ln n + b n. Its 95% interval covers {} the line, and not\n\
+        "C is fitted in t_mix({}) = {}. Its 95% interval covers {} the line, and not\n\
          what finite sizes leave over. An exponent is the slope against ln n of a logarithm.\n\
          The window is t_mix(0.1) − t_mix(0.9); under cutoff it shrinks beside t_mix.",
         report.eps,
+        by_unit(&report.points[0], "C n ln n + b n", "C ln n + b"),
         if report.is_exact { "the scatter about" } else { "the noise and the scatter about" }
     );
     let is_of_summaries = !report.is_exact && report.points[0].setup.chain.lumped().is_none();
@@ -207,6 +208,11 @@ fn label(fit: &SweepFit, points: &[SweepPoint]) -> String {
     format!("{}, from {}", fit.target, if is_one_start { &largest.start_name } else { "the slowest start" })
 }
 
+/// One wording if a step is a single move, and another if it is a sweep.
+fn by_unit(point: &SweepPoint, of_moves: &'static str, of_sweeps: &'static str) -> &'static str {
+    if point.setup.chain.kernel().is_sweep() { of_sweeps } else { of_moves }
+}
+
 fn n_log_n(point: &SweepPoint) -> f64 {
     f64::from(point.n) * f64::from(point.n).ln()
 }
@@ -232,7 +238,9 @@ fn chart_by_size(
 }
 
 fn scaled(target: &OfTarget) -> Chart {
-    let mut chart = chart_by_size(target, "t / (n ln n)", |point, t| Some(t / n_log_n(point)));
+    let mut chart = chart_by_size(target, by_unit(&target.1[0], "t / (n ln n)", "t / ln n"), |point, t| {
+        Some(point.in_sweeps(t) / f64::from(point.n).ln())
+    });
     let step = target.0.predicted.into_iter().flat_map(|constant| [(constant, 0.0), (constant, 1.0)]);
     chart.add(Mark::Dashed, step, INK, "predicted cutoff");
     chart.mark_noise(target.1.iter().filter_map(|point| point.noise).reduce(f64::max));
@@ -267,19 +275,23 @@ fn profile(target: &OfTarget) -> Chart {
 }
 
 fn growth(targets: &[OfTarget]) -> Chart {
-    let mut chart = Chart::new("The slope is the cutoff constant", "ln n", "t_mix / n");
+    let mut chart = Chart::new(
+        "The slope is the cutoff constant",
+        "ln n",
+        by_unit(&targets[0].1[0], "t_mix / n", "t_mix"),
+    );
     for ((fit, points), colour) in targets.iter().zip(COLOURS.into_iter().cycle()) {
         let log_sizes = || points.iter().map(|point| f64::from(point.n).ln());
         let line = log_sizes().filter_map(|x| Some((x, fit.linear_term? + fit.constant? * x)));
         chart.add(Mark::Dashed, line, colour, "");
         let times =
-            log_sizes().zip(*points).filter_map(|(x, point)| Some((x, point.t_mix? / f64::from(point.n))));
+            log_sizes().zip(*points).filter_map(|(x, point)| Some((x, point.in_sweeps(point.t_mix?))));
         let slope = fit
             .constant
             .map_or(String::new(), |constant| format!(": slope {}", text::significant(constant, 3)));
         chart.add(Mark::Dots(Vec::new()), times, colour, format!("{}{slope}", label(fit, points)));
         let bounds =
-            log_sizes().zip(*points).filter_map(|(x, point)| Some((x, point.t_upper? / f64::from(point.n))));
+            log_sizes().zip(*points).filter_map(|(x, point)| Some((x, point.in_sweeps(point.t_upper?))));
         let slope = fit
             .upper_constant
             .map_or(String::new(), |constant| format!(": slope {}", text::significant(constant, 3)));
@@ -299,10 +311,10 @@ fn windows(targets: &[OfTarget]) -> Vec<Chart> {
         chart.y.range = Some([0.0, 1.05 * chart.ranges()[1][1]]);
         chart
     };
+    let first = &targets[0].1[0];
+    let title = by_unit(first, "Level for a window of order n", "Level for a window of a few sweeps");
     vec![
-        chart("Level for a window of order n", "window / n", |point| {
-            Some(point.window? / f64::from(point.n))
-        }),
+        chart(title, by_unit(first, "window / n", "window"), |point| Some(point.in_sweeps(point.window?))),
         chart("Falls toward 0 under cutoff", "window / t_mix", SweepPoint::relative_window),
     ]
 }

@@ -38,6 +38,9 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
     }
     Sweep::check_count(laws.len() * graphs.len())?;
     let kernel = asked.options.kernel.take().unwrap_or(Kernel::Glauber);
+    if kernel.is_sweep() {
+        asked.notes.push(format!("A {kernel} step is a whole sweep, with a move at every site."));
+    }
     let series = |&law| {
         let chains = graphs.iter().map(|graph| Ok(Spins::new(Arc::clone(graph), law, kernel)?.into()));
         Ok(Series { chains: chains.collect::<Result<_>>()?, ..Series::default() })

@@ -1,7 +1,7 @@
 //! Curves, bounds and verdicts of spin systems.
 
 use super::super::enumeration::Enumerated;
-use super::super::support::{cpu, ergm, unnamed};
+use super::super::support::{GRAPH_KERNELS, cpu, ergm, unnamed};
 use super::{KERNELS, enumerated, glass, hard_core, on_lattice};
 use crate::estimate::Obstacle;
 use crate::exact::distance_of_counts;
@@ -171,7 +171,7 @@ fn enumeration_gives_the_known_values() {
 #[test]
 fn enumeration_agrees_with_the_definitions_for_spins_and_graphs() {
     let spins = KERNELS.map(|kernel| Spins::new(glass(6, 1.0), SpinLaw::ising(0.9), kernel).unwrap());
-    let graphs = Kernel::ALL.map(|kernel| ergm(&unnamed(4), "edges + triangle", &[-2.0, 2.0], kernel));
+    let graphs = GRAPH_KERNELS.map(|kernel| ergm(&unnamed(4), "edges + triangle", &[-2.0, 2.0], kernel));
     let of_spins = spins.iter().map(|model| (MarkovChain::from(model.clone()), enumerated(model)));
     for (chain, truth) in
         of_spins.chain(graphs.iter().map(|model| (model.clone().into(), Enumerated::of_graphs(model))))

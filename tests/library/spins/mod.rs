@@ -1,5 +1,6 @@
 //! Spin systems, against enumeration and against theory.
 
+mod checkerboard;
 mod curves;
 mod engines;
 mod samples;
