@@ -9,7 +9,7 @@ mod vector;
 pub(crate) use draws::{
     BufferedDraws, Coins, Draws, Uniforms, Words, chunks, high_halves, pieces, split_in_halves,
 };
-pub(crate) use vector::{CHUNK, fill_words};
+pub(crate) use vector::{CHUNK, LANES, Lanes, fill_lanes, fill_words};
 
 /// Changes whenever the same request would give other counts. Results store it.
 pub const STREAM_VERSION: u32 = 1;
