@@ -1,5 +1,5 @@
 //! Writes the SPIR-V of a shader, so that a GPU's compiler can count its instructions. A number of bits
-//! gives that of constant θ, and sides such as `32x32` that of the Ising model on a torus.
+//! gives that of constant θ, and sides such as `32x32` that of the Ising model on a torus. A kernel may follow those.
 //!
 //! `cargo run --release --example shader -- flat.spv 1024`
 
@@ -12,12 +12,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let path = std::env::args().nth(1).ok_or("give the file to write")?;
     let size = std::env::args().nth(2).ok_or("give the number of bits, or the sides")?;
     let sides: Vec<u32> = size.split('x').map(str::parse).collect::<Result<_, _>>()?;
+    let kernel = std::env::args().nth(3).map_or(Ok(Kernel::Glauber), |name| name.parse())?;
     let workload = match sides[..] {
         [n] => Workload::new(Model::new(n, Target::theta(0.5), Kernel::Lazy)?, n)?,
-        _ => Workload::new(
-            Spins::new(Interactions::lattice(&sides)?, SpinLaw::ising(0.3), Kernel::Glauber)?,
-            0,
-        )?,
+        _ => Workload::new(Spins::new(Interactions::lattice(&sides)?, SpinLaw::ising(0.3), kernel)?, 0)?,
     };
     // From about this size on, the engine has a workgroup share each chain.
     let is_shared = matches!(sides[..], [n] if n > 5000);

@@ -25,6 +25,43 @@ pub fn count(words: &[u32]) -> u32 {
     ones as u32 + rest.first().map_or(0, |word| word.count_ones())
 }
 
+/// The number of bits in which two rows of equally many words differ.
+#[inline(always)]
+pub fn distance(first: &[u32], second: &[u32]) -> u32 {
+    let mut distance = 0;
+    for (ours, theirs) in first.iter().zip(second) {
+        distance += (ours ^ theirs).count_ones();
+    }
+    distance
+}
+
+/// The bits that each step of a perfect shuffle exchanges with those so much higher.
+const SHUFFLE: [(u64, u32); 5] = [
+    (0x0000_0000_ffff_0000, 16),
+    (0x0000_ff00_0000_ff00, 8),
+    (0x00f0_00f0_00f0_00f0, 4),
+    (0x0c0c_0c0c_0c0c_0c0c, 2),
+    (0x2222_2222_2222_2222, 1),
+];
+
+#[inline(always)]
+fn exchange(bits: u64, (lower, shift): (u64, u32)) -> u64 {
+    let differing = (bits ^ bits >> shift) & lower;
+    bits ^ differing ^ differing << shift
+}
+
+/// The number that has these even bits and these odd ones.
+#[inline(always)]
+pub fn interleave([even, odd]: [u32; 2]) -> u64 {
+    SHUFFLE.into_iter().fold(u64::from(odd) << 32 | u64::from(even), exchange)
+}
+
+/// The inverse of that.
+#[inline(always)]
+pub fn deinterleave(bits: u64) -> [u32; 2] {
+    halves(SHUFFLE.into_iter().rfold(bits, exchange))
+}
+
 /// The number of ones among the first `end` bits.
 #[inline(always)]
 pub fn count_prefix(words: &[u32], end: u32) -> u32 {

@@ -26,10 +26,12 @@ impl Workload {
     }
 
     /// The WGSL with the `u64` multiply and states in workgroup memory, with a thread or a workgroup for each chain.
+    /// A chain whose steps are sweeps has a thread for each word instead.
     pub fn shader(&self, is_shared: bool) -> Option<String> {
         let layout = if is_shared { Layout::Shared } else { Layout::Workgroup };
-        let variant = Variant { multiply: Multiply::Wide, layout, workgroup_size: 64 };
-        Shader::new(&self.0, variant).map(|shader| shader.source)
+        let shader =
+            |layout| Shader::new(&self.0, Variant { multiply: Multiply::Wide, layout, workgroup_size: 64 });
+        shader(layout).or_else(|| shader(Layout::Words)).map(|shader| shader.source)
     }
 }
 

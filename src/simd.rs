@@ -47,6 +47,17 @@ impl Simd {
         self.0
     }
 
+    /// The same instructions, for code that names its vectors because the compiler would not find them.
+    pub(crate) fn vectors(self) -> fearless_simd::Level {
+        let best = fearless_simd::Level::new();
+        match self.0 {
+            Level::Portable => fearless_simd::Level::baseline(),
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => best.as_avx2().map_or(best, fearless_simd::Level::Avx2),
+            _ => best,
+        }
+    }
+
     /// Whether it includes AVX2, BMI2 and all of SSE.
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]

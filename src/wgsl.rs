@@ -55,6 +55,8 @@ pub struct ShaderSource {
     pub steady_steps: u32,
     /// For a chain that a whole workgroup can share, the fragments that depend on whether it does.
     pub sharing: Option<WorkgroupForms>,
+    /// If a step is a sweep: the words of each colour. Each gets a thread.
+    pub swept_words: Option<usize>,
 }
 
 /// The two forms of a chain that a workgroup can share.
@@ -79,6 +81,7 @@ impl ShaderSource {
             iterations_per_step: 0,
             steady_steps: u32::MAX,
             sharing: None,
+            swept_words: None,
         }
     }
 

@@ -6,9 +6,9 @@ use crate::engine::{Cpu, Device, Engine, Gpu, Reference, Trace, advance_in_parts
 use crate::ensemble::{Ensemble, Runner, Tally};
 use crate::error::{Error, Result};
 use crate::experiment::{Run, Times};
-use crate::graph::{Interactions, Network, NetworkKind};
+use crate::graph::{Boundary, Interactions, Network, NetworkKind};
 use crate::model::hypercube::Cube;
-use crate::model::{Ergm, Family, Kernel, Model, SpinLaw, Spins, Start, Target};
+use crate::model::{Coding, Ergm, Family, Kernel, Model, SpinLaw, Spins, Start, Target};
 use crate::rng::{self, CHUNK, KNOWN_ANSWERS, fill_words};
 use crate::simd::Simd;
 use serde::Serialize;
@@ -111,6 +111,21 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
         cases.push(case(&format!("the energy of spins on {name}"), with_energy, 501));
         let pair = simulator.enclosing_pair();
         cases.extend(pair.map(|pair| case(&format!("bounded spins on {name}"), pair, 501)));
+    }
+    let in_field = SpinLaw::Ising { beta: -0.25, field: 0.2, coding: Coding::PlusMinus };
+    for (sides, boundary, law) in [
+        (&[20, 36][..], Boundary::Periodic, SpinLaw::ising(0.3)),
+        (&[5, 6, 7], Boundary::Free, in_field),
+        (&[99], Boundary::Plus, SpinLaw::ising(0.5)),
+    ] {
+        let spins = Spins::new(Interactions::lattice_with(sides, boundary)?, law, Kernel::Checkerboard)?;
+        let swept = |name: &str, spec| ParityCase {
+            name: format!("{name}, {} boundary", boundary.name()),
+            spec,
+            times: vec![0, 1, 2, 9],
+        };
+        cases.extend(spins.counted_from(40).map(|spec| swept("checkerboard", spec)));
+        cases.extend(spins.simulator().enclosing_pair().map(|pair| swept("coupled checkerboard", pair)));
     }
     Ok(cases)
 }

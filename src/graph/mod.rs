@@ -19,7 +19,7 @@ pub(crate) use interactions::{MAX_PAIRS, MAX_SITES, Origin};
 pub(crate) use kind::Dyads;
 pub use kind::NetworkKind;
 pub use lattice::Boundary;
-pub(crate) use lattice::Lattice;
+pub(crate) use lattice::{Axis, Lattice};
 pub(crate) use neighbours::{Matrix, Neighbours};
 pub use network::Network;
 pub(crate) use per_item::PerItem;

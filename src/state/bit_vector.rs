@@ -100,11 +100,7 @@ impl State for Bits {
 
     #[inline(always)]
     fn distance(&self, other: &Self) -> u64 {
-        let mut distance = 0;
-        for (ours, theirs) in self.words.iter().zip(&other.words) {
-            distance += (ours ^ theirs).count_ones();
-        }
-        distance.into()
+        bits::distance(&self.words, &other.words).into()
     }
 
     #[inline(always)]

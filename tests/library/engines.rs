@@ -18,11 +18,6 @@ fn cube(model: &Model, start: u32) -> ChainSpec {
     Cube::new(model, start).single()
 }
 
-fn has_shader(spec: &ChainSpec) -> bool {
-    let variant = Variant { multiply: Multiply::Split, layout: Layout::Storage, workgroup_size: 64 };
-    Shader::new(spec, variant).is_some()
-}
-
 /// Compares every instruction set, and the GPU if there is one, with the reference engine.
 pub fn assert_all_agree(gpu: &mut Option<Gpu>, segment: &Segment, label: &str) {
     let expected = Trace::of(&mut Reference, segment).unwrap();
@@ -32,7 +27,7 @@ pub fn assert_all_agree(gpu: &mut Option<Gpu>, segment: &Segment, label: &str) {
             "{label} on {simd}"
         );
     }
-    if let Some(gpu) = gpu.as_mut().filter(|_| has_shader(segment.spec)) {
+    if let Some(gpu) = gpu.as_mut().filter(|_| segment.spec.shader().is_some()) {
         assert!(Trace::of(gpu, segment).unwrap() == expected, "{label} on the GPU");
     }
 }
@@ -248,12 +243,13 @@ fn a_segment_can_be_cut_anywhere_and_go_on_with_another_engine() {
     engines.extend(testing::gpu().map(|gpu| Box::new(gpu) as _));
     let chains = ChainIds { first: 3_999_999_000, stride: 7, count: 13 };
     for case in parity_cases().unwrap() {
-        let whole = Segment { chains, ..Segment::whole(&case.spec, 4, 13, &[1000]) };
+        let ends = if case.spec.kernel.is_sweep() { [1, 13, 25, 40] } else { [1, 130, 257, 1000] };
+        let whole = Segment { chains, ..Segment::whole(&case.spec, 4, 13, &ends[3..]) };
         let mut states = None;
         let mut from = 0;
-        for (index, to) in [1, 130, 257, 1000].into_iter().enumerate() {
+        for (index, to) in ends.into_iter().enumerate() {
             let segment = Segment { states: states.as_deref(), from, to, times: &[], ..whole };
-            let turn = index % if has_shader(&case.spec) { engines.len() } else { 2 };
+            let turn = index % if case.spec.shader().is_some() { engines.len() } else { 2 };
             states = Some(Trace::of(engines[turn].as_mut(), &segment).unwrap().states);
             from = to;
         }
@@ -273,7 +269,7 @@ fn verification_passes_on_every_path_and_variant() {
 fn shaders_give_the_same_with_bounds_checks_on() {
     let Some(mut gpu) = testing::gpu() else { return };
     gpu.set_checked(true);
-    for case in parity_cases().unwrap().iter().filter(|case| has_shader(&case.spec)) {
+    for case in parity_cases().unwrap().iter().filter(|case| case.spec.shader().is_some()) {
         let segment = Segment::whole(&case.spec, 5, 9, &[0, 300]);
         let variants = variants_to_check(&gpu, &case.spec, false);
         gpu.set_variant(
@@ -296,7 +292,7 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
     );
     for multiply in [Multiply::Wide, Multiply::Split] {
         sources.push(multiply.probe_source());
-        for layout in [Layout::Workgroup, Layout::Shared, Layout::Storage] {
+        for layout in Layout::ALL {
             let variant = Variant { multiply, layout, workgroup_size: 64 };
             sources.extend(
                 parity_cases()

@@ -2,6 +2,7 @@
 
 use super::Gpu;
 use super::context::{Context, Pass, Submission, fault};
+use super::passes::Rows;
 use super::program::Program;
 use super::statistics::Counter;
 use super::summary::Summary;
@@ -19,7 +20,10 @@ use std::sync::Arc;
 /// The most words of observations that one submission writes, if the host reads them and if it does not.
 const OUTPUT_WORDS: [usize; 2] = [8 << 20, 24 << 20];
 /// The iterations of the shader's last loop, which it adds to its receipt.
-const LAST_LOOP: u32 = 3;
+pub const LAST_LOOP: u32 = 3;
+/// A card sweeps about a hundred lattices while a core sweeps one. Fewer than this would wait for their replay, so
+/// only their first dispatch has one.
+const FEWEST_REPLAYED_THROUGHOUT: usize = 256;
 
 /// `Dispatch` in `shaders/engine/dispatch.wgsl`.
 #[repr(C)]
@@ -49,6 +53,10 @@ pub struct Order {
     times: Range<usize>,
     /// Whether the device tries to count its statistics.
     is_counted: bool,
+    /// Whether the CPU replays it,
+    is_replayed: bool,
+    /// and the words of the replayed chains' states that end its results, if no later replay will check those.
+    shown_words: usize,
     /// Its words among the results of its submission.
     pub results: Range<usize>,
 }
@@ -82,7 +90,9 @@ pub struct GpuBatch<'a> {
     adder: Option<Adder>,
     /// The last chain, and one that varies from segment to segment.
     replayed: [Replayed; 2],
+    is_replayed_throughout: bool,
     summary: Summary,
+    rows: Option<Rows>,
     states: wgpu::Buffer,
     output: wgpu::Buffer,
     summarised: wgpu::Buffer,
@@ -95,7 +105,10 @@ impl<'a> GpuBatch<'a> {
         let spec = segment.spec;
         let lanes = segment.chains.count;
         let replayed = [lanes - 1, (gpu.next_nonce() >> 8) as usize % lanes];
-        let summary = Summary::new(segment, replayed);
+        let is_replayed_throughout = program.swept_words.is_none() || lanes >= FEWEST_REPLAYED_THROUGHOUT;
+        // Counts come with the observations of a replayed chain.
+        let reduced = &Segment { takes_counts: segment.takes_counts && is_replayed_throughout, ..*segment };
+        let summary = Summary::new(reduced, replayed);
         let has_statistics = matches!(spec.observable, Observable::Statistics { .. } | Observable::Sites(_));
         let row = lanes * spec.observable.words();
         let fitting = OUTPUT_WORDS[usize::from(summary.is_binned())] / together / row;
@@ -108,12 +121,14 @@ impl<'a> GpuBatch<'a> {
             summarised: gpu.context.storage(summary.words(observations)),
             times: gpu.context.upload(segment.times),
             counter: if segment.times.is_empty() { None } else { Counter::new(gpu, segment)? },
-            adder: if segment.times.is_empty() { None } else { Adder::new(gpu, segment)? },
+            adder: if segment.times.is_empty() { None } else { Adder::new(gpu, reduced)? },
             replayed: replayed.map(|lane| Replayed {
                 lane,
                 state: segment.state(lane),
                 observed: Vec::new(),
             }),
+            rows: program.swept_words.map(|words| Rows::new(&gpu.context, segment, words)),
+            is_replayed_throughout,
             now: segment.from,
             observed: 0,
             program,
@@ -155,8 +170,16 @@ impl<'a> GpuBatch<'a> {
         let (sent, workgroups, summarised) = super::tests::sabotage(gpu, sent, workgroups, summarised);
         let Gpu { context, summarise, .. } = gpu;
         let [stepping, reducing] = &mut work.stages;
-        let buffers = [&context.uniform(sent), &self.states, &self.output, &self.program.tables, &self.times];
-        stepping.push(Pass::new(&self.program.pipeline, &buffers, workgroups));
+        stepping.push(match &mut self.rows {
+            Some(rows) => {
+                rows.passes(context, &self.program, self.segment, sent, [&self.states, &self.output])
+            }
+            None => {
+                let buffers =
+                    [&context.uniform(sent), &self.states, &self.output, &self.program.tables, &self.times];
+                Pass::new(&self.program.pipeline, &buffers, workgroups)
+            }
+        });
         let buffers =
             [&context.uniform(self.summary.request(dispatch.receipt())), &self.output, &self.summarised];
         reducing.push(Pass::new(summarise, &buffers, self.summary.workgroups(observations)));
@@ -176,11 +199,22 @@ impl<'a> GpuBatch<'a> {
             let words = lanes * observations * self.segment.spec.observable.words();
             work.results.push((self.output.clone(), lanes..lanes + words));
         }
-        Order { dispatch, times, is_counted: counter.is_some(), results: first_word..work.words() }
+        let is_replayed = self.is_replayed_throughout || dispatch.begin == self.segment.from;
+        let state_words =
+            if is_replayed && !self.is_replayed_throughout { self.segment.spec.state_words() } else { 0 };
+        let shown = |chain: &Replayed| {
+            (self.states.clone(), chain.lane * state_words..(chain.lane + 1) * state_words)
+        };
+        work.results.extend(self.replayed.iter().map(shown));
+        let (is_counted, shown_words) = (counter.is_some(), 2 * state_words);
+        Order { dispatch, times, is_counted, is_replayed, shown_words, results: first_word..work.words() }
     }
 
     /// Takes the replayed chains through a dispatch, on the calling thread.
     pub fn replay(&mut self, simd: Simd, order: &Order) {
+        if !order.is_replayed {
+            return;
+        }
         let times = &self.segment.times[order.times.clone()];
         for Replayed { lane, state, observed } in &mut self.replayed {
             let Dispatch { begin: from, end: to, .. } = order.dispatch;
@@ -199,6 +233,7 @@ impl<'a> GpuBatch<'a> {
 
     /// A dispatch's summary; and every chain's own observations, or the adder's results, if the device has sent those.
     fn split<'w>(&self, order: &Order, words: &'w [u32]) -> (&'w [u32], Option<&'w [u32]>) {
+        let words = &words[..words.len() - order.shown_words];
         let (summary, rest) = words.split_at(self.summary.words(order.dispatch.observations as usize));
         if self.has_statistics_in(order) && self.adder.is_none() {
             let counter = self.counter.as_ref().filter(|_| order.is_counted);
@@ -237,13 +272,11 @@ impl<'a> GpuBatch<'a> {
         if !self.summary.have_all_signed(summary, order.dispatch.receipt()) {
             return Err(fault(format!("some of {lanes} chains did not finish a dispatch")));
         }
+        self.check_states(&words[words.len() - order.shown_words..])?;
         if let Some((adder, results)) = self.adder.as_ref().zip(observed).filter(|_| !order.times.is_empty())
         {
             let (sums, shown) = adder.read(results)?;
-            let mut shown = self.replayed.iter().zip(shown.chunks(self.segment.spec.state_words()));
-            if let Some((chain, _)) = shown.find(|(chain, state)| chain.state != *state) {
-                return Err(self.replay_fault(chain.lane));
-            }
+            self.check_states(shown)?;
             return sink(&self.observations(order, &self.replayed[0].observed, Some(vec![&sums])));
         }
         let (of_replayed, grids): (Vec<_>, Vec<_>) = self.summary.rows(summary).unzip();
@@ -255,7 +288,9 @@ impl<'a> GpuBatch<'a> {
         }
         let counted = if observed.is_none() { self.count_on_host(states) } else { Vec::new() };
         let observed = observed.unwrap_or(&counted);
-        self.check_replayed(&of_replayed, observed, states)?;
+        if order.is_replayed {
+            self.check_replayed(&of_replayed, observed, states)?;
+        }
         let words = if self.summary.is_binned() { &self.replayed[0].observed } else { observed };
         sink(&self.observations(order, words, self.summary.is_binned().then_some(grids)))
     }
@@ -273,6 +308,14 @@ impl<'a> GpuBatch<'a> {
             tile_words: words.len(),
             counts,
         }
+    }
+
+    /// Those of the replayed chains, end to end.
+    fn check_states(&self, shown: &[u32]) -> Result<()> {
+        let mut shown = self.replayed.iter().zip(shown.chunks(self.segment.spec.state_words()));
+        shown
+            .find(|(chain, state)| chain.state != *state)
+            .map_or(Ok(()), |(chain, _)| Err(self.replay_fault(chain.lane)))
     }
 
     fn replay_fault(&self, lane: usize) -> Error {

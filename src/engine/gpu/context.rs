@@ -21,6 +21,9 @@ pub const UNIFORM: BufferBindingType = BufferBindingType::Uniform;
 pub const READ: BufferBindingType = BufferBindingType::Storage { read_only: true };
 pub const WRITE: BufferBindingType = BufferBindingType::Storage { read_only: false };
 
+/// The bytes from one run's uniform to the next. Every device accepts such offsets.
+pub const UNIFORM_STRIDE: usize = 256;
+
 #[derive(Debug)]
 pub struct Context {
     pub device: wgpu::Device,
@@ -42,15 +45,25 @@ pub struct Traffic {
     pub read: std::sync::Mutex<Vec<usize>>,
 }
 
-/// One run of a shader, with its buffers in the order of their bindings.
+/// One run of a shader, or several in turn, with its buffers in the order of their bindings.
 pub struct Pass {
     pipeline: wgpu::ComputePipeline,
     buffers: Vec<wgpu::Buffer>,
-    workgroups: [usize; 2],
+    /// For each run.
+    workgroups: Vec<[usize; 2]>,
 }
 
 impl Pass {
     pub fn new(pipeline: &wgpu::ComputePipeline, buffers: &[&wgpu::Buffer], workgroups: [usize; 2]) -> Self {
+        Self::repeated(pipeline, buffers, vec![workgroups])
+    }
+
+    /// Each run has its own part of the uniform buffer, and sees all that the earlier ones wrote.
+    pub fn repeated(
+        pipeline: &wgpu::ComputePipeline,
+        buffers: &[&wgpu::Buffer],
+        workgroups: Vec<[usize; 2]>,
+    ) -> Self {
         Self { pipeline: pipeline.clone(), buffers: buffers.iter().copied().cloned().collect(), workgroups }
     }
 }
@@ -144,7 +157,7 @@ impl Context {
         let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
-            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: ty == UNIFORM, min_binding_size: None },
             count: None,
         };
         let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
@@ -191,8 +204,12 @@ impl Context {
     }
 
     pub fn uniform<T: bytemuck::Pod>(&self, value: T) -> wgpu::Buffer {
-        let buffer = self.buffer(size_of::<T>() / 4, BufferUsages::UNIFORM);
-        self.write(&buffer, &[value]);
+        self.uniforms(&[value])
+    }
+
+    pub fn uniforms<T: bytemuck::Pod>(&self, values: &[T]) -> wgpu::Buffer {
+        let buffer = self.buffer(size_of_val(values) / 4, BufferUsages::UNIFORM);
+        self.write(&buffer, values);
         buffer
     }
 
@@ -222,8 +239,12 @@ impl Context {
             let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
             for pass in stage {
                 compute.set_pipeline(&pass.pipeline);
-                compute.set_bind_group(0, &self.bind_group(pass), &[]);
-                compute.dispatch_workgroups(pass.workgroups[0] as u32, pass.workgroups[1] as u32, 1);
+                let group = self.bind_group(pass);
+                for (offset, &[columns, rows]) in (0..).step_by(UNIFORM_STRIDE).zip(&pass.workgroups) {
+                    let offset = pass.buffers.iter().any(is_uniform).then_some(offset);
+                    compute.set_bind_group(0, &group, offset.as_slice());
+                    compute.dispatch_workgroups(columns as u32, rows as u32, 1);
+                }
             }
         }
         #[cfg(test)]
@@ -241,7 +262,7 @@ impl Context {
     }
 
     fn bind_group(&self, pass: &Pass) -> wgpu::BindGroup {
-        let resources = (0..).zip(pass.buffers.iter().map(wgpu::Buffer::as_entire_binding));
+        let resources = (0..).zip(pass.buffers.iter().map(binding_of));
         let entries: Vec<_> =
             resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         let layout = &pass.pipeline.get_bind_group_layout(0);
@@ -287,6 +308,20 @@ impl Context {
         #[cfg(not(test))]
         false
     }
+}
+
+fn is_uniform(buffer: &wgpu::Buffer) -> bool {
+    buffer.usage().contains(BufferUsages::UNIFORM)
+}
+
+/// A whole buffer, or as much of a uniform one as one run reads.
+fn binding_of(buffer: &wgpu::Buffer) -> wgpu::BindingResource<'_> {
+    let size = if is_uniform(buffer) {
+        wgpu::BufferSize::new(buffer.size().min(UNIFORM_STRIDE as u64))
+    } else {
+        None
+    };
+    wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size })
 }
 
 impl Drop for Context {

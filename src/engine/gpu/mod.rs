@@ -1,4 +1,5 @@
-//! The GPU engine: compute shaders on Vulkan, Metal or DX12, with a thread or a workgroup for each chain.
+//! The GPU engine: compute shaders on Vulkan, Metal or DX12, with a thread or a workgroup for each chain, or
+//! a thread for each word of a lattice.
 //!
 //! Drivers can drop work without a word, so nothing that comes back is taken on trust. After each
 //! dispatch every chain writes a receipt, which counts the steps that it really took, and the CPU
@@ -8,6 +9,7 @@ mod adapters;
 mod batch;
 mod context;
 mod flight;
+mod passes;
 mod probe;
 mod program;
 mod recent;

@@ -28,6 +28,8 @@ pub struct Program {
     pub parameters: Parameters,
     pub tables: wgpu::Buffer,
     pub iterations_per_step: usize,
+    /// As in [`ShaderSource`](crate::wgsl::ShaderSource).
+    pub swept_words: Option<usize>,
     pub limits: DispatchLimits,
 }
 
@@ -49,7 +51,7 @@ impl Gpu {
         let most_bytes = limits.max_compute_workgroup_storage_size as usize;
         let mut variants = Vec::new();
         for &multiply in self.multiplies() {
-            for layout in [Layout::Workgroup, Layout::Shared, Layout::Storage] {
+            for layout in Layout::ALL {
                 variants.extend([64, 32, 128, 256].map(|workgroup_size| Variant {
                     multiply,
                     layout,
@@ -129,12 +131,12 @@ impl Gpu {
     }
 
     fn compile(&mut self, spec: &ChainSpec, variant: Variant) -> Result<Program> {
-        let Shader { source, parameters, tables, iterations_per_step, steady_steps } =
+        let Shader { source, parameters, tables, iterations_per_step, steady_steps, swept_words } =
             Shader::new(spec, variant).ok_or_else(lacks_shader)?;
         let recount = match variant.layout {
             Layout::Workgroup => spec.state_words(),
             Layout::Shared => spec.state_words().div_ceil(variant.workgroup_size),
-            Layout::Storage => 0,
+            Layout::Storage | Layout::Words => 0,
         };
         let per_observation = 8 + recount + 8 * iterations_per_step;
         let limits = DispatchLimits::new(
@@ -150,10 +152,14 @@ impl Gpu {
         };
         Ok(Program {
             variant,
-            pipeline: self.pipeline(source, &[UNIFORM, WRITE, WRITE, READ, READ])?,
+            pipeline: self.pipeline(
+                source,
+                &[UNIFORM, WRITE, WRITE, READ, if swept_words.is_some() { WRITE } else { READ }],
+            )?,
             parameters,
             tables: self.tables(tables),
             iterations_per_step,
+            swept_words,
             limits: DispatchLimits { steps: limits.steps.min(steady_steps), ..limits },
         })
     }

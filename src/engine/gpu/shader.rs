@@ -1,5 +1,6 @@
 //! Completes a chain's shader with the engine's own fragments: the driver, a multiply and a layout.
 
+use super::passes::joining_threads;
 use crate::chain::layout::{BODY, CHAIN, MOVES, PAIR_DISTANCE};
 use crate::chain::{ChainSpec, Copies};
 use crate::rng::Stream;
@@ -49,6 +50,13 @@ pub enum Layout {
     Shared,
     /// In the storage buffer.
     Storage,
+    /// There too, with a thread for each word. Chains whose steps are sweeps have only this layout.
+    Words,
+}
+
+impl Layout {
+    /// Every layout, the likely fastest first.
+    pub const ALL: [Self; 4] = [Self::Workgroup, Self::Shared, Self::Storage, Self::Words];
 }
 
 /// The choices that change a shader's speed but not its results.
@@ -67,24 +75,27 @@ impl Variant {
     pub fn workgroup_bytes(&self, spec: &ChainSpec, source: &ShaderSource) -> Option<usize> {
         let threads = self.workgroup_size;
         let words = match self.layout {
+            layout if (layout == Layout::Words) != source.swept_words.is_some() => return None,
             Layout::Workgroup => spec.state_words() * threads,
             Layout::Shared => {
                 let [fixed, per_thread] =
                     source.sharing.filter(|sharing| threads <= sharing.most_threads)?.words;
                 fixed + per_thread * threads
             }
-            Layout::Storage => 0,
+            Layout::Storage | Layout::Words => 0,
         };
         Some(4 * words)
     }
 
-    /// The workgroups of a dispatch, in two dimensions since one has room for only 65,535.
+    /// The workgroups for so many chains, or under [`Layout::Words`] so many threads. They are in two
+    /// dimensions, since one has room for only 65,535.
     pub fn workgroups(&self, lanes: usize) -> [usize; 2] {
         const ROW: usize = 1 << 15;
-        if self.layout == Layout::Shared {
-            [lanes.min(ROW), lanes.div_ceil(ROW)]
-        } else {
-            [lanes.div_ceil(self.workgroup_size), 1]
+        let in_rows = |groups: usize| [groups.div_ceil(groups.div_ceil(ROW)), groups.div_ceil(ROW)];
+        match self.layout {
+            Layout::Shared => in_rows(lanes),
+            Layout::Words => in_rows(lanes.div_ceil(self.workgroup_size)),
+            Layout::Workgroup | Layout::Storage => [lanes.div_ceil(self.workgroup_size), 1],
         }
     }
 }
@@ -95,6 +106,7 @@ impl fmt::Display for Variant {
             Layout::Workgroup => "workgroup",
             Layout::Shared => "shared",
             Layout::Storage => "storage",
+            Layout::Words => "words",
         };
         write!(formatter, "{}/{layout}/{}", self.multiply, self.workgroup_size)
     }
@@ -111,6 +123,7 @@ pub struct Shader {
     pub(super) iterations_per_step: usize,
     /// As in [`ShaderSource`].
     pub(super) steady_steps: u32,
+    pub(super) swept_words: Option<usize>,
 }
 
 impl Shader {
@@ -120,8 +133,14 @@ impl Shader {
         const DRIVER_ITERATIONS: usize = 2;
         let is_paired = spec.copies != Copies::Single;
         let mut source = spec.shader()?;
-        source.include(fragment!("engine/dispatch"));
-        source.include(fragment!("engine/uniform"));
+        variant.workgroup_bytes(spec, &source)?;
+        if let Some(words) = source.swept_words {
+            source.number("WORDS", words);
+            source.number("JOINING_THREADS", joining_threads(words));
+        } else {
+            source.include(fragment!("engine/dispatch"));
+            source.include(fragment!("engine/uniform"));
+        }
         source.include(fragment!("engine/philox"));
         source.include(variant.multiply.source());
         let per_thread = |layout| {
@@ -132,6 +151,7 @@ impl Shader {
             Layout::Workgroup => per_thread(fragment!("engine/layout_workgroup")),
             Layout::Storage => per_thread(fragment!("engine/layout_storage")),
             Layout::Shared => vec![fragment!("engine/driver_shared"), source.sharing?.per_workgroup],
+            Layout::Words => vec![fragment!("engine/driver_words")],
         };
         of_layout.into_iter().for_each(|fragment| source.include(fragment));
         for (name, value) in [
@@ -157,6 +177,7 @@ impl Shader {
             source: source.assemble(),
             iterations_per_step: source.iterations_per_step + DRIVER_ITERATIONS,
             steady_steps: source.steady_steps,
+            swept_words: source.swept_words,
             parameters: source.parameters,
             tables: source.tables,
         })

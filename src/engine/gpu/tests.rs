@@ -469,3 +469,39 @@ fn after_a_fault_a_dispatch_has_half_the_steps_that_failed() {
     gpu.recover().unwrap();
     assert_eq!(gpu.program(&segment).unwrap().limits.steps, 3000);
 }
+
+fn lattices(side: u32) -> ChainSpec {
+    let torus =
+        Spins::new(Interactions::lattice(&[side, side]).unwrap(), SpinLaw::ising(0.3), Kernel::Checkerboard);
+    MarkovChain::from(torus.unwrap()).plain_chains(side * side).unwrap()
+}
+
+/// The first has more workgroups than one dimension holds, and the second is replayed only at first.
+#[test]
+fn many_small_lattices_and_a_few_large_ones_are_swept_as_on_the_cpu() {
+    let Some(mut gpu) = testing::gpu() else { return };
+    gpu.set_variant(Some(Variant {
+        multiply: gpu.multiplies()[0],
+        layout: Layout::Words,
+        workgroup_size: 32,
+    }));
+    assert_like_the_cpu(&mut gpu, &Segment::whole(&lattices(64), 1, 17_000, &[2]));
+    assert_like_the_cpu(&mut gpu, &Segment::whole(&lattices(1030), 1, 3, &[0, 1, 5]));
+}
+
+#[test]
+fn sweeps_that_a_device_drops_or_gets_wrong_are_found_out() {
+    let spec = lattices(256);
+    for (chains, sabotage) in [
+        (2, vec![Some(Sabotage::WrongKey)]),
+        (2, vec![None, Some(Sabotage::ShortenedSteps)]),
+        (256, vec![None, Some(Sabotage::WrongKey)]),
+    ] {
+        let Some(mut gpu) = testing::gpu() else { return };
+        gpu.sabotage = sabotage;
+        assert!(matches!(
+            Trace::of(&mut gpu, &Segment::whole(&spec, 1, chains, &[4])),
+            Err(Error::Device(_))
+        ));
+    }
+}

@@ -64,6 +64,7 @@ impl Sample {
     /// it is all ones. The first `kept` chains keep their states, and all keep their statistics.
     pub fn new(model: impl Into<MarkovChain>, start: Option<Start>, steps: Steps, kept: u32) -> Result<Self> {
         let mut model = model.into();
+        let given_steps_per_sweep = model.simulator.steps_per_sweep();
         let takes_any_kernel = matches!(steps, Steps::Enough { any_kernel: true, .. });
         let mut rejection = if let Steps::Given(_) = steps { None } else { Rejection::of(&model)? };
         if takes_any_kernel && let Some(cheapest) = chain(&model, &rejection).family.cheapest_kernel() {
@@ -85,6 +86,10 @@ impl Sample {
             Steps::Given(steps) => Length::Given(steps),
             Steps::Enough { eps, max_steps, any_kernel } => {
                 let eps = if rejection.is_some() { eps.min(rejection::GREATEST_EPS) } else { eps };
+                // The budget is in steps of the caller's kernel.
+                let are_now_sweeps = model.simulator.steps_per_sweep() < given_steps_per_sweep;
+                let max_steps = max_steps
+                    .map(|steps| if are_now_sweeps { steps.div_ceil(given_steps_per_sweep) } else { steps });
                 Length::enough(chain(&model, &rejection), &start, eps, max_steps, any_kernel)?
             }
         };

@@ -1,5 +1,7 @@
 //! A spin system as a [`FlipModel`], with its fast paths and its shader.
 
+use super::bit_lattice::BitLattice;
+use super::observed::Observed;
 use super::tables::SpinTables;
 use super::{Coding, SpinLaw, fast, probes, shader};
 use crate::chain::{ChainSpec, Group, Overrides};
@@ -7,7 +9,7 @@ use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
 use crate::state::{Bits, CountedBits, State};
 use crate::wgsl::ShaderSource;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub struct CompiledSpins {
     pub tables: Arc<SpinTables>,
@@ -15,11 +17,20 @@ pub struct CompiledSpins {
     pub start: u32,
     /// Whether its kernel is the checkerboard.
     pub is_sweep: bool,
+    pub bit_lattice: Arc<OnceLock<Option<BitLattice>>>,
 }
 
 impl CompiledSpins {
     pub fn sites(&self) -> usize {
         self.tables.interactions.sites()
+    }
+
+    /// The form in which these chains are swept a word at a time, if they can be.
+    fn bit_lattice(&self, spec: &ChainSpec) -> Option<&BitLattice> {
+        if !self.is_sweep || !BitLattice::takes(spec) {
+            return None;
+        }
+        self.bit_lattice.get_or_init(|| BitLattice::new(&self.tables)).as_ref()
     }
 
     fn counted(&self, bits: Bits) -> CountedBits {
@@ -94,16 +105,25 @@ impl FlipModel for CompiledSpins {
 }
 
 impl Overrides for CompiledSpins {
+    fn group_size(&self, spec: &ChainSpec) -> usize {
+        self.bit_lattice(spec).map_or(1, BitLattice::group_size)
+    }
+
     fn advance_fast(&self, group: &mut Group) {
-        if self.is_sweep {
-            group.spec().dynamics.advance_buffered(group);
-        } else {
-            fast::advance(&self.tables, self, self.empty(), group);
+        let observed = Observed { observer: self, state: self.empty() };
+        match self.bit_lattice(group.spec()) {
+            Some(lattice) => lattice.advance(observed, group),
+            None if self.is_sweep => group.spec().dynamics.advance_buffered(group),
+            None => fast::advance(&self.tables, observed, group),
         }
     }
 
     fn shader(&self, spec: &ChainSpec) -> Option<ShaderSource> {
-        shader::source(&self.tables, self.empty().shader_inputs(), spec)
+        let inputs = self.empty().shader_inputs();
+        match self.bit_lattice(spec) {
+            Some(lattice) => Some(lattice.shader(inputs, spec)),
+            None => shader::source(&self.tables, inputs, spec),
+        }
     }
 
     fn statistics_shader(&self) -> Option<ShaderSource> {
@@ -113,9 +133,16 @@ impl Overrides for CompiledSpins {
     fn worst_step_cost(&self) -> u64 {
         /// Drawing a site and deciding on its flip.
         const FIXED_COST: usize = 2;
+        /// How many times as fast a sweep makes its moves on a lattice, and how many times as slowly elsewhere.
+        const SPEED_OF_WORDS: u64 = 16;
         const GENERIC_SLOWNESS: u64 = 8;
         // Every site is equally likely, so the mean degree holds for any state.
         let of_move = (FIXED_COST + self.tables.weights.len() / self.sites() / 2) as u64;
-        if self.is_sweep { GENERIC_SLOWNESS * of_move * self.sites() as u64 } else { of_move }
+        let of_all_sites = of_move * self.sites() as u64;
+        match self.is_sweep {
+            true if BitLattice::fits(&self.tables) => of_all_sites.div_ceil(SPEED_OF_WORDS).max(of_move),
+            true => GENERIC_SLOWNESS * of_all_sites,
+            false => of_move,
+        }
     }
 }

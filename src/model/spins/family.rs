@@ -1,5 +1,6 @@
 //! What a spin system has for the experiments.
 
+use super::bit_lattice::BitLattice;
 use super::tables::SpinTables;
 use super::{SpinLaw, Spins, probes, stored, theory};
 use crate::chain::{ChainSpec, Copies, Observable, Start, Starts};
@@ -89,7 +90,7 @@ impl Family for Spins {
     }
 
     fn cheapest_kernel(&self) -> Option<Kernel> {
-        Some(Kernel::Scan)
+        Some(if BitLattice::fits(&self.tables) { Kernel::Checkerboard } else { Kernel::Scan })
     }
 
     /// Those of a lattice include the spins beyond its boundary.

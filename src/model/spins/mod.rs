@@ -1,11 +1,13 @@
 //! Spin systems on any graph: the Ising model and the hard-core model.
 
 mod bands;
+mod bit_lattice;
 mod compiled;
 mod energy;
 mod family;
 mod fast;
 mod law;
+mod observed;
 mod probes;
 mod shader;
 mod stored;
@@ -19,9 +21,10 @@ use crate::chain::Simulator;
 use crate::error::{Result, invalid, require};
 use crate::graph::{Interactions, Lattice};
 use crate::kernel::Kernel;
+use bit_lattice::BitLattice;
 use compiled::CompiledSpins;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use tables::SpinTables;
 
 /// A Markov chain on the states of a spin system. A site that is 1 has spin +1, or is occupied.
@@ -38,6 +41,8 @@ use tables::SpinTables;
 pub struct Spins {
     tables: Arc<SpinTables>,
     kernel: Kernel,
+    /// It is made when a sweep first needs it.
+    bit_lattice: Arc<OnceLock<Option<BitLattice>>>,
 }
 
 impl Spins {
@@ -62,7 +67,7 @@ impl Spins {
                 "the {kernel} kernel needs sites of two colours, and this graph has a cycle of odd length; use `kernel = scan`"
             );
         }
-        Ok(Self { tables, kernel })
+        Ok(Self { tables, kernel, bit_lattice: Arc::default() })
     }
 
     /// The sites and their couplings.
@@ -94,6 +99,7 @@ impl Spins {
             tables: Arc::clone(&self.tables),
             start,
             is_sweep: self.kernel.is_sweep(),
+            bit_lattice: Arc::clone(&self.bit_lattice),
         });
         Simulator::new(Arc::clone(&compiled), self.kernel, compiled)
     }

@@ -4,13 +4,12 @@ mod by_count;
 mod by_fields;
 mod moves;
 
+use super::observed::Observed;
 use super::tables::SpinTables;
-use crate::chain::generic::Observer;
 use crate::chain::layout::{BODY, MOVES, PAIR_DISTANCE, copies};
-use crate::chain::{Copies, Group, Observable, Segment, Walker};
+use crate::chain::{Copies, Group, Segment, Walker};
 use crate::rng::pieces;
 use crate::simd::Simd;
-use crate::state::CountedBits;
 use crate::state::counted::{BITS, recount};
 use moves::Moves;
 use std::ops::Range;
@@ -28,13 +27,7 @@ trait Mover {
     fn make_moves(&mut self, values: &mut [u8], moves: &Moves, places: Range<usize>);
 }
 
-/// `empty` is a state of the model, and `observer` counts the statistics of one.
-pub fn advance(
-    tables: &SpinTables,
-    observer: &dyn Observer<CountedBits>,
-    mut empty: CountedBits,
-    group: &mut Group,
-) {
+pub fn advance(tables: &SpinTables, mut observed: Observed, group: &mut Group) {
     let Group { segment, simd, .. } = *group;
     let spec = segment.spec;
     let is_pair = match spec.copies {
@@ -46,25 +39,20 @@ pub fn advance(
     let mover = by_count::mover(tables, spec.kernel, is_pair)
         .or_else(|| by_fields::mover(tables, spec.kernel, is_pair, simd));
     let Some(mut mover) = mover else { return spec.dynamics.advance_buffered(group) };
-    let observed = &mut empty;
+    let observed = &mut observed;
     for chain in 0..group.states.len() {
         let state = &group.states[chain];
         let values = unpack(simd, &state[BODY..], spec.copy_words);
         mover.begin(&values);
         let moves = &mut Moves::new(simd, segment.rng(state), spec.kernel, sites);
         let mover = &mut *mover;
-        group.drive(
-            chain..chain + 1,
-            &mut Bytes { observer, observed, mover, moves, values, segment, simd, is_pair },
-        );
+        group.drive(chain..chain + 1, &mut Bytes { observed, mover, moves, values, segment, simd, is_pair });
     }
 }
 
 /// One chain or pair. Its packed state is brought up to date after each stretch of moves.
-struct Bytes<'a> {
-    observer: &'a dyn Observer<CountedBits>,
-    /// Room for the state whose statistics are counted.
-    observed: &'a mut CountedBits,
+struct Bytes<'a, 'm> {
+    observed: &'a mut Observed<'m>,
     mover: &'a mut dyn Mover,
     moves: &'a mut Moves,
     values: Vec<u8>,
@@ -73,7 +61,7 @@ struct Bytes<'a> {
     is_pair: bool,
 }
 
-impl Walker for Bytes<'_> {
+impl Walker for Bytes<'_, '_> {
     fn walk(&mut self, steps: Range<u32>, states: &mut [Vec<u32>]) {
         let state = &mut states[0];
         // A pair has a move at every step, and a single chain counts its own.
@@ -90,19 +78,15 @@ impl Walker for Bytes<'_> {
             self.mover.make_moves(&mut self.values, self.moves, places);
         }
         let sites = self.moves.sites().1 as u32;
-        pack(self.simd, sites, self.observed.start, &self.values, state, self.segment.spec.copy_words);
+        pack(self.simd, sites, self.observed.start(), &self.values, state, self.segment.spec.copy_words);
     }
 
     fn pack(&mut self, _chain: usize, _state: &mut [u32]) {}
 
     #[inline(always)]
     fn observe(&mut self, _chain: usize, state: &mut [u32], observation: &mut [u32]) -> bool {
-        let spec = self.segment.spec;
-        if !matches!(spec.observable, Observable::Statistics { .. }) {
-            return false;
-        }
-        self.observed.bits.set_words(&state[BODY + BITS..BODY + spec.copy_words]);
-        self.observer.observe(self.simd, &spec.observable, self.observed, state[PAIR_DISTANCE], observation)
+        self.observed.observe(self.simd, self.segment.spec, state, observation);
+        true
     }
 }
 
@@ -143,7 +127,7 @@ fn pack(simd: Simd, sites: u32, start: u32, values: &[u8], state: &mut [u32], co
             }
             if state.len() > BODY + copy_words {
                 let [first, second] = copies(state).map(|copy| &copy[BITS..]);
-                state[PAIR_DISTANCE] = first.iter().zip(second).map(|(a, b)| (a ^ b).count_ones()).sum();
+                state[PAIR_DISTANCE] = crate::bits::distance(first, second);
             }
         },
     );
