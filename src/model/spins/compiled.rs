@@ -17,7 +17,14 @@ pub struct CompiledSpins {
     pub start: u32,
     /// Whether its kernel is the checkerboard.
     pub is_sweep: bool,
-    pub bit_lattice: Arc<OnceLock<Option<BitLattice>>>,
+    pub of_kernel: Arc<KernelTables>,
+}
+
+/// What the fast paths need of one model under one kernel. Each is made when it is first wanted.
+#[derive(Default)]
+pub struct KernelTables {
+    bit_lattice: OnceLock<Option<BitLattice>>,
+    outcomes: [OnceLock<fast::Outcomes>; 2],
 }
 
 impl CompiledSpins {
@@ -30,7 +37,7 @@ impl CompiledSpins {
         if !self.is_sweep || !BitLattice::takes(spec) {
             return None;
         }
-        self.bit_lattice.get_or_init(|| BitLattice::new(&self.tables)).as_ref()
+        self.of_kernel.bit_lattice.get_or_init(|| BitLattice::new(&self.tables)).as_ref()
     }
 
     fn counted(&self, bits: Bits) -> CountedBits {
@@ -114,7 +121,7 @@ impl Overrides for CompiledSpins {
         match self.bit_lattice(group.spec()) {
             Some(lattice) => lattice.advance(observed, group),
             None if self.is_sweep => group.spec().dynamics.advance_buffered(group),
-            None => fast::advance(&self.tables, observed, group),
+            None => fast::advance(&self.tables, &self.of_kernel.outcomes, observed, group),
         }
     }
 

@@ -21,10 +21,9 @@ use crate::chain::Simulator;
 use crate::error::{Result, invalid, require};
 use crate::graph::{Interactions, Lattice};
 use crate::kernel::Kernel;
-use bit_lattice::BitLattice;
-use compiled::CompiledSpins;
+use compiled::{CompiledSpins, KernelTables};
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use tables::SpinTables;
 
 /// A Markov chain on the states of a spin system. A site that is 1 has spin +1, or is occupied.
@@ -41,8 +40,7 @@ use tables::SpinTables;
 pub struct Spins {
     tables: Arc<SpinTables>,
     kernel: Kernel,
-    /// It is made when a sweep first needs it.
-    bit_lattice: Arc<OnceLock<Option<BitLattice>>>,
+    of_kernel: Arc<KernelTables>,
 }
 
 impl Spins {
@@ -67,7 +65,7 @@ impl Spins {
                 "the {kernel} kernel needs sites of two colours, and this graph has a cycle of odd length; use `kernel = scan`"
             );
         }
-        Ok(Self { tables, kernel, bit_lattice: Arc::default() })
+        Ok(Self { tables, kernel, of_kernel: Arc::default() })
     }
 
     /// The sites and their couplings.
@@ -99,7 +97,7 @@ impl Spins {
             tables: Arc::clone(&self.tables),
             start,
             is_sweep: self.kernel.is_sweep(),
-            bit_lattice: Arc::clone(&self.bit_lattice),
+            of_kernel: Arc::clone(&self.of_kernel),
         });
         Simulator::new(Arc::clone(&compiled), self.kernel, compiled)
     }

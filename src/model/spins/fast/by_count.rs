@@ -1,15 +1,85 @@
-//! For sites that are all alike and have few neighbours. A move counts the neighbours that are 1 and
-//! looks up its threshold, without a branch that the processor could mispredict.
+//! For sites that are all alike and have few neighbours. The first bits of a move's uniform nearly always tell what
+//! becomes of its site, for every number of neighbours that are 1. So a move looks that up, counts those neighbours
+//! and picks one bit, without a branch that the processor could mispredict.
 
 use super::{Mover, Moves, SECOND_COPY};
-use crate::kernel::{Acceptance, Kernel};
+use crate::kernel::Kernel;
 use crate::model::spins::tables::{AlikeSites, SpinTables};
+use crate::simd::Simd;
+use std::hint::select_unpredictable;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-/// A table has an entry for each value of a byte, so that no index needs a check.
-const BYTES: usize = 256;
+const FIRST_BITS: u32 = 11;
+/// It is set in a set of outcomes that the first bits settle.
+const IS_SURE: u32 = 1 << 31;
+/// The cases of a site that is 1.
+const CASES_OF_ONE: u32 = 0xffff_0000;
 
-pub fn mover<'a>(tables: &'a SpinTables, kernel: Kernel, is_pair: bool) -> Option<Box<dyn Mover + 'a>> {
+/// What a kernel does to a site. A set of outcomes has a bit for each [`case`]: the site's value after the move.
+pub struct Outcomes {
+    /// By the neighbours that are 1, for a zero and for a one.
+    thresholds: Vec<[u64; 2]>,
+    slack: u64,
+    /// Whether they are for the copies of a pair, in which a one reads the uniform from the top.
+    is_pair: bool,
+    by_first_bits: [u32; 1 << FIRST_BITS],
+}
+
+/// Given the neighbours that are 1 and the site's own value.
+#[inline(always)]
+fn case(ones: u8, own: u8) -> u32 {
+    (own << 4).wrapping_add(ones).into()
+}
+
+impl Outcomes {
+    fn new(alike: AlikeSites, kernel: Kernel, is_pair: bool, sites: u32) -> Self {
+        let thresholds =
+            |ones| [1, -1].map(|sign| kernel.acceptance().threshold(sign * alike.log_odds(ones)));
+        let mut outcomes = Self {
+            thresholds: (0..=alike.degree).map(thresholds).collect(),
+            slack: Moves::slack(kernel, sites),
+            is_pair,
+            by_first_bits: [0; _],
+        };
+        outcomes.by_first_bits = std::array::from_fn(|first_bits| {
+            let least = (first_bits as u32) << (32 - FIRST_BITS);
+            outcomes.of_fractions(least, least | u32::MAX >> FIRST_BITS).map_or(0, |sure| sure | IS_SURE)
+        });
+        outcomes
+    }
+
+    fn of(&self, uniform: u64) -> u32 {
+        let of_one = if self.is_pair { !uniform } else { uniform };
+        let after = |(ones, &[rise, fall]): (u8, &[u64; 2])| {
+            u32::from(uniform <= rise) << case(ones, 0) | u32::from(of_one > fall) << case(ones, 1)
+        };
+        (0..).zip(&self.thresholds).map(after).sum()
+    }
+
+    /// Those of all moves whose fractions lie in a range, if they are the same.
+    fn of_fractions(&self, least: u32, greatest: u32) -> Option<u32> {
+        let outcomes = self.of(u64::from(least) << 32);
+        (outcomes == self.of((u64::from(greatest) << 32).saturating_add(self.slack << 32)))
+            .then_some(outcomes)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn of_close_call(&self, moves: &Moves, place: usize) -> u32 {
+        let fraction = moves.fractions[place];
+        self.of_fractions(fraction, fraction).unwrap_or_else(|| self.of(moves.uniform(place)))
+    }
+}
+
+/// `outcomes` keeps those of this kernel, for single chains and for pairs.
+pub fn mover<'a>(
+    tables: &'a SpinTables,
+    outcomes: &'a [OnceLock<Outcomes>; 2],
+    kernel: Kernel,
+    is_pair: bool,
+    simd: Simd,
+) -> Option<Box<dyn Mover + 'a>> {
     let alike = tables.alike?;
     let new = match alike.degree {
         2 => ByCount::<2>::boxed,
@@ -20,70 +90,26 @@ pub fn mover<'a>(tables: &'a SpinTables, kernel: Kernel, is_pair: bool) -> Optio
         8 => ByCount::<8>::boxed,
         _ => return None,
     };
-    Some(new(tables, alike, kernel, is_pair))
+    let sites = tables.interactions.sites() as u32;
+    let outcomes =
+        outcomes[usize::from(is_pair)].get_or_init(|| Outcomes::new(alike, kernel, is_pair, sites));
+    Some(new(tables.interactions.neighbours(), outcomes, alike.repels(), simd))
 }
 
 struct ByCount<'a, const DEGREE: usize> {
     /// One row for each site, and each entry is a site.
     neighbours: &'a [[u32; DEGREE]],
-    /// By [`case`].
-    thresholds: [u64; BYTES],
-    /// For each threshold, the least fraction that is surely rejected.
-    limits: [i64; BYTES],
-    /// For a pair under a heat bath, by the sum of the neighbours' bytes: in each copy, the least fraction
-    /// that surely leaves the site 0, whatever it was.
-    pair_limits: Option<[[i64; 2]; BYTES]>,
-    is_pair: bool,
+    outcomes: &'a Outcomes,
     repels: bool,
-}
-
-/// The thresholds of a zero and of a one can differ by this much in their high words, where the log odds are 0.
-const ROUNDING: i64 = 4;
-
-/// The place of a threshold, given the neighbours that are 1 and the site's own value.
-#[inline(always)]
-fn case(ones: u8, own: u8) -> usize {
-    ones.wrapping_mul(2).wrapping_add(own).into()
-}
-
-/// The case of one copy of a pair, given the sum of the neighbours' bytes and the site's own.
-#[inline(always)]
-fn case_in_pair(counts: u8, both: u8, shift: u32, repels: bool) -> usize {
-    let counted = if repels { SECOND_COPY - shift } else { shift };
-    case(counts >> counted & 15, both >> shift & 1)
-}
-
-/// Whether a fraction lies below a limit, unless it lies within `slack` below it.
-#[inline(always)]
-fn is_surely_below(fraction: u32, limit: i64, slack: i64) -> Option<bool> {
-    let excess = i64::from(fraction) - limit;
-    ((excess as u64) < -slack as u64).then_some(excess < 0)
+    simd: Simd,
 }
 
 impl<'a, const DEGREE: usize> ByCount<'a, DEGREE> {
-    fn boxed(
-        tables: &'a SpinTables,
-        alike: AlikeSites,
-        kernel: Kernel,
-        is_pair: bool,
-    ) -> Box<dyn Mover + 'a> {
-        let mut thresholds = [0; BYTES];
-        for ones in 0..=DEGREE {
-            thresholds[case(ones as u8, 0)] = kernel.acceptance().threshold(alike.log_odds(ones));
-            thresholds[case(ones as u8, 1)] = kernel.acceptance().threshold(-alike.log_odds(ones));
-        }
-        let limits = thresholds.map(|threshold| (threshold >> 32) as i64 + 1);
-        let repels = alike.repels();
-        let of_copies = |counts: usize| {
-            [0, SECOND_COPY].map(|shift| limits[case_in_pair(counts as u8, 0, shift, repels)] + ROUNDING)
-        };
-        let pair_limits =
-            (is_pair && kernel.acceptance() == Acceptance::HeatBath).then(|| std::array::from_fn(of_copies));
-        let neighbours = tables.interactions.neighbours().as_chunks().0;
-        Box::new(Self { neighbours, thresholds, limits, pair_limits, is_pair, repels })
+    fn boxed(neighbours: &'a [u32], outcomes: &'a Outcomes, repels: bool, simd: Simd) -> Box<dyn Mover + 'a> {
+        Box::new(Self { neighbours: neighbours.as_chunks().0, outcomes, repels, simd })
     }
 
-    /// Gives each move's site the byte that `update` makes of its place, its fraction, the sum of the
+    /// Gives each move's site the byte that `update` makes of its place, its outcomes, the sum of the
     /// neighbours' bytes and the site's own.
     #[inline(always)]
     fn each_move(
@@ -95,76 +121,67 @@ impl<'a, const DEGREE: usize> ByCount<'a, DEGREE> {
     ) {
         const UNROLLED: usize = 4;
         let (sites, site_count) = moves.sites();
-        let neighbours = self.neighbours;
+        let Self { neighbours, outcomes, .. } = *self;
         assert!(site_count == neighbours.len() && site_count <= values.len());
         let mut make_move = |place: usize, site: u32, fraction: u32| {
+            let mut of_move = outcomes.by_first_bits[(fraction >> (32 - FIRST_BITS)) as usize];
+            if of_move & IS_SURE == 0 {
+                of_move = outcomes.of_close_call(moves, place);
+            }
             let site = site as usize;
             // SAFETY: a move's site and all neighbours are below `site_count`, and both slices are that long.
             let (sum, own) = unsafe {
                 let around =
-                    neighbours.get_unchecked(site).map(|other| *values.get_unchecked(other as usize));
-                (around.into_iter().fold(0, u8::wrapping_add), values.get_unchecked_mut(site))
+                    neighbours.get_unchecked(site).iter().map(|&other| *values.get_unchecked(other as usize));
+                (around.fold(0, u8::wrapping_add), values.get_unchecked_mut(site))
             };
-            *own = update(place, fraction, sum, *own);
+            *own = update(place, of_move, sum, *own);
         };
         let (site_groups, rest) = sites[places.clone()].as_chunks::<UNROLLED>();
         let fraction_groups = moves.fractions[places.clone()].as_chunks::<UNROLLED>().0;
         for (group, (sites, fractions)) in site_groups.iter().zip(fraction_groups).enumerate() {
-            (0..UNROLLED).for_each(|index| {
-                make_move(places.start + UNROLLED * group + index, sites[index], fractions[index])
-            });
+            for index in 0..UNROLLED {
+                make_move(places.start + UNROLLED * group + index, sites[index], fractions[index]);
+            }
         }
-        (places.end - rest.len()..places.end)
-            .for_each(|place| make_move(place, sites[place], moves.fractions[place]));
+        for place in places.end - rest.len()..places.end {
+            make_move(place, sites[place], moves.fractions[place]);
+        }
     }
 
-    /// The byte of a pair's site after a move under any kernel.
+    /// The byte of a pair's site after a move.
     #[inline(always)]
-    fn pair_after(&self, moves: &Moves, place: usize, counts: u8, both: u8) -> u8 {
-        let flips = |shift: u32| {
-            let case = case_in_pair(counts, both, shift, self.repels);
-            let is_one = case % 2 == 1;
-            // A one reads the uniform from the top, so the slack lies on the other side of its fraction.
-            let inversion = u64::from(is_one).wrapping_neg();
-            let limit = self.limits[case] + (moves.slack & inversion as i64);
-            let is_accepted =
-                is_surely_below(moves.fractions[place] ^ inversion as u32, limit, 2 * moves.slack)
-                    .unwrap_or_else(|| moves.uniform(place) ^ inversion <= self.thresholds[case]);
-            u8::from(is_accepted & moves.proposes_flip(place, is_one)) << shift
-        };
-        both ^ flips(0) ^ flips(SECOND_COPY)
+    fn pair_after(&self, outcomes: u32, counts: u8, both: u8) -> u8 {
+        let counts = if self.repels { counts.rotate_left(SECOND_COPY) } else { counts };
+        pick(outcomes, counts & 15, both & 1)
+            | pick(outcomes, counts >> SECOND_COPY, both >> SECOND_COPY) << SECOND_COPY
     }
+}
 
-    /// Kept out of line, so that the loop of a heat bath stays small enough to unroll.
-    #[cold]
-    #[inline(never)]
-    fn pair_after_close_call(&self, moves: &Moves, place: usize, counts: u8, both: u8) -> u8 {
-        self.pair_after(moves, place, counts, both)
-    }
+#[inline(always)]
+fn pick(outcomes: u32, ones: u8, own: u8) -> u8 {
+    outcomes.wrapping_shr(case(ones, own)) as u8 & 1
 }
 
 impl<const DEGREE: usize> Mover for ByCount<'_, DEGREE> {
     fn make_moves(&mut self, values: &mut [u8], moves: &Moves, places: Range<usize>) {
-        let slack = moves.slack;
-        match &self.pair_limits {
-            Some(limits) => {
-                self.each_move(values, moves, places, |place, fraction, counts, both| {
-                    match limits[usize::from(counts)]
-                        .map(|limit| is_surely_below(fraction, limit, slack + 2 * ROUNDING))
-                    {
-                        [Some(first), Some(second)] => u8::from(first) | u8::from(second) << SECOND_COPY,
-                        _ => self.pair_after_close_call(moves, place, counts, both),
+        self.simd.specialize_up_to_avx2(
+            #[inline(always)]
+            |_| {
+                if !self.outcomes.is_pair {
+                    return self.each_move(values, moves, places, |_, outcomes, ones, own| {
+                        pick(outcomes, ones, own)
+                    });
+                }
+                self.each_move(values, moves, places, |place, mut outcomes, counts, both| {
+                    // A lazy step proposes a value, and a copy that has it keeps it.
+                    if let Some(value) = moves.proposed_value(place) {
+                        outcomes =
+                            select_unpredictable(value, outcomes | CASES_OF_ONE, outcomes & CASES_OF_ONE);
                     }
-                })
-            }
-            None if self.is_pair => self.each_move(values, moves, places, |place, _, counts, both| {
-                self.pair_after(moves, place, counts, both)
-            }),
-            None => self.each_move(values, moves, places, |place, fraction, ones, own| {
-                let case = case(ones, own);
-                let flips = is_surely_below(fraction, self.limits[case], slack);
-                own ^ u8::from(flips.unwrap_or_else(|| moves.uniform(place) <= self.thresholds[case]))
-            }),
-        }
+                    self.pair_after(outcomes, counts, both)
+                });
+            },
+        );
     }
 }

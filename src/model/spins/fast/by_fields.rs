@@ -84,7 +84,7 @@ impl ByFields<'_> {
             let inversion = u64::from(is_one).wrapping_neg();
             let fraction = moves.fractions[place] ^ inversion as u32;
             let uniform = || moves.uniform(place) ^ inversion;
-            if moves.proposes_flip(place, is_one)
+            if (moves.proposed_value(place) != Some(is_one))
                 & self.judge.accepts(self.log_odds[copy][site], is_one, fraction, uniform)
             {
                 values[site] ^= 1 << shift;

@@ -4,6 +4,8 @@ mod by_count;
 mod by_fields;
 mod moves;
 
+pub use by_count::Outcomes;
+
 use super::observed::Observed;
 use super::tables::SpinTables;
 use crate::chain::layout::{BODY, MOVES, PAIR_DISTANCE, copies};
@@ -13,6 +15,7 @@ use crate::simd::Simd;
 use crate::state::counted::{BITS, recount};
 use moves::Moves;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// A site's byte holds the first copy in bit 0, and the second in this bit. Adding up to 15 bytes then
 /// counts the ones of both.
@@ -27,7 +30,12 @@ trait Mover {
     fn make_moves(&mut self, values: &mut [u8], moves: &Moves, places: Range<usize>);
 }
 
-pub fn advance(tables: &SpinTables, mut observed: Observed, group: &mut Group) {
+pub fn advance(
+    tables: &SpinTables,
+    outcomes: &[OnceLock<Outcomes>; 2],
+    mut observed: Observed,
+    group: &mut Group,
+) {
     let Group { segment, simd, .. } = *group;
     let spec = segment.spec;
     let is_pair = match spec.copies {
@@ -36,7 +44,7 @@ pub fn advance(tables: &SpinTables, mut observed: Observed, group: &mut Group) {
         Copies::Pair(_) => return spec.dynamics.advance_buffered(group),
     };
     let sites = tables.interactions.sites() as u32;
-    let mover = by_count::mover(tables, spec.kernel, is_pair)
+    let mover = by_count::mover(tables, outcomes, spec.kernel, is_pair, simd)
         .or_else(|| by_fields::mover(tables, spec.kernel, is_pair, simd));
     let Some(mut mover) = mover else { return spec.dynamics.advance_buffered(group) };
     let observed = &mut observed;

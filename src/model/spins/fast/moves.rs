@@ -9,9 +9,8 @@ use std::ops::Range;
 pub struct Moves {
     /// Each is below `site_count`.
     sites: [u32; CHUNK],
-    /// The high word of each move's deciding uniform is at least this, and less than `slack` more.
+    /// The high word of each move's deciding uniform is at least this, and less than the [slack](Self::slack) more.
     pub fractions: [u32; CHUNK],
-    pub slack: i64,
     /// For a lazy pair, the value that each step proposes.
     proposed_values: [u32; CHUNK / 32],
     site_count: u32,
@@ -30,7 +29,6 @@ impl Moves {
         Self {
             sites: [0; _],
             fractions: [0; _],
-            slack: if kernel.goes_by_time() { 1 } else { site_count.into() },
             proposed_values: [0; _],
             site_count,
             chunk: 0,
@@ -41,6 +39,10 @@ impl Moves {
             is_scan: kernel.goes_by_time(),
             is_lazy: kernel.is_lazy(),
         }
+    }
+
+    pub fn slack(kernel: Kernel, site_count: u32) -> u64 {
+        if kernel.goes_by_time() { 1 } else { site_count.into() }
     }
 
     /// The sites of the chunk, and a number that all of them are below.
@@ -94,9 +96,10 @@ impl Moves {
             greatest = greatest.max(*fraction);
         }
         // The low word adds less than n to a fraction, which seldom carries into the site.
-        if !greatest < n {
+        let may_carry = |fraction: u32| fraction.checked_add(n).is_none();
+        if may_carry(greatest) {
             for place in 0..CHUNK {
-                if !self.fractions[place] < n {
+                if may_carry(self.fractions[place]) {
                     let (site, rest) = rng::split(self.whole_uniform(place), n);
                     self.sites[place] = site;
                     self.fractions[place] = (rest >> 32) as u32;
@@ -119,9 +122,9 @@ impl Moves {
         if self.is_scan { whole } else { rng::split(whole, self.site_count).1 }
     }
 
-    /// Whether a pair's step proposes to flip a copy that has this value.
+    /// The value that a pair's step proposes, if it is lazy.
     #[inline(always)]
-    pub fn proposes_flip(&self, place: usize, is_one: bool) -> bool {
-        !self.is_lazy | ((self.proposed_values[place % CHUNK / 32] >> (place % 32) & 1 == 1) != is_one)
+    pub fn proposed_value(&self, place: usize) -> Option<bool> {
+        self.is_lazy.then(|| self.proposed_values[place % CHUNK / 32] >> (place % 32) & 1 == 1)
     }
 }
