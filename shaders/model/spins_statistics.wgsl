@@ -16,6 +16,9 @@ override LINKS: u32;
 override NEIGHBOURS: u32;
 override COUPLINGS: u32;
 override FIELDS: u32;
+// In place of those four, the bands of src/model/spins/bands.rs: their number, and for each its offset with its
+// value, the number of its words, and those.
+override BANDS: u32;
 
 fn spin(site: u32) -> i32 {
     let is_one = ((load(BODY + BITS + site / 32u) >> (site % 32u)) & 1u) == 1u;
@@ -36,6 +39,38 @@ fn twice_whole_sum() -> i32 {
             around += bitcast<i32>(tables[COUPLINGS + link].x) * spin(tables[NEIGHBOURS + link].x);
         }
         sum += spin(site) * around;
+    }
+    return sum;
+}
+
+// The word that begins so many sites after a word's first.
+fn later_sites(word: u32, offset: u32) -> u32 {
+    let at = BITS + word + offset / 32u;
+    let low = load(BODY + at) >> (offset % 32u);
+    // No band reaches past the last word.
+    return low | ((load(BODY + min(at + 1u, COPY_WORDS - 1u)) << 1u) << (31u - offset % 32u));
+}
+
+fn sum_of_bands() -> i32 {
+    var sum = 0;
+    var at = BANDS + 1u;
+    for (var band = 0u; band < tables[BANDS].x; band++) {
+        let offset = tables[at].x;
+        let words = tables[at + 1u].x;
+        spent += words;
+        var products = 0;
+        for (var word = 0u; word < words && is_within_budget(); word++) {
+            let sites = tables[at + 2u + word].x;
+            let ours = load(BODY + BITS + word);
+            let theirs = select(later_sites(word, offset), 0xffffffffu, offset == 0u);
+            if IS_SIGNED {
+                products += i32(countOneBits(sites)) - 2 * i32(countOneBits((ours ^ theirs) & sites));
+            } else {
+                products += i32(countOneBits(ours & theirs & sites));
+            }
+        }
+        sum += bitcast<i32>(tables[at].y) * products;
+        at += 2u + words;
     }
     return sum;
 }
@@ -67,6 +102,10 @@ fn from_pairs(site: u32) -> Double {
 fn statistic(index: u32) -> Double {
     if index == 0u {
         return double_of(load(BODY + ONES));
+    }
+    if BANDS != 0u {
+        let energy = -sum_of_bands();
+        return double_of_signed(bitcast<vec2<u32>>(vec2(energy, energy >> 31u)), 0);
     }
     // A sum of doubles takes about as long as eight passes of a loop.
     spent += select(8u, 1u, IS_WHOLE) * (N + tables[LINKS + N - 1u].y);

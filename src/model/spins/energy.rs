@@ -42,8 +42,15 @@ impl Energy {
     }
 
     #[inline(always)]
+    fn bands(&self) -> Option<&Bands> {
+        self.bands
+            .get_or_init(|| if self.is_whole() { Bands::new(&self.interactions) } else { None })
+            .as_ref()
+    }
+
+    #[inline(always)]
     pub fn of(&self, state: &Bits) -> f64 {
-        match self.bands.get_or_init(|| if self.is_whole() { Bands::new(&self.interactions) } else { None }) {
+        match self.bands() {
             Some(bands) => -bands.sum(state, self.coding) as f64,
             None => self.site_by_site(state),
         }
@@ -73,9 +80,6 @@ impl Energy {
     /// Completes a shader that has the inputs of the states, unless its tables would be too large.
     pub fn shader(&self, mut source: ShaderSource) -> Option<ShaderSource> {
         let interactions = &*self.interactions;
-        if 2 * (interactions.sites() + interactions.neighbours().len()) > MOST_STATISTICS_ENTRIES {
-            return None;
-        }
         let is_whole = self.is_whole();
         let entries = |values: &PerItem<f64>| {
             if is_whole {
@@ -89,6 +93,20 @@ impl Energy {
         source.flag("IS_WHOLE", is_whole);
         source.flag("IS_DENSE", self.matrix.is_some());
         source.number("LANES", LANES);
+        if let Some(bands) = self.bands() {
+            if bands.words() > MOST_STATISTICS_ENTRIES {
+                return None;
+            }
+            bands.table(&mut source);
+            ["LINKS", "NEIGHBOURS", "COUPLINGS", "FIELDS"]
+                .into_iter()
+                .for_each(|unused| source.table(unused, []));
+            return Some(source);
+        }
+        if 2 * (interactions.sites() + interactions.neighbours().len()) > MOST_STATISTICS_ENTRIES {
+            return None;
+        }
+        source.table("BANDS", []);
         super::shader::links(interactions, &mut source);
         source.table("COUPLINGS", entries(interactions.couplings())?);
         source.table("FIELDS", entries(interactions.fields())?);
@@ -123,7 +141,7 @@ mod tests {
                 let energy = Energy::new(Arc::clone(&interactions), coding);
                 let state = Bits::uniform(interactions.sites() as u32, ChainRng::new(1, id).start_uniforms());
                 assert_eq!(energy.of(&state), energy.site_by_site(&state), "{interactions}");
-                assert!(matches!(energy.bands.get(), Some(Some(_))));
+                assert!(energy.bands().is_some());
             }
         }
     }
