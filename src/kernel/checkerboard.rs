@@ -12,6 +12,10 @@ use crate::state::{Bits, State};
 /// A Philox block gives four planes.
 pub const BLOCKS: u32 = u64::BITS / 4;
 
+/// On average, 32 sites are decided after two blocks.
+#[cfg(feature = "gpu")]
+pub const WORDS_PER_MOVE: f64 = 0.25;
+
 /// The number of uniforms that make a site with these log odds 1.
 pub fn threshold(log_odds: i64) -> u64 {
     const UNIFORMS: f64 = (1_u128 << 64) as f64;

@@ -10,6 +10,7 @@ use crate::engine::{Cpu, Device, Engine, advance_in_parts};
 use crate::ensemble::{Ensemble, Runner};
 use crate::error::Result;
 use crate::estimate;
+use crate::kernel::checkerboard;
 
 pub struct Contender {
     runner: Runner,
@@ -76,7 +77,10 @@ impl Contender {
         let (whole, kernel) = rates.collect::<Result<(Vec<_>, Vec<_>)>>()?;
         let whole = Rate::of(whole);
         let kernel = Rate::of(kernel);
-        let moves = job.ensemble.spec.kernel.moves_per_step();
+        let (moves, words_per_move) = match job.ensemble.spec.kernel {
+            kernel if kernel.is_sweep() => (job.n.into(), checkerboard::WORDS_PER_MOVE),
+            kernel => (kernel.moves_per_step(), 1.0),
+        };
         Ok(Row {
             series,
             backend: self.device.backend.clone(),
@@ -94,7 +98,7 @@ impl Contender {
             kernel_moves_per_second: kernel.median * moves,
             kernel_spread: kernel.spread,
             philox_words_per_second: self.philox,
-            philox_share: kernel.median * moves / self.philox,
+            philox_share: kernel.median * moves * words_per_move / self.philox,
         })
     }
 }

@@ -42,7 +42,7 @@ pub struct Row {
     pub steps: u32,
     /// End to end: from starting the chains to the estimated curve.
     pub steps_per_second: f64,
-    /// End to end. Half of a lazy chain's steps are moves.
+    /// End to end. Half of a lazy chain's steps are moves, and a sweep has a move at each site.
     pub moves_per_second: f64,
     /// Half the range of the end-to-end repeats, as a share of their median.
     pub spread: f64,
@@ -54,7 +54,7 @@ pub struct Row {
     pub kernel_spread: f64,
     /// The device's rate of bare Philox words.
     pub philox_words_per_second: f64,
-    /// The engine's moves, as a share of that rate.
+    /// The words that the engine's moves need, as a share of that rate.
     pub philox_share: f64,
 }
 

@@ -37,7 +37,11 @@ impl Workload {
     }
 
     pub fn own(chain: MarkovChain) -> Result<Self> {
-        let steps = chain.sites().clamp(STEPS, MOST_OWN_STEPS);
+        let steps = if chain.kernel().is_sweep() {
+            sweeps(chain.sites())
+        } else {
+            chain.sites().clamp(STEPS, MOST_OWN_STEPS)
+        };
         Self::new(&chain.to_string(), chain, vec![steps])
     }
 
@@ -52,6 +56,12 @@ impl Workload {
     fn torus(side: u32) -> Result<Self> {
         let model = Spins::new(Interactions::lattice(&[side, side])?, SpinLaw::ising(0.3), Kernel::Glauber)?;
         Self::new("Ising torus, glauber", model.into(), vec![STEPS.max(side * side)])
+    }
+
+    fn swept_torus(side: u32) -> Result<Self> {
+        let model =
+            Spins::new(Interactions::lattice(&[side, side])?, SpinLaw::ising(0.3), Kernel::Checkerboard)?;
+        Self::new("Ising torus, checkerboard", model.into(), vec![sweeps(side * side)])
     }
 
     /// Whatever the size, a vertex would have about two edges without the second term.
@@ -79,10 +89,16 @@ impl Workload {
         let families = [
             [1 << 6, USUAL_N, 1 << 14].map(magnet),
             [8, 32, 256].map(Self::torus),
+            [8, 64, 256].map(Self::swept_torus),
             on_graphs("triangle, metropolis", NetworkKind::Undirected, ("triangle", 0.1), Kernel::Metropolis),
             on_graphs("gwesp, tnt", NetworkKind::Undirected, gwesp, Kernel::Tnt),
             on_graphs("directed gwesp, tnt", NetworkKind::Directed, gwesp, Kernel::Tnt),
         ];
         families.into_iter().flatten().collect()
     }
+}
+
+/// Enough that unpacking a state takes a small share of the time.
+fn sweeps(sites: u32) -> u32 {
+    (MOST_OWN_STEPS / sites).clamp(4, 256)
 }
