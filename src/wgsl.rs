@@ -99,6 +99,11 @@ impl ShaderSource {
         self.inputs.insert(name, format!("{value}u"));
     }
 
+    /// Gives a `vec2<u32>` input its value, the low word first.
+    pub fn wide_number(&mut self, name: &'static str, value: u64) {
+        self.inputs.insert(name, format!("vec2({}u, {}u)", value as u32, value >> 32));
+    }
+
     /// Says where the sites begin in a packed copy. All later words hold sites too, each in so many bits.
     pub fn place_of_sites(&mut self, first_word: usize, bits_per_site: usize) {
         self.number("FIRST_SITE_WORD", first_word);

@@ -116,11 +116,12 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
     for (sides, boundary, law) in [
         (&[20, 36][..], Boundary::Periodic, SpinLaw::ising(0.3)),
         (&[5, 6, 7], Boundary::Free, in_field),
+        (&[4, 128], Boundary::Periodic, SpinLaw::HardCore { fugacity: 1.5 }),
         (&[99], Boundary::Plus, SpinLaw::ising(0.5)),
     ] {
         let spins = Spins::new(Interactions::lattice_with(sides, boundary)?, law, Kernel::Checkerboard)?;
         let swept = |name: &str, spec| ParityCase {
-            name: format!("{name}, {} boundary", boundary.name()),
+            name: format!("{name} on {}", spins.interactions()),
             spec,
             times: vec![0, 1, 2, 9],
         };

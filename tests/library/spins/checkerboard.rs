@@ -204,6 +204,9 @@ fn engines_agree_on_every_shape() {
         swept(&[4, 6, 8], periodic, SpinLaw::ising(0.2)),
         swept(&[5, 4, 7], free, in_field(-0.2, 0.1)),
         swept(&[3, 5, 6], plus, BINARY),
+        swept(&[3, 64], free, SpinLaw::ising(0.3)),
+        swept(&[2, 3, 128], plus, SpinLaw::ising(-0.2)),
+        swept(&[4, 4, 192], periodic, hard_core(0.5)),
         swept(&[4, 4, 4, 4], periodic, SpinLaw::ising(0.1)),
         bipartite_glass(100, 0.1, 2),
     ];

@@ -1,8 +1,8 @@
 //! Compares the uniforms of some words' sites with their thresholds, four planes at a time.
 
-use super::{MAX_LEVELS, VECTORS, Vector, WIDTH, choose, load, store};
+use super::{BitLattice, MAX_LEVELS, VECTORS, Vector, WIDTH, choose, load, store};
 use crate::bits;
-use crate::kernel::checkerboard::{BLOCKS, has_one};
+use crate::kernel::checkerboard::BLOCKS;
 use crate::rng::{self, Lanes, RoundKeys, Stream};
 use crate::simd::Simd;
 use fearless_simd::{Simd as Instructions, SimdBase, SimdMask};
@@ -12,24 +12,16 @@ pub struct Planes {
     simd: Simd,
     keys: RoundKeys,
     levels: usize,
-    /// By block and plane, a bit for each level whose threshold has a one there.
     levels_with_one: [[u16; 4]; BLOCKS as usize],
 }
 
 impl Planes {
-    pub fn new(simd: Simd, seed: u64, thresholds: &[u64]) -> Self {
-        let of_plane = |plane: usize| {
-            thresholds
-                .iter()
-                .rfold(0, |levels, &threshold| 2 * levels + u16::from(has_one(threshold, plane as u32)))
-        };
+    pub fn new(lattice: &BitLattice, simd: Simd, seed: u64) -> Self {
         Self {
             simd,
             keys: rng::round_keys(rng::key(seed)),
-            levels: thresholds.len(),
-            levels_with_one: std::array::from_fn(|block| {
-                std::array::from_fn(|plane| of_plane(4 * block + plane))
-            }),
+            levels: lattice.levels,
+            levels_with_one: lattice.levels_with_one,
         }
     }
 }

@@ -15,10 +15,11 @@ use super::Coding;
 use super::tables::SpinTables;
 use crate::chain::{ChainSpec, Copies};
 use crate::graph::{Axis, Boundary};
-use crate::kernel::checkerboard::{first_place, threshold};
+use crate::kernel::checkerboard::{BLOCKS, first_place, has_one, threshold};
 use crate::rng::{LANES, Lanes};
 use crate::state::State;
 use fearless_simd::{Simd as Instructions, SimdBase, u32x16};
+use std::array::from_fn;
 
 const MAX_AXES: usize = 3;
 const MAX_LEVELS: usize = 4 * MAX_AXES + 1;
@@ -33,8 +34,9 @@ pub struct BitLattice {
     outside: Outside,
     /// The words of one colour of one chain.
     words: usize,
-    /// By level.
-    thresholds: Vec<u64>,
+    levels: usize,
+    /// By block and plane, a bit for each level whose threshold has a one there.
+    levels_with_one: [[u16; 4]; BLOCKS as usize],
     /// As [`AlikeSites::repels`](super::tables::AlikeSites::repels).
     repels: bool,
     /// For each colour, those of a whole group's row.
@@ -89,12 +91,18 @@ impl BitLattice {
             if matches!(outside, Outside::Half | Outside::One) { axes.len() as i64 } else { 0 };
         let log_odds =
             |level: i64| tables.biases.get(0) + (level - level_of_corner) * (weight / levels_per_one);
+        let thresholds: Vec<_> =
+            (0..=2 * axes.len() as i64 * levels_per_one).map(|level| threshold(log_odds(level))).collect();
+        let with_one = |plane| {
+            thresholds
+                .iter()
+                .rfold(0, |levels, &threshold| levels << 1 | u16::from(has_one(threshold, plane)))
+        };
         let mut bit_lattice = Self {
             sites: lattice.sites(),
             words: lattice.sites().div_ceil(64) as usize,
-            thresholds: (0..=2 * axes.len() as i64 * levels_per_one)
-                .map(|level| threshold(log_odds(level)))
-                .collect(),
+            levels: thresholds.len(),
+            levels_with_one: from_fn(|block| from_fn(|plane| with_one((4 * block + plane) as u32))),
             repels: weight < 0,
             masks: [Vec::new(), Vec::new()],
             axes,

@@ -2,7 +2,7 @@
 
 use super::{BitLattice, Masks, Outside};
 use crate::chain::{ChainSpec, Copies};
-use crate::kernel::checkerboard::{BLOCKS, has_one};
+use crate::kernel::checkerboard::BLOCKS;
 use crate::rng::{LANES, Stream, join};
 use crate::wgsl::{ShaderSource, fragment};
 
@@ -29,10 +29,15 @@ impl BitLattice {
             "MASKS",
             self.masks.iter().flat_map(|masks| (0..self.words).flat_map(move |word| of_word(masks, word))),
         );
-        let planes = (0..BLOCKS)
-            .flat_map(|block| self.thresholds.iter().map(move |&threshold| planes_of(threshold, block)));
-        source.table("THRESHOLD_PLANES", planes.flat_map(|[a, b, c, d]| [join(b, a), join(d, c)]));
-        source.number("LEVELS", self.thresholds.len());
+        let blocks = self
+            .levels_with_one
+            .map(|planes| planes.iter().rfold(0, |all, &levels| all << 16 | u64::from(levels)));
+        for (name, block) in
+            ["FIRST_BLOCK", "SECOND_BLOCK", "THIRD_BLOCK", "FOURTH_BLOCK"].into_iter().zip(blocks)
+        {
+            source.wide_number(name, block);
+        }
+        source.table("LEVELS_WITH_ONE", blocks);
         source.number("BLOCKS", BLOCKS as usize);
         source.number("PLANES", Stream::Planes as usize);
         source.swept_words = Some(self.words);
@@ -40,9 +45,4 @@ impl BitLattice {
         source.steady_steps = MOST_SWEEPS;
         source
     }
-}
-
-/// For each plane of a block, all ones if a threshold has a one there.
-fn planes_of(threshold: u64, block: u32) -> [u32; 4] {
-    [0, 1, 2, 3].map(|plane| if has_one(threshold, 4 * block + plane) { u32::MAX } else { 0 })
 }

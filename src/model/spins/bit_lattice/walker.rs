@@ -53,7 +53,7 @@ impl BitLattice {
             chains,
             ids: ids.as_chunks().0.to_vec(),
             rows: [(); 2].map(|()| vec![Row::zeros(words); copies]),
-            planes: Planes::new(simd, segment.seed, &self.thresholds),
+            planes: Planes::new(self, simd, segment.seed),
             fresh: Deciding::default(),
             waiting: Deciding::default(),
             waiting_words: Vec::with_capacity(LANES),
@@ -137,11 +137,16 @@ impl Rows<'_> {
 
     /// The number of sites on which the copies differ in some words.
     fn distance(&self, words: Range<usize>) -> u32 {
-        let of_colour =
-            |rows: &[Row]| bits::distance(&rows[0].words()[words.clone()], &rows[1].words()[words.clone()]);
         self.simd.vectorize(
             #[inline(always)]
-            || of_colour(&self.rows[0]) + of_colour(&self.rows[1]),
+            || {
+                let mut distance = 0;
+                for rows in &self.rows {
+                    distance +=
+                        bits::distance(&rows[0].words()[words.clone()], &rows[1].words()[words.clone()]);
+                }
+                distance
+            },
         )
     }
 }
