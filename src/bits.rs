@@ -35,6 +35,28 @@ pub fn distance(first: &[u32], second: &[u32]) -> u32 {
     distance
 }
 
+/// Tells `add` in how many of some rows each position is 1, perhaps in several parts. The rows are equally long.
+pub fn count_by_position<'a>(rows: impl Iterator<Item = &'a [u32]>, mut add: impl FnMut(usize, u32)) {
+    /// The rows are added in binary, with a row for each digit of the counts.
+    const DIGITS: usize = 6;
+    let mut rows = rows.peekable();
+    while let Some(words) = rows.peek().map(|row| row.len()) {
+        let (mut digits, mut carries) = (vec![0; DIGITS * words], vec![0; words]);
+        for row in rows.by_ref().take((1 << DIGITS) - 1) {
+            carries.copy_from_slice(row);
+            for digit in digits.chunks_mut(words) {
+                digit
+                    .iter_mut()
+                    .zip(&mut carries)
+                    .for_each(|(digit, carry)| (*digit, *carry) = (*digit ^ *carry, *digit & *carry));
+            }
+        }
+        for (place, digit) in digits.chunks(words).enumerate() {
+            ones_of_words(digit).for_each(|position| add(position, 1 << place));
+        }
+    }
+}
+
 /// The bits that each step of a perfect shuffle exchanges with those so much higher.
 const SHUFFLE: [(u64, u32); 5] = [
     (0x0000_0000_ffff_0000, 16),
@@ -109,6 +131,16 @@ pub fn times_power_of_two(value: f64, exponent: i32) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn positions_are_counted_over_more_rows_than_one_part_holds() {
+        let rows: Vec<_> = (0..200_u32).map(|row| [u32::MAX, row.wrapping_mul(0x9E37_79B9)]).collect();
+        let mut counts = [0; 64];
+        count_by_position(rows.iter().map(|row| &row[..]), |position, ones| counts[position] += ones);
+        let plainly =
+            |position: usize| rows.iter().map(|row| row[position / 32] >> (position % 32) & 1).sum::<u32>();
+        assert_eq!(counts, std::array::from_fn(plainly));
+    }
 
     #[test]
     fn prefixes_are_counted_across_word_boundaries() {

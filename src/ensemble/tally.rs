@@ -169,9 +169,12 @@ impl Tally {
             (Self::Sums(all), observable @ &Observable::Sites(sites)) => {
                 threads::map(all[times].iter_mut().zip(observations.times.clone()), |(sums, time)| {
                     sums.resize(2 * sites as usize, 0);
-                    let states = observations.at(time).flat_map(|piece| piece.chunks(observable.words()));
-                    for (fold, state) in chains.iter().map(fold_of).zip(states) {
-                        bits::ones_of_words(state).for_each(|site| sums[2 * site + fold] += 1);
+                    for fold in 0..2 {
+                        let states = observations.at(time).flat_map(|piece| piece.chunks(observable.words()));
+                        let of_fold = chains.iter().zip(states).filter(|&(id, _)| fold_of(id) == fold);
+                        bits::count_by_position(of_fold.map(|(_, state)| state), |site, ones| {
+                            sums[2 * site + fold] += ones
+                        });
                     }
                 });
             }
