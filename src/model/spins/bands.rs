@@ -25,12 +25,10 @@ impl Bands {
     pub fn new(interactions: &Interactions) -> Option<Self> {
         let words = interactions.sites().div_ceil(32);
         let mut bands = BTreeMap::new();
-        for (i, j, value) in interactions.entries() {
+        interactions.entries().try_for_each(|(i, j, value)| {
             bands.entry((j - i, value as i64)).or_insert_with(|| vec![0; words])[i / 32] |= 1 << (i % 32);
-            if bands.len() * words > interactions.sites() + interactions.pairs() {
-                return None;
-            }
-        }
+            (bands.len() * words <= interactions.sites() + interactions.pairs()).then_some(())
+        })?;
         let band = |((offset, value), mut sites): (_, Vec<u32>)| {
             sites.truncate(sites.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1));
             Band { offset, value, pairs: bits::count(&sites).into(), sites }

@@ -64,7 +64,11 @@ fn findings(report: &SweepReport) -> Vec<Paragraph> {
         cells.extend(has_upper.then_some(upper));
         cells
     };
-    let steps = |steps: f64| count(steps.round() as u64);
+    // A whole sweep is too coarse a unit for a time of a few.
+    let is_fine = report.points[0].setup.chain.kernel().is_sweep() && !report.is_exact;
+    let steps = |steps: f64| {
+        if is_fine && steps < 100.0 { format!("{steps:.1}") } else { count(steps.round() as u64) }
+    };
     let ratio = |value: Option<f64>| optional(value, |value| format!("{value:.3}"));
     let point = |point: &SweepPoint| {
         let cells = vec![
