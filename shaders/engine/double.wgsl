@@ -22,14 +22,14 @@ fn shifted_left(value: vec2<u32>, places: u32) -> vec2<u32> {
     if places >= 32u {
         return vec2(0u, value.x << (places - 32u));
     }
-    return vec2(value.x << places, (value.y << places) | (value.x >> 1u >> (31u - places)));
+    return vec2(value.x << places, (value.y << places) | ((value.x >> 1u) >> (31u - places)));
 }
 
 fn shifted_right(value: vec2<u32>, places: u32) -> vec2<u32> {
     if places >= 32u {
         return vec2(value.y >> (places - 32u), 0u);
     }
-    return vec2((value.x >> places) | (value.y << 1u << (31u - places)), value.y >> places);
+    return vec2((value.x >> places) | ((value.y << 1u) << (31u - places)), value.y >> places);
 }
 
 // Sets the lowest bit if any one is shifted out, so that rounding does not mistake the rest for a tie.
@@ -74,6 +74,6 @@ fn times_count(value: Double, count: u32) -> Double {
     let high = add(multiply(significand.y, count), vec2(low.y, 0u));
     // The product has three words, and this many bits in the highest.
     let excess = 32u - countLeadingZeros(high.y);
-    let product = shifted_right_sticky(vec2(low.x, high.x), excess) | vec2(0u, high.y << 1u << (31u - excess));
+    let product = shifted_right_sticky(vec2(low.x, high.x), excess) | vec2(0u, (high.y << 1u) << (31u - excess));
     return rounded(value.y & SIGN, exponent_of(value) + excess, product);
 }

@@ -19,16 +19,26 @@ fn sum_over_threads(value: u32) -> u32 {
     return workgroupUniformLoad(&finished_sum);
 }
 
+// A value that bounds a loop with barriers must come this way. A compiler cannot tell that a private one is the
+// same in all threads.
+fn of_first_thread(value: u32) -> u32 {
+    if thread == 0u {
+        finished_sum = value;
+    }
+    return workgroupUniformLoad(&finished_sum);
+}
+
 // Returns the steps taken, less any moves that were due but not made.
 fn advance(begin: u32, end: u32) -> u32 {
+    let first = of_first_thread(moves);
     var count = end - begin;
     if LAZY {
         count = sum_over_threads(heads_between(begin, end, thread, WORKGROUP_SIZE));
     }
-    let end_block = (moves + count + 3u) / 4u;
-    var block = moves / 4u;
+    let end_block = (first + count + 3u) / 4u;
+    var block = first / 4u;
     for (; block < end_block; block += WORKGROUP_SIZE) {
-        four_moves(block + thread, due_moves(block + thread, moves, count));
+        four_moves(block + thread, due_moves(block + thread, first, count));
         finish_round();
     }
     moves += count;
@@ -49,20 +59,19 @@ fn main(
     @builtin(num_workgroups) groups: vec3<u32>,
     @builtin(local_invocation_index) local: u32,
 ) {
-    lane = group.y * groups.x + group.x;
-    if lane >= dispatch.lanes {
+    let place = group.y * groups.x + group.x;
+    if place >= dispatch.lanes {
         return;
     }
+    lane = place;
     thread = local;
     let state = lane * STATE_WORDS;
     chain = states[state + CHAIN];
     check_out(state + BODY);
     if thread == 0u {
         atomicStore(&running_sum, 0u);
-        finished_sum = states[state + MOVES];
+        moves = states[state + MOVES];
     }
-    // It bounds loops that hold barriers, so compilers must see that all threads have the same value.
-    moves = workgroupUniformLoad(&finished_sum);
     let steps = run_chain();
     check_in(state + BODY);
     if thread == 0u {

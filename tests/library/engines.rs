@@ -283,6 +283,7 @@ fn shaders_give_the_same_with_bounds_checks_on() {
     }
 }
 
+/// With `FLIPMIX_SHADERS` set to a folder, it also leaves there those that are plain WGSL, for `tests/tint.py`.
 #[test]
 fn every_shader_translates_to_spirv_msl_and_hlsl() {
     use naga::back::{hlsl, msl, spv};
@@ -294,15 +295,21 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
         sources.push(multiply.probe_source());
         for layout in Layout::ALL {
             let variant = Variant { multiply, layout, workgroup_size: 64 };
+            let bytes = |spec: &ChainSpec| variant.workgroup_bytes(spec, &spec.shader()?);
+            let fits = |spec: &ChainSpec| bytes(spec).is_some_and(|bytes| bytes <= 64 << 10);
             sources.extend(
                 parity_cases()
                     .unwrap()
                     .iter()
+                    .filter(|case| fits(&case.spec))
                     .filter_map(|case| Some(Shader::new(&case.spec, variant)?.source)),
             );
         }
     }
-    for source in sources {
+    for (number, source) in sources.into_iter().enumerate() {
+        if let Some(folder) = std::env::var_os("FLIPMIX_SHADERS").filter(|_| !source.contains("u64(")) {
+            std::fs::write(std::path::Path::new(&folder).join(format!("{number}.wgsl")), &source).unwrap();
+        }
         let module = naga::front::wgsl::parse_str(&source)
             .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
         // The split multiply is for adapters without 64-bit integers, so it must validate without them.
