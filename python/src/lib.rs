@@ -80,8 +80,12 @@ fn exception(error: Error) -> PyErr {
     let message = in_python(&error.to_string());
     match error {
         Error::Invalid(_) | Error::Stored { .. } => PyValueError::new_err(message),
-        // With a number, Python chooses the subclass, such as FileNotFoundError.
-        Error::Io { source, .. } => PyOSError::new_err((source.raw_os_error(), message)),
+        // With a number, Python chooses the subclass, such as FileNotFoundError. Windows' own codes are no errno
+        // values. They go in the fourth argument, which Python translates there and ignores elsewhere.
+        Error::Io { source, .. } => {
+            let code = source.raw_os_error();
+            PyOSError::new_err((code, message, None::<&str>, code))
+        }
         Error::NoAnswer(_) => NoAnswer::new_err(message),
         _ => PyRuntimeError::new_err(message),
     }
