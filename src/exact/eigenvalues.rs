@@ -4,6 +4,12 @@ use crate::error::Result;
 
 /// The first look at an iteration. Each further one comes after twice as many products.
 const FIRST_LOOK: usize = 8;
+const ROUNDING: f64 = 1e-14;
+/// A vector counts as one mode if a product leaves its direction by less than this share of the gap below 1. A mixture
+/// of slow modes also shrinks at a steady rate, which is not that of the slowest.
+const MOST_RESIDUAL: f64 = 1e-3;
+/// After this many relaxation times, any slower mode has come to the fore.
+const TELLING_TIMES: f64 = 20.0;
 
 /// By Lanczos's method, for a symmetric matrix whose `first` unit eigenvector has the eigenvalue 1. There is
 /// none if `most` products do not settle it.
@@ -29,7 +35,8 @@ pub fn second_largest(
         beside = normalise(&mut product);
         // The vectors then span all that the start has a part in.
         if beside < 1e-10 {
-            return Ok(Some(spectral_radius(&entries)));
+            let size = spectral_radius(&entries);
+            return Ok((beside <= MOST_RESIDUAL * (1.0 - size)).then_some(size));
         }
         if estimates.is_due(entries.len()) && estimates.has_settled(spectral_radius(&entries)) {
             return Ok(estimates.last);
@@ -49,6 +56,7 @@ pub fn decay(
     let mut log_factors = Vec::new();
     let mut estimates = Settling::within(1e-4);
     while log_factors.len() < most {
+        let before = estimates.is_due(log_factors.len() + 1).then(|| masses.clone());
         apply(&mut masses)?;
         let total: f64 = masses.iter().sum();
         masses.iter_mut().zip(stationary).for_each(|(mass, target)| *mass -= total * target);
@@ -57,12 +65,15 @@ pub fn decay(
             return Ok(Some(0.0));
         }
         log_factors.push(libm::log(factor));
+        let Some(mut before) = before else { continue };
         // Complex eigenvalues make the factors swing, so the later half of them is averaged.
         let late = &log_factors[log_factors.len() / 2..];
-        if estimates.is_due(log_factors.len())
-            && estimates.has_settled(libm::exp(late.iter().sum::<f64>() / late.len() as f64))
-        {
-            return Ok(estimates.last);
+        let size = libm::exp(late.iter().sum::<f64>() / late.len() as f64);
+        remove(&mut before, &masses);
+        let is_one_mode = normalise(&mut before) <= (MOST_RESIDUAL * (1.0 - size)).max(ROUNDING);
+        let has_run_long = log_factors.len() as f64 * (1.0 - size) >= TELLING_TIMES;
+        if estimates.has_settled(size) && (is_one_mode || has_run_long) {
+            return Ok(Some(size));
         }
     }
     Ok(None)
@@ -84,7 +95,7 @@ impl Settling {
     }
 
     fn has_settled(&mut self, estimate: f64) -> bool {
-        let tolerance = (self.share * (1.0 - estimate)).max(1e-14);
+        let tolerance = (self.share * (1.0 - estimate)).max(ROUNDING);
         self.last.replace(estimate).is_some_and(|last| (last - estimate).abs() <= tolerance)
     }
 }
@@ -117,4 +128,24 @@ fn spectral_radius(entries: &[[f64; 2]]) -> f64 {
         *(if exceeds(middle, 1.0) && exceeds(middle, -1.0) { &mut high } else { &mut low }) = middle;
     }
     high
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_mode_never_passes_for_a_far_slower_one_beside_it() {
+        let gap_of = |gaps: [f64; 3], most| {
+            let apply = |masses: &mut Vec<f64>| {
+                masses.iter_mut().zip(gaps).for_each(|(mass, gap)| *mass *= 1.0 - gap);
+                Ok(())
+            };
+            decay(apply, &[0.0; 3], vec![0.02, 1.0, 1.0], most).unwrap().map(|size| 1.0 - size)
+        };
+        assert_eq!(gap_of([1e-10, 1e-5, 0.9], 4096), None);
+        for (gaps, most) in [([1e-10, 1e-3, 0.9], 65_536), ([1e-10, 0.5, 0.9], 512)] {
+            assert!((gap_of(gaps, most).unwrap() / 1e-10 - 1.0).abs() < 1e-3);
+        }
+    }
 }
