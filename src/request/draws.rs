@@ -66,8 +66,17 @@ fn draws(asked: &mut Asked, kept: &dyn Fn(&MarkovChain) -> u32) -> Result<Sample
         );
     }
     let sample = Sample::new(model, start, steps, kept)?;
+    if any_kernel && sample.model.kernel().is_sweep() {
+        let budget = max_steps.map_or(String::new(), |moves| {
+            format!(", so the budget of {moves} moves is {} of them", moves.div_ceil(sample.model.sites()))
+        });
+        asked
+            .notes
+            .push(format!("The cheapest kernel here is checkerboard. Its step is a whole sweep{budget}."));
+    }
     let note = |name| match sample.length {
         Length::Searching(_) => None,
+        Length::Piloting(..) if name == "max_steps" => None,
         Length::Piloting(..) => {
             Some(format!("note: exact draws are tried first, and `{name}` does not change those"))
         }

@@ -116,7 +116,8 @@ impl Length {
         );
         let burnin = report.burnin.ok_or_else(|| {
             let within_phase = report.settles.map(|settles| {
-                format!("; the starts settle after {settles} steps, so `steps` can sample where they do")
+                let kernel = report.request.chain.kernel();
+                format!("; the starts settle after {settles} steps, so `steps` with `kernel = {kernel}` can sample where they do")
             });
             Error::NoAnswer(format!(
                 "no samples, as the chain is {report}{}",
