@@ -1,8 +1,8 @@
 //! Watches an engine while it is timed, and checks what it saw once the clock has stopped.
 
-use crate::chain::{ChainIds, ChainSpec, Segment};
-use crate::engine::{BatchLimits, Device, Engine, Observations, Reached, Reference, Sink, Sinks, Trace};
-use crate::ensemble::Ensemble;
+use super::workload::Workload;
+use crate::chain::{ChainSpec, Segment};
+use crate::engine::{BatchLimits, Device, Engine, Observations, Reached, Sink, Sinks};
 use crate::error::{Error, Result};
 
 use std::collections::BTreeMap;
@@ -65,18 +65,12 @@ impl Log {
     }
 
     /// Has the reference engine replay the last chain that was logged, and empties the log.
-    pub fn check(&self, ensemble: &Ensemble) -> Result<()> {
+    pub fn check(&self, job: &Workload) -> Result<()> {
         let entries = std::mem::take(&mut *self.entries());
         let chain = entries.last_key_value().map_or(0, |(&(chain, _), _)| chain);
         let (times, records): (Vec<_>, Vec<_>) =
             entries.range((chain, 0)..).map(|(&(_, t), record)| (t, record.clone())).unzip();
-        let chains = ChainIds { first: chain, stride: 1, count: 1 };
-        let segment = Segment {
-            chains,
-            keep_states: false,
-            ..Segment::whole(&ensemble.spec, ensemble.seed, 1, &times)
-        };
-        if times.is_empty() || Trace::of(&mut Reference, &segment)?.observations != records {
+        if times.is_empty() || job.replay(chain, &times)? != records {
             return Err(Error::Device(format!(
                 "chain {chain} of a timed run differs from the reference engine's"
             )));

@@ -1,6 +1,5 @@
 //! The machine on which a benchmark ran, and how much other work it had meanwhile.
 
-use crate::error::{Error, Result};
 use serde::Serialize;
 use std::time::{Instant, SystemTime};
 use sysinfo::{ProcessesToUpdate, System};
@@ -31,11 +30,10 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn begin() -> Result<Self> {
-        let mut system =
-            System::new().map_err(|error| Error::Device(format!("cannot describe this machine: {error}")))?;
+    pub fn begin() -> Self {
+        let mut system = System::new();
         system.refresh_cpu_all();
-        Ok(Self { own_seconds: own_cpu_seconds(&mut system), began: Instant::now(), system })
+        Self { own_seconds: own_cpu_seconds(&mut system), began: Instant::now(), system }
     }
 
     pub fn end(mut self) -> Conditions {

@@ -36,7 +36,7 @@ impl Contender {
             Segment { keep_states: false, ..Segment::whole(&ensemble.spec, ensemble.seed, chains, &end) };
         let (seconds, _) =
             seconds(|| advance_in_parts(self.runner.first_engine(), &segment, &mut |_, _| Ok(())))?;
-        self.log.check(ensemble).map(|()| seconds)
+        self.log.check(job).map(|()| seconds)
     }
 
     fn whole_seconds(&mut self, job: &Workload, chains: u32) -> Result<f64> {
@@ -46,7 +46,7 @@ impl Contender {
             let curve = |model| estimate::curve(model, job.n, &job.ensemble.times, ledger.tally.histograms());
             Ok(self.runner.host().install(|| job.cube.as_ref().map(curve)))
         })?;
-        self.log.check(&job.ensemble).map(|()| seconds)
+        self.log.check(job).map(|()| seconds)
     }
 
     /// Enough chains to time, and more while a GPU takes them nearly for free.

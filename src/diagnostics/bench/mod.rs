@@ -73,7 +73,7 @@ impl Bench {
 
     /// Times everything. `done` sees each row.
     pub fn run(&self, host: &Cpu, done: &mut dyn FnMut(&Row)) -> Result<BenchReport> {
-        let watch = Watch::begin()?;
+        let watch = Watch::begin();
         let Self { usual, other_models, .. } = self;
         let mut rows = Vec::new();
         let mut time = |contender: &mut Contender, series, job: &Workload, chains| {

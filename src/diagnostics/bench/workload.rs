@@ -1,11 +1,14 @@
 //! What is timed.
 
-use crate::chain::ChainIds;
+use crate::chain::{ChainIds, Segment};
+use crate::engine::{Reference, Trace};
 use crate::ensemble::Ensemble;
 use crate::error::Result;
 use crate::experiment::times::even;
 use crate::graph::{Interactions, Network, NetworkKind};
 use crate::model::{Ergm, Kernel, MarkovChain, Model, SpinLaw, Spins, Target};
+use std::collections::hash_map::{Entry, HashMap};
+use std::sync::{Arc, Mutex};
 
 /// The n at which ensemble sizes, rules and shader variants are compared.
 pub const USUAL_N: u32 = 1 << 10;
@@ -13,6 +16,10 @@ pub const USUAL_N: u32 = 1 << 10;
 const STEPS: u32 = 10_000;
 /// The reference engine would take minutes over more.
 const MOST_OWN_STEPS: u32 = 1 << 20;
+const SWEPT_MOVES: u32 = 1 << 23;
+
+/// For each time, one chain's observation.
+type Replay = Vec<Vec<u32>>;
 
 #[derive(Clone)]
 pub struct Workload {
@@ -22,6 +29,8 @@ pub struct Workload {
     pub ensemble: Ensemble,
     /// The model whose curve is estimated from the counts, on the hypercube.
     pub cube: Option<Model>,
+    /// What the reference engine has observed, by chain and times. It is slow, and timed runs repeat their chains.
+    replays: Arc<Mutex<HashMap<(u32, Vec<u32>), Replay>>>,
 }
 
 impl Workload {
@@ -33,7 +42,31 @@ impl Workload {
             None => chain.simulator.starting_at(&start)?,
         };
         let ensemble = Ensemble::new(spec, 1, ChainIds::first(1), times);
-        Ok(Self { name: name.into(), n: chain.sites(), ensemble, cube: chain.lumped().cloned() })
+        Ok(Self {
+            name: name.into(),
+            n: chain.sites(),
+            ensemble,
+            cube: chain.lumped().cloned(),
+            replays: Arc::default(),
+        })
+    }
+
+    /// One of its chains on the reference engine.
+    pub fn replay(&self, chain: u32, times: &[u32]) -> Result<Replay> {
+        let mut replays = self.replays.lock().expect("nothing panics during a replay");
+        Ok(match replays.entry((chain, times.to_vec())) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => {
+                let whole = Segment::whole(&self.ensemble.spec, self.ensemble.seed, 1, times);
+                let chains = ChainIds { first: chain, stride: 1, count: 1 };
+                place
+                    .insert(
+                        Trace::of(&mut Reference, &Segment { chains, keep_states: false, ..whole })?
+                            .observations,
+                    )
+                    .clone()
+            }
+        })
     }
 
     pub fn own(chain: MarkovChain) -> Result<Self> {
@@ -100,5 +133,5 @@ impl Workload {
 
 /// Enough that unpacking a state takes a small share of the time.
 fn sweeps(sites: u32) -> u32 {
-    (MOST_OWN_STEPS / sites).clamp(4, 256)
+    (SWEPT_MOVES / sites).clamp(1, 256)
 }
