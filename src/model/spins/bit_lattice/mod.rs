@@ -6,6 +6,7 @@
 //! A site's *level* gives its threshold. That is its number of neighbours that are 1; or twice that number, if a
 //! missing neighbour must count as half of one.
 
+mod colours;
 mod deciding;
 mod neighbours;
 mod shader;
@@ -41,6 +42,8 @@ pub struct BitLattice {
     repels: bool,
     /// For each colour, those of a whole group's row.
     masks: [Vec<Masks>; 2],
+    /// By word, the sites of the first colour whose number is odd.
+    odd_in_first: Vec<u32>,
 }
 
 /// What a neighbour beyond the last site of a side counts as.
@@ -68,7 +71,7 @@ struct Masks {
 }
 
 impl BitLattice {
-    /// There is one for a lattice of two colours and up to three dimensions.
+    /// Whether a model is on a lattice of two colours and up to three dimensions.
     pub fn fits(tables: &SpinTables) -> bool {
         tables
             .interactions
@@ -105,6 +108,7 @@ impl BitLattice {
             levels_with_one: from_fn(|block| from_fn(|plane| with_one((4 * block + plane) as u32))),
             repels: weight < 0,
             masks: [Vec::new(), Vec::new()],
+            odd_in_first: Vec::new(),
             axes,
             outside,
         };
@@ -112,6 +116,7 @@ impl BitLattice {
         bit_lattice.masks = [0, 1].map(|colour| {
             bit_lattice.masks_of(colour, |site| first_colour.get(site as usize) == (colour == 0))
         });
+        bit_lattice.odd_in_first = bit_lattice.masks[0].iter().flat_map(|masks| masks.odd).collect();
         Some(bit_lattice)
     }
 

@@ -8,7 +8,7 @@ use crate::chain::layout::{BODY, CHAIN, MOVES, PAIR_DISTANCE};
 use crate::chain::{Copies, Group, Observable, Segment, Walker};
 use crate::kernel::checkerboard::BLOCKS;
 use crate::model::spins::observed::Observed;
-use crate::rng::{LANES, Lanes, join};
+use crate::rng::{LANES, Lanes};
 use crate::simd::Simd;
 use crate::state::counted::{BITS, recount};
 use fearless_simd::{Simd as Instructions, dispatch};
@@ -61,12 +61,6 @@ impl BitLattice {
         group.states.iter().enumerate().for_each(|(chain, state)| rows.unpack(chain, state));
         group.drive(0..chains, &mut rows);
     }
-
-    /// The sites of the first colour in a word whose number is odd.
-    #[inline(always)]
-    fn odd_in_first_colour(&self, word: usize) -> u32 {
-        self.masks[0][word / LANES].odd[word % LANES]
-    }
 }
 
 impl Rows<'_> {
@@ -75,15 +69,17 @@ impl Rows<'_> {
     }
 
     fn unpack(&mut self, chain: usize, state: &[u32]) {
-        let (words, [first_rows, second_rows]) = (self.words_of(chain), &mut self.rows);
-        for (copy, (first, second)) in
-            state[BODY..].chunks(self.segment.spec.copy_words).zip(first_rows.iter_mut().zip(second_rows))
-        {
-            for (word, sites) in words.clone().zip(copy[BITS..].chunks(2)) {
-                let [even, odd] = bits::deinterleave(join(*sites.get(1).unwrap_or(&0), sites[0]));
-                let exchanged = (even ^ odd) & self.lattice.odd_in_first_colour(word);
-                (first.words_mut()[word], second.words_mut()[word]) = (even ^ exchanged, odd ^ exchanged);
-            }
+        let (lattice, words, [first_rows, second_rows]) =
+            (self.lattice, self.words_of(chain), &mut self.rows);
+        let copies = state[BODY..].chunks(self.segment.spec.copy_words);
+        for (copy, (first, second)) in copies.zip(first_rows.iter_mut().zip(second_rows)) {
+            self.simd.vectorize(
+                #[inline(always)]
+                || {
+                    lattice
+                        .split(&copy[BITS..], [first, second].map(|row| &mut row.words_mut()[words.clone()]))
+                },
+            );
         }
     }
 
@@ -170,11 +166,7 @@ impl Walker for Rows<'_> {
             self.simd.vectorize(
                 #[inline(always)]
                 || {
-                    write_sites(
-                        lattice,
-                        [first, second].map(|row| &row.words()[words.start..]),
-                        &mut copy[BITS..],
-                    );
+                    lattice.join([first, second].map(|row| &row.words()[words.clone()]), &mut copy[BITS..]);
                     recount(copy, lattice.sites, self.observed.start());
                 },
             );
@@ -194,29 +186,5 @@ impl Walker for Rows<'_> {
             self.observed.observe(self.simd, spec, state, observation);
         }
         true
-    }
-}
-
-/// Writes one copy's sites in their own order, from the words of its two colours.
-#[inline(always)]
-fn write_sites(lattice: &BitLattice, [first, second]: [&[u32]; 2], sites: &mut [u32]) {
-    let both = |first: u32, second: u32, is_odd: u32| {
-        let exchanged = (first ^ second) & is_odd;
-        bits::interleave([first ^ exchanged, second ^ exchanged])
-    };
-    let (parts, rest) = sites.as_chunks_mut::<{ 2 * LANES }>();
-    let done = parts.len() * LANES;
-    for ((part, masks), (first, second)) in parts
-        .iter_mut()
-        .zip(&lattice.masks[0])
-        .zip(first.as_chunks::<LANES>().0.iter().zip(second.as_chunks::<LANES>().0))
-    {
-        let mut pairs = [0; LANES];
-        (0..LANES).for_each(|lane| pairs[lane] = both(first[lane], second[lane], masks.odd[lane]));
-        *part = bytemuck::cast(pairs);
-    }
-    for (word, sites) in (done..).zip(rest.chunks_mut(2)) {
-        let halves = bits::halves(both(first[word], second[word], lattice.odd_in_first_colour(word)));
-        sites.iter_mut().zip(halves).for_each(|(sites, half)| *sites = half);
     }
 }
