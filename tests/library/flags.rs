@@ -41,7 +41,7 @@ const COMMANDS: [(Command, &str); 9] = [
 
 /// A value that no request above has, or has by default. A switch needs none.
 const VALUES: &str = "n=6 theta=3 p=0.9 penalty=2 curie_weiss=0.3 levels=@levels ising=0.05 field=0.3 spins=01 hardcore=0.2 \
-    lattice=5 regular=4 graph_seed=3 couplings=@cycle fields=@numbers pairs=twice formula=kstar(2) coef=0.4,0.1 coef_file=@coefficients max_degree=1 \
+    lattice=5 boundary=free regular=4 graph_seed=3 couplings=@cycle fields=@numbers pairs=twice formula=kstar(2) coef=0.4,0.1 coef_file=@coefficients max_degree=1 \
     max_out_degree=1 max_in_degree=1 constraints=edges vertices=6 graph=@cycle attributes=@people format=gml header=no \
     first_index=0 weight=km relation=kin bipartite=1 dyadic=km=@distances encoding=utf-16le kernel=metropolis start=2 start_file=@state steps=5 points=3 \
     times=1,2 eps=0.3 max_steps=2 burnin=@absent graphs=2 coupling=two-stage observe=distance weights=@numbers monitor=isolates \

@@ -10,6 +10,8 @@ fn shards_and_extensions_give_the_counts_of_one_run() {
         "couple --hardcore 1 --regular 3 --n 20",
         "sweep --ising 0.2 --lattice 8,16",
         "sample --ising 0.3 --field 0.1 --lattice 5x5",
+        "run --ising -0.3 --lattice 5x6 --boundary plus --kernel checkerboard",
+        "sample --hardcore 1 --lattice 3x4x5 --boundary free",
     ] {
         let sandbox = Sandbox::new();
         let whole = sandbox.json(&format!("{command} --seed 1 --chains 600"));
@@ -65,6 +67,15 @@ fn a_graph_of_many_sites_is_the_lattice_that_it_lists() {
 }
 
 #[test]
+fn a_sample_of_a_lattice_is_swept_if_it_has_two_colours() {
+    let sandbox = Sandbox::new();
+    let kernel = |sites| {
+        sandbox.json(&format!("sample --ising 0.2 --lattice {sites} --chains 4 --seed 1"))["kernel"].clone()
+    };
+    assert_eq!(["4x6", "5x6 --boundary free", "5x6"].map(kernel), ["checkerboard", "checkerboard", "scan"]);
+}
+
+#[test]
 fn bad_input_gets_one_line() {
     let sandbox = Sandbox::new();
     sandbox.write("weights.txt", "1 2 0.5\n2 3 1\n3 4 1\n4 1 2\n");
@@ -75,7 +86,14 @@ fn bad_input_gets_one_line() {
         ("run --ising nan --lattice 4x4", "must be finite"),
         ("run --ising 1e9 --lattice 4x4", "would overflow"),
         ("run --ising 0.3 --lattice 2x8", "at least 3"),
-        ("run --ising 0.3 --lattice 1025x1024", "1,048,576 sites"),
+        ("run --ising 0.3 --lattice 4097x4096", "16,777,216 sites"),
+        ("run --ising 0.3 --lattice 1x8 --boundary free", "at least 2"),
+        ("run --ising 0.3 --regular 3 --n 8 --boundary free", "--boundary needs --lattice"),
+        ("run --hardcore 1 --lattice 4x4 --boundary plus", "--boundary free"),
+        ("run --ising 0.3 --lattice 4x7 --kernel checkerboard", "a periodic side of 7"),
+        ("run --n 16 --kernel checkerboard", "is for spin systems"),
+        ("run --vertices 5 --p 0.3 --kernel checkerboard", "is for spin systems"),
+        ("view --ising 0.3 --lattice 4x4 --kernel checkerboard --out page", "single moves"),
         ("run --ising 0.3 --lattice 4x4 --kernel tnt", "is for graph models"),
         ("run --ising 0.3 --regular 3 --n 7", "product is odd"),
         ("run --hardcore 1 --lattice 4x4 --start ones", "hard-core rule forbids; use --start zeros"),
