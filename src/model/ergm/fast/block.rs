@@ -1,5 +1,7 @@
 //! Some of a vertex's neighbours, in one vector of 16 bytes.
 
+#![cfg_attr(not(target_arch = "x86_64"), allow(unused_variables, reason = "only x86 chooses by `simd`"))]
+
 use crate::simd::Simd;
 use std::hint::select_unpredictable;
 

@@ -1,5 +1,7 @@
 //! Finds the k-th edge end of a graph that keeps changing. The ends are numbered row by row.
 
+#![cfg_attr(not(target_arch = "x86_64"), allow(unused_variables, reason = "only x86 chooses by `simd`"))]
+
 use crate::simd::Simd;
 use std::array::from_fn;
 
