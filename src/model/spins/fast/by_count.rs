@@ -3,7 +3,7 @@
 //! and picks one bit, without a branch that the processor could mispredict.
 
 use super::{Mover, Moves, SECOND_COPY};
-use crate::kernel::Kernel;
+use crate::kernel::{Acceptance, Kernel};
 use crate::model::spins::tables::{AlikeSites, SpinTables};
 use crate::simd::Simd;
 use std::hint::select_unpredictable;
@@ -23,6 +23,9 @@ pub struct Outcomes {
     slack: u64,
     /// Whether they are for the copies of a pair, in which a one reads the uniform from the top.
     is_pair: bool,
+    /// It exchanges the counts of the two copies, if each must read the other.
+    rotation: u32,
+    is_heat_bath: bool,
     by_first_bits: [u32; 1 << FIRST_BITS],
 }
 
@@ -40,6 +43,8 @@ impl Outcomes {
             thresholds: (0..=alike.degree).map(thresholds).collect(),
             slack: Moves::slack(kernel, sites),
             is_pair,
+            rotation: if alike.repels() { SECOND_COPY } else { 0 },
+            is_heat_bath: kernel.acceptance() == Acceptance::HeatBath,
             by_first_bits: [0; _],
         };
         outcomes.by_first_bits = std::array::from_fn(|first_bits| {
@@ -64,12 +69,33 @@ impl Outcomes {
             .then_some(outcomes)
     }
 
-    #[cold]
-    #[inline(never)]
-    fn of_close_call(&self, moves: &Moves, place: usize) -> u32 {
+    /// A site's byte after a move that its first bits leave open.
+    fn after_close_call(&self, moves: &Moves, place: usize, sum: u8, own: u8) -> u8 {
         let fraction = moves.fractions[place];
-        self.of_fractions(fraction, fraction).unwrap_or_else(|| self.of(moves.uniform(place)))
+        let outcomes = self.of_fractions(fraction, fraction).unwrap_or_else(|| self.of(moves.uniform(place)));
+        if self.is_pair {
+            self.pair_after(outcomes, moves.proposed_value(place), sum, own)
+        } else {
+            pick(outcomes, sum, own)
+        }
     }
+
+    /// `counts` is the sum of the neighbours' bytes, and `both` the site's own.
+    #[inline(always)]
+    fn pair_after(&self, mut outcomes: u32, proposed_value: Option<bool>, counts: u8, both: u8) -> u8 {
+        // A copy that has the value which a lazy step proposes keeps it.
+        if let Some(value) = proposed_value {
+            outcomes = select_unpredictable(value, outcomes | CASES_OF_ONE, outcomes & CASES_OF_ONE);
+        }
+        let counts = counts.rotate_left(self.rotation);
+        pick(outcomes, counts & 15, both & 1)
+            | pick(outcomes, counts >> SECOND_COPY, both >> SECOND_COPY) << SECOND_COPY
+    }
+}
+
+#[inline(always)]
+fn pick(outcomes: u32, ones: u8, own: u8) -> u8 {
+    outcomes.wrapping_shr(case(ones, own)) as u8 & 1
 }
 
 /// `outcomes` keeps those of this kernel, for single chains and for pairs.
@@ -93,20 +119,27 @@ pub fn mover<'a>(
     let sites = tables.interactions.sites() as u32;
     let outcomes =
         outcomes[usize::from(is_pair)].get_or_init(|| Outcomes::new(alike, kernel, is_pair, sites));
-    Some(new(tables.interactions.neighbours(), outcomes, alike.repels(), simd))
+    Some(new(tables.interactions.neighbours(), outcomes, simd))
 }
 
 struct ByCount<'a, const DEGREE: usize> {
     /// One row for each site, and each entry is a site.
     neighbours: &'a [[u32; DEGREE]],
     outcomes: &'a Outcomes,
-    repels: bool,
     simd: Simd,
 }
 
 impl<'a, const DEGREE: usize> ByCount<'a, DEGREE> {
-    fn boxed(neighbours: &'a [u32], outcomes: &'a Outcomes, repels: bool, simd: Simd) -> Box<dyn Mover + 'a> {
-        Box::new(Self { neighbours: neighbours.as_chunks().0, outcomes, repels, simd })
+    fn boxed(neighbours: &'a [u32], outcomes: &'a Outcomes, simd: Simd) -> Box<dyn Mover + 'a> {
+        Box::new(Self { neighbours: neighbours.as_chunks().0, outcomes, simd })
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn make_close_call(&self, values: &mut [u8], moves: &Moves, place: usize) {
+        let site = moves.sites().0[place] as usize;
+        let sum = self.neighbours[site].iter().map(|&other| values[other as usize]).sum();
+        values[site] = self.outcomes.after_close_call(moves, place, sum, values[site]);
     }
 
     /// Gives each move's site the byte that `update` makes of its place, its outcomes, the sum of the
@@ -124,11 +157,11 @@ impl<'a, const DEGREE: usize> ByCount<'a, DEGREE> {
         let Self { neighbours, outcomes, .. } = *self;
         assert!(site_count == neighbours.len() && site_count <= values.len());
         let mut make_move = |place: usize, site: u32, fraction: u32| {
-            let mut of_move = outcomes.by_first_bits[(fraction >> (32 - FIRST_BITS)) as usize];
-            if of_move & IS_SURE == 0 {
-                of_move = outcomes.of_close_call(moves, place);
-            }
+            let of_move = outcomes.by_first_bits[(fraction >> (32 - FIRST_BITS)) as usize];
             let site = site as usize;
+            if of_move & IS_SURE == 0 {
+                return self.make_close_call(values, moves, place);
+            }
             // SAFETY: a move's site and all neighbours are below `site_count`, and both slices are that long.
             let (sum, own) = unsafe {
                 let around =
@@ -148,39 +181,28 @@ impl<'a, const DEGREE: usize> ByCount<'a, DEGREE> {
             make_move(place, sites[place], moves.fractions[place]);
         }
     }
-
-    /// The byte of a pair's site after a move.
-    #[inline(always)]
-    fn pair_after(&self, outcomes: u32, counts: u8, both: u8) -> u8 {
-        let counts = if self.repels { counts.rotate_left(SECOND_COPY) } else { counts };
-        pick(outcomes, counts & 15, both & 1)
-            | pick(outcomes, counts >> SECOND_COPY, both >> SECOND_COPY) << SECOND_COPY
-    }
-}
-
-#[inline(always)]
-fn pick(outcomes: u32, ones: u8, own: u8) -> u8 {
-    outcomes.wrapping_shr(case(ones, own)) as u8 & 1
 }
 
 impl<const DEGREE: usize> Mover for ByCount<'_, DEGREE> {
     fn make_moves(&mut self, values: &mut [u8], moves: &Moves, places: Range<usize>) {
+        let Outcomes { is_pair, rotation, is_heat_bath, .. } = *self.outcomes;
         self.simd.specialize_up_to_avx2(
             #[inline(always)]
             |_| {
-                if !self.outcomes.is_pair {
-                    return self.each_move(values, moves, places, |_, outcomes, ones, own| {
-                        pick(outcomes, ones, own)
+                if !is_pair {
+                    self.each_move(values, moves, places, |_, outcomes, ones, own| pick(outcomes, ones, own));
+                } else if is_heat_bath {
+                    // The old values matter only in a close call.
+                    self.each_move(values, moves, places, |_, outcomes, counts, _| {
+                        let counts = counts.rotate_left(rotation);
+                        pick(outcomes, counts & 15, 0)
+                            | pick(outcomes, counts >> SECOND_COPY, 0) << SECOND_COPY
+                    });
+                } else {
+                    self.each_move(values, moves, places, |place, outcomes, counts, both| {
+                        self.outcomes.pair_after(outcomes, moves.proposed_value(place), counts, both)
                     });
                 }
-                self.each_move(values, moves, places, |place, mut outcomes, counts, both| {
-                    // A lazy step proposes a value, and a copy that has it keeps it.
-                    if let Some(value) = moves.proposed_value(place) {
-                        outcomes =
-                            select_unpredictable(value, outcomes | CASES_OF_ONE, outcomes & CASES_OF_ONE);
-                    }
-                    self.pair_after(outcomes, counts, both)
-                });
             },
         );
     }
