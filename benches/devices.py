@@ -36,6 +36,10 @@ def card(folder: Path) -> None:
     for n, chains, steps in ((1 << 10, 1 << 20, 10**5), (1 << 16, 1 << 15, 10**7)):
         seconds = compare(f"n = {n}", f"run --n {n} --chains {chains} --steps {steps}", "gpu")
         print(f"  {chains * steps / 2 / seconds / 1e9:.1f} moves/ns, from start to exit")
+    for side, chains in ((64, 1 << 16), (4096, 16)):
+        job = f"sample --ising 0.3 --lattice {side}x{side} --kernel checkerboard --chains {chains} --steps 10000"
+        seconds = compare(f"checkerboard on {side}x{side}", job, "gpu", rounds=1)
+        print(f"  {chains * side * side * 10000 / seconds / 1e9:.0f} moves/ns, from start to exit")
     compare("burn-in of faux.mesa.high", f"burnin {school_flags('faux.mesa.high', folder)} --kernel tnt", "gpu")
 
 

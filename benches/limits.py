@@ -24,6 +24,7 @@ MANY_DRAWS = "sample --ising 0.1 --lattice 3x3 --steps 1 --chains 2^26"
 AT_LIMITS = {
     "2^24 bits": "sample --n 2^24 --p 0.5 --steps 1 --chains 16 --graphs 16",
     "2^22 levels": "run --n 2^22 --curie-weiss 0.5 --steps 1e4 --chains 64",
+    "2^24 sites of a lattice": "sample --ising 0.1 --lattice 256x256x256 --boundary plus --chains 4 --graphs 4",
     "2^23 pairs of spins": "sample --ising 0.05 --regular 16 --n 2^20 --steps 1 --chains 4 --graphs 4",
     "2,048 vertices": "sample --vertices 2048 --directed --p 0.5 --start complete --steps 1 --chains 4",
     "20 exact sites": "exact --ising 0.2 --lattice 4x5 --stationary --steps 10",

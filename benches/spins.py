@@ -23,14 +23,14 @@ from numpy.typing import NDArray
 from timing import flipmix
 
 SWEEPS, ROUNDS = 400, 3
+GAMMA = np.uint64(0x9E3779B97F4A7C15)
 Couplings = dict[tuple[int, int], float]
 Spins = NDArray[np.int8]
 
 
 @njit(inline="always")
-def draw(step: int, sites: int) -> tuple[np.uint64, np.uint32]:
-    """A site and 32 random bits, from Steele, Lea and Flood's SplitMix64."""
-    word = np.uint64(step) * np.uint64(0x9E3779B97F4A7C15)
+def draw(word: np.uint64, sites: int) -> tuple[np.uint64, np.uint32]:
+    """A site and 32 random bits, from Steele, Lea and Flood's SplitMix64. Its word grows by GAMMA for each draw."""
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     word ^= word >> np.uint64(31)
@@ -39,14 +39,16 @@ def draw(step: int, sites: int) -> tuple[np.uint64, np.uint32]:
 
 @njit
 def numba_on_torus(neighbours: NDArray[np.uint16], beta: float, chains: int) -> Spins:
-    """A byte a site, four neighbours written out, and a table of chances."""
-    sites = len(neighbours)
+    """A byte a site, four neighbours written out, and a table of chances. The size is compiled in."""
+    sites = 32 * 32
     limits = (2.0**32 / (1 + np.exp(-2 * beta * np.arange(-4, 5, 2)))).astype(np.uint64)
     states = np.ones((chains, sites), np.uint8)
+    word = np.uint64(0)
     for chain in range(chains):
         bits = states[chain]
-        for step in range(chain * SWEEPS * sites, (chain + 1) * SWEEPS * sites):
-            site, uniform = draw(step, sites)
+        for _ in range(SWEEPS * sites):
+            word += GAMMA
+            site, uniform = draw(word, sites)
             around = neighbours[site]
             bits[site] = uniform < limits[bits[around[0]] + bits[around[1]] + bits[around[2]] + bits[around[3]]]
     return (2 * states.astype(np.int8) - 1).astype(np.int8)
@@ -57,10 +59,12 @@ def numba_on_matrix(matrix: NDArray[np.float32], beta: float, chains: int) -> Sp
     """Each move takes one vectorised product of a row and the state."""
     sites = len(matrix)
     states = np.ones((chains, sites), np.float32)
+    word = np.uint64(0)
     for chain in range(chains):
         spins = states[chain]
-        for step in range(chain * SWEEPS * sites, (chain + 1) * SWEEPS * sites):
-            site, uniform = draw(step, sites)
+        for _ in range(SWEEPS * sites):
+            word += GAMMA
+            site, uniform = draw(word, sites)
             field = np.float32(0)
             for other in range(sites):
                 field += matrix[site, other] * spins[other]
