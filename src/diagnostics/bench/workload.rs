@@ -18,6 +18,7 @@ const STEPS: u32 = 10_000;
 const MOST_OWN_STEPS: u32 = 1 << 20;
 const SWEPT_MOVES: u32 = 1 << 23;
 
+type ChainAndTimes = (u32, Vec<u32>);
 /// For each time, one chain's observation.
 type Replay = Vec<Vec<u32>>;
 
@@ -29,8 +30,8 @@ pub struct Workload {
     pub ensemble: Ensemble,
     /// The model whose curve is estimated from the counts, on the hypercube.
     pub cube: Option<Model>,
-    /// What the reference engine has observed, by chain and times. It is slow, and timed runs repeat their chains.
-    replays: Arc<Mutex<HashMap<(u32, Vec<u32>), Replay>>>,
+    /// What the reference engine has observed. It is slow, and timed runs repeat their chains.
+    replays: Arc<Mutex<HashMap<ChainAndTimes, Replay>>>,
 }
 
 impl Workload {

@@ -177,8 +177,8 @@ impl<'a, const DEGREE: usize> ByCount<'a, DEGREE> {
                 make_move(places.start + UNROLLED * group + index, sites[index], fractions[index]);
             }
         }
-        for place in places.end - rest.len()..places.end {
-            make_move(place, sites[place], moves.fractions[place]);
+        for (place, &site) in (places.end - rest.len()..).zip(rest) {
+            make_move(place, site, moves.fractions[place]);
         }
     }
 }
