@@ -1,6 +1,6 @@
 # Carries a model's terms over, and checks that flipmix counts them as ergm does.
 
-# Adds the program's `arguments` for the model, the `carried_names` of its statistics, and the `constants` that those lack.
+# Adds the program's `arguments`, the `carried_names` of the model's statistics, and the `constants` that those lack.
 carry_terms <- function(model, folder) {
   scope <- environment(model$formula)
   terms <- lapply(model$terms, function(term) {
