@@ -87,8 +87,11 @@ impl Pilot {
         let pairs = round.finished();
         let unmet = round.tally.unmet();
         if let Some(time) = unmet.iter().position(|&unmet| unmet as f64 <= left * f64::from(pairs)) {
-            let steps = even(steps, POINTS)[time].max(1).next_multiple_of(simulator.period());
-            return Self::Closes { steps, pairs };
+            let closing = even(steps, POINTS)[time].max(1);
+            // The first round may be longer than the budget.
+            if closing <= budget {
+                return Self::Closes { steps: closing.next_multiple_of(simulator.period()), pairs };
+            }
         }
         let budget =
             budget.min(MOST_STEPS).min(if simulator.is_monotone() { u32::MAX } else { patience(simulator) });

@@ -68,7 +68,10 @@ fn draws(asked: &mut Asked, kept: &dyn Fn(&MarkovChain) -> u32) -> Result<Sample
     let sample = Sample::new(model, start, steps, kept)?;
     if any_kernel && sample.model.kernel().is_sweep() {
         let budget = max_steps.map_or(String::new(), |moves| {
-            format!(", so the budget of {moves} moves is {} of them", moves.div_ceil(sample.model.sites()))
+            format!(
+                ", so the `max_steps` of {moves} moves are {} of them",
+                moves.div_ceil(sample.model.sites())
+            )
         });
         asked
             .notes
