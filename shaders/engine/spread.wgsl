@@ -7,7 +7,7 @@ struct Spread {
     state_words: u32,
 }
 
-@group(0) @binding(0) var<uniform> spread: Spread;
+@group(0) @binding(0) var<storage, read> spread: Spread;
 // Whole states, end to end. Chain i takes the i-th, modulo their number.
 @group(0) @binding(1) var<storage, read> starts: array<u32>;
 @group(0) @binding(2) var<storage, read_write> states: array<u32>;

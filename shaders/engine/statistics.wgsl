@@ -21,7 +21,7 @@ struct Request {
     budget: u32,
 }
 
-@group(0) @binding(0) var<uniform> request: Request;
+@group(0) @binding(0) var<storage, read> request: Request;
 @group(0) @binding(1) var<storage, read> states: array<u32>;
 @group(0) @binding(2) var<storage, read> tables: array<vec2<u32>>;
 // The number of threads that have finished, which is zero at first. Then each chain's observation.

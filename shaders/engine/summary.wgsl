@@ -21,7 +21,7 @@ const LANES_PER_THREAD = 16u;
 // The counts that a workgroup keeps to itself. Most chains share a few cells, and would queue for them.
 const NEAR = 2048u;
 
-@group(0) @binding(0) var<uniform> request: Request;
+@group(0) @binding(0) var<storage, read> request: Request;
 @group(0) @binding(1) var<storage, read> output: array<u32>;
 // The sum of the right receipts. Then, for each observation, those of the replayed chains and two counts
 // for each cell. It is all zeros at first.

@@ -13,7 +13,7 @@ struct Request {
     padding: vec2<u32>,
 }
 
-@group(0) @binding(0) var<uniform> request: Request;
+@group(0) @binding(0) var<storage, read> request: Request;
 @group(0) @binding(1) var<storage, read> states: array<u32>;
 // The words that were read, and then the counts by bit and fold. It is all zeros at first.
 @group(0) @binding(2) var<storage, read_write> sums: array<atomic<u32>>;

@@ -181,7 +181,7 @@ impl<'a> GpuBatch<'a> {
             }
         });
         let buffers =
-            [&context.uniform(self.summary.request(dispatch.receipt())), &self.output, &self.summarised];
+            [&context.request(self.summary.request(dispatch.receipt())), &self.output, &self.summarised];
         reducing.push(Pass::new(summarise, &buffers, self.summary.workgroups(observations)));
         work.cleared.push(self.summarised.clone());
 
@@ -377,7 +377,7 @@ fn upload_states(gpu: &mut Gpu, segment: &Segment) -> Result<wgpu::Buffer> {
             let starts: Vec<_> =
                 (0..starts.len() as u32).flat_map(|id| spec.start(segment.seed, id)).collect();
             let request = [chains.first, chains.stride, chains.count as u32, spec.state_words() as u32];
-            let buffers = [&context.uniform(request), &context.upload(&starts), &states];
+            let buffers = [&context.request(request), &context.upload(&starts), &states];
             let pass = Pass::new(spread, &buffers, [words.div_ceil(64).min(u16::MAX.into()), 1]);
             context.run(&Submission::of(vec![pass], &states, 0..1), segment.meter).map(|_| states)
         }

@@ -213,6 +213,12 @@ impl Context {
         buffer
     }
 
+    /// The arguments of a small shader. If they were uniform, Mesa 22's lavapipe would compile it anew for each
+    /// dispatch, and never free it.
+    pub fn request<T: bytemuck::Pod>(&self, value: T) -> wgpu::Buffer {
+        self.upload(&[value])
+    }
+
     pub fn upload<T: bytemuck::Pod>(&self, values: &[T]) -> wgpu::Buffer {
         let buffer = self.storage(size_of_val(values) / 4);
         self.write(&buffer, values);

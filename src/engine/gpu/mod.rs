@@ -32,7 +32,7 @@ use super::{BatchLimits, Cpu, Device, Engine, Faults, Reached, Sink, Sinks};
 use crate::chain::{ChainSpec, Segment};
 use crate::error::{Error, Result};
 use batch::Resident;
-use context::{Context, READ, UNIFORM, WRITE};
+use context::{Context, READ, WRITE};
 use flight::Flight;
 use program::Tuning;
 use recent::Recent;
@@ -85,8 +85,8 @@ impl Gpu {
     fn within(limits: wgpu::Limits, adapter: &Adapter, host: Cpu) -> Result<Self> {
         let context = Context::open(adapter, limits)?;
         Ok(Self {
-            spread: context.pipeline(SPREAD_SOURCE, &[UNIFORM, READ, WRITE], true)?,
-            summarise: context.pipeline(SUMMARY_SOURCE, &[UNIFORM, READ, WRITE], true)?,
+            spread: context.pipeline(SPREAD_SOURCE, &[READ, READ, WRITE], true)?,
+            summarise: context.pipeline(SUMMARY_SOURCE, &[READ, READ, WRITE], true)?,
             adapter: adapter.clone(),
             context,
             host,

@@ -5,7 +5,7 @@
 //! runs out, the host counts that observation from the states, and the device tries ever more seldom.
 
 use super::Gpu;
-use super::context::{Pass, READ, UNIFORM, WRITE};
+use super::context::{Pass, READ, WRITE};
 use crate::chain::layout::{BODY, PAIR_DISTANCE};
 use crate::chain::{ChainSpec, Further, Linear, Observable, Segment};
 use crate::error::Result;
@@ -73,8 +73,8 @@ impl Counter {
         let in_all = if gpu.adapter.is_discrete() { BUDGET } else { BUDGET / INTEGRATED_SLOWNESS };
         let budget = (in_all / (lanes * statistics)).min(THREAD_BUDGET) >> gpu.backoff;
         Ok(Some(Self {
-            pipeline: gpu.pipeline(source.assemble(), &[UNIFORM, READ, READ, WRITE])?,
-            request: gpu.context.uniform([lanes, statistics, budget, 0].map(|value| value as u32)),
+            pipeline: gpu.pipeline(source.assemble(), &[READ, READ, READ, WRITE])?,
+            request: gpu.context.request([lanes, statistics, budget, 0].map(|value| value as u32)),
             tables: gpu.tables(source.tables),
             counted: gpu.context.storage(1 + 2 * lanes * statistics),
             lanes,

@@ -2,7 +2,7 @@
 //! `shaders/engine/sums.wgsl` is the twin.
 
 use super::Gpu;
-use super::context::{Pass, READ, Submission, UNIFORM, WRITE, fault};
+use super::context::{Pass, READ, Submission, WRITE, fault};
 use crate::bits;
 use crate::chain::layout::BODY;
 use crate::chain::{ChainSpec, Observable, Segment};
@@ -34,8 +34,8 @@ impl Adder {
         }
         let sizes = [chains.count, LANES_PER_THREAD, spec.state_words(), BODY].map(|size| size as u32);
         Ok(Some(Self {
-            pipeline: gpu.pipeline(SUMS_SOURCE.into(), &[UNIFORM, READ, WRITE])?,
-            request: gpu.context.uniform([
+            pipeline: gpu.pipeline(SUMS_SOURCE.into(), &[READ, READ, WRITE])?,
+            request: gpu.context.request([
                 sizes[0],
                 chains.first,
                 chains.stride,
