@@ -288,7 +288,10 @@ fn results_stored_by_earlier_releases_open_and_go_on() {
         let has_searched = name.contains("-burnin")
             || ["v1-sample.json", "v2-spin-searched.json", "v2-spin-sweep.json"].contains(&name);
         let resumed = sandbox.json(&format!("{command} --out kept"));
-        let expected = if has_searched { opened } else { sandbox.json(command) };
+        // A sample of spins keeps its kernel, although another is now cheaper.
+        let kernel = opened["kernel"].as_str().filter(|_| command.starts_with("sample --ising"));
+        let kernel = kernel.map_or(String::new(), |kernel| format!("--kernel {kernel}"));
+        let expected = if has_searched { opened } else { sandbox.json(&format!("{command} {kernel}")) };
         assert_eq!(resumed["digest"], expected["digest"], "{name}");
         assert_eq!(
             resumed["is_outdated"] == true,
