@@ -4,11 +4,13 @@
 //! other law implements [`FlipModel`]. Each becomes a [`MarkovChain`], which every experiment takes.
 //! A [`Chain`] takes its steps one at a time.
 
+mod annealing;
 pub(crate) mod ergm;
 mod family;
 pub(crate) mod hypercube;
 mod markov_chain;
 mod single_chain;
+mod site_bytes;
 pub(crate) mod spins;
 mod starts;
 

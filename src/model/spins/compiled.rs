@@ -1,12 +1,12 @@
 //! A spin system as a [`FlipModel`], with its fast paths and its shader.
 
 use super::bit_lattice::BitLattice;
-use super::observed::Observed;
 use super::tables::SpinTables;
-use super::{Coding, SpinLaw, fast, probes, shader};
+use super::{SpinLaw, fast, probes, shader};
 use crate::chain::{ChainSpec, Group, Overrides};
 use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
+use crate::model::site_bytes::{Observed, Outcomes};
 use crate::state::{Bits, CountedBits, State};
 use crate::wgsl::ShaderSource;
 use std::sync::{Arc, OnceLock};
@@ -24,7 +24,7 @@ pub struct CompiledSpins {
 #[derive(Default)]
 pub struct KernelTables {
     bit_lattice: OnceLock<Option<BitLattice>>,
-    outcomes: [OnceLock<fast::Outcomes>; 2],
+    outcomes: [OnceLock<Outcomes>; 2],
 }
 
 impl CompiledSpins {
@@ -77,13 +77,7 @@ impl FlipModel for CompiledSpins {
     }
 
     fn coefficients(&self) -> Option<Vec<f64>> {
-        match self.tables.law {
-            SpinLaw::Ising { beta, field, coding } if field != 0.0 => {
-                Some(vec![if coding == Coding::PlusMinus { 2.0 * field } else { field }, -beta])
-            }
-            // The log weight would only repeat one of the statistics.
-            _ => None,
-        }
+        self.tables.law.coefficients()
     }
 
     fn probes(&self) -> Vec<(String, CountedBits)> {

@@ -68,12 +68,7 @@ impl Family for Spins {
     }
 
     fn parameter(&self) -> SweepParameter {
-        match self.law() {
-            SpinLaw::Ising { beta, .. } => SweepParameter { beta: Some(beta), ..SweepParameter::default() },
-            SpinLaw::HardCore { fugacity } => {
-                SweepParameter { fugacity: Some(fugacity), ..SweepParameter::default() }
-            }
-        }
+        self.law().parameter()
     }
 
     fn stored(&self) -> Option<(&'static str, Value)> {
@@ -110,10 +105,7 @@ impl Family for Spins {
     }
 
     fn site_labels(&self) -> [String; 2] {
-        match self.law() {
-            SpinLaw::HardCore { .. } => ["empty".into(), "occupied".into()],
-            SpinLaw::Ising { .. } => [format!("spin {}", self.site_values()[0]), "spin +1".into()],
-        }
+        self.law().site_labels()
     }
 
     /// All ones, unless the hard-core rule forbids that.

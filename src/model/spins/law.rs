@@ -1,5 +1,6 @@
 //! The stationary laws of spin systems.
 
+use crate::model::SweepParameter;
 use crate::text::brief;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -55,6 +56,33 @@ impl SpinLaw {
     /// The Ising model with ±1 spins and no uniform field.
     pub fn ising(beta: f64) -> Self {
         Self::Ising { beta, field: 0.0, coding: Coding::PlusMinus }
+    }
+
+    /// The weights of the ones and the energy in the log of π; or none, if that only repeats one of the two.
+    pub(crate) fn coefficients(self) -> Option<Vec<f64>> {
+        match self {
+            Self::Ising { beta, field, coding } if field != 0.0 => {
+                Some(vec![if coding == Coding::PlusMinus { 2.0 * field } else { field }, -beta])
+            }
+            _ => None,
+        }
+    }
+
+    /// How a site that is 0 is called, and one that is 1.
+    pub(crate) fn site_labels(self) -> [String; 2] {
+        match self {
+            Self::HardCore { .. } => ["empty".into(), "occupied".into()],
+            Self::Ising { coding, .. } => [format!("spin {}", coding.spin(false)), "spin +1".into()],
+        }
+    }
+
+    pub(crate) fn parameter(self) -> SweepParameter {
+        match self {
+            Self::Ising { beta, .. } => SweepParameter { beta: Some(beta), ..SweepParameter::default() },
+            Self::HardCore { fugacity } => {
+                SweepParameter { fugacity: Some(fugacity), ..SweepParameter::default() }
+            }
+        }
     }
 
     /// The values of its spins.

@@ -7,7 +7,6 @@ mod energy;
 mod family;
 mod fast;
 mod law;
-mod observed;
 mod probes;
 mod shader;
 mod stored;

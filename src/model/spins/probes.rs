@@ -2,42 +2,20 @@
 
 use super::SpinLaw;
 use super::tables::SpinTables;
-use crate::kernel::Acceptance;
-use crate::rng::ChainRng;
+use crate::model::annealing;
 use crate::state::{Bits, State};
-use crate::threads;
 use std::collections::VecDeque;
 
-const ANNEALED_STATES: u32 = 8;
-/// The sweeps of one annealing: the most, unless those would pass over more than `ANNEALING_WORK` links.
-const SWEEPS: [usize; 2] = [8, 512];
-const ANNEALING_WORK: usize = 1 << 24;
-
-/// Both uniform states, the two halves, any two-colourings, and annealed states with their opposites.
 pub fn probes(tables: &SpinTables) -> Vec<(String, Bits)> {
-    let sites = tables.interactions.sites();
-    let mut probes = Vec::new();
-    let mut add = |[name, opposite]: [&str; 2], is_one: &dyn Fn(usize) -> bool| {
-        probes.push((name.to_owned(), Bits::from_fn(sites as u32, is_one)));
-        probes.push((opposite.to_owned(), Bits::from_fn(sites as u32, |site| !is_one(site))));
-    };
-    add(["all ones", "all zeros"], &|_| true);
+    let sites = tables.interactions.sites() as u32;
     let of_links = || {
-        tables
-            .interactions
-            .two_colouring(|_| true)
-            .map(|colours| Bits::from_fn(sites as u32, |site| colours[site]))
+        tables.interactions.two_colouring(|_| true).map(|colours| Bits::from_fn(sites, |site| colours[site]))
     };
     let has_both = |colours: &Bits| colours.ones() > 0;
-    if let Some(colours) = tables.reversed.clone().filter(has_both).or_else(of_links).filter(has_both) {
-        add(["a two-colouring", "the opposite two-colouring"], &|site| colours.get(site));
-    }
-    add(["the first half", "the second half"], &|site| site < sites / 2);
-    for (number, state) in (1..).zip(annealed(tables)) {
-        let name = format!("annealed state {number}");
-        add([&name, &format!("the opposite of {name}")], &|site| state.get(site));
-    }
-    probes
+    annealing::probes(
+        annealed(tables),
+        tables.reversed.clone().filter(has_both).or_else(of_links).filter(has_both),
+    )
 }
 
 /// The distance from it tells apart wells that have the same S and the same energy, such as the two
@@ -57,7 +35,7 @@ pub fn best_annealed(tables: &SpinTables) -> Bits {
         };
         state.sites_of_ones().map(of_site).sum::<i128>()
     };
-    annealed(tables).iter().max_by_key(twice_log_weight).cloned().unwrap_or_else(|| anneal(tables, 0))
+    annealed(tables).iter().max_by_key(twice_log_weight).expect("some states are annealed").clone()
 }
 
 /// Spreads from a 1 in each part of the graph, and gives each site the value that its links to the earlier ones favour. Where few
@@ -85,29 +63,6 @@ pub fn ordered(tables: &SpinTables) -> Bits {
 }
 
 fn annealed(tables: &SpinTables) -> &[Bits] {
-    if tables.annealed.get().is_none() {
-        // Threads that waited inside `get_or_init` could be the very ones that this work needs.
-        let states = threads::map(0..ANNEALED_STATES, |index| anneal(tables, index));
-        let _ = tables.annealed.set(states);
-    }
-    tables.annealed.get_or_init(Vec::new)
-}
-
-/// Cools a random state by heat-bath sweeps, from an infinite temperature to half of the model's own.
-fn anneal(tables: &SpinTables, index: u32) -> Bits {
-    let sites = tables.interactions.sites();
-    let sweeps = (ANNEALING_WORK / (sites + tables.weights.len())).clamp(SWEEPS[0], SWEEPS[1]) as i64;
-    let mut uniforms = ChainRng::new(0, index).start_uniforms();
-    let mut state = Bits::zeros(sites as u32);
-    for sweep in 0..=sweeps {
-        for (site, uniform) in (0..sites).zip(&mut uniforms) {
-            let log_odds = tables.log_odds(site, |neighbour, _| state.get(neighbour));
-            let threshold =
-                Acceptance::HeatBath.threshold((log_odds / sweeps).saturating_mul(2 * sweep).max(-i64::MAX));
-            if (uniform <= threshold) != state.get(site) {
-                state.flip(site);
-            }
-        }
-    }
-    state
+    let log_odds = |state: &Bits, site| tables.log_odds(site, |neighbour, _| state.get(neighbour));
+    tables.annealed.states(tables.interactions.sites(), tables.weights.len(), log_odds)
 }

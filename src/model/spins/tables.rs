@@ -5,6 +5,7 @@ use super::{Coding, SpinLaw};
 use crate::error::{Result, require};
 use crate::fixed::{Fixed, MAX_LOG_RATIO};
 use crate::graph::{Boundary, Interactions, Lattice, PerItem};
+use crate::model::annealing::Annealed;
 use crate::state::Bits;
 use crate::text::brief;
 use std::sync::{Arc, OnceLock};
@@ -26,8 +27,7 @@ pub struct SpinTables {
     /// Whether π stays the same when every site is flipped.
     pub is_symmetric: bool,
     pub energy: Energy,
-    /// They take a while, and only a search needs them.
-    pub annealed: OnceLock<Vec<Bits>>,
+    pub annealed: Annealed,
     checkerboard: OnceLock<Option<Bits>>,
 }
 
@@ -76,7 +76,7 @@ impl SpinTables {
             reversed,
             is_symmetric: false,
             energy: Energy::new(Arc::clone(&interactions), law.coding()),
-            annealed: OnceLock::new(),
+            annealed: Annealed::default(),
             checkerboard: OnceLock::new(),
             interactions,
             law,

@@ -7,7 +7,7 @@ use crate::bits;
 use crate::chain::layout::{BODY, CHAIN, MOVES, PAIR_DISTANCE};
 use crate::chain::{Copies, Group, Observable, Segment, Walker};
 use crate::kernel::checkerboard::BLOCKS;
-use crate::model::spins::observed::Observed;
+use crate::model::site_bytes::Observed;
 use crate::rng::{LANES, Lanes};
 use crate::simd::Simd;
 use crate::state::counted::{BITS, recount};
