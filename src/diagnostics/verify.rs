@@ -6,9 +6,11 @@ use crate::engine::{Cpu, Device, Engine, Gpu, Reference, Trace, advance_in_parts
 use crate::ensemble::{Ensemble, Runner, Tally};
 use crate::error::{Error, Result};
 use crate::experiment::{Run, Times};
-use crate::graph::{Boundary, Interactions, Network, NetworkKind};
+use crate::graph::{Boundary, Interactions, Network, NetworkKind, Polynomial};
 use crate::model::hypercube::Cube;
-use crate::model::{Coding, Ergm, Family, Kernel, Model, SpinLaw, Spins, Start, Target};
+use crate::model::{
+    Coding, Ergm, Family, Kernel, MarkovChain, Model, PolynomialModel, SpinLaw, Spins, Start, Target,
+};
 use crate::rng::{self, CHUNK, KNOWN_ANSWERS, fill_words};
 use crate::simd::Simd;
 use serde::Serialize;
@@ -111,6 +113,29 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
         cases.push(case(&format!("the energy of spins on {name}"), with_energy, 501));
         let pair = simulator.enclosing_pair();
         cases.extend(pair.map(|pair| case(&format!("bounded spins on {name}"), pair, 501)));
+    }
+    let triples = || {
+        (0..40).map(|site| {
+            (vec![site, (site + 1) % 40, (site + 7) % 40], if site % 3 == 0 { -1.0 } else { 1.0 })
+        })
+    };
+    let mixed = triples().chain([(vec![3], 0.5), (vec![0, 9], -0.7), (vec![1, 2, 3, 5, 8], 1.5)]);
+    for (name, polynomial, coding, kernel) in [
+        ("three spins", Polynomial::new(40, triples())?, Coding::PlusMinus, Kernel::Glauber),
+        ("bits", Polynomial::new(40, mixed)?, Coding::ZeroOne, Kernel::Lazy),
+    ] {
+        let chain = MarkovChain::from(PolynomialModel::new(
+            polynomial,
+            SpinLaw::Ising { beta: 0.2, field: 0.1, coding },
+            kernel,
+        )?);
+        cases.push(case(&format!("a polynomial in {name}"), chain.plain_chains(5)?, 1001));
+        cases.extend(
+            chain
+                .simulator
+                .enclosing_pair()
+                .map(|pair| case(&format!("a bounded polynomial in {name}"), pair, 201)),
+        );
     }
     let in_field = SpinLaw::Ising { beta: -0.25, field: 0.2, coding: Coding::PlusMinus };
     for (sides, boundary, law) in [

@@ -8,6 +8,7 @@ mod lattice;
 mod neighbours;
 mod network;
 mod per_item;
+pub(crate) mod polynomial;
 mod regular;
 
 pub use adjacency::Graph;
@@ -23,3 +24,4 @@ pub(crate) use lattice::{Axis, Lattice};
 pub(crate) use neighbours::{Matrix, Neighbours};
 pub use network::Network;
 pub(crate) use per_item::PerItem;
+pub use polynomial::Polynomial;

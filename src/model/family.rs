@@ -62,6 +62,11 @@ pub(crate) trait Family: Any + Display + Send + Sync {
         None
     }
 
+    /// The names of its sites, unless they go by their numbers or are pairs of vertices.
+    fn own_names(&self) -> &[String] {
+        self.interactions().map_or(&[], Interactions::own_names)
+    }
+
     /// How tables write a site that is 0, and one that is 1.
     fn site_values(&self) -> [i8; 2] {
         [0, 1]

@@ -64,17 +64,15 @@ impl MarkovChain {
 
     /// The names of the vertices if its states are graphs, and otherwise those of the sites.
     pub fn names(&self) -> Vec<String> {
-        match (self.network(), self.family.interactions()) {
-            (Some(network), _) => network.names().to_vec(),
-            (_, Some(interactions)) => interactions.names(),
-            _ => (1..=self.sites()).map(|number| number.to_string()).collect(),
+        match self.own_names() {
+            [] => (1..=self.sites()).map(|number| number.to_string()).collect(),
+            names => names.to_vec(),
         }
     }
 
     /// Those of [`Self::names`] that are more than the numbers from 1.
     pub(crate) fn own_names(&self) -> &[String] {
-        let of_sites = || self.family.interactions().map_or(&[][..], |interactions| interactions.own_names());
-        self.network().map_or_else(of_sites, Network::names)
+        self.network().map_or_else(|| self.family.own_names(), Network::names)
     }
 
     /// The [indices](State::site) of the sites, in the order in which files and results list them. The pairs of a

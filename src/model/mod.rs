@@ -1,6 +1,7 @@
 //! What is simulated: a law on states, and the kernel that moves between them.
 //!
-//! [`Model`] is a chain on the hypercube, [`Spins`] one on a spin system, and [`Ergm`] one on graphs. Any
+//! [`Model`] is a chain on the hypercube, [`Spins`] one on a spin system, [`PolynomialModel`] one whose spins interact in
+//! larger groups, and [`Ergm`] one on graphs. Any
 //! other law implements [`FlipModel`]. Each becomes a [`MarkovChain`], which every experiment takes.
 //! A [`Chain`] takes its steps one at a time.
 
@@ -9,6 +10,7 @@ pub(crate) mod ergm;
 mod family;
 pub(crate) mod hypercube;
 mod markov_chain;
+mod polynomial;
 mod single_chain;
 mod site_bytes;
 pub(crate) mod spins;
@@ -25,6 +27,7 @@ pub(crate) use family::{Family, OfStatistics};
 pub(crate) use hypercube::{JointLaw, LevelLaw, MAX_BITS, MAX_STEPS, step_cap};
 pub use hypercube::{Model, Target};
 pub use markov_chain::MarkovChain;
+pub use polynomial::PolynomialModel;
 pub use single_chain::{Chain, ChainSettings};
 pub use spins::{Coding, SpinLaw, Spins};
 
@@ -32,8 +35,12 @@ pub use spins::{Coding, SpinLaw, Spins};
 type Load = fn(serde_json::Value) -> crate::Result<MarkovChain>;
 
 /// The families whose results can be stored, by name.
-pub(crate) const STORED_FAMILIES: [(&str, Load); 3] =
-    [(hypercube::NAME, hypercube::load), (spins::NAME, spins::load), (ergm::NAME, ergm::load)];
+pub(crate) const STORED_FAMILIES: [(&str, Load); 4] = [
+    (hypercube::NAME, hypercube::load),
+    (spins::NAME, spins::load),
+    (ergm::NAME, ergm::load),
+    (polynomial::NAME, polynomial::load),
+];
 
 /// The usual starts, as a graph model names them.
 #[derive(Clone, Copy, Debug)]

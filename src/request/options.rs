@@ -103,6 +103,8 @@ options! {
         graph_seed: Vec<u64> = "S" for [MODELS] else "`graph_seed` needs `regular`";
         /// Rows of i, j and J, where i = j gives a field; a symmetric or triangular matrix; a graph with weights; or a file from dimod, qbsolv or Gset. A sweep takes several
         couplings: Sources = "FILE" for [MODELS] else NEEDS_SPINS;
+        /// In place of pairs, terms of any order: each row has one or more sites, and then a coefficient. A sweep takes several
+        polynomial: Sources = "FILE" for [MODELS] else "`polynomial` needs `ising`";
         /// The field h of each site: a table of sites and values, or the name of a vertex attribute; or none
         fields: Source = "FILE" for [MODELS] else "`fields` needs `ising`";
         /// How the entries of `couplings` for one pair count, where tools disagree: once, twice as in OR-Library, or their sum as in dimod

@@ -3,6 +3,7 @@
 pub mod graphs;
 mod hypercube;
 mod network;
+mod polynomial;
 mod spins;
 
 use super::{Asked, Options, only};
@@ -13,7 +14,7 @@ use crate::model::MarkovChain;
 /// Gives a series for each target, with a chain for each size. It gives none if the target is not of its family.
 type Reader = fn(&mut Asked) -> Result<Vec<Series>>;
 
-const FAMILIES: [Reader; 3] = [graphs::read, spins::read, hypercube::read];
+const FAMILIES: [Reader; 4] = [graphs::read, polynomial::read, spins::read, hypercube::read];
 
 const TARGETS: [&str; 8] = ["theta", "p", "penalty", "curie_weiss", "levels", "ising", "hardcore", "formula"];
 

@@ -19,6 +19,7 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
         fugacities.is_empty() || asked.options.field.is_none(),
         "`hardcore` takes no `field`; its fugacity plays that part"
     );
+    require!(asked.options.polynomial.is_none(), "`polynomial` needs `ising`");
     let sites = sites(asked)?;
     if betas.iter().any(|&beta| beta > 0.0) && sites.iter().any(|sites| sites.is_to_be_minimised) {
         require!(
@@ -90,9 +91,9 @@ fn sites(asked: &mut Asked) -> Result<Vec<Couplings>> {
         (None, None, None, Some(_), None) => {
             asked.network_inputs()?.iter().map(Couplings::of_graph).collect()
         }
-        _ => {
-            Err(invalid!("give the sites in one way: `lattice`, `regular` with `n`, `graph` or `couplings`"))
-        }
+        _ => Err(invalid!(
+            "give the sites in one way: `lattice`, `regular` with `n`, `graph`, `couplings` or `polynomial`"
+        )),
     }
 }
 
