@@ -1,6 +1,6 @@
 //! What a family of models tells the experiments, beside how its chains step.
 
-use super::{MarkovChain, Model};
+use super::{Growth, MarkovChain, Model};
 use crate::chain::{ChainSpec, Start};
 use crate::error::Result;
 use crate::graph::{Interactions, Network};
@@ -158,8 +158,18 @@ pub(crate) trait Family: Any + Display + Send + Sync {
         false
     }
 
-    /// The constant c of a cutoff at c·n ln n from the worst start, where theory gives one.
+    /// How its mixing time grows, unless that is the [usual](Growth::usual) way.
+    fn growth(&self) -> Option<Growth> {
+        None
+    }
+
+    /// The constant C of a cutoff from the worst start, on the scale of its growth, where theory gives one.
     fn cutoff_constant(&self) -> Option<f64> {
+        None
+    }
+
+    /// The limit of the distance from a start, so many windows after that cutoff, where theory gives one.
+    fn limit_profile(&self, _start: &Start, _offset: f64) -> Option<f64> {
         None
     }
 

@@ -1,7 +1,7 @@
 //! Any model under any kernel, as one type.
 
 use super::hypercube::{CAP_MULTIPLE, LEAST_CAP};
-use super::{Family, MAX_BITS, Model, step_cap};
+use super::{Family, Growth, MAX_BITS, Model, step_cap};
 use crate::chain::{NoOverrides, Simulator, Start};
 use crate::error::{Result, require};
 use crate::flip_model::FlipModel;
@@ -150,10 +150,21 @@ impl MarkovChain {
         self.lumped().map_or_else(|| self.family.cutoff_constant(), Model::cutoff_constant)
     }
 
-    /// The predicted cutoff time c·n ln n from the worst start.
+    pub(crate) fn growth(&self) -> Growth {
+        self.family.growth().unwrap_or_else(|| Growth::usual(self.sites(), self.kernel().is_sweep()))
+    }
+
+    /// The predicted cutoff time from the worst start.
     pub(crate) fn cutoff_time(&self) -> Option<f64> {
-        let n = f64::from(self.sites());
-        Some(self.cutoff_constant()? * n * libm::log(n))
+        Some(self.cutoff_constant()? * self.growth().time())
+    }
+
+    /// As [`Family::limit_profile`].
+    pub(crate) fn limit_profile(&self, start: &Start, offset: f64) -> Option<f64> {
+        match self.lumped() {
+            Some(model) if self.is_slow_start(start) => model.limit_profile(offset),
+            _ => self.family.limit_profile(start, offset),
+        }
     }
 
     /// Where a formula gives it. For a lumped chain it is that of the number of ones.

@@ -8,6 +8,7 @@
 mod annealing;
 pub(crate) mod ergm;
 mod family;
+mod growth;
 pub(crate) mod hypercube;
 mod markov_chain;
 mod polynomial;
@@ -24,6 +25,7 @@ pub use crate::state::{Bits, State};
 pub use ergm::{Ergm, Formula, Statistics};
 pub use family::SweepParameter;
 pub(crate) use family::{Family, OfStatistics};
+pub(crate) use growth::{Growth, GrowthNames};
 pub(crate) use hypercube::{JointLaw, LevelLaw, MAX_BITS, MAX_STEPS, step_cap};
 pub use hypercube::{Model, Target};
 pub use markov_chain::MarkovChain;

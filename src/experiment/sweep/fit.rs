@@ -2,7 +2,7 @@
 
 use super::SweepPoint;
 use crate::estimate::Line;
-use crate::model::{Model, SweepParameter};
+use crate::model::{GrowthNames, Model, SweepParameter};
 use serde::Serialize;
 
 /// The laws that one target's points follow. Each needs two sizes or more.
@@ -14,7 +14,7 @@ pub struct SweepFit {
     /// Which target.
     #[serde(flatten)]
     pub parameter: SweepParameter,
-    /// C in t_mix = C·n ln n + b·n; or in C·ln n + b, where a step is a whole sweep.
+    /// C in its `law`.
     pub constant: Option<f64>,
     /// The lower end of its 95% interval, which covers noise and scatter but not what finite sizes leave over.
     pub constant_lo: Option<f64>,
@@ -32,45 +32,51 @@ pub struct SweepFit {
     pub window_exponent: Option<f64>,
     /// Whether the window narrows beside t_mix as it does under cutoff; none if the sizes do not tell.
     pub cutoff: Option<bool>,
+    /// The formula that is fitted to t_mix, such as `C n ln n + b n`.
+    pub law: String,
 }
 
 impl SweepFit {
     pub(super) fn new(points: &[SweepPoint]) -> Self {
-        let fit = |coordinates: &dyn Fn(&SweepPoint, f64) -> Option<[f64; 3]>| {
-            let usable = points.iter().filter_map(|point| coordinates(point, f64::from(point.n).ln()));
-            Line::fit(&usable.filter(|[_, y, _]| y.is_finite()).collect::<Vec<_>>())
+        let fit = |coordinates: &dyn Fn(&SweepPoint) -> Option<[f64; 3]>| {
+            let usable = points.iter().filter_map(coordinates).filter(|[_, y, _]| y.is_finite());
+            Line::fit(&usable.collect::<Vec<_>>())
         };
-        let in_sweeps = SweepPoint::in_sweeps;
-        let law = fit(&|point, log_n| {
-            Some([log_n, in_sweeps(point, point.t_mix?), in_sweeps(point, point.t_mix_se.unwrap_or(0.0))])
-        });
-        // Under cutoff with a window of order n, window/t_mix falls as 1/ln n: a slope near −1 here.
-        let narrowing = fit(&|point, log_n| {
+        let on_its_scale = |point: &SweepPoint, time: f64, error: f64| {
+            [point.growth().ratio, point.in_windows(time), point.in_windows(error)]
+        };
+        let exponent = |time: fn(&SweepPoint) -> Option<f64>| {
+            fit(&|point| Some([f64::from(point.n).ln(), time(point)?.ln(), 0.0])).map(|line| line.slope)
+        };
+        let law = fit(&|point| Some(on_its_scale(point, point.t_mix?, point.t_mix_se.unwrap_or(0.0))));
+        // Under cutoff, window/t_mix falls as 1/ratio: a slope near −1 here.
+        let narrowing = fit(&|point| {
             // The window's two ends lie where the curve is about half as steep as at t_mix: 2√2 ≈ 3 errors.
             let error = 3.0 * point.t_mix_se.unwrap_or(0.0) / point.window?;
-            Some([log_n.ln(), point.relative_window()?.ln(), error])
+            Some([point.growth().ratio.ln(), point.relative_window()?.ln(), error])
         });
+        let GrowthNames { time, window, .. } = points[0].growth().names;
         let verdict = |Line { slope, margin, .. }| match (slope, margin.unwrap_or(0.0)) {
             (slope, margin) if slope < -0.5 && slope + margin < 0.0 => Some(true),
             (slope, margin) if slope > -0.3 && slope - margin > -0.8 => Some(false),
             _ => None,
         };
-        // Cutoff at C n ln n needs a C that is surely above 0, however the window behaves.
+        // Cutoff needs a C that is surely above 0, however the window behaves.
         let supports_cutoff = law.is_some_and(|line| line.slope > line.margin.unwrap_or(0.0));
         let can_tell = |&has_cutoff: &bool| (supports_cutoff || !has_cutoff) && can_tell(has_cutoff, points);
         Self {
             target: points[0].target.clone(),
             parameter: points[0].parameter,
+            law: format!("C {time} + b {window}").trim_end().into(),
             constant: law.map(|line| line.slope),
             constant_lo: law.and_then(|line| Some(line.slope - line.margin?)),
             constant_hi: law.and_then(|line| Some(line.slope + line.margin?)),
-            predicted: points[0].setup.chain.cutoff_constant(),
+            predicted: points[points.len() - 1].setup.chain.cutoff_constant(),
             linear_term: law.map(|line| line.intercept),
-            upper_constant: fit(&|point, log_n| Some([log_n, in_sweeps(point, point.t_upper?), 0.0]))
+            upper_constant: fit(&|point| Some(on_its_scale(point, point.t_upper?, 0.0)))
                 .map(|line| line.slope),
-            exponent: fit(&|point, log_n| Some([log_n, point.t_mix?.ln(), 0.0])).map(|line| line.slope),
-            window_exponent: fit(&|point, log_n| Some([log_n, point.window?.ln(), 0.0]))
-                .map(|line| line.slope),
+            exponent: exponent(|point| point.t_mix),
+            window_exponent: exponent(|point| point.window),
             cutoff: narrowing.and_then(verdict).filter(can_tell),
         }
     }

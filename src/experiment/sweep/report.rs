@@ -5,7 +5,7 @@ use crate::estimate::{
     CurvePoint, Moments, Obstacle, chains_to_resolve, crossing, falling_estimates, is_fall_hidden,
 };
 use crate::experiment::{Comparison, ExactReport, RunReport, Setup, Verdict};
-use crate::model::SweepParameter;
+use crate::model::{Growth, SweepParameter};
 use serde::Serialize;
 
 /// The answer to a [`Sweep`](super::Sweep).
@@ -188,9 +188,13 @@ impl SweepPoint {
         }
     }
 
-    /// Some of its steps as sweeps.
-    pub(crate) fn in_sweeps(&self, steps: f64) -> f64 {
-        steps / f64::from(self.setup.chain.simulator.steps_per_sweep())
+    pub(crate) fn growth(&self) -> Growth {
+        self.setup.chain.growth()
+    }
+
+    /// Some of its steps, in the unit that a window has under cutoff.
+    pub(crate) fn in_windows(&self, steps: f64) -> f64 {
+        steps / self.growth().window
     }
 
     /// The window over the mixing time. It falls toward 0 under cutoff.

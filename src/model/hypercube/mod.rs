@@ -17,6 +17,7 @@ pub use horizon::{CAP_MULTIPLE, LEAST_CAP, MAX_STEPS, step_cap};
 pub use stationary::{JointLaw, LevelLaw};
 pub use target::Target;
 
+use super::growth::normal_profile;
 use crate::error::{Result, require};
 use crate::kernel::Kernel;
 use crate::kernel::proposal::TieNoTie;
@@ -137,8 +138,7 @@ impl Model {
     /// from [`Self::slower_end`].
     pub(crate) fn limit_profile(&self, c: f64) -> Option<f64> {
         let theta = self.target.constant_theta()?;
-        let decay = libm::exp(-c / (2.0 * self.cutoff_constant()?));
-        Some(libm::erf(decay / (8.0 * theta.min(theta.recip())).sqrt()))
+        Some(normal_profile(theta.max(theta.recip()).sqrt(), self.cutoff_constant()?, c))
     }
 }
 

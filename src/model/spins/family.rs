@@ -6,6 +6,7 @@ use super::{SpinLaw, Spins, probes, stored, theory};
 use crate::chain::{ChainSpec, Copies, Observable, Start, Starts};
 use crate::graph::{Interactions, Origin};
 use crate::kernel::Kernel;
+use crate::model::growth::normal_profile;
 use crate::model::{Family, MarkovChain, SweepParameter};
 use crate::state::{Bits, State};
 use serde_json::{Value, json};
@@ -175,6 +176,11 @@ impl Family for Spins {
     /// It is known on the cycle (Lubetzky and Sly, arXiv:0909.4320).
     fn cutoff_constant(&self) -> Option<f64> {
         Some(0.5 / theory::scaled_gap(self)?)
+    }
+
+    fn limit_profile(&self, start: &Start, offset: f64) -> Option<f64> {
+        let profile = normal_profile(theory::shift_at_cutoff(self)?, self.cutoff_constant()?, offset);
+        self.is_slow_start(start).then_some(profile)
     }
 
     fn relaxation_time(&self) -> Option<f64> {

@@ -27,6 +27,11 @@ pub fn scaled_gap(spins: &Spins) -> Option<f64> {
     (is_cycle && spins.kernel() == Kernel::Glauber && gap > 0.0).then_some(gap)
 }
 
+/// On a cycle, the mean of the spins' sum at the cutoff is √n, and its variance under π is n·e^2β.
+pub fn shift_at_cutoff(spins: &Spins) -> Option<f64> {
+    Some(libm::exp(-plain_beta(spins)?))
+}
+
 /// Whether the temperature is known to be the critical one, to three digits, or below that.
 pub fn is_critical_or_colder(spins: &Spins) -> bool {
     let critical = match spins.interactions().origin() {

@@ -1,7 +1,7 @@
 //! What the commands that give a curve show alike.
 
 use crate::experiment::{Setup, Times};
-use crate::model::{MarkovChain, Start};
+use crate::model::{GrowthNames, MarkovChain, Start};
 use crate::output::Figure;
 use crate::output::chart::Chart;
 use crate::output::text::{count, significant};
@@ -32,8 +32,10 @@ pub fn start(Setup { chain, start, .. }: &Setup) -> Value {
 pub fn prediction(chain: &MarkovChain) -> Option<String> {
     let constant = significant(chain.cutoff_constant()?, 4);
     let time = count(chain.cutoff_time()?.round() as u64);
+    let GrowthNames { time: formula, window, letters, .. } = chain.growth().names;
+    let letters = letters.map_or(String::new(), |letters| format!(" {letters}"));
     Some(format!(
-        "Predicted cutoff from the worst start: {constant} n ln n = {time} steps, within a window of order n."
+        "Predicted cutoff from the worst start: {constant} {formula} = {time} steps, within a window of order {window}.{letters}"
     ))
 }
 
