@@ -87,6 +87,11 @@ impl Simulator {
         copy.len() == self.copy_words && self.dynamics.are_valid(copy)
     }
 
+    /// Whether two copies can share their random numbers in a way that lets them meet.
+    pub fn can_meet(&self) -> bool {
+        self.kernel.can_be_coupled()
+    }
+
     /// Whether the model is monotone, and coupled copies keep their order under this kernel.
     pub fn is_monotone(&self) -> bool {
         self.kernel.keeps_order() && self.model.extremes().is_some()

@@ -30,8 +30,8 @@ impl Coupling {
     }
 }
 
-/// A request for meeting times. Where π has a formula, one copy starts from it. Otherwise the pair encloses
-/// every start.
+/// A request for meeting times. The pair encloses every start if it can, but not on the hypercube. Otherwise
+/// one copy starts from π.
 ///
 /// ```
 /// use flipmix::experiment::{Couple, Coupling, CurveOptions, Settings};
@@ -129,11 +129,11 @@ impl Couple {
             return Ok(Self { setup, coupling, scale: TimeScale::UNNEEDED });
         }
         require!(
-            kernel.keeps_order(),
+            !kernel.can_flip_surely(),
             "copies under {kernel} can pass each other, so their meeting bounds nothing; use `kernel = glauber`, lazy or scan, or `burnin()`"
         );
         require!(
-            chain.simulator.enclosing_pair().is_some(),
+            setup.pairs().is_some(),
             "this model is not monotone, so no pair encloses every start, and a meeting bounds nothing; use `run()` or `burnin()`"
         );
         // Given times need no pilot.
@@ -143,7 +143,7 @@ impl Couple {
 
     /// Whether its pairs bound the distance from every start.
     pub(crate) fn encloses_every_start(&self) -> bool {
-        self.setup.chain.lumped().is_none()
+        self.setup.chain.pairs_enclose_every_start()
     }
 
     /// The name of the coupling that its pairs have.
@@ -177,7 +177,7 @@ impl Study for Couple {
             match (chain.lumped().map(|model| Cube::new(model, self.setup.start_ones())), self.coupling) {
                 (Some(cube), Coupling::Sites) => Some(cube.sites_pair(is_random)),
                 (Some(cube), Coupling::TwoStage) => Some(cube.two_stage_pair(is_random)),
-                (None, _) => chain.simulator.enclosing_pair(),
+                (None, _) => self.setup.pairs(),
             };
         let times = self.scale.times(&self.setup)?;
         Ok(pairs.map(|spec| Ensemble::new(spec, job.seed, job.share(), times)).into_iter().collect())

@@ -1,11 +1,11 @@
-//! A few [enclosing pairs](Simulator::enclosing_pair), run ever longer, that show how long all starts take to meet.
+//! A few [pairs that bound the distance](MarkovChain::bounding_pairs), run ever longer, that show how long those take to meet.
 //!
 //! A pilot only chooses a length for the chains that follow. No bound and no draw rests on its own chains.
 
 use super::times::even;
-use crate::chain::{ChainIds, Simulator};
+use crate::chain::{ChainIds, ChainSpec, Simulator};
 use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
-use crate::model::MAX_STEPS;
+use crate::model::{MAX_STEPS, MarkovChain};
 use crate::rng::ensemble_seed;
 use serde::{Deserialize, Serialize};
 
@@ -30,8 +30,8 @@ pub enum Pilot {
 }
 
 impl Pilot {
-    pub fn new(simulator: &Simulator) -> Self {
-        match simulator.enclosing_pair() {
+    pub fn new(simulator: &Simulator, pairs: Option<ChainSpec>) -> Self {
+        match pairs {
             Some(_) => Self::Running { steps: simulator.steps_per_sweep().saturating_mul(4).min(MOST_STEPS) },
             None => Self::StaysOpen { steps: 0 },
         }
@@ -42,9 +42,8 @@ impl Pilot {
     }
 
     /// Whether a pilot from a file can be that of a chain.
-    pub fn fits(self, simulator: &Simulator) -> bool {
-        let is_possible =
-            |steps: u32| simulator.enclosing_pair().is_some() && (1..=2 * MOST_STEPS).contains(&steps);
+    pub fn fits(self, simulator: &Simulator, pairs: Option<ChainSpec>) -> bool {
+        let is_possible = |steps: u32| pairs.is_some() && (1..=2 * MOST_STEPS).contains(&steps);
         match self {
             Self::Running { steps } => is_possible(steps),
             Self::Closes { steps, pairs } => {
@@ -55,17 +54,12 @@ impl Pilot {
     }
 
     /// The pairs of the present round, while it runs.
-    pub fn ensemble(self, simulator: &Simulator, seed: u64) -> Option<Ensemble> {
+    pub fn ensemble(self, simulator: &Simulator, pairs: Option<ChainSpec>, seed: u64) -> Option<Ensemble> {
         let Self::Running { steps } = self else { return None };
         // Large systems all meet at about the same time, so few of them tell enough.
         let fewest = if simulator.sites <= 1 << 14 { 64 } else { 8 };
-        let pairs = ChainIds::first((simulator.steps_for(WORK) / steps).clamp(fewest, MOST_PAIRS));
-        Some(Ensemble::new(
-            simulator.enclosing_pair()?,
-            ensemble_seed(seed, SEED_INDEX),
-            pairs,
-            even(steps, POINTS),
-        ))
+        let ids = ChainIds::first((simulator.steps_for(WORK) / steps).clamp(fewest, MOST_PAIRS));
+        Some(Ensemble::new(pairs?, ensemble_seed(seed, SEED_INDEX), ids, even(steps, POINTS)))
     }
 
     pub fn stage(self) -> Stage {
@@ -82,9 +76,9 @@ impl Pilot {
 
     /// What follows its present round. It closes once no more than the share `left` of its pairs are apart,
     /// and runs no longer than `budget`.
-    pub fn after(self, simulator: &Simulator, round: &EnsembleProgress, left: f64, budget: u32) -> Self {
+    pub fn after(self, chain: &MarkovChain, round: &EnsembleProgress, left: f64, budget: u32) -> Self {
         let Self::Running { steps } = self else { return self };
-        let pairs = round.finished();
+        let (simulator, pairs) = (&chain.simulator, round.finished());
         let unmet = round.tally.unmet();
         if let Some(time) = unmet.iter().position(|&unmet| unmet as f64 <= left * f64::from(pairs)) {
             let closing = even(steps, POINTS)[time].max(1);
@@ -94,7 +88,7 @@ impl Pilot {
             }
         }
         let budget =
-            budget.min(MOST_STEPS).min(if simulator.is_monotone() { u32::MAX } else { patience(simulator) });
+            budget.min(MOST_STEPS).min(if simulator.is_monotone() { u32::MAX } else { patience(chain) });
         let is_hopeless = unmet.last() == Some(&pairs.into()) && steps >= budget / 4;
         if steps >= budget || is_hopeless {
             Self::StaysOpen { steps }
@@ -105,10 +99,10 @@ impl Pilot {
 }
 
 /// Where a bounding chain takes this long, it closes by luck alone, and far later than the chain mixes.
-fn patience(simulator: &Simulator) -> u32 {
+fn patience(chain: &MarkovChain) -> u32 {
     /// Meeting takes some multiple of n (ln n + c). This c leaves about one pair in a thousand apart.
     const TAIL: f64 = 7.0;
     const MOST_MULTIPLE: f64 = 64.0;
-    (MOST_MULTIPLE * f64::from(simulator.steps_per_sweep()) * (libm::log(simulator.sites as f64) + TAIL))
-        as u32
+    let of_sweeps = f64::from(chain.simulator.steps_per_sweep()) * (libm::log(chain.sites().into()) + TAIL);
+    (MOST_MULTIPLE * of_sweeps.max(chain.family.usual_steps().unwrap_or(0.0))) as u32
 }

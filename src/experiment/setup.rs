@@ -103,6 +103,11 @@ impl Setup {
         self.chain.family.counted_from(self.start.leading_ones(self.chain.sites())?)
     }
 
+    /// As [`MarkovChain::bounding_pairs`].
+    pub(super) fn pairs(&self) -> Option<ChainSpec> {
+        self.chain.bounding_pairs(&self.start)
+    }
+
     /// ε only reads the counts, so it may differ unless it places the times.
     pub(super) fn difference(&self, stored: &Self) -> Option<&'static str> {
         let is_open = matches!(self.times.check(), Ok(None));

@@ -48,7 +48,7 @@ impl TimeScale {
     pub fn new(setup: &Setup) -> Self {
         match setup.chain.lumped() {
             Some(_) => Self::UNNEEDED,
-            None => Self { pilot: Pilot::new(&setup.chain.simulator), search: None },
+            None => Self { pilot: Pilot::new(&setup.chain.simulator, setup.pairs()), search: None },
         }
     }
 
@@ -56,7 +56,7 @@ impl TimeScale {
     pub fn check(&self, setup: &Setup) -> Result<()> {
         let may_search = matches!(self.pilot, Pilot::StaysOpen { .. });
         require!(
-            self.pilot.fits(&setup.chain.simulator) && (may_search || self.search.is_none()),
+            self.pilot.fits(&setup.chain.simulator, setup.pairs()) && (may_search || self.search.is_none()),
             "its stages do not fit its request"
         );
         Ok(())
@@ -84,15 +84,21 @@ impl TimeScale {
         self.running_search().is_none_or(|search| !search.is_outdated())
     }
 
-    /// Begins the search, if the pilot has left the time scale unknown.
+    /// Begins the search, if the pilot has left the time scale unknown, and theory does too.
     pub fn search_if_needed(&mut self, Setup { chain, start, .. }: &Setup) -> Result<()> {
         let is_unknown = matches!(self.pilot, Pilot::StaysOpen { .. }) && chain.lumped().is_none();
-        if is_unknown && self.search.is_none() && !chain.family.is_periodic() {
-            let options = BurninOptions { starts: Some(vec![start.clone()]), ..BurninOptions::default() };
-            let mut search = Burnin::new(chain.clone(), &options)?;
-            search.begin(search.default_chains())?;
-            self.search = Some(Searched::Running(Box::new(search)));
+        if !is_unknown || self.search.is_some() || chain.family.is_periodic() {
+            return Ok(());
         }
+        let options = BurninOptions { starts: Some(vec![start.clone()]), ..BurninOptions::default() };
+        self.search = Some(match chain.family.horizon(options.eps) {
+            Some(steps) => Searched::Over(Finding { burnin: Some(steps), settles: None, evidence: None }),
+            None => {
+                let mut search = Burnin::new(chain.clone(), &options)?;
+                search.begin(search.default_chains())?;
+                Searched::Running(Box::new(search))
+            }
+        });
         Ok(())
     }
 
@@ -100,7 +106,9 @@ impl TimeScale {
     pub fn ensembles(&self, setup: &Setup, job: &Job) -> Result<Vec<Ensemble>> {
         match self.running_search() {
             Some(search) => search.ensembles(&search.own_job(job)),
-            None => Ok(self.pilot.ensemble(&setup.chain.simulator, job.seed).into_iter().collect()),
+            None => {
+                Ok(self.pilot.ensemble(&setup.chain.simulator, setup.pairs(), job.seed).into_iter().collect())
+            }
         }
     }
 
@@ -136,7 +144,7 @@ impl TimeScale {
             self.search = Some(Searched::Over(finding));
         } else {
             let budget = setup.chain.step_cap().max(setup.chain.simulator.steps_for(LEAST_PILOT_BUDGET));
-            self.pilot = self.pilot.after(&setup.chain.simulator, &finished[0], 0.0, budget);
+            self.pilot = self.pilot.after(&setup.chain, &finished[0], 0.0, budget);
         }
         Ok(Next::Stage { kept: 0 })
     }

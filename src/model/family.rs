@@ -5,6 +5,7 @@ use crate::chain::{ChainSpec, Start};
 use crate::error::Result;
 use crate::graph::{Interactions, Network};
 use crate::kernel::Kernel;
+use crate::rng::ChainRng;
 use crate::state::Bits;
 use serde::Serialize;
 use serde_json::Value;
@@ -14,6 +15,9 @@ use std::sync::Arc;
 
 /// A function of the values of some statistics.
 pub(crate) type OfStatistics = Arc<dyn Fn(&[f64]) -> f64 + Send + Sync>;
+
+/// Makes a state from the randomness of a chain.
+pub(crate) type Draw = Arc<dyn Fn(ChainRng) -> Bits + Send + Sync>;
 
 /// A model under a kernel. Experiments ask it what it has, and never which family it is of. Each
 /// default says that it has nothing of the kind.
@@ -135,6 +139,27 @@ pub(crate) trait Family: Any + Display + Send + Sync {
     /// The chain on the hypercube that moves as this one does, if it treats all sites alike. π is then
     /// known, (S, d) shows the whole distance, and curves can be solved at any size.
     fn lumped(&self) -> Option<Model> {
+        None
+    }
+
+    /// Draws from π without a chain. Curves are then measured against those.
+    fn direct_draws(&self) -> Option<Draw> {
+        None
+    }
+
+    /// About how many steps it needs, if that is far more than n ln n. Budgets are a multiple of this.
+    fn usual_steps(&self) -> Option<f64> {
+        None
+    }
+
+    /// The steps after which its distance should be below `eps`, where theory says. That only places the times, so
+    /// it needs [direct draws](Self::direct_draws).
+    fn horizon(&self, _eps: f64) -> Option<u32> {
+        None
+    }
+
+    /// If its moves need no tables of logarithms: the most by which the chance of an outcome of one errs, as a share of it.
+    fn relative_error(&self) -> Option<f64> {
         None
     }
 

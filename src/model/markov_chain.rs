@@ -1,7 +1,7 @@
 //! Any model under any kernel, as one type.
 
 use super::hypercube::{CAP_MULTIPLE, LEAST_CAP};
-use super::{Family, Growth, MAX_BITS, Model, step_cap};
+use super::{Family, Growth, MAX_BITS, MAX_STEPS, Model, step_cap};
 use crate::chain::{NoOverrides, Simulator, Start};
 use crate::error::{Result, require};
 use crate::flip_model::FlipModel;
@@ -128,7 +128,8 @@ impl MarkovChain {
     /// The longest run that the program chooses by itself.
     pub(crate) fn step_cap(&self) -> u32 {
         if !self.kernel().is_sweep() {
-            return step_cap(self.sites());
+            let of_family = CAP_MULTIPLE * self.family.usual_steps().unwrap_or(0.0);
+            return step_cap(self.sites()).max(of_family as u32).min(MAX_STEPS);
         }
         ((CAP_MULTIPLE * libm::log(self.sites().into())) as u32).max(self.simulator.steps_for(LEAST_CAP))
     }
@@ -136,7 +137,10 @@ impl MarkovChain {
     /// A bound on what fixed-point arithmetic adds to a distance in these steps.
     pub(crate) fn rounding_error(&self, steps: u32) -> f64 {
         let kernel = self.kernel();
-        if kernel.is_sweep() {
+        if let Some(error) = self.family.relative_error() {
+            // Each move diverges by at most the square of that. Pinsker's inequality turns the sum into a distance.
+            error * (f64::from(steps) / 2.0).sqrt()
+        } else if kernel.is_sweep() {
             checkerboard::rounding_error(
                 f64::from(steps) * f64::from(self.sites()),
                 self.family.rounded_terms(),

@@ -24,7 +24,7 @@ pub use crate::kernel::{Kernel, Step};
 pub use crate::state::{Bits, State};
 pub use ergm::{Ergm, Formula, Statistics};
 pub use family::SweepParameter;
-pub(crate) use family::{Family, OfStatistics};
+pub(crate) use family::{Draw, Family, OfStatistics};
 pub(crate) use growth::{Growth, GrowthNames};
 pub(crate) use hypercube::{JointLaw, LevelLaw, MAX_BITS, MAX_STEPS, step_cap};
 pub use hypercube::{Model, Target};

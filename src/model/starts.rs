@@ -1,9 +1,10 @@
 //! What a [`Start`] means for a model, and what it is called there.
 
-use super::{LevelLaw, MarkovChain, Model};
-use crate::chain::{ChainSpec, Start, Starts};
+use super::{Draw, LevelLaw, MarkovChain, Model};
+use crate::chain::{ChainSpec, Copies, Observable, Start, Starts};
 use crate::error::{Result, invalid, require};
 use crate::graph::Graph;
+use crate::kernel::Pairing;
 use crate::rng::ChainRng;
 use crate::state::{Bits, State};
 use crate::text::count;
@@ -111,13 +112,33 @@ impl MarkovChain {
             .map_or(start.clone(), |ones| Start::with_ones(ones, self.sites())))
     }
 
-    /// Each chain starts from its own draw of π, if that has a formula.
+    /// Each chain starts from its own draw of π, if that needs no steps.
     pub(crate) fn stationary_starts(&self) -> Option<Starts> {
-        let law = LevelLaw::new(self.lumped()?);
-        let (model, sites) = (Arc::clone(&self.simulator.model), self.sites());
-        Some(Starts::Random(Arc::new(move |rng| {
-            model.with_sites(&law.draw(sites, &mut rng.start_uniforms()))
-        })))
+        let by_levels = || Some(draws_by_level(LevelLaw::new(self.lumped()?), self.sites()));
+        self.family.direct_draws().or_else(by_levels).map(|draw| self.drawn_starts(draw))
+    }
+
+    fn drawn_starts(&self, draw: Draw) -> Starts {
+        let model = Arc::clone(&self.simulator.model);
+        Starts::Random(Arc::new(move |rng| model.with_sites(&draw(rng))))
+    }
+
+    /// Pairs whose chance to be apart bounds the distance from a start. Either they enclose every start, or
+    /// one copy begins at that one, and the other at a draw from π.
+    pub(crate) fn bounding_pairs(&self, start: &Start) -> Option<ChainSpec> {
+        let with_stationary_copy = || {
+            let copies = [self.starts(start).ok()?, self.drawn_starts(self.family.direct_draws()?)];
+            let starts =
+                Starts::Random(Arc::new(move |rng| copies.iter().flat_map(|copy| copy.of(rng)).collect()));
+            let pair = Copies::Pair(Pairing::default());
+            self.simulator.can_meet().then(|| self.simulator.spec(pair, starts, Observable::PairDistance))
+        };
+        self.simulator.enclosing_pair().or_else(with_stationary_copy)
+    }
+
+    /// Whether the pairs of its coupling cover every start, and not only their own.
+    pub(crate) fn pairs_enclose_every_start(&self) -> bool {
+        self.lumped().is_none() && self.simulator.enclosing_pair().is_some()
     }
 
     /// Single chains from a start with `ones` ones, with whatever observation costs least.
@@ -155,4 +176,9 @@ impl MarkovChain {
             (_, None) => format!("the {start} start"),
         }
     }
+}
+
+/// Gives all states with equally many ones the same chance.
+pub(super) fn draws_by_level(law: LevelLaw, sites: u32) -> Draw {
+    Arc::new(move |rng| law.draw(sites, &mut rng.start_uniforms()))
 }

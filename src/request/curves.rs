@@ -44,7 +44,7 @@ pub fn couple(asked: &mut Asked, console: &Console) -> Result<()> {
     let model = asked.model()?;
     let keyword = if asked.options.start_file.is_some() { "start_file" } else { "start" };
     let mut options = curve_options(asked, &model)?;
-    if model.lumped().is_none() && options.start.take().is_some() {
+    if model.pairs_enclose_every_start() && options.start.take().is_some() {
         asked
             .notes
             .push(format!("note: the pairs of this model cover every start, so `{keyword}` changes nothing"));

@@ -102,14 +102,15 @@ impl StoredSample {
             StoredLength::OneSweep => Length::OneSweep,
             StoredLength::Piloting { pilot, search } => {
                 require!(
-                    pilot.is_running() && pilot.fits(&chain.simulator),
+                    pilot.is_running() && pilot.fits(&chain.simulator, chain.simulator.enclosing_pair()),
                     "its pilot does not fit its request"
                 );
                 Length::Piloting(pilot, search.load_for_draws(chain.clone())?)
             }
             StoredLength::Perfect { block, seed } => {
                 require!(
-                    Pilot::Closes { steps: block, pairs: 2 }.fits(&chain.simulator),
+                    Pilot::Closes { steps: block, pairs: 2 }
+                        .fits(&chain.simulator, chain.simulator.enclosing_pair()),
                     "its blocks do not fit its request"
                 );
                 Length::Perfect(Blocks { steps: block, seed })

@@ -24,11 +24,15 @@ impl std::fmt::Debug for Control {
     }
 }
 
-/// For a monotone chain, the extreme states that are no starts, since all others lie between those. Otherwise scrambled states.
+/// For a monotone chain, the extreme states that are no starts, since all others lie between those. Otherwise direct
+/// draws, or scrambled states.
 pub fn controls(chain: &MarkovChain, starts: &[Start]) -> Vec<Control> {
     let simulator = &chain.simulator;
     let Some(extremes) = simulator.model.extremes().filter(|_| simulator.is_monotone()) else {
-        return vec![Control { name: "scrambled starts".into(), starts: scrambled(chain, &starts[0]) }];
+        return vec![match chain.family.direct_draws().and_then(|_| chain.stationary_starts()) {
+            Some(draws) => Control { name: "draws of π".into(), starts: draws },
+            None => Control { name: "scrambled starts".into(), starts: scrambled(chain, &starts[0]) },
+        }];
     };
     let is = |start: &Start, state: &Vec<u32>| chain.state_of(start).is_ok_and(|of_start| of_start == *state);
     let control = |(state, name): (Vec<u32>, &str)| {

@@ -208,7 +208,7 @@ impl Round {
         let has_pairs = match self.basis {
             Basis::Monotone => burnin.chain.simulator.is_monotone(),
             Basis::Bounding => burnin.chain.simulator.enclosing_pair().is_some(),
-            Basis::Lagged => burnin.chain.kernel().can_be_coupled(),
+            Basis::Lagged => burnin.chain.simulator.can_meet(),
             Basis::Statistics => true,
             Basis::Perfect => false,
         };

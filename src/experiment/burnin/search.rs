@@ -157,7 +157,7 @@ impl Search {
         match self.round.basis {
             Basis::Statistics if has_tried_pairs => None,
             Basis::Statistics if simulator.enclosing_pair().is_some() => Some(Basis::Bounding),
-            Basis::Statistics if simulator.kernel.can_be_coupled() => Some(Basis::Lagged),
+            Basis::Statistics if simulator.can_meet() => Some(Basis::Lagged),
             Basis::Bounding if are_too_slow() => Some(Basis::Lagged),
             Basis::Lagged if are_too_slow() => Some(Basis::Statistics),
             _ => None,

@@ -14,7 +14,18 @@ use crate::threads;
 
 /// The run's pairs, if it has finished any.
 pub fn pairs<'a>(run: &Run, progress: &'a [EnsembleProgress]) -> Option<&'a EnsembleProgress> {
-    progress.get(1).filter(|pairs| run.scale.closes() && pairs.finished() > 0)
+    progress.get(run.ensemble_count() - 1).filter(|pairs| run.scale.closes() && pairs.finished() > 0)
+}
+
+/// The (S, d) of an ensemble at its last time.
+fn last_histogram(ensemble: &EnsembleProgress) -> &Histogram {
+    let histograms = ensemble.tally.histograms();
+    &histograms[histograms.len() - 1]
+}
+
+/// The ensemble whose end stands in for π, if any does.
+fn standing_in(progress: &[EnsembleProgress], comparison: Comparison) -> &EnsembleProgress {
+    &progress[usize::from(comparison == Comparison::DirectDraws)]
 }
 
 /// The chance of error of one edge at one time. The upper edge, the lower edge and the bound from symmetry share
@@ -36,9 +47,11 @@ pub struct Estimates {
 impl Estimates {
     pub fn new(run: &Run, times: &[u32], progress: &[EnsembleProgress]) -> Result<Self> {
         let histograms = progress[0].tally.histograms();
-        let has_both_folds = !histograms[histograms.len() - 1].fold_sizes().contains(&0);
-        let compared_with =
-            planned_comparison(run).filter(|&with| has_both_folds || with == Comparison::Formula);
+        let has_both_folds = |ensemble| !last_histogram(ensemble).fold_sizes().contains(&0);
+        let compared_with = planned_comparison(run).filter(|&with| {
+            with == Comparison::Formula
+                || has_both_folds(&progress[0]) && has_both_folds(standing_in(progress, with))
+        });
         let [_, alpha] = alphas(run, histograms.len());
         let statistics = Statistics::new(run, times, progress, compared_with, alpha)?;
         let (points, witnesses) = match run.setup.chain.lumped() {
@@ -78,18 +91,10 @@ fn estimates(
                 Some(0.0),
             )
         }
-        Some(_) => {
-            let start = run.setup.start_ones();
-            (
-                Some(ReferenceLaw::of_chains(
-                    &histograms[last],
-                    chain.sites(),
-                    start,
-                    chain.kernel(),
-                    is_symmetric,
-                )),
-                upper(last),
-            )
+        Some(with) => {
+            let (sample, start) = (last_histogram(standing_in(progress, with)), run.setup.start_ones());
+            let law = ReferenceLaw::of_chains(sample, chain.sites(), start, chain.kernel(), is_symmetric);
+            (Some(law), if with == Comparison::DirectDraws { Some(0.0) } else { upper(last) })
         }
     };
 
@@ -124,6 +129,7 @@ pub fn planned_comparison(run: &Run) -> Option<Comparison> {
         chain.family.has_mirror_phases() && matches!(run.setup.start, Start::Zeros | Start::Ones);
     match run.scale.finding() {
         _ if chain.lumped().is_some() => Some(Comparison::Formula),
+        _ if run.has_direct_draws() => Some(Comparison::DirectDraws),
         _ if run.scale.closes() => Some(Comparison::MetChains),
         Some(Finding { burnin: Some(_), .. }) => Some(Comparison::BurntInChains),
         _ if u64::from(chain.sites()) <= FlipTable::MAX_SITES => Some(Comparison::Enumeration),

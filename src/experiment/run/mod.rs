@@ -13,7 +13,8 @@ pub use report::{Comparison, RunMixingTime, RunPoint, RunReport};
 pub(crate) use survey::Survey;
 
 use super::study::{Next, Study};
-use super::{CurveOptions, Job, Setup, TimeScale};
+use super::{CurveOptions, Extra, Job, Setup, TimeScale};
+use crate::chain::ChainIds;
 use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
 use crate::error::{Result, require};
 use crate::model::{MAX_STEPS, MarkovChain};
@@ -71,7 +72,7 @@ impl Run {
     /// Some times, and perhaps a later one at which the chains stand in for π.
     fn and_settled_time(&self, mut times: Vec<u32>) -> Vec<u32> {
         let settled = self.scale.settled_time();
-        if times.last() < Some(&settled) {
+        if times.last() < Some(&settled) && !self.has_direct_draws() {
             times.push(settled);
         }
         times
@@ -94,12 +95,19 @@ impl Run {
 
     /// How many ensembles its last stage has.
     pub(super) fn ensemble_count(&self) -> usize {
-        1 + usize::from(self.scale.closes() || self.has_direct_draws())
+        1 + usize::from(self.has_direct_draws()) + usize::from(self.scale.closes())
     }
 
-    /// Whether states that are drawn from the formula for π give the watched statistics their stationary laws.
+    /// Whether states that are drawn from π stand in for it. A formula for (S, d) needs them only for other statistics.
     fn has_direct_draws(&self) -> bool {
-        self.setup.chain.lumped().is_some() && !self.setup.watched.is_empty()
+        let Setup { chain, watched, .. } = &self.setup;
+        if chain.lumped().is_some() { !watched.is_empty() } else { chain.family.direct_draws().is_some() }
+    }
+
+    /// Those states, if it has any.
+    fn direct_draws(&self, extra: &Extra, seed: u64, chains: ChainIds) -> Result<Option<Ensemble>> {
+        let draws = self.setup.chain.stationary_starts().filter(|_| self.has_direct_draws());
+        draws.map(|draws| self.setup.watching(extra, draws, seed, chains, vec![0])).transpose()
     }
 
     fn check_traces(&self, chains: u32) -> Result<()> {
@@ -161,7 +169,7 @@ impl Study for Run {
         Ok(())
     }
 
-    /// At last: the single chains; and then the pairs if the pilot's closed, or else any direct draws.
+    /// At last: the single chains, any direct draws, and the pairs if the pilot's closed.
     fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
         let Self { setup, scale, relaxation, survey } = self;
         if scale.is_searching() {
@@ -171,28 +179,19 @@ impl Study for Run {
             return Ok(vec![settled_chains]);
         }
         if survey.is_running() {
-            return Ok(vec![survey.ensemble(self, job)?]);
+            return survey.ensembles(self, job);
         }
-        let [first_seed, second_seed] = [0, 1].map(|index| ensemble_seed(job.seed, index));
+        let seed = |index| ensemble_seed(job.seed, index);
         let (chain, chains, times) = (&setup.chain, job.share(), self.and_settled_time(self.times()?));
         let mut ensembles = vec![match setup.counted_chains() {
-            Some(spec) if !self.has_statistics() => Ensemble::new(spec, first_seed, chains, times.clone()),
-            _ => setup.watching(
-                survey.extra(),
-                chain.starts(&setup.start)?,
-                first_seed,
-                chains,
-                times.clone(),
-            )?,
+            Some(spec) if !self.has_statistics() => Ensemble::new(spec, seed(0), chains, times.clone()),
+            _ => {
+                setup.watching(survey.extra(), chain.starts(&setup.start)?, seed(0), chains, times.clone())?
+            }
         }];
-        if scale.closes() {
-            ensembles.extend(
-                chain.simulator.enclosing_pair().map(|spec| Ensemble::new(spec, second_seed, chains, times)),
-            );
-        } else if self.has_direct_draws()
-            && let Some(draws) = chain.stationary_starts()
-        {
-            ensembles.push(setup.watching(survey.extra(), draws, second_seed, chains, vec![0])?);
+        ensembles.extend(self.direct_draws(survey.extra(), seed(1), chains)?);
+        if let Some(pairs) = setup.pairs().filter(|_| scale.closes()) {
+            ensembles.push(Ensemble::new(pairs, seed(ensembles.len()), chains, times));
         }
         Ok(ensembles)
     }

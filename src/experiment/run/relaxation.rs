@@ -65,7 +65,10 @@ impl Relaxation {
             .min(MOST_CHAINS);
         let spacing = settled.div_ceil(POINTS).max(1).next_multiple_of(period(setup));
         let running = Self::Running { chains, spacing };
-        let is_needed = has_mixed && setup.chain.relaxation_time().is_none();
+        // The chains that have direct draws mix far later than they relax, so nothing would check the answer.
+        let is_needed = has_mixed
+            && setup.chain.relaxation_time().is_none()
+            && setup.chain.family.direct_draws().is_none();
         if is_needed && running.check(scale).is_ok() { running } else { Self::Unmeasured }
     }
 

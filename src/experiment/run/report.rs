@@ -67,6 +67,9 @@ pub enum Comparison {
     /// π itself, from its formula.
     #[serde(rename = "formula")]
     Formula,
+    /// As many states as there are chains, each drawn from π without a step.
+    #[serde(rename = "direct draws")]
+    DirectDraws,
     /// The chains, at a time by which nearly all pairs have met. Its error is proved, and charged to the lower edge.
     #[serde(rename = "met chains")]
     MetChains,

@@ -83,7 +83,9 @@ fn stationary_laws(
         last.into_iter().flatten().map(ValueLaw::of_chains).collect()
     };
     Ok(match comparison {
-        Some(Comparison::Formula) if progress[1].finished() > 0 => at_end(&progress[1]),
+        Some(Comparison::Formula | Comparison::DirectDraws) if progress[1].finished() > 0 => {
+            at_end(&progress[1])
+        }
         Some(Comparison::MetChains | Comparison::BurntInChains) => at_end(&progress[0]),
         Some(Comparison::Enumeration) => {
             let stationary = Enumerated::new(&run.setup.chain.simulator).stationary;
@@ -93,7 +95,7 @@ fn stationary_laws(
                 .map(|values| ValueLaw::of_states(values, &stationary))
                 .collect()
         }
-        Some(Comparison::Formula | Comparison::MirroredChains) | None => Vec::new(),
+        Some(Comparison::Formula | Comparison::DirectDraws | Comparison::MirroredChains) | None => Vec::new(),
     })
 }
 

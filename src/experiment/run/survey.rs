@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 /// Their places among the seeds of a job, beside the pilot's and the relaxation's.
 const LEARNING_SEED: usize = 1021;
 const ROUGH_SEED: usize = 1020;
+const ROUGH_DRAWS_SEED: usize = 1019;
 /// The chains of the rough curve: the most, unless those would take more than `WORK` in all.
 const CHAINS: [u32; 2] = [64, 512];
 const WORK: u32 = 1 << 26;
@@ -86,25 +87,27 @@ impl Survey {
         Stage::named(name)
     }
 
-    /// That of its present stage, while it runs.
-    pub fn ensemble(&self, run: &Run, job: &Job) -> Result<Ensemble> {
+    /// Those of its present stage, while it runs.
+    pub fn ensembles(&self, run: &Run, job: &Job) -> Result<Vec<Ensemble>> {
         let run = &without_counts(run);
         let setup = &run.setup;
         let horizon = horizon(run)?;
         let steps = horizon.max(run.scale.settled_time());
         let Self::Roughing(extra) = self else {
-            return learning::ensemble(setup, ensemble_seed(job.seed, LEARNING_SEED), horizon, steps);
+            return Ok(vec![learning::ensemble(
+                setup,
+                ensemble_seed(job.seed, LEARNING_SEED),
+                horizon,
+                steps,
+            )?]);
         };
         let chains =
             ChainIds::first((setup.chain.simulator.steps_for(WORK) / steps).clamp(CHAINS[0], CHAINS[1]));
         let times = run.and_settled_time(rough_times(run)?);
-        setup.watching(
-            extra,
-            setup.chain.starts(&setup.start)?,
-            ensemble_seed(job.seed, ROUGH_SEED),
-            chains,
-            times,
-        )
+        let [seed, seed_of_draws] =
+            [ROUGH_SEED, ROUGH_DRAWS_SEED].map(|index| ensemble_seed(job.seed, index));
+        let rough = setup.watching(extra, setup.chain.starts(&setup.start)?, seed, chains, times)?;
+        Ok([rough].into_iter().chain(run.direct_draws(extra, seed_of_draws, chains)?).collect())
     }
 
     /// What follows its present stage.

@@ -32,7 +32,7 @@ pub enum Steps {
         /// As in [`BurninOptions`].
         max_steps: Option<u32>,
         /// Whether only the law matters, so that a cheaper kernel may replace the model's. A
-        /// dyad-independent model, and the hypercube, are then drawn exactly.
+        /// law that can be drawn without a chain, as on the hypercube, is then drawn exactly.
         any_kernel: bool,
     },
 }
@@ -90,13 +90,13 @@ impl Length {
         if model.kernel() == Kernel::Scan && model.family.mean_ones_if_independent().is_some() {
             return Ok(Self::OneSweep);
         }
-        if any_kernel && model.lumped().is_some() {
+        if any_kernel && model.stationary_starts().is_some() {
             return Ok(Self::Direct);
         }
         if let Some((lumped, ones)) = model.lumped().zip(model.ones_of(start)) {
             return proved_steps(lumped, ones).map(Self::Proved);
         }
-        let pilot = Pilot::new(&model.simulator);
+        let pilot = Pilot::new(&model.simulator, model.simulator.enclosing_pair());
         Ok(if pilot.is_running() { Self::Piloting(pilot, search) } else { Self::Searching(search) })
     }
 

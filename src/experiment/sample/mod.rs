@@ -205,7 +205,10 @@ impl Study for Sample {
         let simulator = &chain(&self.model, &self.rejection).simulator;
         let spec = match &self.length {
             Length::Piloting(pilot, _) => {
-                return Ok(pilot.ensemble(simulator, job.seed).into_iter().collect());
+                return Ok(pilot
+                    .ensemble(simulator, simulator.enclosing_pair(), job.seed)
+                    .into_iter()
+                    .collect());
             }
             Length::Searching(search) => return search.ensembles(&search.own_job(job)),
             Length::Perfect(_) => perfect::pairs(simulator)?,
@@ -259,7 +262,7 @@ impl Study for Sample {
         let simulator = &chain(&self.model, &self.rejection).simulator;
         if let Length::Piloting(pilot, search) = &self.length {
             self.length = match pilot.after(
-                simulator,
+                chain(&self.model, &self.rejection),
                 &finished[0],
                 perfect::GOING_BACK,
                 perfect::longest_block(search),

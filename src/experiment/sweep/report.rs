@@ -88,7 +88,7 @@ pub struct SweepPoint {
     pub t_mix: Option<f64>,
     /// Its standard error.
     pub t_mix_se: Option<f64>,
-    /// Where pairs enclose every start: when all but ε of them have met, which bounds the mixing time from each.
+    /// When all but ε of the coupled pairs have met, if it has any. That bounds the mixing time.
     pub t_upper: Option<f64>,
     /// t_mix(0.1) − t_mix(0.9).
     pub window: Option<f64>,

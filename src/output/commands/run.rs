@@ -184,7 +184,7 @@ fn key(report: &RunReport) -> Vec<String> {
     );
     let estimate = match report.compared_with {
         Some(Comparison::Formula) => return Vec::new(),
-        Some(Comparison::MetChains) => {
+        Some(Comparison::MetChains | Comparison::DirectDraws) => {
             format!("The mixing time is that of {witnesses}; the whole state may need longer.")
         }
         Some(Comparison::BurntInChains) => {
@@ -205,10 +205,13 @@ fn key(report: &RunReport) -> Vec<String> {
     let edges = if report.request.scale.closes() && report.curve[0].unmet.is_none() {
         "The lower end of the interval is guaranteed for the whole state. No coupled pair is done yet, so it has no upper end.".into()
     } else if report.request.scale.closes() {
-        format!(
-            "The interval is guaranteed for the whole state. Its upper end, from {}, holds for every start.",
-            curves::enclosing_pair(&report.request.setup.chain)
-        )
+        let chain = &report.request.setup.chain;
+        let source = if chain.pairs_enclose_every_start() {
+            format!(", from {}, holds for every start", curves::enclosing_pair(chain))
+        } else {
+            " comes from coupling each chain with a copy that began in π".into()
+        };
+        format!("The interval is guaranteed for the whole state. Its upper end{source}.")
     } else {
         "The lower end of the interval is guaranteed for the whole state. No coupling closes, so it has no upper end.".into()
     };

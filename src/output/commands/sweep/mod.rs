@@ -116,8 +116,10 @@ fn findings(report: &SweepReport) -> Vec<Paragraph> {
             "t_mix is that of the slowest witness, and the whole state needs at least as long.".into()
         })
     };
+    let enclose = report.points.iter().all(|point| point.setup.chain.pairs_enclose_every_start());
+    let starts = if enclose { "every start" } else { "this start" };
     let of_pairs = has_upper
-        .then(|| "The upper bound, from coupled pairs, holds for the whole state and every start.".into());
+        .then(|| format!("The upper bound, from coupled pairs, holds for the whole state and {starts}."));
     let left_out = report.points.iter().filter_map(|point| {
         let cause = match point.reason? {
             Obstacle::TooFewSteps => format!("it does not mix within {} steps", count(point.steps)),
