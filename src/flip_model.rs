@@ -86,6 +86,14 @@ pub trait FlipModel: Send + Sync + 'static {
         None
     }
 
+    /// Whether the other sites forbid a flip of this one. That leaves π as it is, but no order: such a model has no
+    /// [extremes](Self::extremes). A bounding chain needs that a further 0 never blocks a site.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn is_blocked(&self, _state: &Self::State, _site: <Self::State as State>::Site) -> bool {
+        false
+    }
+
     /// The greatest uniform that accepts a flip, for a model that has tabulated this for its kernel
     /// in double precision. It then stands in for [`Self::log_odds`].
     #[doc(hidden)]

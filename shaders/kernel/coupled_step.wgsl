@@ -1,6 +1,6 @@
 // One step of a coupled pair, the twin of src/kernel/coupling.rs.
 //
-// It calls the proposal's propose, and the model's pick_site, is_one, threshold_for and flip.
+// It calls the proposal's propose, and the model's pick_site, is_one, and threshold_for. It builds on pair.wgsl.
 
 override MAX_REDRAWS: u32;
 // The stream of redrawn proposals.
@@ -27,12 +27,6 @@ fn outcome_of(proposal: Proposal, coin: bool, moving: u32) -> Outcome {
     return Outcome((vec2(flips) & vec2(1u, 2u)) != vec2(0u), ones == 1u || flips == 0u);
 }
 
-fn flip_copy(copy: u32, other: u32, site: Site) {
-    let was_one = is_one(copy, site);
-    flip(copy, site, was_one);
-    count_change(PAIR_DISTANCE, was_one != is_one(other, site));
-}
-
 fn one_move(t: u32, value: vec2<u32>) {
     let first = propose(BODY, t, value);
     let outcome = outcome_of(first, LAZY && coin_at(t), 1u + u32(t >= dispatch.parameters.lag));
@@ -50,9 +44,9 @@ fn one_move(t: u32, value: vec2<u32>) {
         }
     }
     if outcome.flips.x {
-        flip_copy(BODY, BODY + COPY_WORDS, first.site);
+        flip_in_pair(BODY, BODY + COPY_WORDS, first.site);
     }
     if second_flips {
-        flip_copy(BODY + COPY_WORDS, BODY, second.site);
+        flip_in_pair(BODY + COPY_WORDS, BODY, second.site);
     }
 }

@@ -56,7 +56,9 @@ impl<S: State> WithProposal for Tabulate<'_, S> {
                     let log_odds = model.log_odds(&state, site).to_nats();
                     let sign = if state.get(site) { -1.0 } else { 1.0 };
                     let accept = |correction| kernel.acceptance().chance(sign * (log_odds + correction));
-                    *chance = kernel.moves_per_step() * proposal.flip_chance(&state, site, accept);
+                    if !model.is_blocked(&state, site) {
+                        *chance = kernel.moves_per_step() * proposal.flip_chance(&state, site, accept);
+                    }
                     if index == number.trailing_zeros() as usize {
                         *lowest_log_odds = log_odds;
                     }

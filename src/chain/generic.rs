@@ -57,6 +57,7 @@ impl<M: FlipModel, P: Proposal> Dynamics for Generic<M, P> {
             Copies::Single => source.include(fragment!("kernel/step")),
             Copies::Pair(Pairing { lag, redraws, .. }) => {
                 let redraws = if redraws { MAX_REDRAWS as usize } else { 0 };
+                source.include(fragment!("kernel/pair"));
                 source.include(fragment!("kernel/coupled_step"));
                 source.parameters.lag = lag;
                 source.number("MAX_REDRAWS", redraws);

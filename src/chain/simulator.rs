@@ -24,19 +24,28 @@ pub struct Simulator {
 
 impl Simulator {
     pub fn new<M: FlipModel>(model: Arc<M>, kernel: Kernel, overrides: Arc<dyn Overrides>) -> Self {
-        struct Compose<M>(Arc<M>, Kernel);
+        struct Compose<M>(Arc<M>, Kernel, Arc<dyn Overrides>);
 
         impl<M: FlipModel> WithProposal for Compose<M> {
-            type Output = Arc<dyn Dynamics>;
+            type Output = Simulator;
 
-            fn call<P: Proposal>(self) -> Self::Output {
-                let Self(model, kernel) = self;
-                Arc::new(Generic { stepper: Stepper::<P>::new(kernel, model.empty().sites()), model })
+            fn call<P: Proposal>(self) -> Simulator {
+                Simulator::with_proposal::<M, P>(self.0, self.1, self.2)
             }
         }
 
+        kernel.with_proposal(Compose(model, kernel, overrides))
+    }
+
+    /// For a model that takes kernels with only one proposal, and so need not be compiled for the others.
+    pub fn with_proposal<M: FlipModel, P: Proposal>(
+        model: Arc<M>,
+        kernel: Kernel,
+        overrides: Arc<dyn Overrides>,
+    ) -> Self {
         let empty = model.empty();
-        let mut dynamics = kernel.with_proposal(Compose(Arc::clone(&model), kernel));
+        let stepper = Stepper::<P>::new(kernel, empty.sites());
+        let mut dynamics: Arc<dyn Dynamics> = Arc::new(Generic { stepper, model: Arc::clone(&model) });
         let statistic_names = model.statistic_names();
         let model: Arc<dyn PackedModel> = Arc::new(model as Arc<dyn FlipModel<State = M::State>>);
         if kernel.is_sweep() {
@@ -147,6 +156,12 @@ impl Simulator {
             further: further.into_iter().collect(),
         };
         self.spec(Copies::Single, starts, observable)
+    }
+
+    /// Single chains from the state whose first `ones` sites are 1. The model's states must count their distance from that.
+    pub fn counting_from(&self, ones: u32) -> ChainSpec {
+        let counts = Observable::Counts { sites: self.sites as u32, start_ones: ones };
+        self.spec(Copies::Single, Starts::all_at(self.model.with_ones(ones.into())), counts)
     }
 
     /// Single chains from one state, whose statistics are observed.

@@ -248,6 +248,16 @@ impl Interactions {
         (0..self.sites()).all(|site| self.links(site).len() == degree).then_some(degree)
     }
 
+    /// On a lattice, the sites whose coordinates have an even sum. On another graph, those of the first
+    /// site's colour in each connected part, if neighbours can differ in colour.
+    pub(crate) fn checkerboard(&self) -> Option<Vec<bool>> {
+        let Some(axes) = self.as_lattice().map(Lattice::axes) else {
+            return Some(self.two_colouring(|_| true)?.into_iter().map(|colour| !colour).collect());
+        };
+        let is_even = |site: u32| axes.iter().map(|axis| axis.coordinate(site)).sum::<u32>() % 2 == 0;
+        Some((0..self.sites() as u32).map(is_even).collect())
+    }
+
     /// Two colours for the sites, if those can differ across exactly the links that `separates` names. The first site
     /// of each connected part is false.
     pub(crate) fn two_colouring(&self, separates: impl Fn(usize) -> bool) -> Option<Vec<bool>> {

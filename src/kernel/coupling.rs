@@ -113,8 +113,11 @@ impl<P: Proposal> Stepper<P> {
                 (None, Some(range)) => self.threshold(range[copy].0, is_one),
                 (None, None) => self.threshold(model.log_odds(state, site).0, is_one),
             };
+            // A bound moves outward if any state between the two may flip the site, and inward only if all may.
+            let deciding = if pairing.is_bounding { copy ^ usize::from(!is_one) } else { copy };
+            let is_free = !model.is_blocked(&pair.copies[deciding], site);
             outcome.is_one[copy] = is_one;
-            outcome.flips[copy] = is_proposed & (uniform <= threshold);
+            outcome.flips[copy] = is_proposed & is_free & (uniform <= threshold);
         }
         outcome
     }

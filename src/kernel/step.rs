@@ -61,7 +61,7 @@ impl<P: Proposal> Stepper<P> {
                     && uniform <= self.threshold(log_odds, is_one)
             }
         };
-        if !is_accepted {
+        if !is_accepted || model.is_blocked(state, site) {
             return Step::Rejected(site);
         }
         state.flip(site);

@@ -234,4 +234,6 @@ pub struct SweepParameter {
     pub beta: Option<f64>,
     /// The fugacity of a hard-core model.
     pub fugacity: Option<f64>,
+    /// The share of ones under π, where the model is given by that.
+    pub density: Option<f64>,
 }

@@ -1,11 +1,12 @@
 //! What is simulated: a law on states, and the kernel that moves between them.
 //!
 //! [`Model`] is a chain on the hypercube, [`Spins`] one on a spin system, [`PolynomialModel`] one whose spins interact in
-//! larger groups, and [`Ergm`] one on graphs. Any
-//! other law implements [`FlipModel`]. Each becomes a [`MarkovChain`], which every experiment takes.
+//! larger groups, and [`Ergm`] one on graphs. [`Constrained`] flips a site only if a neighbour allows it.
+//! Any other law implements [`FlipModel`]. Each becomes a [`MarkovChain`], which every experiment takes.
 //! A [`Chain`] takes its steps one at a time.
 
 mod annealing;
+mod constrained;
 pub(crate) mod ergm;
 mod family;
 mod growth;
@@ -22,6 +23,7 @@ pub use crate::fixed::Fixed;
 pub use crate::flip_model::FlipModel;
 pub use crate::kernel::{Kernel, Step};
 pub use crate::state::{Bits, State};
+pub use constrained::{Constrained, Facilitation};
 pub use ergm::{Ergm, Formula, Statistics};
 pub use family::SweepParameter;
 pub(crate) use family::{Draw, Family, OfStatistics};
@@ -37,11 +39,12 @@ pub use spins::{Coding, SpinLaw, Spins};
 type Load = fn(serde_json::Value) -> crate::Result<MarkovChain>;
 
 /// The families whose results can be stored, by name.
-pub(crate) const STORED_FAMILIES: [(&str, Load); 4] = [
+pub(crate) const STORED_FAMILIES: [(&str, Load); 5] = [
     (hypercube::NAME, hypercube::load),
     (spins::NAME, spins::load),
     (ergm::NAME, ergm::load),
     (polynomial::NAME, polynomial::load),
+    (constrained::NAME, constrained::load),
 ];
 
 /// The usual starts, as a graph model names them.

@@ -112,6 +112,12 @@ options! {
         /// Accept a positive `ising` for a file whose own tool seeks a low Σ J s s
         maximise: On = "" for [MODELS] else "`maximise` needs a positive `ising`, and `couplings` from dimod, qbsolv or Gset";
     }
+    "Exchange and constrained flips" {
+        /// The East model: a site is drawn anew, as 1 with this chance, only if the one before it is 0. `n` gives a segment, and `lattice` a box
+        east: Vec<f64> = "P" for [MODELS];
+        /// FA-1f: the same if any neighbour is 0
+        fa: Vec<f64> = "P" for [MODELS];
+    }
     "Graph model" {
         /// The terms, as ergm spells them, with + between them
         formula: String = "F" for [MODELS, &[Stats]];

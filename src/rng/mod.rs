@@ -147,6 +147,11 @@ pub fn fresh_seed() -> u64 {
     rand::random::<u64>() >> 16
 }
 
+/// The greatest uniform of those that make up a chance, which must be from 2⁻⁶⁴ to 1.
+pub(crate) fn threshold_of(chance: f64) -> u64 {
+    (libm::scalbn(chance, 64) as u64).saturating_sub(1)
+}
+
 #[inline(always)]
 pub(crate) fn join(high: u32, low: u32) -> u64 {
     u64::from(high) << 32 | u64::from(low)

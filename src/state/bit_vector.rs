@@ -28,6 +28,10 @@ impl Bits {
         Self { length, ones: bits::count(&words), words }
     }
 
+    pub(crate) fn of(values: &[bool]) -> Self {
+        Self::from_fn(values.len() as u32, |site| values[site])
+    }
+
     /// The same bits, each flipped.
     pub(crate) fn opposite(&self) -> Self {
         self.unpack(&self.words.iter().map(|word| !word).collect::<Vec<_>>())

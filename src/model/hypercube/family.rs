@@ -40,7 +40,7 @@ impl Family for Cube {
     fn parameter(&self) -> SweepParameter {
         let target = self.model.target();
         let beta = if let Target::CurieWeiss { beta, .. } = *target { Some(beta) } else { None };
-        SweepParameter { theta: target.constant_theta(), beta, fugacity: None }
+        SweepParameter { theta: target.constant_theta(), beta, ..SweepParameter::default() }
     }
 
     fn stored(&self) -> Option<(&'static str, Value)> {

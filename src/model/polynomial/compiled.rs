@@ -3,7 +3,7 @@
 use super::fast::{self, AlikeSites};
 use super::shader;
 use super::tables::PolynomialTables;
-use crate::chain::{ChainSpec, Group, Overrides};
+use crate::chain::{ChainSpec, Copies, Group, Overrides};
 use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
 use crate::model::annealing;
@@ -78,8 +78,8 @@ impl Overrides for CompiledPolynomial {
     fn advance_fast(&self, group: &mut Group) {
         let (kernel, simd) = (group.spec().kernel, group.simd);
         let alike = self.alike.get_or_init(|| AlikeSites::new(&self.tables, kernel));
-        let mover =
-            |is_pair: bool| (!is_pair).then(|| fast::mover(&self.tables, alike.as_ref(), kernel, simd));
+        let mover = (group.spec().copies == Copies::Single)
+            .then(|| fast::mover(&self.tables, alike.as_ref(), kernel, simd));
         site_bytes::advance(mover, Observed { observer: self, state: self.empty() }, group);
     }
 

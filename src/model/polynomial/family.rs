@@ -1,7 +1,7 @@
 //! What a polynomial model has for the experiments.
 
 use super::{PolynomialModel, stored};
-use crate::chain::{ChainSpec, Copies, Observable, Start, Starts};
+use crate::chain::{ChainSpec, Start};
 use crate::kernel::Kernel;
 use crate::model::{Family, MarkovChain, SpinLaw, SweepParameter};
 use crate::state::Bits;
@@ -80,13 +80,7 @@ impl Family for PolynomialModel {
     }
 
     fn counted_from(&self, ones: u32) -> Option<ChainSpec> {
-        let simulator = self.simulator_from(ones);
-        let starts = Starts::all_at(simulator.model.with_ones(ones.into()));
-        Some(simulator.spec(
-            Copies::Single,
-            starts,
-            Observable::Counts { sites: self.sites(), start_ones: ones },
-        ))
+        Some(self.simulator_from(ones).counting_from(ones))
     }
 
     fn is_periodic(&self) -> bool {

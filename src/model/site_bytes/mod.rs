@@ -1,4 +1,4 @@
-//! What the fast paths of several families share: single chains and bounding chains, with a byte for each site.
+//! What the fast paths of several families share: single chains and pairs, with a byte for each site.
 
 mod judge;
 mod moves;
@@ -12,6 +12,7 @@ pub use outcomes::{Outcomes, pick};
 
 use crate::chain::layout::{BODY, MOVES, PAIR_DISTANCE, copies};
 use crate::chain::{Copies, Group, Segment, Walker};
+use crate::kernel::Pairing;
 use crate::rng::pieces;
 use crate::simd::Simd;
 use crate::state::State;
@@ -22,8 +23,16 @@ use std::ops::Range;
 /// counts the ones of both.
 pub const SECOND_COPY: u32 = 4;
 
+/// The byte of a site that is 1 in both copies.
+pub const BOTH_COPIES: u8 = 1 | 1 << SECOND_COPY;
+
 /// A way to make moves.
 pub trait Mover {
+    /// Among how many things a move picks one, unless those are the sites.
+    fn choices(&self) -> Option<u32> {
+        None
+    }
+
     /// Takes note of a new chain's sites.
     fn begin(&mut self, _values: &[u8]) {}
 
@@ -31,29 +40,20 @@ pub trait Mover {
     fn make_moves(&mut self, values: &mut [u8], moves: &Moves, places: Range<usize>);
 }
 
-/// `mover` is told whether the chains are pairs. If it has no way for them, they take the generic step.
-pub fn advance<'a>(
-    mover: impl FnOnce(bool) -> Option<Box<dyn Mover + 'a>>,
-    mut observed: Observed,
-    group: &mut Group,
-) {
+/// Without a mover, the chains take the generic step. One for pairs with a lag must move each copy by itself alone.
+pub fn advance(mover: Option<Box<dyn Mover + '_>>, mut observed: Observed, group: &mut Group) {
     let Group { segment, simd, .. } = *group;
     let spec = segment.spec;
-    let is_pair = match spec.copies {
-        Copies::Single => false,
-        Copies::Pair(pairing) if pairing.is_bounding => true,
-        Copies::Pair(_) => return spec.dynamics.advance_buffered(group),
-    };
-    let Some(mut mover) = mover(is_pair) else { return spec.dynamics.advance_buffered(group) };
-    let sites = observed.state.sites() as u32;
+    let Some(mut mover) = mover else { return spec.dynamics.advance_buffered(group) };
+    let choices = mover.choices().unwrap_or(observed.state.sites() as u32);
     let observed = &mut observed;
     for chain in 0..group.states.len() {
         let state = &group.states[chain];
         let values = unpack(simd, &state[BODY..], spec.copy_words);
         mover.begin(&values);
-        let moves = &mut Moves::new(simd, segment.rng(state), spec.kernel, sites);
+        let moves = &mut Moves::new(simd, segment.rng(state), spec.kernel, choices);
         let mover = &mut *mover;
-        group.drive(chain..chain + 1, &mut Bytes { observed, mover, moves, values, segment, simd, is_pair });
+        group.drive(chain..chain + 1, &mut Bytes { observed, mover, moves, values, segment, simd });
     }
 }
 
@@ -65,26 +65,45 @@ struct Bytes<'a, 'm> {
     values: Vec<u8>,
     segment: &'a Segment<'a>,
     simd: Simd,
-    is_pair: bool,
+}
+
+impl Bytes<'_, '_> {
+    fn make_moves(&mut self, due: Range<u32>) {
+        for (chunk, places) in pieces(due).take_while(|_| !self.segment.meter.is_stopped()) {
+            self.moves.load(chunk, self.segment.spec.copies != Copies::Single);
+            self.mover.make_moves(&mut self.values, self.moves, places);
+        }
+    }
+
+    /// Both copies move, and the second is then put back.
+    fn move_first_copy(&mut self, due: Range<u32>) {
+        let before = self.values.clone();
+        self.make_moves(due);
+        self.values.iter_mut().zip(before).for_each(|(both, before)| *both = *both & 1 | before & !1);
+    }
 }
 
 impl Walker for Bytes<'_, '_> {
     fn walk(&mut self, steps: Range<u32>, states: &mut [Vec<u32>]) {
         let state = &mut states[0];
-        // A pair has a move at every step, and a single chain counts its own.
-        let due = if self.is_pair { steps } else { self.moves.count(steps, &mut state[MOVES]) };
-        let is_over = self.is_pair && state[PAIR_DISTANCE] == 0 && self.segment.ends_at_meeting();
-        if is_over || due.is_empty() {
-            return;
-        }
-        for (chunk, places) in pieces(due) {
-            if self.segment.meter.is_stopped() {
-                return;
+        match self.segment.spec.copies {
+            _ if steps.is_empty() => return,
+            Copies::Single => {
+                let due = self.moves.count(steps, &mut state[MOVES]);
+                self.make_moves(due);
             }
-            self.moves.load(chunk, self.is_pair);
-            self.mover.make_moves(&mut self.values, self.moves, places);
+            // A pair has a move at every step.
+            Copies::Pair(Pairing { lag, .. }) => {
+                let coupled = lag.clamp(steps.start, steps.end)..steps.end;
+                if steps.start < lag {
+                    self.move_first_copy(steps.start..coupled.start);
+                } else if state[PAIR_DISTANCE] == 0 && self.segment.ends_at_meeting() {
+                    return;
+                }
+                self.make_moves(coupled);
+            }
         }
-        let sites = self.moves.sites().1 as u32;
+        let sites = self.observed.state.sites() as u32;
         pack(self.simd, sites, self.observed.start(), &self.values, state, self.segment.spec.copy_words);
     }
 
@@ -100,9 +119,9 @@ impl Walker for Bytes<'_, '_> {
 /// The lowest bit of each of eight bytes.
 const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 
-/// There are 32 bytes for each word of bits, and so at least one for each site.
+/// There is a byte for each site, and then at least one that stays 0.
 fn unpack(simd: Simd, copies: &[u32], copy_words: usize) -> Vec<u8> {
-    let mut values = vec![[0_u8; 32]; copy_words - BITS];
+    let mut values = vec![[0_u8; 32]; copy_words - BITS + 1];
     simd.vectorize(
         #[inline(always)]
         || {

@@ -122,6 +122,22 @@ impl Moves {
         if self.is_scan { whole } else { rng::split(whole, self.site_count).1 }
     }
 
+    /// For the moves at some places: 1 if the deciding uniform is at most `threshold`, and otherwise 0. It vectorises.
+    #[inline(always)]
+    pub fn compare(&self, threshold: u64, places: Range<usize>, answers: &mut [u8; CHUNK]) {
+        let high = (threshold >> 32) as u32;
+        let mut least_margin = u32::MAX;
+        for (answer, &fraction) in answers[places.clone()].iter_mut().zip(&self.fractions[places.clone()]) {
+            *answer = u8::from(fraction <= high);
+            least_margin = least_margin.min(high.wrapping_sub(fraction));
+        }
+        if least_margin < self.site_count {
+            for place in places.filter(|&place| high.wrapping_sub(self.fractions[place]) < self.site_count) {
+                answers[place] = u8::from(self.uniform(place) <= threshold);
+            }
+        }
+    }
+
     /// The value that a pair's step proposes, if it is lazy.
     #[inline(always)]
     pub fn proposed_value(&self, place: usize) -> Option<bool> {

@@ -3,7 +3,7 @@
 use super::bit_lattice::BitLattice;
 use super::tables::SpinTables;
 use super::{SpinLaw, Spins, probes, stored, theory};
-use crate::chain::{ChainSpec, Copies, Observable, Start, Starts};
+use crate::chain::{ChainSpec, Start};
 use crate::graph::{Interactions, Origin};
 use crate::kernel::Kernel;
 use crate::model::growth::normal_profile;
@@ -150,13 +150,7 @@ impl Family for Spins {
     }
 
     fn counted_from(&self, ones: u32) -> Option<ChainSpec> {
-        let simulator = self.simulator_from(ones);
-        let starts = Starts::all_at(simulator.model.with_ones(ones.into()));
-        Some(simulator.spec(
-            Copies::Single,
-            starts,
-            Observable::Counts { sites: self.sites(), start_ones: ones },
-        ))
+        Some(self.simulator_from(ones).counting_from(ones))
     }
 
     fn is_periodic(&self) -> bool {

@@ -4,7 +4,7 @@ use super::energy::Energy;
 use super::{Coding, SpinLaw};
 use crate::error::{Result, require};
 use crate::fixed::{Fixed, MAX_LOG_RATIO};
-use crate::graph::{Boundary, Interactions, Lattice, PerItem};
+use crate::graph::{Boundary, Interactions, PerItem};
 use crate::model::annealing::Annealed;
 use crate::state::Bits;
 use crate::text::brief;
@@ -87,19 +87,11 @@ impl SpinTables {
         Ok(tables)
     }
 
-    /// On a lattice, the sites whose coordinates have an even sum. On another graph, those of the first
-    /// site's colour in each connected part, if neighbours can differ in colour.
+    /// As [`Interactions::checkerboard`].
     pub fn checkerboard(&self) -> Option<&Bits> {
-        let sites = self.interactions.sites() as u32;
-        let find = || {
-            if let Some(axes) = self.interactions.as_lattice().map(Lattice::axes) {
-                let sum = |site: usize| axes.iter().map(|axis| axis.coordinate(site as u32)).sum::<u32>();
-                return Some(Bits::from_fn(sites, |site| sum(site) % 2 == 0));
-            }
-            let colours = self.interactions.two_colouring(|_| true)?;
-            Some(Bits::from_fn(sites, |site| !colours[site]))
-        };
-        self.checkerboard.get_or_init(find).as_ref()
+        self.checkerboard
+            .get_or_init(|| self.interactions.checkerboard().map(|colours| Bits::of(&colours)))
+            .as_ref()
     }
 
     /// A site's neighbours, each with the weight of its link.

@@ -1,5 +1,6 @@
 //! The models that the options describe. Each family reads its own, if its target was given.
 
+mod constrained;
 pub mod graphs;
 mod hypercube;
 mod network;
@@ -14,9 +15,11 @@ use crate::model::MarkovChain;
 /// Gives a series for each target, with a chain for each size. It gives none if the target is not of its family.
 type Reader = fn(&mut Asked) -> Result<Vec<Series>>;
 
-const FAMILIES: [Reader; 4] = [graphs::read, polynomial::read, spins::read, hypercube::read];
+const FAMILIES: [Reader; 5] =
+    [constrained::read, graphs::read, polynomial::read, spins::read, hypercube::read];
 
-const TARGETS: [&str; 8] = ["theta", "p", "penalty", "curie_weiss", "levels", "ising", "hardcore", "formula"];
+const TARGETS: [&str; 10] =
+    ["theta", "p", "penalty", "curie_weiss", "levels", "ising", "hardcore", "east", "fa", "formula"];
 
 impl Asked {
     pub(super) fn has_target(&self) -> bool {
@@ -36,15 +39,15 @@ impl Asked {
             }
         }
         Err(invalid!(
-            "give a model: `formula` with `coef`; `theta`, `p`, `penalty`, `curie_weiss` or `levels`; `ising` or `hardcore`"
+            "give a model: `formula` with `coef`; `theta`, `p`, `penalty`, `curie_weiss` or `levels`; `ising` or `hardcore`; `east` or `fa`"
         ))
     }
 
     /// The one model.
     pub(super) fn model(&mut self) -> Result<MarkovChain> {
-        let Options { theta, p, penalty, curie_weiss, ising, hardcore, .. } = &self.options;
+        let Options { theta, p, penalty, curie_weiss, ising, hardcore, east, fa, .. } = &self.options;
         // In `0,5`, the comma is more likely the mistake than the 0.
-        for targets in [theta, p, penalty, curie_weiss, ising, hardcore].into_iter().flatten() {
+        for targets in [theta, p, penalty, curie_weiss, ising, hardcore, east, fa].into_iter().flatten() {
             only(targets.clone(), "target")?;
         }
         only(only(self.models()?, "target")?.chains, "size")

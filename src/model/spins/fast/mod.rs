@@ -4,7 +4,7 @@ mod by_count;
 mod by_fields;
 
 use super::tables::SpinTables;
-use crate::chain::Group;
+use crate::chain::{Copies, Group};
 use crate::model::site_bytes::{self, Observed, Outcomes};
 use std::sync::OnceLock;
 
@@ -19,6 +19,11 @@ pub fn advance(
     let mover = |is_pair| {
         by_count::mover(tables, outcomes, kernel, is_pair, simd)
             .or_else(|| by_fields::mover(tables, kernel, is_pair, simd))
+    };
+    let mover = match group.spec().copies {
+        Copies::Single => mover(false),
+        Copies::Pair(pairing) if pairing.is_bounding => mover(true),
+        Copies::Pair(_) => None,
     };
     site_bytes::advance(mover, observed, group);
 }
