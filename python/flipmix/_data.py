@@ -19,6 +19,8 @@ Vertices = Mapping[Hashable, Mapping[str, Any]]
 """Each vertex with its attributes."""
 Edge = tuple[Hashable, Hashable, Mapping[str, Any]]
 """Two ends, and the edge's attributes."""
+Term = tuple[list[Hashable], float]
+"""Some sites, and the coefficient of their product."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,27 @@ def of_pairs(value: Any, may_list_edges: bool) -> Content:
     if may_list_edges and matrix.shape[0] != matrix.shape[1] == 2 and matrix.max(initial=0) > 1:
         return _edge_list([_edge(*row) for row in np.asarray(value).tolist()])
     return _array(matrix, [])
+
+
+def terms_of(value: Any) -> list[Term]:
+    """Those of a dict or of dimod's BinaryPolynomial. A key is a tuple or a set of sites, or else one site."""
+    if not isinstance(value, Mapping):
+        raise TypeError("give a path, a dict from tuples of sites to coefficients, or dimod's BinaryPolynomial")
+
+    def sites_of(key: Hashable) -> list[Hashable]:
+        if isinstance(key, frozenset):
+            return _in_order(sorted(key, key=str))
+        return list(key) if isinstance(key, tuple) else [key]
+
+    return [(sites_of(key), float(coefficient)) for key, coefficient in value.items()]
+
+
+def of_terms(terms: list[Term]) -> Table:
+    sites = {site for sites, _ in terms for site in sites}
+    if len({str(site) for site in sites}) < len(sites):
+        raise ValueError('two of its sites, such as 1 and "1", are the same as text')
+    as_cell: Any = int if all(isinstance(site, numbers.Integral) for site in sites) else str
+    return _table([["sites", "coefficient"], *([*map(as_cell, sites), value] for sites, value in terms)])
 
 
 def _table(rows: Iterable[Iterable[object]]) -> Table:

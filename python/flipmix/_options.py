@@ -10,7 +10,7 @@ Count = int | float
 Counts = Count | Iterable[Count]
 Numbers = float | Iterable[float]
 Data = Any
-"""A path, a networkx or igraph graph, a NumPy or SciPy matrix, a pandas table, or a dimod model."""
+"""A path, a networkx or igraph graph, a NumPy or SciPy matrix, a pandas table, a dict, or a dimod model."""
 Start = Literal["ones", "zeros", "empty", "complete", "observed", "random", "checkerboard", "worst"] | int | Data
 """A name, a number of ones, or the state itself."""
 
@@ -72,11 +72,16 @@ class TargetOptions(TypedDict, total=False):
     regular: int | None
     graph_seed: Counts | None
     couplings: Data
+    polynomial: Data
     fields: Data
     pairs: Literal["once", "twice", "sum"] | None
     maximise: bool
+    density: Numbers | None
+    drift: Numbers | None
+    east: Numbers | None
+    fa: Numbers | None
     n: Counts | None
-    kernel: Literal["lazy", "metropolis", "glauber", "scan", "checkerboard", "tnt", "triadic"] | None
+    kernel: Literal["lazy", "metropolis", "glauber", "scan", "checkerboard", "swap", "tnt", "triadic"] | None
 
 
 class FormulaOptions(TypedDict, total=False):

@@ -14,8 +14,10 @@ from . import _core, _data
 
 PATHS = ("out", "burnin", "coef_file")
 """The keywords that take nothing but a path."""
-DATA = ("graph", "couplings", "fields", "attributes", "levels", "start_file", "weights")
+DATA = ("graph", "couplings", "polynomial", "fields", "attributes", "levels", "start_file", "weights")
 """Those that take a path or an object."""
+SITE_TARGETS = {"ising", "hardcore", "density"}
+"""Those under which a graph holds the sites, and is no state."""
 
 
 class Keyword(NamedTuple):
@@ -69,7 +71,7 @@ class Values:
         is_sweep = self._command == "sweep"
         if keyword in PATHS:
             return path_of(keyword, value)
-        if keyword in ("graph", "couplings") and is_sweep and _are_several(value):
+        if keyword in ("graph", "couplings", "polynomial") and is_sweep and _are_several(value):
             return [self._source(keyword, each, f"[{place}]") for place, each in enumerate(value)]
         if keyword in DATA:
             return self._source(keyword, value)
@@ -105,20 +107,38 @@ class Values:
     def _content(self, keyword: str, value: Any) -> _data.Content:
         if keyword == "attributes":
             return _data.of_attributes(value)
+        if keyword == "polynomial":
+            return self._polynomial(value)
         if keyword == "levels":
             return _data.of_numbers([float(ratio) for ratio in value])
         is_start = keyword in ("start", "start_file")
         if keyword in ("weights", "fields") or (is_start and not _data.is_graph(value) and not self._has_graphs()):
             return _data.of_numbers(value)
         if keyword == "couplings" and (vartype := _data.vartype_of(value)):
-            return self._dimod(value, "01" if vartype == "BINARY" else "pm1")
+            return self._dimod(value, vartype)
         return _data.of_pairs(value, may_list_edges=keyword == "graph" or is_start)
 
-    def _dimod(self, model: Any, coding: str) -> _data.Content:
+    def _polynomial(self, value: Any) -> _data.Content:
+        terms = _data.terms_of(value)
+        if vartype := _data.vartype_of(value):
+            self._take_coding(vartype)
+        self._note_offset(sum(coefficient for sites, coefficient in terms if not sites))
+        self.labels.update({str(site): site for sites, _ in terms for site in sites})
+        # dimod favours a low sum and flipmix a high one.
+        return _data.of_terms([(sites, -value if vartype else value) for sites, value in terms if sites])
+
+    def _take_coding(self, vartype: str) -> None:
+        coding = "01" if vartype == "BINARY" else "pm1"
         if self.given.setdefault("spins", self._keywords.get("spins") or coding) != coding:
             raise ValueError(f'it has spins="{coding}", and `spins` or another model says otherwise')
-        if offset := getattr(model, "offset", 0):
+
+    def _note_offset(self, offset: float) -> None:
+        if offset:
             self.notes.append(f"note: the offset of {offset:g} changes no chance, and the energy leaves it out")
+
+    def _dimod(self, model: Any, vartype: str) -> _data.Content:
+        self._take_coding(vartype)
+        self._note_offset(getattr(model, "offset", 0))
         if not hasattr(model, "nodes"):
             return _data.of_dimod_model(model)
         if self._keywords.get("fields") is None:
@@ -128,7 +148,7 @@ class Values:
     def _has_graphs(self) -> bool:
         """Whether the model's states are graphs."""
         given = {keyword for keyword, value in self._keywords.items() if value is not None}
-        return bool(given & {"vertices", "graph", "attributes", "burnin"}) and not given & {"ising", "hardcore"}
+        return bool(given & {"vertices", "graph", "attributes", "burnin"}) and not given & SITE_TARGETS
 
 
 def _truth(keyword: str, value: object) -> bool:

@@ -121,6 +121,31 @@ def test_a_dimod_model_has_its_own_boltzmann_law(vartype, convert):
     assert right < 4 * error < turned
 
 
+@pytest.mark.parametrize("vartype", ["SPIN", "BINARY"])
+def test_a_dimod_polynomial_has_its_own_boltzmann_law(vartype):
+    polynomial = dimod.BinaryPolynomial({("a", "b", 3): 0.9, ("a",): -0.4, (3, "d"): 0.5, (): 2.0}, vartype)
+    sample = flipmix.sample(ising=1, polynomial=polynomial, chains=20_000, seed=1)
+    assert any("offset of 2" in note for note in sample.notes)
+    energies = polynomial.energies((sample.states, sample.names))
+    assert np.allclose(energies - 2, sample.values[:, 1])
+    levels = dimod.ExactPolySolver().sample_poly(polynomial).record.energy
+    error = energies.std() / np.sqrt(len(energies))
+    right, turned = (abs(energies.mean() - np.average(levels, weights=np.exp(sign * levels))) for sign in (-1, 1))
+    assert right < 4 * error < turned
+
+
+def test_a_polynomial_as_a_dict_is_that_of_its_file(tmp_path):
+    (tmp_path / "terms.txt").write_text("0 1 2 0.5\n3 -1\n2 3 0.25\n")
+    forms = [{(0, 1, 2): 0.5, 3: -1, frozenset([3, 2]): 0.25}, tmp_path / "terms.txt"]
+    assert len({flipmix.sample(ising=0.5, polynomial=form, seed=1).digest for form in forms}) == 1
+
+
+def test_exclusion_takes_a_graph_and_a_start():
+    start = [1, 0, 0, 1, 0, 0]
+    sample = flipmix.sample(density=1 / 3, graph=nx.cycle_graph(6), start=start, steps=0, chains=2, seed=1)
+    assert sample.states.tolist() == [start, start]
+
+
 def test_couplings_as_a_matrix_a_dict_or_a_graph_are_one_model():
     entries = {(0, 0): 0.25, (0, 1): -0.5, (0, 2): 0.75, (1, 2): 1.5}
     graph = nx.Graph((i, j, {"weight": weight}) for (i, j), weight in entries.items())
