@@ -6,7 +6,7 @@ use crate::engine::{Cpu, Trace};
 use crate::error::Result;
 use crate::estimate;
 use crate::histogram::{Histogram, fold_of};
-use crate::model::{MarkovChain, Model};
+use crate::model::{JointLaw, MarkovChain, Model};
 use crate::simd::Simd;
 
 /// Single chains of one model.
@@ -43,5 +43,8 @@ pub fn binner(start: u32, observations: Vec<u32>) -> impl Fn() -> Histogram {
 
 /// Estimates the distance at each time.
 pub fn estimate(model: &Model, start: u32, times: &[u32], histograms: &[Histogram]) -> Vec<f64> {
-    estimate::curve(model, start, times, histograms).iter().map(|point| point.tv).collect()
+    estimate::curve(&JointLaw::new(model, start), model.kernel(), times, histograms)
+        .iter()
+        .map(|point| point.tv)
+        .collect()
 }

@@ -8,7 +8,7 @@
  * @property {number} columns
  * @property {string[]} palette colours as #rrggbb
  * @property {(site: number) => number} shade a place in the palette
- * @property {{site: number, colour: string} | null} highlight
+ * @property {{sites: number[], colour: string} | null} highlight
  */
 
 /**
@@ -33,7 +33,7 @@ export function drawGrid(pen, frame, { sites, columns, palette, shade, highlight
   if (highlight) {
     pen.strokeStyle = highlight.colour;
     pen.lineWidth = 3;
-    pen.strokeRect(left + side * (highlight.site % columns), top + side * Math.floor(highlight.site / columns), side, side);
+    for (const site of highlight.sites) pen.strokeRect(left + side * (site % columns), top + side * Math.floor(site / columns), side, side);
   }
 
   return (x, y) => {

@@ -16,6 +16,7 @@
  * @property {string} title
  * @property {string} heading
  * @property {string[]} names
+ * @property {boolean} isExchange whether a step has a word for each copy, with two sites that may trade their values
  * @property {number | null} columns of the grid, if the sites are drawn as pixels
  * @property {[number, number][]} edges between the sites, if they are not
  * @property {string[]} values what 0 and 1 stand for

@@ -18,20 +18,22 @@ const PALETTE = ["#c9d6e0", "#0072b2", "#f3d5e6", "#a3437a"];
 export class SpinMovie {
   /** @param {SpinRecording} recording */
   constructor(recording) {
-    const { names, starts, values, edges, columns, heading } = recording;
+    const { names, starts, values, edges, columns, heading, isExchange } = recording;
     this.recording = recording;
     this.words = decodeSteps(recording.steps);
-    this.length = this.words.length;
+    this.length = this.words.length / (isExchange ? 2 : 1);
     this.copies = starts.map((start) => Uint8Array.from(start));
 
-    const ones = starts.map((start) => new Uint32Array(this.length + 1).fill(start.reduce((sum, bit) => sum + bit)));
+    // An exchange keeps the ones, so its trace counts those that lie off the left copy's start.
+    const isCounted = (/** @type {number} */ site) => !isExchange || starts[0][site] === 0;
+    const ones = starts.map((start) => new Uint32Array(this.length + 1).fill(start.filter((bit, site) => bit && isCounted(site)).length));
     this.distances = new Uint32Array(this.length + 1).fill(names.filter((_, site) => this.differ(site)).length);
     for (let t = 1; t <= this.length; t++) {
-      const { site } = this.step(t);
-      const [differed, before] = [this.differ(site), this.copies.map((copy) => copy[site])];
-      this.apply(t);
-      this.distances[t] = this.distances[t - 1] + Number(this.differ(site)) - Number(differed);
-      for (const copy of [0, 1]) ones[copy][t] = ones[copy][t - 1] + this.copies[copy][site] - before[copy];
+      for (const counts of [this.distances, ...ones]) counts[t] = counts[t - 1];
+      this.apply(t, (copy, site) => {
+        this.distances[t] += this.differ(site) ? 1 : -1;
+        if (isCounted(site)) ones[copy][t] += this.copies[copy][site] ? 1 : -1;
+      });
     }
     this.time = this.length;
     this.seek(0);
@@ -41,12 +43,12 @@ export class SpinMovie {
     this.siteFinders = [];
 
     this.phases = [{ heading, start: 0, end: this.length }];
-    this.trace = { label: "ones", counts: ones };
+    this.trace = { label: isExchange ? "ones moved" : "ones", counts: ones };
     this.openingSpeed = names.length <= MOST_NAMED ? READING_SPEED : SWEEPS_A_SECOND * names.length;
     const meanings = [...values, ...values.map((value) => `${value} in this copy only`)];
     /** @type {Movie["key"]} */
     this.key = PALETTE.map((colour, shade) => ["■", colour, meanings[shade]]);
-    this.key.push(["□", COLOURS.proposed, "chosen"], ["□", COLOURS.accepted, "flipped"], ["□", COLOURS.rejected, "kept"]);
+    this.key.push(["□", COLOURS.proposed, "chosen"], ["□", COLOURS.accepted, isExchange ? "exchanged" : "flipped"], ["□", COLOURS.rejected, "kept"]);
   }
 
   /** @param {number} site */
@@ -54,20 +56,31 @@ export class SpinMovie {
     return this.copies[0][site] !== this.copies[1][site];
   }
 
-  /** @param {number} number */
+  /**
+   * @param {number} number
+   * @returns {{sites: number[], isMade: boolean}[]} for each copy, the sites that are chosen, and whether they flip
+   */
   step(number) {
+    if (this.recording.isExchange) {
+      const words = [this.words[2 * number - 2], this.words[2 * number - 1]];
+      return words.map((word) => ({ sites: [(word >> 15) & 0x7fff, word & 0x7fff], isMade: word >>> 30 === 1 }));
+    }
     const word = this.words[number - 1];
-    return { site: word & 0x3fffffff, flips: word >>> 30 };
+    return [30, 31].map((bit) => ({ sites: [word & 0x3fffffff], isMade: ((word >>> bit) & 1) === 1 }));
   }
 
   /**
    * Takes a step or, as a flip is its own inverse, takes it back.
    * @param {number} number
+   * @param {(copy: number, site: number) => void} [afterFlip]
    */
-  apply(number) {
-    const { site, flips } = this.step(number);
-    this.copies[0][site] ^= flips & 1;
-    this.copies[1][site] ^= flips >> 1;
+  apply(number, afterFlip) {
+    this.step(number).forEach(({ sites, isMade }, copy) => {
+      for (const site of isMade ? sites : []) {
+        this.copies[copy][site] ^= 1;
+        afterFlip?.(copy, site);
+      }
+    });
   }
 
   /** @param {number} time */
@@ -85,11 +98,15 @@ export class SpinMovie {
    * @returns {{text: string, outcome: Outcome}}
    */
   describe({ number, isDecided }) {
-    const { site, flips } = this.step(number);
-    const name = `site ${this.recording.names[site]}`;
-    if (!isDecided) return { text: `Proposed: update ${name} in both copies`, outcome: "proposed" };
-    if (flips === 0) return { text: `Kept: ${name} flips in neither copy`, outcome: "rejected" };
-    return { text: `Flipped: ${name} in ${["the left copy", "the right copy", "both copies"][flips - 1]}`, outcome: "accepted" };
+    const { names, isExchange } = this.recording;
+    const moves = this.step(number);
+    const made = moves.filter((move) => move.isMade);
+    const sites = [...new Set((made.length > 0 && isDecided ? made : moves).flatMap((move) => move.sites))].sort((a, b) => a - b);
+    const name = `${sites.length > 1 ? "sites" : "site"} ${new Intl.ListFormat("en").format(sites.map((site) => names[site]))}`;
+    if (!isDecided) return { text: `Proposed: ${isExchange ? "an exchange at" : "update"} ${name} in both copies`, outcome: "proposed" };
+    if (made.length === 0) return { text: `Kept: ${name} ${sites.length > 1 ? "change" : "flips"} in neither copy`, outcome: "rejected" };
+    const copies = made.length === 2 ? "both copies" : `the ${moves[0].isMade ? "left" : "right"} copy`;
+    return { text: `${isExchange ? "Exchanged" : "Flipped"}: ${name} in ${copies}`, outcome: "accepted" };
   }
 
   status() {
@@ -104,17 +121,18 @@ export class SpinMovie {
   draw(canvas, { number, isDecided }) {
     const { names, edges, columns } = this.recording;
     const { pen, width, height } = prepare(canvas);
-    const { site, flips } = this.step(Math.max(1, number));
+    const moves = this.step(Math.max(1, number));
     this.siteFinders = this.copies.map((bits, copy) => {
       const frame = { left: (copy * (width + COPY_GAP)) / 2, top: 0, width: (width - COPY_GAP) / 2, height };
       const shade = (/** @type {number} */ site) => bits[site] + 2 * Number(this.differ(site));
-      const verdict = (flips >> copy) & 1 ? COLOURS.accepted : COLOURS.rejected;
+      const { sites, isMade } = moves[copy];
+      const verdict = isMade ? COLOURS.accepted : COLOURS.rejected;
       const colour = isDecided ? verdict : COLOURS.proposed;
       if (columns) {
-        return drawGrid(pen, frame, { sites: names.length, columns, palette: PALETTE, shade, highlight: number ? { site, colour } : null });
+        return drawGrid(pen, frame, { sites: names.length, columns, palette: PALETTE, shade, highlight: number ? { sites, colour } : null });
       }
       const style = (/** @type {number} */ site) => ({ colour: PALETTE[shade(site)], isSquare: true });
-      const highlight = number ? { vertices: [site], colour, isJoined: false } : null;
+      const highlight = number ? { vertices: sites, colour, isJoined: true } : null;
       return drawNetwork(pen, frame, { names, places: this.places, edges, isDirected: false, style, highlight });
     });
   }

@@ -218,10 +218,12 @@ test("arcs and modes are shown as such", async () => {
 });
 
 test("the two copies of a spin system meet when the engine's do", async () => {
-  for (const [index, model] of ["--ising 0.2 --lattice 12x12", "--hardcore 0.3 --regular 3 --n 20 --kernel lazy"].entries()) {
+  const flips = ["--ising 0.2 --lattice 12x12", "--hardcore 0.3 --regular 3 --n 20 --kernel lazy", "--east 0.5 --n 12"];
+  const exchanges = ["--density 0.5 --lattice 12 --boundary free", "--density 0.5 --drift 0.7 --n 12"];
+  for (const [index, model] of [...flips, ...exchanges].entries()) {
     const { page, answer, trouble } = await open(`spins-${index}`, model);
     await page.fill("#seek", String(answer.meeting - 1));
-    assert.match(await page.textContent("#status"), /differ at 1 site$/);
+    assert.match(await page.textContent("#status"), flips.includes(model) ? /differ at 1 site$/ : /differ at 2 sites$/);
     const apart = await picture(page);
     await page.fill("#seek", String(answer.meeting));
     assert.match(await page.textContent("#status"), /the copies met/);

@@ -6,6 +6,7 @@
 
 mod driver;
 mod dynamics;
+mod exchanges;
 mod flip_table;
 pub mod generic;
 pub mod layout;
@@ -21,6 +22,7 @@ mod sweeps;
 
 pub use driver::{Group, Recorder, Walker};
 pub use dynamics::{Dynamics, NoOverrides, Overrides};
+pub use exchanges::{ExchangeRule, Link, Swap};
 pub use flip_table::FlipTable;
 pub use linear::Linear;
 pub use segment::{ChainIds, Segment};

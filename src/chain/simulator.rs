@@ -1,12 +1,15 @@
 //! A model and a kernel, with their types erased: the source of every [`ChainSpec`].
 
+use super::exchanges::{ExchangeRule, Exchanges};
 use super::generic::Generic;
 use super::packed_model::PackedModel;
 use super::sweeps::Sweeps;
-use super::{ChainSpec, Copies, Dynamics, Further, Observable, Overrides, Start, Starts};
+use super::{ChainSpec, Copies, Dynamics, Further, Observable, Overrides, Start, Starts, Stepwise};
 use crate::error::{Result, invalid, require};
 use crate::flip_model::FlipModel;
+use crate::kernel::proposal::Uniform;
 use crate::kernel::{Kernel, Pairing, Proposal, Stepper, WithProposal};
+use crate::rng::ChainRng;
 use crate::state::State;
 use std::sync::Arc;
 
@@ -19,6 +22,8 @@ pub struct Simulator {
     pub copy_words: usize,
     pub overrides: Arc<dyn Overrides>,
     pub model: Arc<dyn PackedModel>,
+    /// They define the steps of [`Kernel::Swap`].
+    pub exchanges: Option<Arc<Exchanges>>,
     dynamics: Arc<dyn Dynamics>,
 }
 
@@ -59,6 +64,30 @@ impl Simulator {
             overrides,
             dynamics,
             model,
+            exchanges: None,
+        }
+    }
+
+    /// For a model whose steps are exchanges.
+    pub fn of_exchanges<M: FlipModel>(
+        model: Arc<M>,
+        rule: Arc<dyn ExchangeRule>,
+        overrides: Arc<dyn Overrides>,
+    ) -> Self {
+        let of_flips = Self::with_proposal::<M, Uniform>(model, Kernel::Swap, overrides);
+        let exchanges = Arc::new(Exchanges {
+            rule,
+            model: Arc::clone(&of_flips.model),
+            of_flips: Arc::clone(&of_flips.dynamics),
+        });
+        Self { dynamics: Arc::clone(&exchanges) as _, exchanges: Some(exchanges), ..of_flips }
+    }
+
+    /// Two packed copies, to be taken a step at a time.
+    pub fn stepwise(&self, copies: [&[u32]; 2], rng: ChainRng) -> Box<dyn Stepwise> {
+        match &self.exchanges {
+            Some(exchanges) => Box::new(exchanges.stepwise(copies, rng)),
+            None => self.model.stepwise(self.kernel, copies, rng),
         }
     }
 
@@ -98,18 +127,23 @@ impl Simulator {
 
     /// Whether two copies can share their random numbers in a way that lets them meet.
     pub fn can_meet(&self) -> bool {
-        self.kernel.can_be_coupled()
+        self.exchanges.as_ref().map_or(self.kernel.can_be_coupled(), |exchanges| exchanges.rule.can_meet())
+    }
+
+    /// Whether coupled copies keep their order, if the model has one.
+    fn keeps_order(&self) -> bool {
+        self.can_meet() && !self.kernel.can_flip_surely()
     }
 
     /// Whether the model is monotone, and coupled copies keep their order under this kernel.
     pub fn is_monotone(&self) -> bool {
-        self.kernel.keeps_order() && self.model.extremes().is_some()
+        self.keeps_order() && self.model.extremes().is_some()
     }
 
     /// Pairs between whose copies the chains from all starts lie, so that all have met once the copies have:
     /// a bounding chain, or else the two extreme states. For a monotone model these are the same.
     pub fn enclosing_pair(&self) -> Option<ChainSpec> {
-        if !self.kernel.keeps_order() {
+        if !self.keeps_order() {
             return None;
         }
         let is_bounding = self.model.has_log_odds_range();
@@ -183,7 +217,8 @@ impl Simulator {
 
     /// Chains of any other kind.
     pub fn spec(&self, copies: Copies, starts: Starts, observable: Observable) -> ChainSpec {
-        assert!(copies == Copies::Single || self.kernel.can_be_coupled(), "{} has no coupling", self.kernel);
+        let has_pairs = self.kernel.can_be_coupled() || self.exchanges.is_some();
+        assert!(copies == Copies::Single || has_pairs, "{} has no coupling", self.kernel);
         ChainSpec {
             kernel: self.kernel,
             copies,

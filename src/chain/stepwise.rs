@@ -1,5 +1,6 @@
 //! One chain, or one coupled pair, a step at a time. It makes the same moves as on any engine.
 
+use super::Swap;
 use crate::flip_model::FlipModel;
 use crate::kernel::{Kernel, Pair, Pairing, Proposal, Step, Stepper, WithProposal, checkerboard};
 use crate::rng::{ChainRng, Draws};
@@ -25,9 +26,13 @@ pub trait Stepwise: Send + Sync {
 
 /// What happened in one coupled step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PairStep {
-    pub site: u64,
-    pub flips: [bool; 2],
+pub enum PairStep {
+    /// Both copies had a move at one site.
+    Flips {
+        site: u64,
+        flips: [bool; 2],
+    },
+    Swaps([Swap; 2]),
 }
 
 pub struct Beginning<S> {
@@ -84,7 +89,7 @@ impl<S: State, P: Proposal> Stepwise for Copies<S, P> {
         let before = values(pair);
         stepper.coupled_step(&**model, pair, Pairing::default(), t, (shared.site, shared.uniform), rng);
         let after = values(pair);
-        PairStep {
+        PairStep::Flips {
             site: pair.copies[0].index_of(shared.site),
             flips: [0, 1].map(|copy| before[copy] != after[copy]),
         }

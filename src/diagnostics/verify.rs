@@ -9,7 +9,8 @@ use crate::experiment::{Run, Times};
 use crate::graph::{Boundary, Interactions, Network, NetworkKind, Polynomial};
 use crate::model::hypercube::Cube;
 use crate::model::{
-    Coding, Ergm, Family, Kernel, MarkovChain, Model, PolynomialModel, SpinLaw, Spins, Start, Target,
+    Coding, Constrained, Ergm, Exchange, Facilitation, Family, Kernel, MarkovChain, Model, PolynomialModel,
+    SpinLaw, Spins, Start, Target,
 };
 use crate::rng::{self, CHUNK, KNOWN_ANSWERS, fill_words};
 use crate::simd::Simd;
@@ -136,6 +137,20 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
                 .enclosing_pair()
                 .map(|pair| case(&format!("a bounded polynomial in {name}"), pair, 201)),
         );
+    }
+    let segment = Interactions::lattice_with(&[38], Boundary::Free)?;
+    for chain in [
+        MarkovChain::from(Exchange::bernoulli_laplace(70, 0.4)?),
+        Exchange::exclusion(segment, 0.5)?.into(),
+        Exchange::asep(41, 0.7, 0.3)?.into(),
+        Exchange::kawasaki(Interactions::lattice(&[5, 7])?, SpinLaw::ising(0.3), 0.5)?.into(),
+        Constrained::new(Facilitation::East, &[32], 0.4)?.into(),
+        Constrained::new(Facilitation::AnyNeighbour, &[5, 9], 0.6)?.into(),
+    ] {
+        let (name, start) = (chain.family.target(), chain.family.default_start());
+        cases.push(case(&name, chain.simulator.starting_at(&start)?, 2001));
+        cases
+            .extend(chain.bounding_pairs(&start).map(|pairs| case(&format!("{name}, coupled"), pairs, 2001)));
     }
     let in_field = SpinLaw::Ising { beta: -0.25, field: 0.2, coding: Coding::PlusMinus };
     for (sides, boundary, law) in [

@@ -6,7 +6,7 @@
 use super::ALPHA;
 use super::grid::{BANDWIDTHS, Grid};
 use crate::histogram::Histogram;
-use crate::model::{JointLaw, Model};
+use crate::model::{JointLaw, Kernel};
 use crate::threads;
 use serde::Serialize;
 
@@ -40,13 +40,12 @@ impl CurvePoint {
 }
 
 /// Estimates the curve from one histogram for each of the ascending `times`. None may be empty.
-pub fn curve(model: &Model, start: u32, times: &[u32], histograms: &[Histogram]) -> Vec<CurvePoint> {
-    let law = JointLaw::new(model, start);
-    let (grid, masses) = Grid::of_law(model, &law);
+pub fn curve(law: &JointLaw, kernel: Kernel, times: &[u32], histograms: &[Histogram]) -> Vec<CurvePoint> {
+    let (grid, masses) = Grid::of_law(law, kernel);
     // Each edge of the band gets half of α, and each time an equal share of that.
     let alpha = ALPHA / 2.0 / times.len() as f64;
     let mut points = threads::map(times.iter().zip(histograms), |(&t, histogram)| {
-        point(&law, &grid, &masses, t, histogram, alpha)
+        point(law, &grid, &masses, t, histogram, alpha)
     });
     tighten(&mut points);
     points.iter_mut().for_each(|point| point.tv = point.tv.max(point.tv_lo));

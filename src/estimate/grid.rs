@@ -1,7 +1,7 @@
 //! Bins over the bulk of π, on which the excess of a histogram over π is smoothed.
 
 use crate::histogram::Histogram;
-use crate::model::{JointLaw, Kernel, Model};
+use crate::model::{JointLaw, Kernel};
 
 /// The widths of the Gaussian kernels, in standard deviations of π.
 pub const BANDWIDTHS: [f64; 4] = [0.125, 0.25, 0.5, 1.0];
@@ -58,7 +58,7 @@ impl Grid {
     }
 
     /// For a π that is known, with the mass of each bin.
-    pub fn of_law(model: &Model, law: &JointLaw) -> (Self, Vec<f64>) {
+    pub fn of_law(law: &JointLaw, kernel: Kernel) -> (Self, Vec<f64>) {
         let bulk = law.levels.bulk(1e-6);
         let kept_sd = law.kept_sd();
         // With two wells the variance is mostly the gap between them. The peak's height tells a well's width.
@@ -66,8 +66,8 @@ impl Grid {
         let sd = law.levels.variance().sqrt().min(1.0 / (std::f64::consts::TAU.sqrt() * peak));
         let reach = (5.0 * kept_sd).ceil() as i64;
         let ones = Axis::new((*bulk.start()).into(), (*bulk.end()).into(), sd);
-        let typical_kept = |level: u32| law.typical_kept(level.min(model.n()));
-        let grid = Self::new(ones, Axis::new(-reach, reach, kept_sd), typical_kept, model.kernel());
+        let typical_kept = |level: u32| law.typical_kept(level.min(law.n()));
+        let grid = Self::new(ones, Axis::new(-reach, reach, kept_sd), typical_kept, kernel);
         let levels =
             grid.ones.values().map(|level| level as u32).filter(|&level| law.levels.mass(level) > 0.0);
         let mut masses = grid.binned(levels.flat_map(|level| {

@@ -1,7 +1,7 @@
 //! Any chain on few sites, with a chance for each of its states.
 
 use super::eigenvalues;
-use crate::chain::{FlipTable, Simulator};
+use crate::chain::{FlipTable, Link, Simulator};
 use crate::error::Result;
 use crate::progress::Meter;
 use crate::state::State;
@@ -20,6 +20,8 @@ pub struct Enumerated {
     is_allowed: Vec<bool>,
     /// By state and then by site: the chance that a step leads there by a flip of that site.
     entering: Vec<f64>,
+    /// In place of those, if a step is an exchange.
+    links: Vec<Link>,
     /// The chance that a step leaves each state as it is. Under `scan`, that depends on the turn, and this is empty.
     staying: Vec<f64>,
     /// If the sites take turns: their order, and how many of them one step visits.
@@ -29,11 +31,15 @@ pub struct Enumerated {
 
 impl Enumerated {
     pub fn new(simulator: &Simulator) -> Self {
+        match &simulator.exchanges {
+            Some(exchanges) => Self::of_links(exchanges.table(simulator.sites as u32)),
+            None => Self::of_flips(simulator),
+        }
+    }
+
+    fn of_flips(simulator: &Simulator) -> Self {
         let FlipTable { sites, log_weights, flip_chances: mut chances } =
             simulator.model.flip_table(simulator.kernel);
-        let greatest = log_weights.iter().copied().fold(f64::MIN, f64::max);
-        let weights: Vec<_> = log_weights.iter().map(|log_weight| libm::exp(log_weight - greatest)).collect();
-        let total: f64 = weights.iter().sum();
         let rows = chances.chunks(sites).filter(|_| !simulator.kernel.goes_by_time());
         let staying = rows.map(|leaving| (1.0 - leaving.iter().sum::<f64>()).max(0.0)).collect();
         for_each_link(sites, |here, there| chances.swap(here, there));
@@ -41,14 +47,31 @@ impl Enumerated {
         if let Some(first_colour) = simulator.model.first_colour().filter(|_| simulator.kernel.is_sweep()) {
             turns.sort_by_key(|&site| !first_colour.get(site));
         }
+        let turns_per_step = sites / simulator.steps_per_sweep() as usize;
+        Self { turns, turns_per_step, entering: chances, staying, ..Self::without_moves(&log_weights) }
+    }
+
+    fn of_links((log_weights, links): (Vec<f64>, Vec<Link>)) -> Self {
+        let mut staying = vec![1.0; log_weights.len()];
+        for (state, chance) in links.iter().flat_map(|link| link.states.into_iter().zip(link.chances)) {
+            staying[state as usize] = (staying[state as usize] - chance).max(0.0);
+        }
+        Self { links, staying, ..Self::without_moves(&log_weights) }
+    }
+
+    fn without_moves(log_weights: &[f64]) -> Self {
+        let greatest = log_weights.iter().copied().fold(f64::MIN, f64::max);
+        let weights: Vec<_> = log_weights.iter().map(|log_weight| libm::exp(log_weight - greatest)).collect();
+        let total: f64 = weights.iter().sum();
         Self {
-            turns,
-            turns_per_step: sites / simulator.steps_per_sweep() as usize,
             stationary: weights.iter().map(|weight| weight / total).collect(),
-            sites,
+            sites: log_weights.len().ilog2() as usize,
             is_allowed: log_weights.iter().map(|log_weight| log_weight.is_finite()).collect(),
-            entering: chances,
-            staying,
+            entering: Vec::new(),
+            links: Vec::new(),
+            staying: Vec::new(),
+            turns: Vec::new(),
+            turns_per_step: 1,
         }
     }
 
@@ -74,9 +97,11 @@ impl Enumerated {
         start: Option<usize>,
         mut visit: impl FnMut(u32, &[f64]) -> Result<bool>,
     ) -> Result<()> {
-        let states = self.stationary.len();
-        let mass = |state| start.map_or(1.0 / states as f64, |start| f64::from(state == start));
-        let mut law: Vec<_> = (0..states).map(mass).collect();
+        let allowed = self.allowed_states().count() as f64;
+        let mass = |state| {
+            start.map_or(f64::from(self.is_allowed[state]) / allowed, |start| f64::from(state == start))
+        };
+        let mut law: Vec<_> = (0..self.stationary.len()).map(mass).collect();
         let mut next = law.clone();
         let mut t = 0;
         while visit(t, &law)? {
@@ -96,6 +121,9 @@ impl Enumerated {
 
     /// Applies the chain's `index`-th move to any masses.
     fn make_move(&self, index: usize, law: &[f64], next: &mut [f64]) {
+        if !self.links.is_empty() {
+            return self.follow_links(law, next);
+        }
         let sites = self.sites;
         let turn = self.turns[index % sites];
         let update = |(block, next): (usize, &mut [f64])| {
@@ -115,6 +143,32 @@ impl Enumerated {
             update((0, next))
         } else {
             threads::map(next.chunks_mut(BLOCK).enumerate(), update);
+        }
+    }
+
+    fn follow_links(&self, law: &[f64], next: &mut [f64]) {
+        next.iter_mut()
+            .zip(law)
+            .zip(&self.staying)
+            .for_each(|((next, mass), staying)| *next = mass * staying);
+        for Link { states, chances } in &self.links {
+            let [first, second] = states.map(|state| state as usize);
+            next[second] += law[first] * chances[0];
+            next[first] += law[second] * chances[1];
+        }
+    }
+
+    /// Gives both directions of a move the geometric mean of their chances. A reversible chain keeps its eigenvalues.
+    fn make_symmetric(&mut self) {
+        for Link { chances, .. } in &mut self.links {
+            *chances = [(chances[0] * chances[1]).sqrt(); 2];
+        }
+        let entering = &mut self.entering;
+        if !entering.is_empty() {
+            for_each_link(self.sites, |here, there| {
+                entering[here] = (entering[here] * entering[there]).sqrt();
+                entering[there] = entering[here];
+            });
         }
     }
 
@@ -138,12 +192,7 @@ impl Enumerated {
             let per_sweep = eigenvalues::decay(sweep, &self.stationary, start, most_steps / steps_per_sweep)?;
             per_sweep.map(|size| libm::pow(size, 1.0 / steps_per_sweep as f64))
         } else {
-            // A reversible chain has the eigenvalues of this symmetric matrix.
-            let entering = &mut self.entering;
-            for_each_link(self.sites, |here, there| {
-                entering[here] = (entering[here] * entering[there]).sqrt();
-                entering[there] = entering[here];
-            });
+            self.make_symmetric();
             let apply = |vector: &[f64], product: &mut [f64]| {
                 self.make_move(0, vector, product);
                 product

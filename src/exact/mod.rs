@@ -4,6 +4,7 @@
 //! The pair (a, b) is a Markov chain, and its distance to stationarity is that of the full chain.
 
 mod bounds;
+pub(crate) mod displacement;
 mod eigenvalues;
 mod enumerated;
 mod law;

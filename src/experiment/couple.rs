@@ -110,7 +110,11 @@ impl Couple {
             "this chain is periodic, so copies of opposite parity never meet; use `kernel = lazy` or glauber"
         );
         require!(
-            kernel.can_be_coupled(),
+            chain.simulator.can_meet() || chain.family.fixed_ones().is_none(),
+            "copies that exchange the same sites here need never meet, so they bound nothing; use `run()` or `burnin()`"
+        );
+        require!(
+            chain.simulator.can_meet(),
             "the {kernel} kernel picks its pair by the graph, so two copies cannot share it; use `kernel = glauber`, lazy or scan, or `run()`"
         );
         if coupling == Coupling::TwoStage {

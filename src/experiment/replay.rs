@@ -76,8 +76,7 @@ impl Replay {
         for (index, model) in models.iter().enumerate() {
             let seed = ensemble_seed(seed, index);
             let spec = model.simulator.single(Starts::all_at(state.clone()), None);
-            let mut chain =
-                model.simulator.model.stepwise(model.kernel(), [&state; 2], ChainRng::new(seed, 0));
+            let mut chain = model.simulator.stepwise([&state; 2], ChainRng::new(seed, 0));
             runner.tell(Event::Stage(Stage::named("the replay")));
             let taken = runner.supervise("recording the chain", |meter| {
                 meter.expect(steps.into());
@@ -119,8 +118,12 @@ impl PairReplay {
     pub fn record(model: MarkovChain, steps: Option<u32>, seed: u64, runner: &mut Runner) -> Result<Self> {
         /// Copies that have not met by then are in different phases, or too slow to watch.
         const MOST_SWEEPS: u64 = 1000;
+        /// The same for a chain that is slow by its moves, in multiples of the steps that it usually needs.
+        const USUAL_TIMES: f64 = 4.0;
         let sites = model.sites();
-        require!(sites <= MAX_SITES, "the viewer takes up to {MAX_SITES} sites, not {sites}");
+        // A word of the page holds both sites of an exchange.
+        let most_sites = if model.family.fixed_ones().is_some() { MAX_SITES / 2 } else { MAX_SITES };
+        require!(sites <= most_sites, "the viewer takes up to {most_sites} sites, not {sites}");
         require!(
             !model.kernel().is_sweep(),
             "the viewer plays single moves, and a checkerboard step is a whole sweep; use `kernel = scan`"
@@ -130,11 +133,12 @@ impl PairReplay {
             (1..=MAX_STEPS).contains(&least.into()),
             "a replay may have from 1 to {MAX_STEPS} steps, not {least}"
         );
-        let most = steps.unwrap_or((MOST_SWEEPS * u64::from(sites)).min(MAX_STEPS) as u32);
+        let patience = (MOST_SWEEPS * u64::from(sites))
+            .max((USUAL_TIMES * model.family.usual_steps().unwrap_or(0.0)) as u64);
+        let most = steps.unwrap_or(patience.min(MAX_STEPS) as u32);
         let simulator = &model.simulator;
         let starts = extremes(&model);
-        let mut pair =
-            simulator.model.stepwise(model.kernel(), [&starts[0], &starts[1]], ChainRng::new(seed, 0));
+        let mut pair = simulator.stepwise([&starts[0], &starts[1]], ChainRng::new(seed, 0));
         let mut steps = Vec::new();
         let mut meeting = None;
         runner.tell(Event::Stage(Stage::named("the replay")));
@@ -164,15 +168,16 @@ impl PairReplay {
     }
 }
 
-/// The least and the greatest state. Without an order, all zeros and the fullest allowed state that is at hand.
+/// The least and the greatest state. Without an order, the emptiest start and the farthest allowed state that is at hand.
 fn extremes(chain: &MarkovChain) -> [Vec<u32>; 2] {
     let model = &chain.simulator.model;
     model.extremes().unwrap_or_else(|| {
+        let first = model.with_ones(chain.family.fixed_ones().unwrap_or(0).into());
         let probes = model.probes().into_iter().map(|(_, state)| state);
         let allowed =
             probes.chain([model.with_ones(u64::MAX)]).filter(|state| model.violation(state).is_none());
-        let fullest = allowed.max_by_key(|state| model.sites_of(state).ones());
-        [model.with_ones(0), fullest.unwrap_or_else(|| model.with_ones(0))]
+        let farthest = allowed.max_by_key(|state| model.sites_of(state).distance(&model.sites_of(&first)));
+        [first.clone(), farthest.unwrap_or(first)]
     })
 }
 

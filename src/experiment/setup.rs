@@ -63,10 +63,10 @@ impl Setup {
 
     /// The same with its times in a list, if a formula gives their horizon.
     pub(super) fn with_known_horizon(self) -> Result<Self> {
-        match self.chain.lumped().cloned() {
-            Some(model) => self.with_horizon(|setup, depth| model.horizon(setup.typical_ones(), depth)),
-            None => Ok(self),
+        if !self.chain.is_lumped() {
+            return Ok(self);
         }
+        self.with_horizon(|setup, depth| setup.chain.lumped_horizon(setup.typical_ones(), depth).unwrap_or(0))
     }
 
     /// The distance that an open curve should reach.

@@ -46,10 +46,10 @@ impl TimeScale {
     pub const UNNEEDED: Self = Self { pilot: Pilot::StaysOpen { steps: 0 }, search: None };
 
     pub fn new(setup: &Setup) -> Self {
-        match setup.chain.lumped() {
-            Some(_) => Self::UNNEEDED,
-            None => Self { pilot: Pilot::new(&setup.chain.simulator, setup.pairs()), search: None },
+        if setup.chain.is_lumped() {
+            return Self::UNNEEDED;
         }
+        Self { pilot: Pilot::new(&setup.chain.simulator, setup.pairs()), search: None }
     }
 
     /// Refuses stages from a file that cannot be those of a curve.
@@ -86,7 +86,7 @@ impl TimeScale {
 
     /// Begins the search, if the pilot has left the time scale unknown, and theory does too.
     pub fn search_if_needed(&mut self, Setup { chain, start, .. }: &Setup) -> Result<()> {
-        let is_unknown = matches!(self.pilot, Pilot::StaysOpen { .. }) && chain.lumped().is_none();
+        let is_unknown = matches!(self.pilot, Pilot::StaysOpen { .. }) && !chain.is_lumped();
         if !is_unknown || self.search.is_some() || chain.family.is_periodic() {
             return Ok(());
         }

@@ -248,6 +248,21 @@ impl Interactions {
         (0..self.sites()).all(|site| self.links(site).len() == degree).then_some(degree)
     }
 
+    /// The sites that can be reached from one, each with its distance in links, the nearest first.
+    pub(crate) fn by_distance_from(&self, first: u32) -> Vec<(u32, u32)> {
+        let mut is_reached = vec![false; self.sites()];
+        is_reached[first as usize] = true;
+        let mut reached = vec![(first, 0)];
+        let mut visited = 0;
+        while let Some(&(site, distance)) = reached.get(visited) {
+            let neighbours = self.neighbours[self.links(site as usize)].iter();
+            let new = neighbours.filter(|&&other| !std::mem::replace(&mut is_reached[other as usize], true));
+            reached.extend(new.map(|&other| (other, distance + 1)));
+            visited += 1;
+        }
+        reached
+    }
+
     /// On a lattice, the sites whose coordinates have an even sum. On another graph, those of the first
     /// site's colour in each connected part, if neighbours can differ in colour.
     pub(crate) fn checkerboard(&self) -> Option<Vec<bool>> {

@@ -2,7 +2,7 @@
 //!
 //! A kernel is a [`Proposal`], an [`Acceptance`] rule, and whether it is lazy. [`Stepper`] puts the
 //! three together, and holds the one definition of a step and of a coupled step. A step of the
-//! [`checkerboard`] kernel is a whole sweep, and has a definition of its own.
+//! [`checkerboard`] kernel is a whole sweep, and has a definition of its own. So has an exchange, in its family.
 
 mod acceptance;
 pub(crate) mod checkerboard;
@@ -73,6 +73,8 @@ kernels! {
     /// For sites that have two colours, as on a lattice. One step is a whole sweep: a move of `Scan` at every site of the
     /// first colour, and then at every other.
     Checkerboard = "checkerboard": proposal::Scan, HeatBath, lazy: false;
+    /// For an [`Exchange`](crate::model::Exchange): two sites trade their values, so the number of ones stays.
+    Swap = "swap": proposal::Uniform, Metropolis, lazy: false;
 }
 
 struct Parts {
@@ -90,9 +92,9 @@ pub(crate) trait WithProposal {
 }
 
 impl Kernel {
-    /// Those whose step is at most one move. Every graph model takes them.
+    /// Those whose step is at most one flip. Every graph model takes them.
     pub(crate) fn of_single_moves() -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(|kernel| !kernel.is_sweep())
+        Self::ALL.into_iter().filter(|kernel| kernel.check_single_moves().is_ok())
     }
 
     pub(crate) fn name(self) -> &'static str {
@@ -112,8 +114,20 @@ impl Kernel {
         self == Self::Checkerboard
     }
 
-    /// Refuses a sweep, for a family whose sites have no colours.
+    /// Whether a step flips one site at a time.
+    fn flips(self) -> bool {
+        self != Self::Swap
+    }
+
+    /// Refuses an exchange, for a family whose ones are not fixed.
+    pub(crate) fn check_flips(self) -> Result<()> {
+        require!(self.flips(), "the {self} kernel keeps the number of ones, so it needs their `density`");
+        Ok(())
+    }
+
+    /// Refuses a sweep too, for a family whose sites have no colours.
     pub(crate) fn check_single_moves(self) -> Result<()> {
+        self.check_flips()?;
         require!(
             !self.is_sweep(),
             "the {self} kernel is for spin systems: give `ising` or `hardcore`, or use `kernel = scan`"
@@ -128,7 +142,7 @@ impl Kernel {
 
     /// Whether each move picks its site uniformly.
     pub(crate) fn is_uniform(self) -> bool {
-        self.parts().site_choice == proposal::SiteChoice::Uniform
+        self.flips() && self.parts().site_choice == proposal::SiteChoice::Uniform
     }
 
     /// Whether the site of a move depends on the time.
@@ -138,18 +152,13 @@ impl Kernel {
 
     /// Whether two copies of a chain can share each step's site.
     pub(crate) fn can_be_coupled(self) -> bool {
-        self.parts().site_choice != proposal::SiteChoice::ByState
+        self.flips() && self.parts().site_choice != proposal::SiteChoice::ByState
     }
 
     /// Whether a step flips its site for certain when the weight does not fall. Such a chain can
     /// remember the parity of its ones, and its coupled copies can pass each other.
     pub(crate) fn can_flip_surely(self) -> bool {
-        self.acceptance() == Acceptance::Metropolis && !self.is_lazy()
-    }
-
-    /// Whether coupled copies of a monotone model keep their order.
-    pub(crate) fn keeps_order(self) -> bool {
-        self.can_be_coupled() && !self.can_flip_surely()
+        self.flips() && self.acceptance() == Acceptance::Metropolis && !self.is_lazy()
     }
 
     /// Whether every step flips a site, if all states of these many sites are equally likely.

@@ -29,6 +29,8 @@ pub enum Step<Site> {
     Flipped(Site),
     /// Every site had a move, under [`Kernel::Checkerboard`].
     Swept,
+    /// These two sites traded their values, under [`Kernel::Swap`]. If none do, the chain has held.
+    Swapped([Site; 2]),
 }
 
 impl<P: Proposal> Stepper<P> {

@@ -142,6 +142,17 @@ pub(crate) trait Family: Any + Display + Send + Sync {
         None
     }
 
+    /// The number of ones, if no step changes it.
+    fn fixed_ones(&self) -> Option<u32> {
+        None
+    }
+
+    /// If the ones are fixed and it treats all sites alike: the chances that a step adds to the ones that lie off the start's
+    /// sites, and takes from them, by their number. Such a chain is lumped too.
+    fn displacement_rates(&self) -> Option<&[[f64; 2]]> {
+        None
+    }
+
     /// Draws from π without a chain. Curves are then measured against those.
     fn direct_draws(&self) -> Option<Draw> {
         None
@@ -236,4 +247,6 @@ pub struct SweepParameter {
     pub fugacity: Option<f64>,
     /// The share of ones under π, where the model is given by that.
     pub density: Option<f64>,
+    /// The drift of ASEP.
+    pub drift: Option<f64>,
 }

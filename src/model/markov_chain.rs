@@ -1,7 +1,7 @@
 //! Any model under any kernel, as one type.
 
 use super::hypercube::{CAP_MULTIPLE, LEAST_CAP};
-use super::{Family, Growth, MAX_BITS, MAX_STEPS, Model, step_cap};
+use super::{Family, Growth, LevelLaw, MAX_BITS, MAX_STEPS, Model, step_cap};
 use crate::chain::{NoOverrides, Simulator, Start};
 use crate::error::{Result, require};
 use crate::flip_model::FlipModel;
@@ -24,6 +24,7 @@ pub struct MarkovChain {
 impl MarkovChain {
     /// A chain for a model of your own. It runs on the CPU, and its results cannot be stored.
     pub fn new(model: impl FlipModel, kernel: Kernel) -> Result<Self> {
+        kernel.check_flips()?;
         let sites = model.empty().sites();
         require!(
             (1..=MAX_BITS.into()).contains(&sites),
@@ -108,6 +109,26 @@ impl MarkovChain {
     /// As [`Family::lumped`].
     pub(crate) fn lumped(&self) -> Option<&Model> {
         self.lumped.as_deref()
+    }
+
+    /// Whether (S, d) shows the whole distance, and a formula gives its law under π.
+    pub(crate) fn is_lumped(&self) -> bool {
+        self.lumped.is_some() || self.family.displacement_rates().is_some()
+    }
+
+    /// The law of S under π, if the chain is lumped.
+    pub(crate) fn levels(&self) -> Option<LevelLaw> {
+        let of_fixed_ones =
+            || self.family.displacement_rates().and(self.family.fixed_ones()).map(LevelLaw::certain);
+        self.lumped().map(LevelLaw::new).or_else(of_fixed_ones)
+    }
+
+    /// If the chain is lumped, some steps that show its distance fall to about `eps` from a start with so many ones.
+    pub(crate) fn lumped_horizon(&self, ones: u32, eps: f64) -> Option<u32> {
+        match self.lumped() {
+            Some(model) => Some(model.horizon(ones, eps)),
+            None => self.family.displacement_rates().and(self.family.horizon(eps)),
+        }
     }
 
     /// The graph that a packed state stands for, if its states are graphs.

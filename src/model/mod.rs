@@ -1,13 +1,15 @@
 //! What is simulated: a law on states, and the kernel that moves between them.
 //!
 //! [`Model`] is a chain on the hypercube, [`Spins`] one on a spin system, [`PolynomialModel`] one whose spins interact in
-//! larger groups, and [`Ergm`] one on graphs. [`Constrained`] flips a site only if a neighbour allows it.
-//! Any other law implements [`FlipModel`]. Each becomes a [`MarkovChain`], which every experiment takes.
+//! larger groups, and [`Ergm`] one on graphs. [`Constrained`] flips a site only if a neighbour allows it,
+//! and an [`Exchange`] keeps the number of ones. Any other law implements [`FlipModel`].
+//! Each becomes a [`MarkovChain`], which every experiment takes.
 //! A [`Chain`] takes its steps one at a time.
 
 mod annealing;
 mod constrained;
 pub(crate) mod ergm;
+mod exchange;
 mod family;
 mod growth;
 pub(crate) mod hypercube;
@@ -17,6 +19,7 @@ mod single_chain;
 mod site_bytes;
 pub(crate) mod spins;
 mod starts;
+mod stored_interactions;
 
 pub use crate::chain::Start;
 pub use crate::fixed::Fixed;
@@ -25,6 +28,7 @@ pub use crate::kernel::{Kernel, Step};
 pub use crate::state::{Bits, State};
 pub use constrained::{Constrained, Facilitation};
 pub use ergm::{Ergm, Formula, Statistics};
+pub use exchange::Exchange;
 pub use family::SweepParameter;
 pub(crate) use family::{Draw, Family, OfStatistics};
 pub(crate) use growth::{Growth, GrowthNames};
@@ -39,12 +43,13 @@ pub use spins::{Coding, SpinLaw, Spins};
 type Load = fn(serde_json::Value) -> crate::Result<MarkovChain>;
 
 /// The families whose results can be stored, by name.
-pub(crate) const STORED_FAMILIES: [(&str, Load); 5] = [
+pub(crate) const STORED_FAMILIES: [(&str, Load); 6] = [
     (hypercube::NAME, hypercube::load),
     (spins::NAME, spins::load),
     (ergm::NAME, ergm::load),
     (polynomial::NAME, polynomial::load),
     (constrained::NAME, constrained::load),
+    (exchange::NAME, exchange::load),
 ];
 
 /// The usual starts, as a graph model names them.

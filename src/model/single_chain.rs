@@ -49,11 +49,7 @@ impl Chain {
         let rng = ChainRng::new(settings.seed, settings.id);
         let start =
             model.starts(&settings.start.clone().unwrap_or_else(|| model.family.default_start()))?.of(rng);
-        Ok(Self {
-            stepwise: model.simulator.model.stepwise(model.kernel(), [&start; 2], rng),
-            model,
-            time: 0,
-        })
+        Ok(Self { stepwise: model.simulator.stepwise([&start; 2], rng), model, time: 0 })
     }
 
     /// Takes one step, and tells what happened. A site goes by its [index](super::State::site).

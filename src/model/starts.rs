@@ -48,10 +48,11 @@ impl MarkovChain {
         if *start != Start::Random {
             return self.state_of(start).map(Starts::all_at);
         }
-        let (model, sites) = (Arc::clone(&self.simulator.model), self.sites());
-        let starts = Starts::Random(Arc::new(move |rng| {
-            model.with_sites(&Bits::uniform(sites, rng.start_uniforms()))
-        }));
+        let sites = self.sites();
+        if let Some(ones) = self.family.fixed_ones() {
+            return Ok(self.drawn_starts(draws_by_level(LevelLaw::certain(ones), sites)));
+        }
+        let starts = self.drawn_starts(Arc::new(move |rng| Bits::uniform(sites, rng.start_uniforms())));
         if let Some(barrier) = self.family.barrier() {
             return Err(invalid!(
                 "a random start may be one that {barrier} rules out; {}",
@@ -93,6 +94,9 @@ impl MarkovChain {
             (true, _, false) => "use `start = zeros`",
             (false, true, true) => "use `start = complete`",
             (false, true, false) => "use `start = ones`",
+            _ if self.family.fixed_ones().is_some() => {
+                "leave out the start, use `start = random`, or change `density`"
+            }
             (false, false, _) => "if the model allows any state, give one as `start_file`",
         }
     }
@@ -114,7 +118,7 @@ impl MarkovChain {
 
     /// Each chain starts from its own draw of π, if that needs no steps.
     pub(crate) fn stationary_starts(&self) -> Option<Starts> {
-        let by_levels = || Some(draws_by_level(LevelLaw::new(self.lumped()?), self.sites()));
+        let by_levels = || Some(draws_by_level(self.levels()?, self.sites()));
         self.family.direct_draws().or_else(by_levels).map(|draw| self.drawn_starts(draw))
     }
 
@@ -138,7 +142,7 @@ impl MarkovChain {
 
     /// Whether the pairs of its coupling cover every start, and not only their own.
     pub(crate) fn pairs_enclose_every_start(&self) -> bool {
-        self.lumped().is_none() && self.simulator.enclosing_pair().is_some()
+        !self.is_lumped() && self.simulator.enclosing_pair().is_some()
     }
 
     /// Single chains from a start with `ones` ones, with whatever observation costs least.

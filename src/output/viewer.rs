@@ -1,6 +1,6 @@
 //! One HTML file that plays a replay, offline. `viewer/recording.js` describes its data.
 
-use crate::chain::PairStep;
+use crate::chain::{PairStep, Swap};
 use crate::experiment::replay::{COMPANIONS, MAX_VERTICES, PairReplay, Phase, Replay};
 use crate::graph::{Graph, Interactions};
 use crate::kernel::Step;
@@ -64,17 +64,21 @@ pub fn pair_page(PairReplay { model, seed, starts, steps, .. }: &PairReplay) -> 
         }
         _ => Vec::new(),
     };
-    let place = interactions.map_or_else(|| counted(sites, "bit"), Interactions::to_string);
+    let place = interactions.map_or_else(
+        || counted(sites, if model.lumped().is_some() { "bit" } else { "site" }),
+        Interactions::to_string,
+    );
     page(&json!({
         "family": "spins",
         "title": format!("Two copies with the same random numbers; {} kernel, seed {seed}", model.kernel()),
         "heading": format!("{}, on {place}", model.family.target()),
         "names": model.names(),
+        "isExchange": model.family.fixed_ones().is_some(),
         "columns": columns,
         "edges": bonds,
         "values": model.family.site_labels(),
         "starts": starts.each_ref().map(|start| (0..sites).map(|site| u8::from(start.get(site))).collect::<Vec<_>>()),
-        "steps": in_base64(steps.iter().map(pair_step)),
+        "steps": in_base64(steps.iter().flat_map(pair_step)),
     }))
 }
 
@@ -96,14 +100,21 @@ fn in_base64(words: impl Iterator<Item = u32>) -> String {
 /// Two vertices of 15 bits each, under two bits for held, rejected or accepted.
 fn graph_step(graph: &Graph, step: &Step<u64>) -> u32 {
     let (kind, (i, j)) = match *step {
-        Step::Held | Step::Swept => (0, (0, 0)),
+        Step::Held | Step::Swept | Step::Swapped(_) => (0, (0, 0)),
         Step::Rejected(pair) => (1, graph.site(pair)),
         Step::Flipped(pair) => (2, graph.site(pair)),
     };
     kind << 30 | (i as u32) << 15 | j as u32
 }
 
-/// The site, under a bit for each copy that flips it.
-fn pair_step(step: &PairStep) -> u32 {
-    u32::from(step.flips[1]) << 31 | u32::from(step.flips[0]) << 30 | step.site as u32
+/// The site, under a bit for each copy that flips it. An exchange has a word for each copy: two sites of 15 bits, under
+/// a bit for whether they traded.
+fn pair_step(step: &PairStep) -> Vec<u32> {
+    let of_swap = |&Swap { sites, is_made }: &Swap| u32::from(is_made) << 30 | sites[0] << 15 | sites[1];
+    match step {
+        PairStep::Flips { site, flips } => {
+            vec![u32::from(flips[1]) << 31 | u32::from(flips[0]) << 30 | *site as u32]
+        }
+        PairStep::Swaps(swaps) => swaps.iter().map(of_swap).collect(),
+    }
 }

@@ -65,13 +65,14 @@ fn set<T: FromValue>(option: &mut Option<T>, value: Value) -> Result<(), String>
     Ok(())
 }
 
-const NEEDS_SPINS: &str = "`lattice`, `regular` and `couplings` need `ising` or `hardcore`";
+const NEEDS_SPINS: &str =
+    "`lattice`, `regular` and `couplings` need `ising` or `hardcore`, or another model that takes them";
 const NEEDS_GRAPH: &str = "`simplify` and `undirected` need `graph`";
 const NEEDS_GRAPH_MODEL: &str = "`max_degree`, `max_out_degree` and `max_in_degree` need a graph model: `formula`, or `vertices` with `p`";
 
 options! {
     "Hypercube (the default target is θ = 0.5)" {
-        /// The number of bits, or the sites of `regular` [default: 1024; for sweep, 256,512,1024,2048,4096; for bench, 2^6,2^10,2^14,2^17,2^20]
+        /// The number of bits, or the sites of `regular`, `density`, `east` or `fa` [default: 1024; for sweep, 256,512,1024,2048,4096; for bench, 2^6,2^10,2^14,2^17,2^20]
         n: Vec<u32> = "BITS" for [MODELS];
         /// The odds that a bit is one, or that an edge is present. A sweep takes a list, as it does of every target and size
         theta: Vec<f64> = "X" for [MODELS];
@@ -113,6 +114,10 @@ options! {
         maximise: On = "" for [MODELS] else "`maximise` needs a positive `ising`, and `couplings` from dimod, qbsolv or Gset";
     }
     "Exchange and constrained flips" {
+        /// Fix the ones at this share of the sites, and exchange two sites in each step: any two of `n`, or the ends of an edge of `lattice`, `regular` or `graph`. With `ising` it is Kawasaki's chain
+        density: Vec<f64> = "D" for [MODELS];
+        /// ASEP, on a segment of `n` sites: a particle that is alone on the chosen edge ends on its right with this chance
+        drift: Vec<f64> = "P" for [MODELS];
         /// The East model: a site is drawn anew, as 1 with this chance, only if the one before it is 0. `n` gives a segment, and `lattice` a box
         east: Vec<f64> = "P" for [MODELS];
         /// FA-1f: the same if any neighbour is 0
@@ -167,9 +172,9 @@ options! {
         encoding: String = "LABEL" for [MODELS, &[Stats]] else "`encoding` needs a file to read";
     }
     "Chain" {
-        /// The rule for one step [default: lazy, or glauber for a spin system; for sample without `steps`, the cheapest]
+        /// The rule for one step [default: lazy, glauber for a spin system, or swap with `density`; for sample without `steps`, the cheapest]
         kernel: Kernel = "KERNEL" for [MODELS];
-        /// ones (or complete), zeros (or empty), random, checkerboard, observed, or a number of ones; for exact also worst; for burnin a list [default: ones; zeros for `hardcore`; observed or empty for graphs; for sweep, the slowest]
+        /// ones (or complete), zeros (or empty), random, checkerboard, observed, or a number of ones; for exact also worst; for burnin a list [default: ones; zeros for `hardcore`; the first sites for `density`; observed or empty for graphs; for sweep, the slowest]
         start: Vec<StartChoice> = "START" for [STARTED];
         /// The start itself: a row, column or grid of 0 and 1 or of ±1; for a graph model, a graph
         start_file: Source = "FILE" for [STARTED];

@@ -173,7 +173,7 @@ impl StoredCurve {
         require!(run.setup.times == options.times, "its times are out of order");
         scale.check(&run.setup)?;
         relaxation.check(&scale)?;
-        let has_own_chains = run.setup.chain.lumped().is_none() && !scale.is_searching();
+        let has_own_chains = !run.setup.chain.is_lumped() && !scale.is_searching();
         let survey = survey.unwrap_or(if has_own_chains { Survey::Outdated } else { run.survey });
         let run = Run { setup: run.setup, scale, relaxation, survey };
         run.survey.check(&run).map(|()| run)

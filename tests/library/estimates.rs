@@ -80,7 +80,8 @@ fn a_sampler_whose_theta_is_off_by_two_percent_is_caught() {
     let right = constant(1024, 0.5, Kernel::Lazy);
     let wrong = measure(&constant(1024, 0.51, Kernel::Lazy), 1024, 4096, 1);
     let times = &wrong.times();
-    let curve = estimate::curve(&right, 1024, times, &wrong.histograms);
+    let curve =
+        estimate::curve(&crate::model::JointLaw::new(&right, 1024), Kernel::Lazy, times, &wrong.histograms);
     let exact = solve(&right, 1024, times, &[]).unwrap().tv;
     assert!(worst_error(curve.iter().map(|point| point.tv).zip(exact.iter().copied()), 4096) > 3.0);
     assert!(curve.iter().zip(&exact).any(|(point, &exact)| point.tv_lo > exact));

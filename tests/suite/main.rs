@@ -3,10 +3,12 @@
 mod coefficients;
 mod command_line;
 mod durability;
+mod exchanges;
 mod formulas;
 mod gof;
 mod graph_files;
 mod outputs;
+mod polynomials;
 mod released_examples;
 mod samples;
 mod shards;

@@ -11,6 +11,7 @@ use crate::ensemble::{Ensemble, Runner};
 use crate::error::Result;
 use crate::estimate;
 use crate::kernel::checkerboard;
+use crate::model::{JointLaw, Model};
 
 pub struct Contender {
     runner: Runner,
@@ -43,7 +44,14 @@ impl Contender {
         let (seconds, _) = seconds(|| {
             let ledger =
                 self.runner.measure(&Ensemble { chains: ChainIds::first(chains), ..job.ensemble.clone() })?;
-            let curve = |model| estimate::curve(model, job.n, &job.ensemble.times, ledger.tally.histograms());
+            let curve = |model: &Model| {
+                estimate::curve(
+                    &JointLaw::new(model, job.n),
+                    model.kernel(),
+                    &job.ensemble.times,
+                    ledger.tally.histograms(),
+                )
+            };
             Ok(self.runner.host().install(|| job.cube.as_ref().map(curve)))
         })?;
         self.log.check(job).map(|()| seconds)

@@ -31,6 +31,12 @@ pub fn controls(chain: &MarkovChain, starts: &[Start]) -> Vec<Control> {
     let Some(extremes) = simulator.model.extremes().filter(|_| simulator.is_monotone()) else {
         return vec![match chain.family.direct_draws().and_then(|_| chain.stationary_starts()) {
             Some(draws) => Control { name: "draws of π".into(), starts: draws },
+            // A sweep of flips would change the number of ones.
+            None if let Some(random) =
+                chain.family.fixed_ones().and_then(|_| chain.starts(&Start::Random).ok()) =>
+            {
+                Control { name: "random starts".into(), starts: random }
+            }
             None => Control { name: "scrambled starts".into(), starts: scrambled(chain, &starts[0]) },
         }];
     };

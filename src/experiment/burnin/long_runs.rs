@@ -152,7 +152,13 @@ fn probes(burnin: &Burnin, outliers: &[Words]) -> Vec<(String, Vec<u32>)> {
         burnin.starts.contains(start)
             || own.iter().any(|(name, _)| *name == burnin.chain.start_in_words(start))
     };
-    let unused = [Start::Zeros, Start::Ones, Start::Observed].into_iter().filter(|start| !is_listed(start));
+    // With another number of ones than is fixed, a chain could never join the others.
+    let usual = if burnin.chain.family.fixed_ones().is_some() {
+        vec![]
+    } else {
+        vec![Start::Zeros, Start::Ones, Start::Observed]
+    };
+    let unused = usual.into_iter().filter(|start| !is_listed(start));
     let mut probes: Vec<_> =
         unused.filter_map(|start| Some((start.to_string(), simulator.initial(&start).ok()?))).collect();
     for (name, state) in own {

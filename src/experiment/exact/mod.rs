@@ -9,8 +9,8 @@ use crate::chain::FlipTable;
 use crate::ensemble::{Ensemble, EnsembleProgress, Runner};
 use crate::error::{Result, require};
 use crate::estimate::Obstacle;
-use crate::exact::{self, Bounds, Enumerated, Worst, distance_of_counts};
-use crate::model::{LevelLaw, MarkovChain, Model, Start};
+use crate::exact::{self, Bounds, Enumerated, Worst, displacement, distance_of_counts};
+use crate::model::{MarkovChain, Start};
 use crate::progress::Meter;
 use serde::Serialize;
 
@@ -40,7 +40,7 @@ pub struct ExactOptions {
     pub stationary: bool,
 }
 
-/// A request for an exact curve: on the hypercube, or of any model with up to 20 sites.
+/// A request for an exact curve: of a chain that treats all sites alike, or of any model with up to 20 sites.
 ///
 /// ```
 /// use flipmix::experiment::{Exact, ExactOptions, Settings};
@@ -135,10 +135,10 @@ impl Exact {
         let &ExactOptions { ref curve, worst, bounds, stationary } = options;
         let start = curve.start.clone().or_else(|| worst.then(|| chain.slow_start()));
         let mut setup = Setup::new(chain, &CurveOptions { start, ..curve.clone() })?;
-        if let Some(model) = setup.chain.lumped().cloned() {
+        if setup.chain.is_lumped() {
             setup = setup.with_horizon(|setup, depth| {
-                let from_zeros = if worst { model.horizon(0, depth) } else { 0 };
-                model.horizon(setup.typical_ones(), depth).max(from_zeros)
+                let starts = [Some(setup.typical_ones()), worst.then_some(0)].into_iter().flatten();
+                starts.filter_map(|ones| setup.chain.lumped_horizon(ones, depth)).max().unwrap_or(0)
             })?;
         }
         Self { setup, worst, bounds, stationary }.checked()
@@ -166,8 +166,8 @@ impl Exact {
         self.check_statistics()?;
         match chain.lumped() {
             Some(model) if self.worst => Worst::check(model, &self.setup.times.resolve(|| 0)?)?,
-            Some(_) => {}
-            None => {
+            _ if chain.is_lumped() => {}
+            _ => {
                 require!(
                     self.is_small(),
                     "this model has {} sites, and an exact curve takes up to {}; measure it with `run()`",
@@ -209,9 +209,10 @@ impl Exact {
         meter: &Meter,
     ) -> Option<ExactReport> {
         let simulated = chains as f64 * f64::from(*times.last()?);
-        let affordable = match setup.chain.lumped() {
-            Some(_) => CHEAP_WORK,
-            None => (WORK_PER_SIMULATED_STEP * simulated).clamp(TRIVIAL_WORK, CHEAP_WORK),
+        let affordable = if setup.chain.is_lumped() {
+            CHEAP_WORK
+        } else {
+            (WORK_PER_SIMULATED_STEP * simulated).clamp(TRIVIAL_WORK, CHEAP_WORK)
         };
         let exact = Self::of_setup(&Setup { times: Times::List(times), ..setup.clone() }).ok()?;
         if exact.work().ok()? > affordable {
@@ -223,9 +224,10 @@ impl Exact {
     /// The updates from one start, or from all that are enumerated. An open curve counts for its first sweep.
     fn work(&self) -> Result<f64> {
         let Setup { chain, times, .. } = &self.setup;
-        Ok(match chain.lumped() {
-            Some(model) => exact::work(model, self.setup.start_ones(), &times.resolve(|| 0)?),
-            None => f64::from(times.check()?.unwrap_or(chain.sites())) * self.enumerated_work_per_step(),
+        Ok(match (chain.lumped(), chain.family.displacement_rates()) {
+            (Some(model), _) => exact::work(model, self.setup.start_ones(), &times.resolve(|| 0)?),
+            (_, Some(rates)) => displacement::work(rates, times.check()?.unwrap_or(0)),
+            _ => f64::from(times.check()?.unwrap_or(chain.sites())) * self.enumerated_work_per_step(),
         })
     }
 
@@ -252,9 +254,10 @@ impl Exact {
             stationary: None,
             stationary_ones: None,
         };
-        let mixing_times = match chain.lumped() {
-            Some(model) => self.solve_lumped(model, &mut report, meter)?,
-            None => self.enumerate(patience, &mut report, meter)?,
+        let mixing_times = if chain.is_lumped() {
+            self.solve_lumped(&mut report, meter)?
+        } else {
+            self.enumerate(patience, &mut report, meter)?
         };
         let mixing = |(&eps, t): (&f64, Option<u32>)| match t {
             _ if report.periodic => ExactMixingTime { eps, t: None, reason: Some(Obstacle::Periodic) },
@@ -270,10 +273,8 @@ impl Exact {
         if self.stationary {
             report.stationary = self.is_small().then(|| stationary_in_order(chain));
             let mut by_ones = vec![0.0; chain.sites() as usize + 1];
-            match (chain.lumped(), &report.stationary) {
-                (Some(model), _) => {
-                    LevelLaw::new(model).iter().for_each(|(ones, mass)| by_ones[ones as usize] = mass)
-                }
+            match (chain.levels(), &report.stationary) {
+                (Some(levels), _) => levels.iter().for_each(|(ones, mass)| by_ones[ones as usize] = mass),
                 (None, states) => (0_usize..)
                     .zip(states.iter().flatten())
                     .for_each(|(state, mass)| by_ones[state.count_ones() as usize] += mass),
@@ -284,28 +285,24 @@ impl Exact {
     }
 
     /// Fills in the curve and what comes with it, and returns the mixing times.
-    fn solve_lumped(
-        &self,
-        model: &Model,
-        report: &mut ExactReport,
-        meter: &Meter,
-    ) -> Result<Vec<Option<u32>>> {
+    fn solve_lumped(&self, report: &mut ExactReport, meter: &Meter) -> Result<Vec<Option<u32>>> {
+        let Setup { chain, start, eps, .. } = &self.setup;
         let times = &self.setup.times.resolve(|| 0)?;
-        let start = self.setup.start_ones();
-        let Worst { curve, starts, by_start } = if self.worst {
-            Worst::solve(model, times, &self.setup.eps, meter)?
-        } else {
-            meter.expect(self.work()? as u64);
-            let curve = exact::solve(
-                model,
-                self.setup.chain.ones_of(&self.setup.start),
-                times,
-                &self.setup.eps,
-                meter,
-            )?;
-            Worst { curve, starts: Vec::new(), by_start: Vec::new() }
+        let of_one_start = |curve| Worst { curve, starts: Vec::new(), by_start: Vec::new() };
+        let Worst { curve, starts, by_start } = match chain.lumped() {
+            Some(model) if self.worst => Worst::solve(model, times, eps, meter)?,
+            Some(model) => {
+                meter.expect(self.work()? as u64);
+                of_one_start(exact::solve(model, chain.ones_of(start), times, eps, meter)?)
+            }
+            // All states with these ones are alike, so each is the worst.
+            None => {
+                let rates = chain.family.displacement_rates().unwrap_or_default();
+                of_one_start(displacement::solve(rates, *start == Start::Random, times, eps, meter)?)
+            }
         };
-        let bounds = if self.bounds { Bounds::at(model, start, times) } else { None };
+        let with_bounds = chain.lumped().filter(|_| self.bounds);
+        let bounds = with_bounds.and_then(|model| Bounds::at(model, self.setup.start_ones(), times));
         let point = |(index, &t): (usize, &u32)| ExactPoint {
             t,
             tv: curve.tv[index],
@@ -318,7 +315,7 @@ impl Exact {
         let is_worst = |tv: &Vec<f64>| tv.iter().zip(&curve.tv).all(|(tv, worst)| worst - tv <= Worst::TIE);
         report.ones_is_worst = by_start.last().map(is_worst);
         report.by_start = by_start;
-        report.relaxation_time = model.relaxation_time();
+        report.relaxation_time = chain.relaxation_time();
         report.dropped_mass = curve.dropped;
         Ok(curve.mixing_times)
     }
@@ -414,7 +411,7 @@ impl Exact {
     pub(crate) fn check_reach(&self) -> Result<()> {
         let Setup { chain, times, .. } = &self.setup;
         let is_open_search =
-            self.worst && chain.lumped().is_none() && times.check()?.is_none() && !chain.family.is_periodic();
+            self.worst && !chain.is_lumped() && times.check()?.is_none() && !chain.family.is_periodic();
         require!(
             !is_open_search || self.least_steps_of_worst()?.is_some(),
             "the worst start needs over {} steps to mix, and a search of all starts cannot take more within its limit; give `steps` for the first part of its curve, or solve one `start`",

@@ -10,6 +10,7 @@ use crate::estimate::{self, ALPHA, CurvePoint, ReferenceLaw, lower_share, tighte
 use crate::exact::Enumerated;
 use crate::experiment::time_scale::Finding;
 use crate::histogram::Histogram;
+use crate::model::JointLaw;
 use crate::threads;
 
 /// The run's pairs, if it has finished any.
@@ -54,12 +55,16 @@ impl Estimates {
         });
         let [_, alpha] = alphas(run, histograms.len());
         let statistics = Statistics::new(run, times, progress, compared_with, alpha)?;
-        let (points, witnesses) = match run.setup.chain.lumped() {
+        let chain = &run.setup.chain;
+        let (points, witnesses) = match chain.levels() {
             // (S, d) shows the whole distance, so no statistic can show more.
-            Some(model) => (
-                estimate::curve(model, run.setup.start_ones(), times, histograms),
-                vec![Some(COUNTS.into()); times.len()],
-            ),
+            Some(levels) => {
+                let law = JointLaw::of_levels(levels, chain.sites(), run.setup.start_ones());
+                (
+                    estimate::curve(&law, chain.kernel(), times, histograms),
+                    vec![Some(COUNTS.into()); times.len()],
+                )
+            }
             None => estimates(run, times, progress, compared_with, &statistics)?,
         };
         Ok(Self { compared_with, points, witnesses, statistics })
@@ -128,7 +133,7 @@ pub fn planned_comparison(run: &Run) -> Option<Comparison> {
     let is_in_a_mirror_phase =
         chain.family.has_mirror_phases() && matches!(run.setup.start, Start::Zeros | Start::Ones);
     match run.scale.finding() {
-        _ if chain.lumped().is_some() => Some(Comparison::Formula),
+        _ if chain.is_lumped() => Some(Comparison::Formula),
         _ if run.has_direct_draws() => Some(Comparison::DirectDraws),
         _ if run.scale.closes() => Some(Comparison::MetChains),
         Some(Finding { burnin: Some(_), .. }) => Some(Comparison::BurntInChains),

@@ -60,7 +60,7 @@ impl Run {
         if setup.watched.is_empty() && setup.counted_chains().is_none() {
             setup.watched.names = setup.chain.statistic_names().to_vec();
         }
-        let survey = if setup.chain.lumped().is_some() { Survey::UNNEEDED } else { Survey::Waiting };
+        let survey = if setup.chain.is_lumped() { Survey::UNNEEDED } else { Survey::Waiting };
         Ok(Self { scale: TimeScale::new(&setup), relaxation: Relaxation::Unmeasured, survey, setup })
     }
 
@@ -101,7 +101,7 @@ impl Run {
     /// Whether states that are drawn from π stand in for it. A formula for (S, d) needs them only for other statistics.
     fn has_direct_draws(&self) -> bool {
         let Setup { chain, watched, .. } = &self.setup;
-        if chain.lumped().is_some() { !watched.is_empty() } else { chain.family.direct_draws().is_some() }
+        if chain.is_lumped() { !watched.is_empty() } else { chain.family.direct_draws().is_some() }
     }
 
     /// Those states, if it has any.
@@ -126,12 +126,12 @@ impl Run {
     fn cells(&self, chains: u32) -> Result<f64> {
         let Setup { chain, times, .. } = &self.setup;
         // Independent ones among m sites keep within about four standard deviations, 2√m, of their mean.
-        let spread = |sites: u32| match chain.lumped() {
-            Some(_) => 4.0 * f64::from(sites).sqrt() + 1.0,
-            None => f64::from(sites + 1),
+        let spread = |sites: u32| {
+            if chain.is_lumped() { 4.0 * f64::from(sites).sqrt() + 1.0 } else { f64::from(sites + 1) }
         };
         let ones = self.setup.start_ones();
-        let grid = spread(ones) * spread(chain.sites() - ones);
+        let grid = spread(ones)
+            * if chain.family.fixed_ones().is_some() { 1.0 } else { spread(chain.sites() - ones) };
         let of_statistics = (self.setup.watched.names.len() * MOST_BINS.min(chains as usize)) as f64;
         Ok(times.resolve(|| MAX_STEPS)?.len() as f64 * (grid.min(chains.into()) + of_statistics))
     }
@@ -156,7 +156,7 @@ impl Study for Run {
 
     /// Unless π is known, each comes with a pair, and runs on until it can stand in for π.
     fn default_chains(&self) -> u32 {
-        if self.setup.chain.lumped().is_some() { DEFAULT_CHAINS } else { DEFAULT_CHAINS / 2 }
+        if self.setup.chain.is_lumped() { DEFAULT_CHAINS } else { DEFAULT_CHAINS / 2 }
     }
 
     fn begin(&mut self, chains: u32) -> Result<()> {

@@ -123,8 +123,7 @@ impl RunReport {
 
         let Estimates { compared_with, points: mut estimates, witnesses, statistics } =
             Estimates::new(run, &times, progress)?;
-        let noise =
-            if chain.lumped().is_some() { noise_against_law(chains) } else { noise_between_samples(chains) };
+        let noise = if chain.is_lumped() { noise_against_law(chains) } else { noise_between_samples(chains) };
         if *start == Start::Random {
             estimates.iter_mut().for_each(|point| point.mean_d = f64::NAN);
         }
@@ -142,7 +141,7 @@ impl RunReport {
         };
         let mixing_times: Vec<_> = eps.iter().map(mixing).collect();
         // Without a pilot or a search, only the curve itself can show that the chain mixes.
-        let is_shown = chain.lumped().is_none() || mixing_times.iter().any(|time| time.measured.t.is_some());
+        let is_shown = !chain.is_lumped() || mixing_times.iter().any(|time| time.measured.t.is_some());
         let pairs = against_sample::pairs(run, progress);
         let point = |(time, (estimate, witness))| {
             let unmet = pairs.map(|pairs| pairs.tally.unmet()[time] as f64 / f64::from(pairs.finished()));

@@ -60,9 +60,10 @@ impl Survey {
     /// Refuses a stage from a file that cannot be that of a run.
     pub fn check(&self, run: &Run) -> Result<()> {
         let times = self.times().map(|times| Times::List(times.to_vec()).resolve(|| 0)).transpose()?;
-        let is_in_turn = match run.setup.chain.lumped() {
-            Some(_) => *self == Self::UNNEEDED,
-            None => (*self == Self::Waiting) == run.scale.is_searching(),
+        let is_in_turn = if run.setup.chain.is_lumped() {
+            *self == Self::UNNEEDED
+        } else {
+            (*self == Self::Waiting) == run.scale.is_searching()
         };
         let fits = self.extra().fits(&run.setup) && times.as_deref() == self.times();
         require!(is_in_turn && fits, "its stages do not fit its request");

@@ -180,7 +180,7 @@ impl Sweep {
     }
 
     fn job_of(&self, index: usize, job: &Job) -> Job {
-        let may_search = self.runs.iter().any(|run| run.setup.chain.lumped().is_none());
+        let may_search = self.runs.iter().any(|run| !run.setup.chain.is_lumped());
         let spacing = if may_search { ENSEMBLES_PER_SEARCH } else { 1 };
         Job { seed: ensemble_seed(job.seed, index * spacing), ..job.clone() }
     }

@@ -52,6 +52,11 @@ impl LevelLaw {
         }
     }
 
+    /// For a chain that keeps this many ones.
+    pub fn certain(ones: u32) -> Self {
+        Self { first: ones, masses: vec![1.0] }
+    }
+
     /// π(S = ones).
     #[inline]
     pub fn mass(&self, ones: u32) -> f64 {
@@ -124,10 +129,19 @@ pub struct JointLaw {
 impl JointLaw {
     /// The law for a start with `start` ones.
     pub fn new(model: &Model, start: u32) -> Self {
-        let n = model.n();
+        Self::of_levels(LevelLaw::new(model), model.n(), start)
+    }
+
+    /// The same for any law on `n` sites that goes by S alone.
+    pub fn of_levels(levels: LevelLaw, n: u32, start: u32) -> Self {
         let needed = if start == 0 || start == n { 0 } else { n + 1 };
         let log_factorials = (0..needed).map(|k| libm::lgamma(f64::from(k) + 1.0)).collect();
-        Self { levels: LevelLaw::new(model), n, start, log_factorials }
+        Self { levels, n, start, log_factorials }
+    }
+
+    /// The number of sites.
+    pub fn n(&self) -> u32 {
+        self.n
     }
 
     /// The number of ones in the start.

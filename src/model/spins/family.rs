@@ -4,9 +4,10 @@ use super::bit_lattice::BitLattice;
 use super::tables::SpinTables;
 use super::{SpinLaw, Spins, probes, stored, theory};
 use crate::chain::{ChainSpec, Start};
-use crate::graph::{Interactions, Origin};
+use crate::graph::Interactions;
 use crate::kernel::Kernel;
 use crate::model::growth::normal_profile;
+use crate::model::stored_interactions::describe;
 use crate::model::{Family, MarkovChain, SweepParameter};
 use crate::state::{Bits, State};
 use serde_json::{Value, json};
@@ -48,19 +49,7 @@ impl Spins {
 impl Family for Spins {
     fn description(&self) -> Value {
         let mut model = json!(self.law());
-        model["n"] = self.sites().into();
-        model["pairs"] = self.tables.interactions.pairs().into();
-        match self.tables.interactions.origin() {
-            Origin::Lattice(lattice) => {
-                model["lattice"] = json!(lattice.sides);
-                model["boundary"] = json!(lattice.boundary);
-            }
-            &Origin::Regular { degree, seed } => {
-                model["regular"] = degree.into();
-                model["graph_seed"] = seed.into();
-            }
-            Origin::Given => {}
-        }
+        describe(self.interactions(), &mut model);
         json!({ "model": model })
     }
 

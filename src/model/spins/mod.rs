@@ -14,7 +14,9 @@ mod tables;
 mod theory;
 
 pub use law::{Coding, SpinLaw};
+pub(super) use shader::by_weights as log_odds_shader;
 pub use stored::{NAME, load};
+pub(super) use tables::SpinTables;
 
 use crate::chain::Simulator;
 use crate::error::{Result, invalid, require};
@@ -23,7 +25,6 @@ use crate::kernel::Kernel;
 use compiled::{CompiledSpins, KernelTables};
 use std::fmt;
 use std::sync::Arc;
-use tables::SpinTables;
 
 /// A Markov chain on the states of a spin system. A site that is 1 has spin +1, or is occupied.
 ///
@@ -45,6 +46,7 @@ pub struct Spins {
 impl Spins {
     /// Checks the parameters.
     pub fn new(interactions: impl Into<Arc<Interactions>>, law: SpinLaw, kernel: Kernel) -> Result<Self> {
+        kernel.check_flips()?;
         require!(
             kernel.can_be_coupled(),
             "the {kernel} kernel is for graph models; spin systems take glauber, lazy, metropolis, scan or checkerboard"

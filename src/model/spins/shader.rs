@@ -51,7 +51,8 @@ fn by_count(tables: &SpinTables, alike: AlikeSites, spec: &ChainSpec, source: &m
     source.iterations_per_step += if listed.is_empty() { 0 } else { alike.degree + 1 };
 }
 
-fn by_weights(tables: &SpinTables, source: &mut ShaderSource) {
+/// Adds the fragment that defines `log_odds`, for any spin system.
+pub fn by_weights(tables: &SpinTables, source: &mut ShaderSource) {
     let interactions = &tables.interactions;
     source.include(fragment!("model/spins_by_weights"));
     links(interactions, source);

@@ -3,7 +3,7 @@
 use super::{Answer, MOST_CHARTS, Paragraph, Question, Table};
 use crate::experiment::burnin::ProbeTraces;
 use crate::experiment::{Basis, Burnin, BurninReport, Track, Verdict};
-use crate::model::Kernel;
+use crate::model::MarkovChain;
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, FAINT, INK, Mark};
 use crate::output::json::fields;
@@ -59,18 +59,18 @@ impl Answer for BurninReport {
 }
 
 /// What a number of steps rests on.
-pub fn basis(basis: Basis, kernel: Kernel) -> &'static str {
+pub fn basis(basis: Basis, chain: &MarkovChain) -> &'static str {
     match basis {
         Basis::Monotone => "the meeting of the least and the greatest state, between which all others lie",
         Basis::Bounding => "a bounding chain, which shows when no site depends on the start any more",
         Basis::Lagged => {
             "the meeting of each chain with a copy that ran ahead, and the statistics and the sites"
         }
-        Basis::Statistics if kernel.can_be_coupled() => {
+        Basis::Statistics if chain.simulator.can_meet() => {
             "when the statistics and the sites had forgotten the start; coupled copies were too slow to meet"
         }
         Basis::Statistics => {
-            "when the statistics and the sites had forgotten the start; this kernel has no coupling"
+            "when the statistics and the sites had forgotten the start; this chain has no coupling"
         }
         Basis::Perfect => "exact draws",
     }
@@ -99,7 +99,7 @@ fn findings(report: &BurninReport) -> Vec<Paragraph> {
     let kernel = report.request.chain.kernel();
     let mut verdict = vec![format!("Verdict: {report}.")];
     if let Some(burnin) = report.burnin {
-        verdict.push(format!("Basis: {}.", basis(report.basis, kernel)));
+        verdict.push(format!("Basis: {}.", basis(report.basis, &report.request.chain)));
         verdict.push(match report.thinning {
             Some(lag) => {
                 format!("Thinning: draws {} steps apart have autocorrelations below 0.1.", count(lag))

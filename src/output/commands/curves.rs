@@ -51,7 +51,7 @@ pub fn too_few_steps(chain: &MarkovChain, steps: u32) -> String {
 }
 
 pub fn too_few_times(setup: &Setup) -> String {
-    let remedy = if matches!(setup.times, Times::List(_)) && setup.chain.lumped().is_none() {
+    let remedy = if matches!(setup.times, Times::List(_)) && !setup.chain.is_lumped() {
         "give closer `times`, or none"
     } else {
         "give more `points`, fewer `steps` or closer `times`"

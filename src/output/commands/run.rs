@@ -7,7 +7,7 @@ use super::snapshots::{Snapshots, bin_width};
 use super::{Answer, Paragraph, Question, Table, statistics};
 use crate::estimate::{Obstacle, chains_to_resolve};
 use crate::experiment::{COUNTS, Comparison, Run, RunMixingTime, RunPoint, RunReport, Verdict};
-use crate::model::{LevelLaw, Start};
+use crate::model::Start;
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, INK, Mark};
 use crate::output::tables::{from_objects, from_rows};
@@ -101,7 +101,7 @@ impl Answer for RunReport {
         let setup = &self.request.setup;
         let distances: Vec<_> = self.curve.iter().map(|point| point.estimate.tv).collect();
         let snapshots = Snapshots::new(&self.times(), &self.histograms, &distances);
-        let law = setup.chain.lumped().map(LevelLaw::new);
+        let law = setup.chain.levels();
         let last = self.histograms[self.histograms.len() - 1].cells();
         let bulk = law.as_ref().map_or(last[0].ones..=last[last.len() - 1].ones, |law| law.bulk(1e-5));
         let width = bin_width(bulk.end() - bulk.start());
@@ -112,7 +112,8 @@ impl Answer for RunReport {
         }
         // Chains with random starts have no d.
         let cloud = (setup.start != Start::Random).then(|| snapshots.cloud(caption(setup)));
-        [levels]
+        let levels = setup.chain.family.fixed_ones().is_none().then_some(levels);
+        levels
             .into_iter()
             .chain(cloud)
             .chain(statistics::figure(&self.statistics, &self.traces, caption(setup)))
@@ -153,7 +154,7 @@ fn in_words(report: &RunReport, witness: &str) -> String {
 
 fn measured_relaxation(report: &RunReport) -> Option<String> {
     if report.relaxation_time.is_none()
-        && report.request.setup.chain.lumped().is_none()
+        && !report.request.setup.chain.is_lumped()
         && report.evidence.is_none()
     {
         return Some("The relaxation time could not be told from these chains.".into());

@@ -117,7 +117,7 @@ pub fn how_drawn(report: &SampleReport) -> Paragraph {
                     2 => "twice".into(),
                     times => format!("{times} times"),
                 },
-                basis(measured.basis, kernel)
+                basis(measured.basis, &report.request.model)
             )
         }
         Length::Direct => String::new(),

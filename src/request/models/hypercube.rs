@@ -13,8 +13,7 @@ const DEFAULT_THETA: f64 = 0.5;
 
 pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
     let mut targets: Vec<_> = constant_targets(asked)?.into_iter().map(|(target, _)| target).collect();
-    let mut usual_sizes =
-        if asked.command == Command::Sweep { DEFAULT_SIZES.into() } else { vec![DEFAULT_N] };
+    let mut usual_sizes = usual_sizes(asked.command);
     if let Some(betas) = asked.options.curie_weiss.take() {
         let field = asked.options.field.take().unwrap_or(0.0);
         targets.extend(betas.into_iter().map(|beta| Target::CurieWeiss { beta, field }));
@@ -39,6 +38,10 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
         Ok(Series { chains: chains.collect::<Result<_>>()?, ..Series::default() })
     };
     targets.iter().map(series).collect()
+}
+
+pub fn usual_sizes(command: Command) -> Vec<u32> {
+    if command == Command::Sweep { DEFAULT_SIZES.into() } else { vec![DEFAULT_N] }
 }
 
 /// Each constant θ, with the words in which it was given.

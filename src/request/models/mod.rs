@@ -1,6 +1,7 @@
 //! The models that the options describe. Each family reads its own, if its target was given.
 
 mod constrained;
+mod exchange;
 pub mod graphs;
 mod hypercube;
 mod network;
@@ -15,15 +16,16 @@ use crate::model::MarkovChain;
 /// Gives a series for each target, with a chain for each size. It gives none if the target is not of its family.
 type Reader = fn(&mut Asked) -> Result<Vec<Series>>;
 
-const FAMILIES: [Reader; 5] =
-    [constrained::read, graphs::read, polynomial::read, spins::read, hypercube::read];
+const FAMILIES: [Reader; 6] =
+    [exchange::read, constrained::read, graphs::read, polynomial::read, spins::read, hypercube::read];
 
 const TARGETS: [&str; 10] =
     ["theta", "p", "penalty", "curie_weiss", "levels", "ising", "hardcore", "east", "fa", "formula"];
 
 impl Asked {
     pub(super) fn has_target(&self) -> bool {
-        self.options.given().iter().any(|parameter| TARGETS.contains(&parameter.name))
+        self.options.density.is_some()
+            || self.options.given().iter().any(|parameter| TARGETS.contains(&parameter.name))
     }
 
     /// Every model that was asked for. There is at least one.
@@ -39,15 +41,18 @@ impl Asked {
             }
         }
         Err(invalid!(
-            "give a model: `formula` with `coef`; `theta`, `p`, `penalty`, `curie_weiss` or `levels`; `ising` or `hardcore`; `east` or `fa`"
+            "give a model: `formula` with `coef`; `theta`, `p`, `penalty`, `curie_weiss` or `levels`; `ising` or `hardcore`; `density`, `east` or `fa`"
         ))
     }
 
     /// The one model.
     pub(super) fn model(&mut self) -> Result<MarkovChain> {
-        let Options { theta, p, penalty, curie_weiss, ising, hardcore, east, fa, .. } = &self.options;
+        let Options { theta, p, penalty, curie_weiss, ising, hardcore, east, fa, density, drift, .. } =
+            &self.options;
         // In `0,5`, the comma is more likely the mistake than the 0.
-        for targets in [theta, p, penalty, curie_weiss, ising, hardcore, east, fa].into_iter().flatten() {
+        for targets in
+            [theta, p, penalty, curie_weiss, ising, hardcore, east, fa, density, drift].into_iter().flatten()
+        {
             only(targets.clone(), "target")?;
         }
         only(only(self.models()?, "target")?.chains, "size")

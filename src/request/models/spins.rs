@@ -10,33 +10,11 @@ use crate::text::{counted, first_repeat};
 use std::sync::Arc;
 
 pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
-    let betas = asked.options.ising.clone().unwrap_or_default();
-    let fugacities = asked.options.hardcore.take().unwrap_or_default();
-    if betas.is_empty() && fugacities.is_empty() {
+    if asked.options.ising.is_none() && asked.options.hardcore.is_none() {
         return Ok(Vec::new());
     }
-    require!(
-        fugacities.is_empty() || asked.options.field.is_none(),
-        "`hardcore` takes no `field`; its fugacity plays that part"
-    );
-    require!(asked.options.polynomial.is_none(), "`polynomial` needs `ising`");
-    let sites = sites(asked)?;
-    if betas.iter().any(|&beta| beta > 0.0) && sites.iter().any(|sites| sites.is_to_be_minimised) {
-        require!(
-            asked.options.maximise.take().is_some(),
-            "the tools that write such couplings seek a low Σ J s s, so their own law needs a negative `ising` here; give `maximise` if the opposite sign is meant"
-        );
-    }
-    let fields =
-        if betas.is_empty() { Some(Source::File(NO_FIELDS.into())) } else { asked.options.fields.take() };
-    let graphs = sites.into_iter().map(|sites| interactions(asked, sites, fields.as_ref()).map(Arc::new));
-    let graphs = graphs.collect::<Result<Vec<_>>>()?;
-    let mut laws: Vec<_> = fugacities.into_iter().map(|fugacity| SpinLaw::HardCore { fugacity }).collect();
-    if asked.options.ising.take().is_some() {
-        let field = asked.options.field.take().unwrap_or(0.0);
-        let coding = asked.options.spins.take().unwrap_or_default();
-        laws.extend(betas.into_iter().map(|beta| SpinLaw::Ising { beta, field, coding }));
-    }
+    let graphs = graphs(asked)?;
+    let laws = laws(asked)?;
     Sweep::check_count(laws.len() * graphs.len())?;
     let kernel = asked.options.kernel.take().unwrap_or(Kernel::Glauber);
     if kernel.is_sweep() {
@@ -47,6 +25,33 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
         Ok(Series { chains: chains.collect::<Result<_>>()?, ..Series::default() })
     };
     laws.iter().map(series).collect()
+}
+
+/// The sites of each model. They must be read before its laws, whose coding a file may declare.
+pub fn graphs(asked: &mut Asked) -> Result<Vec<Arc<Interactions>>> {
+    require!(asked.options.polynomial.is_none(), "`polynomial` needs `ising`");
+    let betas = asked.options.ising.clone().unwrap_or_default();
+    let sites = sites(asked)?;
+    if betas.iter().any(|&beta| beta > 0.0) && sites.iter().any(|sites| sites.is_to_be_minimised) {
+        require!(
+            asked.options.maximise.take().is_some(),
+            "the tools that write such couplings seek a low Σ J s s, so their own law needs a negative `ising` here; give `maximise` if the opposite sign is meant"
+        );
+    }
+    let fields =
+        if betas.is_empty() { Some(Source::File(NO_FIELDS.into())) } else { asked.options.fields.take() };
+    sites.into_iter().map(|sites| interactions(asked, sites, fields.as_ref()).map(Arc::new)).collect()
+}
+
+pub fn laws(asked: &mut Asked) -> Result<Vec<SpinLaw>> {
+    let options = &mut asked.options;
+    if let Some(fugacities) = options.hardcore.take() {
+        require!(options.field.is_none(), "`hardcore` takes no `field`; its fugacity plays that part");
+        return Ok(fugacities.into_iter().map(|fugacity| SpinLaw::HardCore { fugacity }).collect());
+    }
+    let Some(betas) = options.ising.take() else { return Ok(Vec::new()) };
+    let (field, coding) = (options.field.take().unwrap_or(0.0), options.spins.take().unwrap_or_default());
+    Ok(betas.into_iter().map(|beta| SpinLaw::Ising { beta, field, coding }).collect())
 }
 
 fn sites(asked: &mut Asked) -> Result<Vec<Couplings>> {

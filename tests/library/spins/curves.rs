@@ -74,6 +74,15 @@ fn the_edges_hold_the_enumerated_distance_under_every_kernel() {
 }
 
 #[test]
+fn the_cycle_is_near_its_limit_profile() {
+    let cycle = MarkovChain::from(on_lattice(&[16], SpinLaw::ising(0.2), Kernel::Glauber));
+    for point in solve(cycle.clone(), None, &[50, 70, 100]).curve {
+        let offset = (f64::from(point.t) - cycle.cutoff_time().unwrap()) / 16.0;
+        assert!((point.tv - cycle.limit_profile(&Start::Ones, offset).unwrap()).abs() < 0.012, "{point:?}");
+    }
+}
+
+#[test]
 fn a_chain_at_another_temperature_fails_that_test() {
     let [ours, theirs] = [0.35, 0.33].map(|beta| on_lattice(&[3, 3], SpinLaw::ising(beta), Kernel::Glauber));
     assert!(fault(&run(&ours, 9), &theirs, 9).is_some());

@@ -108,7 +108,7 @@ fn findings(report: &SweepReport) -> Vec<Paragraph> {
         laws.join(", or "),
         if report.is_exact { "the scatter about" } else { "the noise and the scatter about" }
     );
-    let is_of_summaries = !report.is_exact && report.points[0].setup.chain.lumped().is_none();
+    let is_of_summaries = !report.is_exact && !report.points[0].setup.chain.is_lumped();
     let of_summaries = if report.points.iter().any(|point| point.is_outdated) {
         Some(curves::OUTDATED.into())
     } else {

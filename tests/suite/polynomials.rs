@@ -1,0 +1,54 @@
+//! Polynomials from files.
+
+use super::support::Sandbox;
+
+const SAMPLE: &str = "sample --ising 0.7 --polynomial terms --steps 50 --chains 20 --seed 1";
+
+#[test]
+fn every_spelling_gives_the_same_model() {
+    let sandbox = Sandbox::new();
+    let digests = [
+        "1 2 3 0.5\n4 -1\n2 4 0.25\n",
+        "i,j,k,coefficient\r\n1,2,3,0.5\r\n4,,,-1\r\n\r\n2,4,,0.25\r\n",
+        "My model\ni;j;k;J\n1;2;3;0,5\n4;;;-1\n2;4;;0,25\n",
+        "# From 0.\n2\t1\t0\t0.25\n3\t-1\n1\t3\t0.25\n0\t1\t2\t0.25\n",
+        "a b c 0.5\nd -1\nb d 0.25\n",
+        "1,2,3,0.5,\n4,-1,,,\n2,4,0.25,,\n",
+    ]
+    .map(|text| {
+        sandbox.write("terms", text);
+        sandbox.digest(SAMPLE)
+    });
+    assert!(digests.iter().all(|digest| *digest == digests[0]), "{digests:?}");
+}
+
+#[test]
+fn a_polynomial_of_pairs_is_the_ising_model_and_is_stored() {
+    let sandbox = Sandbox::new();
+    sandbox.write("ring", (1..=9).map(|site| format!("{site} {} 1\n", site % 9 + 1)).collect::<String>());
+    let distance = |sites| {
+        sandbox.json(&format!("exact --ising 0.4 {sites} --times 30"))["curve"][0]["tv"].as_f64().unwrap()
+    };
+    assert!((distance("--polynomial ring") - distance("--lattice 9")).abs() < 1e-9);
+    let run = "run --ising 0.4 --polynomial ring --seed 1 --chains";
+    sandbox.text(&format!("{run} 100 --out kept"));
+    assert_eq!(sandbox.digest(&format!("{run} 300 --out kept")), sandbox.digest(&format!("{run} 300")));
+}
+
+#[test]
+fn a_mistake_is_named() {
+    let sandbox = Sandbox::new();
+    let long = format!("{} 1\n", (1..=17).map(|site| site.to_string()).collect::<Vec<_>>().join(" "));
+    for (text, cause) in [
+        ("1 2 3 0.5\n2 2 1\n", "twice"),
+        ("1 2 3 0.5\n7\n", "line 2: a row needs one or more sites"),
+        ("1 2 3 0.5\n1 2 x\n", "line 2: a row must end with its coefficient"),
+        ("0.5 1 2 3\n", "the coefficient last"),
+        ("coefficient,i,j\n1,1,2\n", "the coefficient last"),
+        ("1,2,3,0.5\n1,,3,\n", "line 2"),
+        (&long, "from 1 to 16 sites"),
+    ] {
+        sandbox.write("terms", text);
+        sandbox.refuses(SAMPLE, 2, cause);
+    }
+}
