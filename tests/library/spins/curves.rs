@@ -76,7 +76,7 @@ fn the_edges_hold_the_enumerated_distance_under_every_kernel() {
 #[test]
 fn the_cycle_is_near_its_limit_profile() {
     let cycle = MarkovChain::from(on_lattice(&[16], SpinLaw::ising(0.2), Kernel::Glauber));
-    for point in solve(cycle.clone(), None, &[50, 70, 100]).curve {
+    for point in solve(cycle.clone(), Some(Start::Ones), &[50, 70, 100]).curve {
         let offset = (f64::from(point.t) - cycle.cutoff_time().unwrap()) / 16.0;
         assert!((point.tv - cycle.limit_profile(&Start::Ones, offset).unwrap()).abs() < 0.012, "{point:?}");
     }

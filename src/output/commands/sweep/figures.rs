@@ -96,10 +96,11 @@ fn profile(target: &OfTarget) -> Chart {
     let offset = |point: &SweepPoint, t: f64| Some(point.in_windows(t - point.setup.chain.cutoff_time()?));
     let limit = |point: &SweepPoint, offset: f64| point.setup.chain.limit_profile(&point.setup.start, offset);
     let mut chart = chart_by_size(target, &x_label, offset);
+    let [left, right] = around_fall(&chart);
+    chart.x.range = Some([left, right]);
     if points.iter().any(|point| limit(point, 0.0).is_none()) {
         return chart;
     }
-    let [left, right] = chart.ranges()[0];
     let offsets = (0..=200).map(|index| left + (right - left) * f64::from(index) / 200.0);
     let largest = &points[points.len() - 1];
     chart.add(Mark::Dashed, offsets.filter_map(|c| Some((c, limit(largest, c)?))), INK, "limit profile");
@@ -113,6 +114,14 @@ fn profile(target: &OfTarget) -> Chart {
     }
     chart.below = (!residuals.series.is_empty()).then(|| Box::new(residuals));
     chart
+}
+
+/// The range of x without a long plateau before the curves fall.
+fn around_fall(chart: &Chart) -> [f64; 2] {
+    let [left, right] = chart.ranges()[0];
+    let falling = chart.series.iter().flat_map(|series| &series.points).filter(|point| point.1 < 0.99);
+    let begins = falling.map(|point| point.0).reduce(f64::min).unwrap_or(left);
+    [left.max(begins - (right - begins) / 4.0), right]
 }
 
 fn growth(targets: &[OfTarget]) -> Chart {
