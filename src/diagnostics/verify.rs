@@ -115,11 +115,7 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
         let pair = simulator.enclosing_pair();
         cases.extend(pair.map(|pair| case(&format!("bounded spins on {name}"), pair, 501)));
     }
-    let triples = || {
-        (0..40).map(|site| {
-            (vec![site, (site + 1) % 40, (site + 7) % 40], if site % 3 == 0 { -1.0 } else { 1.0 })
-        })
-    };
+    let triples = || (0..40).map(|site| (vec![site, (site + 1) % 40, (site + 7) % 40], -1.0));
     let mixed = triples().chain([(vec![3], 0.5), (vec![0, 9], -0.7), (vec![1, 2, 3, 5, 8], 1.5)]);
     for (name, polynomial, coding, kernel) in [
         ("three spins", Polynomial::new(40, triples())?, Coding::PlusMinus, Kernel::Glauber),

@@ -15,6 +15,7 @@ mod growth;
 pub(crate) mod hypercube;
 mod markov_chain;
 mod polynomial;
+mod rows;
 mod single_chain;
 mod site_bytes;
 pub(crate) mod spins;

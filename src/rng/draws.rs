@@ -231,9 +231,9 @@ impl Uniforms {
     }
 }
 
-/// The high half of each word's product with `range`, which is below `range`.
+/// The high half of each word's product with `range`, which is below `range`. The words must be even in number.
 #[inline(always)]
-pub(crate) fn high_halves(words: &[u32; CHUNK], range: u32, halves: &mut [u32; CHUNK]) {
+pub(crate) fn high_halves(words: &[u32], range: u32, halves: &mut [u32]) {
     // Two words to a 64-bit lane, the widening multiply needs no shuffles.
     for (halves, words) in halves.as_chunks_mut::<2>().0.iter_mut().zip(words.as_chunks::<2>().0) {
         let words = bytemuck::cast::<_, u64>(*words);

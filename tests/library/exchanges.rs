@@ -297,6 +297,21 @@ fn engines_agree_on_every_exchange_and_constraint() {
     }
 }
 
+#[test]
+fn chains_in_lanes_agree_with_the_reference_engine() {
+    let exclusions = [3, 33, 64, 65, 255].map(segment).into_iter().chain([4, 62, 64, 100, 256].map(cycle));
+    let others = [2, 64, 100, 256].into_iter().flat_map(|sites| [asep(sites, 0.7), east(&[sites], 0.3), fa(&[sites], 0.6)]);
+    for chain in exclusions.chain(others) {
+        let random = chain.starts(&Start::Random).unwrap();
+        let pairs = [chain.simulator.lagged_pair(random.clone(), 99)].into_iter().chain(chain.bounding_pairs(&Start::Random));
+        // In the many steps of a long row, a few moves need the low words of their uniforms.
+        let single = (chain.simulator.single(random, None), if chain.sites() == 256 { 300_000 } else { 3001 });
+        for (spec, steps) in pairs.map(|pairs| (pairs, 3001)).chain([single]) {
+            assert_all_agree(&mut None, &Segment::whole(&spec, 9, 64, &[0, 1, 78, steps]), &chain.to_string());
+        }
+    }
+}
+
 /// The greatest gap between a measured curve and its limit.
 fn gap_to_profile(chain: &MarkovChain, chains: u32) -> f64 {
     let report = run(chain, &CurveOptions::default(), chains);

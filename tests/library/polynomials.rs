@@ -79,7 +79,7 @@ fn agrees(model: &PolynomialModel, truth: &PolynomialModel) -> [bool; 2] {
 }
 
 #[test]
-fn curves_agree_with_the_definition_and_those_of_the_opposite_sign_do_not() {
+fn curves_agree_with_the_definition_and_those_of_another_temperature_do_not() {
     for (seed, kernel) in (0..).zip(KERNELS) {
         for coding in Coding::ALL {
             let model = model(random_terms(8, 12, seed), 0.5, coding, kernel);
@@ -87,7 +87,7 @@ fn curves_agree_with_the_definition_and_those_of_the_opposite_sign_do_not() {
         }
     }
     let [ours, theirs] =
-        [-0.4, 0.4].map(|beta| model(ring(8, 3, 1.0), beta, Coding::PlusMinus, Kernel::Glauber));
+        [0.6, 0.2].map(|beta| model(ring(8, 3, 1.0), beta, Coding::PlusMinus, Kernel::Glauber));
     assert_eq!(agrees(&ours, &theirs), [false; 2]);
 }
 
@@ -138,8 +138,11 @@ fn a_burn_in_is_true_and_near_the_mixing_time() {
 #[test]
 fn engines_agree_on_every_kind_of_polynomial() {
     let mut gpu = testing::gpu();
+    let triangles =
+        (0..30).flat_map(|site| [5, 29].map(|third| (vec![site, (site + 3) % 30, (site + third) % 30], 1.0)));
+    let triangles = Polynomial::new(30, triangles).unwrap();
     let polynomials =
-        [ring(33, 2, -1.0), ring(40, 3, 1.0), ring(40, 4, -1.0), ring(20, 16, 1.0), random_terms(70, 90, 1)];
+        [triangles, ring(40, 3, 1.0), ring(40, 4, -1.0), ring(20, 16, 1.0), random_terms(70, 90, 1)];
     for (index, polynomial) in polynomials.into_iter().enumerate() {
         for (turn, (kernel, coding)) in
             KERNELS.into_iter().flat_map(|kernel| Coding::ALL.map(|coding| (kernel, coding))).enumerate()

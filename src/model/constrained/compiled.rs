@@ -1,10 +1,13 @@
 //! A constrained chain as a [`FlipModel`], with its fast path and its shader.
 
+use super::lanes::InLanes;
 use super::{Facilitation, Tables, fast};
 use crate::chain::{ChainSpec, Copies, Group, Overrides};
 use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
+use crate::model::rows;
 use crate::model::site_bytes::{self, Observed};
+use crate::rng::LANES;
 use crate::state::{CountedBits, State};
 use crate::wgsl::{ShaderSource, fragment};
 use std::sync::Arc;
@@ -60,7 +63,16 @@ impl FlipModel for CompiledConstrained {
 }
 
 impl Overrides for CompiledConstrained {
+    fn group_size(&self, spec: &ChainSpec) -> usize {
+        if InLanes::new(&self.tables, spec.copies).is_some() { LANES } else { 1 }
+    }
+
     fn advance_fast(&self, group: &mut Group) {
+        if InLanes::new(&self.tables, group.spec().copies)
+            .is_some_and(|moves| rows::advance(&moves, &self.empty(), group))
+        {
+            return;
+        }
         let mover = fast::mover(&self.tables, group.spec().copies, group.simd);
         site_bytes::advance(mover, Observed { observer: self, state: self.empty() }, group);
     }

@@ -26,37 +26,36 @@ struct ByHelpers<'a, const DEGREE: usize> {
     thresholds: [u64; 2],
     copies: Copies,
     simd: Simd,
-    /// For each move, whether it would flip a free 0; and whether a free 1.
-    accepts: [[u8; CHUNK]; 2],
 }
 
 impl<'a, const DEGREE: usize> ByHelpers<'a, DEGREE> {
     fn boxed(tables: &'a Tables, copies: Copies, simd: Simd) -> Box<dyn Mover + 'a> {
         let helpers = tables.helpers.as_chunks().0;
-        Box::new(Self { helpers, thresholds: tables.thresholds, copies, simd, accepts: [[0; CHUNK]; 2] })
+        Box::new(Self { helpers, thresholds: tables.thresholds, copies, simd })
     }
 
-    /// Gives each move's site the byte that `update` makes of the move's first entry of `accepts`, the copies in which the site is
-    /// blocked, and its own byte.
+    /// Gives each move's site the byte that `update` makes of the move's outcomes, the copies in which the site is blocked, and its own byte.
     #[inline(always)]
     fn each_move(
         &self,
         values: &mut [u8],
         moves: &Moves,
         places: Range<usize>,
-        update: impl Fn(u8, u8, u8) -> u8,
+        outcomes: &[u8; CHUNK],
+        update: impl Fn(u32, u32, u32) -> u32,
     ) {
         let (sites, site_count) = moves.sites();
         assert!(site_count == self.helpers.len() && site_count < values.len());
-        for (&site, &accepts) in sites[places.clone()].iter().zip(&self.accepts[0][places]) {
+        let helpers = self.helpers;
+        for (&site, &outcomes) in sites[places.clone()].iter().zip(&outcomes[places]) {
             // SAFETY: a move's site is below `site_count`, and no helper is above that.
             let (blocked, own) = unsafe {
-                let helpers = self.helpers.get_unchecked(site as usize).iter();
+                let helpers = helpers.get_unchecked(site as usize).iter();
                 let blocked =
                     helpers.fold(u8::MAX, |all, &helper| all & *values.get_unchecked(helper as usize));
                 (blocked, values.get_unchecked_mut(site as usize))
             };
-            *own = update(accepts, blocked, *own);
+            *own = update(outcomes.into(), blocked.into(), (*own).into()) as u8;
         }
     }
 }
@@ -66,24 +65,29 @@ impl<const DEGREE: usize> Mover for ByHelpers<'_, DEGREE> {
         self.simd.vectorize(
             #[inline(always)]
             || {
-                let [rises, falls] = &mut self.accepts;
-                moves.compare(self.thresholds[0], places.clone(), rises);
-                let Copies::Pair(pairing) = self.copies else {
-                    moves.compare(self.thresholds[1], places.clone(), falls);
-                    rises[places.clone()]
-                        .iter_mut()
-                        .zip(&falls[places.clone()])
-                        .for_each(|(both, falls)| *both |= falls << 1);
-                    return self.each_move(values, moves, places, |accepts, blocked, own| {
-                        own ^ accepts >> own & (blocked ^ 1)
-                    });
-                };
-                // Both copies draw the same value. A bound that would rise goes by the other one.
-                let rotation = if pairing.is_bounding { SECOND_COPY } else { 0 };
-                self.each_move(values, moves, places, |drawn, blocked, own| {
-                    let blocked = blocked.rotate_left(rotation * u32::from(drawn));
-                    own & blocked | (BOTH_COPIES * drawn) & !blocked
-                });
+                let [mut rises, mut falls] = [[0; CHUNK]; 2];
+                moves.compare(self.thresholds[0], places.clone(), &mut rises);
+                match self.copies {
+                    Copies::Single => {
+                        moves.compare(self.thresholds[1], places.clone(), &mut falls);
+                        // The site's value after the move: for a free 0, a free 1, a blocked 0 and a blocked 1.
+                        rises
+                            .iter_mut()
+                            .zip(falls)
+                            .for_each(|(all, falls)| *all |= (falls ^ 1) << 1 | 0b1000);
+                        self.each_move(values, moves, places, &rises, |outcomes, blocked, own| {
+                            outcomes.wrapping_shr(2 * blocked + own) & 1
+                        });
+                    }
+                    // Both copies draw the same value. A bound that would rise goes by the other one.
+                    Copies::Pair(pairing) => {
+                        let rotation = if pairing.is_bounding { SECOND_COPY } else { 0 };
+                        self.each_move(values, moves, places, &rises, |drawn, blocked, own| {
+                            let blocked = u32::from((blocked as u8).rotate_left(rotation * drawn));
+                            own & blocked | (u32::from(BOTH_COPIES) * drawn) & !blocked
+                        });
+                    }
+                }
             },
         );
     }

@@ -3,6 +3,7 @@
 mod compiled;
 mod family;
 mod fast;
+mod lanes;
 
 pub use family::{NAME, load};
 

@@ -1,14 +1,16 @@
 //! An exchange chain's states and statistics as a [`FlipModel`], with its fast paths and its shader.
 
 use super::fast;
+use super::lanes::InLanes;
 use super::rule::{Law, Rule};
 use crate::chain::{ChainSpec, Copies, Group, Overrides};
 use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
 use crate::kernel::Acceptance;
+use crate::model::rows;
 use crate::model::site_bytes::{self, Observed};
 use crate::model::spins::log_odds_shader;
-use crate::rng::{join, threshold_of};
+use crate::rng::{LANES, join, threshold_of};
 use crate::state::{Bits, CountedBits, State};
 use crate::text::counted;
 use crate::wgsl::{ShaderSource, fragment};
@@ -85,8 +87,16 @@ impl FlipModel for CompiledExchange {
 }
 
 impl Overrides for CompiledExchange {
+    fn group_size(&self, _spec: &ChainSpec) -> usize {
+        if InLanes::new(&self.0, false).is_some() { LANES } else { 1 }
+    }
+
     fn advance_fast(&self, group: &mut Group) {
-        let mover = fast::mover(&self.0, group.spec().copies != Copies::Single, group.simd);
+        let is_pair = group.spec().copies != Copies::Single;
+        if InLanes::new(&self.0, is_pair).is_some_and(|moves| rows::advance(&moves, &self.empty(), group)) {
+            return;
+        }
+        let mover = fast::mover(&self.0, is_pair, group.simd);
         site_bytes::advance(mover, Observed { observer: self, state: self.empty() }, group);
     }
 

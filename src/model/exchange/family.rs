@@ -23,9 +23,9 @@ impl Exchange {
     /// The ones lie together, at the end that any drift leads away from.
     fn packed_start(&self) -> (Start, Option<&'static str>) {
         if self.rule.law.log_slope() < 0.0 {
-            (self.rule.last_sites().into(), Some("the last sites"))
+            (self.rule.last_sites().into(), Some("ones at the last sites"))
         } else {
-            (self.default_start(), None)
+            (self.default_start(), Some("ones at the first sites"))
         }
     }
 }

@@ -35,6 +35,7 @@ impl Mover for Exchanging<'_> {
             || match &rule.law {
                 Law::Uniform if rule.graph.is_none() => chunk.any_two_sites(values),
                 Law::Uniform if is_pair && rule.sharing_edges() > 0 => chunk.shared_turns(values),
+                Law::Uniform if rule.row().is_some() => chunk.along_row(values),
                 Law::Uniform => chunk.exclusion(values),
                 Law::Drift(drift) => chunk.drift(values, threshold_of(*drift)),
                 Law::Ising(tables) => {
@@ -80,6 +81,22 @@ impl Chunk<'_> {
                 (*values.get_unchecked_mut(first), *values.get_unchecked_mut(second)) =
                     (*values.get_unchecked(second), *values.get_unchecked(first));
             }
+        }
+    }
+
+    /// An edge's two bytes are exchanged in one load and one store.
+    #[inline(always)]
+    fn along_row(&self, values: &mut [u8]) {
+        let last = self.rule.sites as usize - 1;
+        for edge in self.choices.iter().map(|&edge| edge as usize) {
+            if edge >= last {
+                std::hint::cold_path();
+                values.swap(0, last);
+                continue;
+            }
+            // SAFETY: both sites are below the last one, or are that.
+            let both = unsafe { values.get_unchecked_mut(edge..edge + 2) };
+            both.copy_from_slice(&u16::from_le_bytes([both[0], both[1]]).to_be_bytes());
         }
     }
 

@@ -3,6 +3,7 @@
 mod compiled;
 mod family;
 mod fast;
+mod lanes;
 mod rule;
 mod starts;
 mod stored;

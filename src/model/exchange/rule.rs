@@ -2,7 +2,7 @@
 
 use crate::chain::{ExchangeRule, Swap};
 use crate::fixed::Fixed;
-use crate::graph::Interactions;
+use crate::graph::{Interactions, Lattice};
 use crate::kernel::Acceptance;
 use crate::model::SpinLaw;
 use crate::model::spins::SpinTables;
@@ -15,7 +15,7 @@ pub struct Rule {
     pub ones: u32,
     /// Without one, any two sites may trade.
     pub graph: Option<Arc<Interactions>>,
-    /// Its pairs, ascending.
+    /// Its pairs, each with the earlier site first.
     pub edges: Vec<[u32; 2]>,
     pub law: Law,
     /// Without a graph, as in [`Family::displacement_rates`](crate::model::Family::displacement_rates).
@@ -48,7 +48,9 @@ impl Law {
 impl Rule {
     pub fn new(sites: u32, ones: u32, graph: Option<Arc<Interactions>>, law: Law) -> Self {
         let pairs = graph.iter().flat_map(|graph| graph.entries()).filter(|(i, j, _)| i != j);
-        let edges = pairs.map(|(i, j, _)| [i as u32, j as u32]).collect();
+        let mut edges: Vec<_> = pairs.map(|(i, j, _)| [i as u32, j as u32]).collect();
+        // On a cycle, this gives each edge the number of the site that it leaves to the right.
+        edges.sort_unstable_by_key(|&[first, second]| [second, second - first]);
         let rates = |displaced: u32| {
             let ways = [[ones - displaced, sites - ones - displaced], [displaced; 2]];
             ways.map(|[from, to]| 2.0 * f64::from(from) * f64::from(to) / f64::from(sites).powi(2))
@@ -62,11 +64,9 @@ impl Rule {
         if self.graph.is_some() { self.edges.len() as u32 } else { self.sites }
     }
 
-    fn is_segment(&self) -> bool {
-        self.graph
-            .as_ref()
-            .and_then(|graph| graph.as_lattice())
-            .is_some_and(|lattice| lattice.sides.len() == 1 && !lattice.is_periodic())
+    /// Its segment or its cycle.
+    pub fn row(&self) -> Option<&Lattice> {
+        self.graph.as_ref()?.as_lattice().filter(|lattice| lattice.sides.len() == 1)
     }
 
     /// Copies that both exchange across the same edge would stay as far apart as they were. So on a segment, two edges in a row
@@ -75,7 +75,11 @@ impl Rule {
     ///
     /// This is the number of edges that share. An odd one at the end exchanges as usual.
     pub fn sharing_edges(&self) -> u32 {
-        if matches!(self.law, Law::Uniform) && self.is_segment() { self.choices() / 2 * 2 } else { 0 }
+        if matches!(self.law, Law::Uniform) && self.row().is_some_and(|row| !row.is_periodic()) {
+            self.choices() / 2 * 2
+        } else {
+            0
+        }
     }
 
     /// The three sites of such a turn, in the direction in which it moves a particle.

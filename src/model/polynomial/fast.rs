@@ -1,46 +1,37 @@
 //! The fast paths for single chains, with a byte for each site.
 
-use super::tables::PolynomialTables;
+use super::tables::{Link, PolynomialTables};
 use crate::kernel::Kernel;
 use crate::model::site_bytes::{Judge, Mover, Moves, Outcomes, pick};
 use crate::simd::Simd;
-use std::ops::Range;
+use std::ops::{BitAnd, BitXor, Range};
 
-/// The most other sites of a link for which the loops are written out.
-const MOST_OTHERS: usize = 3;
-
-/// What the sites share if all have the same bias, and equally many links of one weight and one size, as on a
-/// lattice of plaquettes. Their log odds then go by the number of links that are on.
+/// What the sites share if all have the same bias, and equally many links of one kind, as on a lattice of
+/// plaquettes. Their log odds then go by the number of links whose parity, or whose product, is 1.
 pub struct AlikeSites {
     outcomes: Outcomes,
     degree: usize,
     other_count: usize,
-    /// By site and link: 1 if it is inverted, and then its other sites.
-    rows: Vec<u32>,
 }
 
 impl AlikeSites {
     pub fn new(tables: &PolynomialTables, kernel: Kernel) -> Option<Self> {
         let (&bias, &first, sites) = (tables.biases.first()?, tables.links.first()?, tables.biases.len());
-        let (degree, other_count) = (tables.links_of(0).len(), usize::from(first.other_count));
+        let degree = tables.links_of(0).len();
+        let shape = |link: &Link| (link.weight, link.other_count, link.is_inverted);
         let are_alike = (0..sites)
             .all(|site| tables.biases[site] == bias && tables.links_of(site).len() == degree)
-            && tables
-                .links
-                .iter()
-                .all(|link| (link.weight, link.other_count) == (first.weight, first.other_count));
-        if !are_alike || degree > Outcomes::MOST_NEIGHBOURS || other_count > MOST_OTHERS {
+            && tables.links.iter().all(|link| shape(link) == shape(&first));
+        if !are_alike || degree > Outcomes::MOST_NEIGHBOURS {
             return None;
         }
-        let log_odds: Vec<_> = (0..=degree as i64).map(|on| bias + on * first.weight).collect();
-        let rows = tables.links.iter().flat_map(|link| {
-            [link.is_inverted.into()].into_iter().chain(tables.others_of(link).iter().copied())
-        });
+        let on = |products: usize| if first.is_inverted { degree - products } else { products };
+        let log_odds: Vec<_> =
+            (0..=degree).map(|products| bias + on(products) as i64 * first.weight).collect();
         Some(Self {
             outcomes: Outcomes::new(&log_odds, kernel, false, sites as u32),
             degree,
-            other_count,
-            rows: rows.collect(),
+            other_count: first.other_count.into(),
         })
     }
 }
@@ -51,16 +42,14 @@ pub fn mover<'a>(
     kernel: Kernel,
     simd: Simd,
 ) -> Box<dyn Mover + 'a> {
-    let Some(alike) = alike else {
-        return Box::new(ByLinks { tables, judge: Judge::of(kernel.acceptance()) });
-    };
-    match (alike.other_count, tables.is_signed) {
-        (1, _) => Box::new(ByCount::<2, true> { alike, simd }),
-        (2, true) => Box::new(ByCount::<3, true> { alike, simd }),
-        (2, false) => Box::new(ByCount::<3, false> { alike, simd }),
-        (_, true) => Box::new(ByCount::<{ MOST_OTHERS + 1 }, true> { alike, simd }),
-        (_, false) => Box::new(ByCount::<{ MOST_OTHERS + 1 }, false> { alike, simd }),
-    }
+    // The triples of a row or of the triangular plaquette model, those of all triangles, and square plaquettes.
+    let by_count = alike.and_then(|alike| match (alike.degree, alike.other_count) {
+        (3, 2) => Some(ByCount::<3, 2>::boxed(tables, alike, simd)),
+        (6, 2) => Some(ByCount::<6, 2>::boxed(tables, alike, simd)),
+        (4, 3) => Some(ByCount::<4, 3>::boxed(tables, alike, simd)),
+        _ => None,
+    });
+    by_count.unwrap_or_else(|| Box::new(ByLinks { tables, judge: Judge::of(kernel.acceptance()) }))
 }
 
 /// For any polynomial.
@@ -82,38 +71,78 @@ impl Mover for ByLinks<'_> {
     }
 }
 
-/// For alike sites whose terms have `ORDER` sites.
-struct ByCount<'a, const ORDER: usize, const IS_SIGNED: bool> {
-    alike: &'a AlikeSites,
+/// For alike sites that have `DEGREE` links, each with so many `OTHERS`.
+struct ByCount<'a, const DEGREE: usize, const OTHERS: usize> {
+    /// A row for each site, and each entry is a site.
+    links: &'a [[[u32; OTHERS]; DEGREE]],
+    outcomes: &'a Outcomes,
+    is_signed: bool,
     simd: Simd,
 }
 
-impl<const ORDER: usize, const IS_SIGNED: bool> Mover for ByCount<'_, ORDER, IS_SIGNED> {
+impl<'a, const DEGREE: usize, const OTHERS: usize> ByCount<'a, DEGREE, OTHERS> {
+    fn boxed(tables: &'a PolynomialTables, alike: &'a AlikeSites, simd: Simd) -> Box<dyn Mover + 'a> {
+        let links = tables.others.as_chunks().0.as_chunks().0;
+        Box::new(Self { links, outcomes: &alike.outcomes, is_signed: tables.is_signed, simd })
+    }
+
+    /// `join` makes a link's parity or its product.
+    #[inline(always)]
+    fn each_move(&self, values: &mut [u8], moves: &Moves, places: Range<usize>, join: impl Fn(u8, u8) -> u8) {
+        let site_count = moves.sites().1;
+        let Self { links, outcomes, .. } = *self;
+        assert!(site_count == links.len() && site_count <= values.len());
+        moves.for_each(
+            places,
+            #[inline(always)]
+            |place, site, fraction| {
+                let Some(of_move) = outcomes.if_sure(fraction) else {
+                    return self.make_close_call(values, moves, place);
+                };
+                // SAFETY: a move's site and all others are below `site_count`, and both slices are that long.
+                let (count, own) = unsafe {
+                    let count = Self::count(
+                        links.get_unchecked(site as usize),
+                        |other| *values.get_unchecked(other as usize),
+                        &join,
+                    );
+                    (count, values.get_unchecked_mut(site as usize))
+                };
+                *own = pick(of_move, count, *own);
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn count(links: &[[u32; OTHERS]; DEGREE], value: impl Fn(u32) -> u8, join: impl Fn(u8, u8) -> u8) -> u8 {
+        let of_link = |link: &[u32; OTHERS]| {
+            link[1..].iter().fold(value(link[0]), |all, &other| join(all, value(other)))
+        };
+        links.iter().map(of_link).fold(0, u8::wrapping_add)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn make_close_call(&self, values: &mut [u8], moves: &Moves, place: usize) {
+        let site = moves.sites().0[place] as usize;
+        let count = Self::count(
+            &self.links[site],
+            |other| values[other as usize],
+            if self.is_signed { u8::bitxor } else { u8::bitand },
+        );
+        values[site] = self.outcomes.after_close_call(moves, place, count, values[site]);
+    }
+}
+
+impl<const DEGREE: usize, const OTHERS: usize> Mover for ByCount<'_, DEGREE, OTHERS> {
     fn make_moves(&mut self, values: &mut [u8], moves: &Moves, places: Range<usize>) {
-        let AlikeSites { ref outcomes, degree, ref rows, .. } = *self.alike;
-        let links = rows.as_chunks::<ORDER>().0;
-        assert!(links.len() <= degree * values.len());
         self.simd.specialize_up_to_avx2(
             #[inline(always)]
             |_| {
-                for place in places {
-                    let site = moves.sites().0[place] as usize;
-                    let mut on = 0;
-                    for link in &links[site * degree..][..degree] {
-                        // SAFETY: a link's other sites have links too, and `values` has a byte for each such site.
-                        let others =
-                            link[1..].iter().map(|&other| unsafe { *values.get_unchecked(other as usize) });
-                        on += link[0] as u8
-                            ^ if IS_SIGNED {
-                                others.fold(0, |a, b| a ^ b)
-                            } else {
-                                others.fold(1, |a, b| a & b)
-                            };
-                    }
-                    values[site] = match outcomes.if_sure(moves.fractions[place]) {
-                        Some(sure) => pick(sure, on, values[site]),
-                        None => outcomes.after_close_call(moves, place, on, values[site]),
-                    };
+                if self.is_signed {
+                    self.each_move(values, moves, places, u8::bitxor)
+                } else {
+                    self.each_move(values, moves, places, u8::bitand)
                 }
             },
         );

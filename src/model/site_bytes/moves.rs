@@ -51,6 +51,22 @@ impl Moves {
         (&self.sites, self.site_count as usize)
     }
 
+    /// Visits the moves at some places, each with its place, its site and its fraction. The loop is unrolled.
+    #[inline(always)]
+    pub fn for_each(&self, places: Range<usize>, mut make_move: impl FnMut(usize, u32, u32)) {
+        const UNROLLED: usize = 4;
+        let (site_groups, rest) = self.sites[places.clone()].as_chunks::<UNROLLED>();
+        let fraction_groups = self.fractions[places.clone()].as_chunks::<UNROLLED>().0;
+        for (group, (sites, fractions)) in site_groups.iter().zip(fraction_groups).enumerate() {
+            for index in 0..UNROLLED {
+                make_move(places.start + UNROLLED * group + index, sites[index], fractions[index]);
+            }
+        }
+        for (place, &site) in (places.end - rest.len()..).zip(rest) {
+            make_move(place, site, self.fractions[place]);
+        }
+    }
+
     /// The numbers of a single chain's moves in some steps. It adds them to the moves `made`.
     pub fn count(&mut self, steps: Range<u32>, made: &mut u32) -> Range<u32> {
         let first = *made;

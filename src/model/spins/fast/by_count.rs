@@ -62,33 +62,28 @@ impl<'a, const DEGREE: usize> ByCount<'a, DEGREE> {
         places: Range<usize>,
         update: impl Fn(usize, u32, u8, u8) -> u8,
     ) {
-        const UNROLLED: usize = 4;
-        let (sites, site_count) = moves.sites();
+        let site_count = moves.sites().1;
         let Self { neighbours, outcomes, .. } = *self;
         assert!(site_count == neighbours.len() && site_count <= values.len());
-        let mut make_move = |place: usize, site: u32, fraction: u32| {
-            let Some(of_move) = outcomes.if_sure(fraction) else {
-                return self.make_close_call(values, moves, place);
-            };
-            let site = site as usize;
-            // SAFETY: a move's site and all neighbours are below `site_count`, and both slices are that long.
-            let (sum, own) = unsafe {
-                let around =
-                    neighbours.get_unchecked(site).iter().map(|&other| *values.get_unchecked(other as usize));
-                (around.fold(0, u8::wrapping_add), values.get_unchecked_mut(site))
-            };
-            *own = update(place, of_move, sum, *own);
-        };
-        let (site_groups, rest) = sites[places.clone()].as_chunks::<UNROLLED>();
-        let fraction_groups = moves.fractions[places.clone()].as_chunks::<UNROLLED>().0;
-        for (group, (sites, fractions)) in site_groups.iter().zip(fraction_groups).enumerate() {
-            for index in 0..UNROLLED {
-                make_move(places.start + UNROLLED * group + index, sites[index], fractions[index]);
-            }
-        }
-        for (place, &site) in (places.end - rest.len()..).zip(rest) {
-            make_move(place, site, moves.fractions[place]);
-        }
+        moves.for_each(
+            places,
+            #[inline(always)]
+            |place, site, fraction| {
+                let Some(of_move) = outcomes.if_sure(fraction) else {
+                    return self.make_close_call(values, moves, place);
+                };
+                let site = site as usize;
+                // SAFETY: a move's site and all neighbours are below `site_count`, and both slices are that long.
+                let (sum, own) = unsafe {
+                    let around = neighbours
+                        .get_unchecked(site)
+                        .iter()
+                        .map(|&other| *values.get_unchecked(other as usize));
+                    (around.fold(0, u8::wrapping_add), values.get_unchecked_mut(site))
+                };
+                *own = update(place, of_move, sum, *own);
+            },
+        );
     }
 }
 
