@@ -1,5 +1,6 @@
 //! The fast paths, with a byte for each site. Those that can work on whole bytes move both copies of a pair at once.
 
+use super::by_count;
 use super::rule::{Law, Rule, log_ratio};
 use crate::graph::MAX_SITES;
 use crate::kernel::Acceptance;
@@ -10,6 +11,11 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 pub fn mover(rule: &Rule, is_pair: bool, simd: Simd) -> Option<Box<dyn Mover + '_>> {
+    if let (Law::Ising(tables), false) = (&rule.law, is_pair)
+        && let Some(by_count) = by_count::mover(rule, tables)
+    {
+        return Some(by_count);
+    }
     let fits_judge = !is_pair && rule.edges.len() <= MAX_SITES;
     (rule.law.of_spins().is_none() || fits_judge).then(|| Box::new(Exchanging { rule, is_pair, simd }) as _)
 }

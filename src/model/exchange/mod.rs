@@ -1,5 +1,6 @@
 //! Chains that keep the number of ones: Bernoulli–Laplace, exclusion, ASEP, and Kawasaki's chain for the Ising model.
 
+mod by_count;
 mod compiled;
 mod family;
 mod fast;
@@ -147,7 +148,8 @@ fn check_sites(sites: u32) -> Result<()> {
 impl fmt::Display for Exchange {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Rule { sites, ref graph, .. } = *self.rule;
-        let place = graph.as_ref().map_or_else(|| counted(sites as usize, "site"), |graph| graph.to_string());
+        let place =
+            graph.as_ref().map_or_else(|| format!("{} sites", count(sites)), |graph| graph.to_string());
         write!(formatter, "{}, on {place}", self.target())
     }
 }
