@@ -103,6 +103,12 @@ impl Setup {
         self.chain.family.counted_from(self.start.leading_ones(self.chain.sites())?)
     }
 
+    /// Whether chains must find how long they take to mix: to place the times, or to stand in for π.
+    pub(super) fn needs_time_scale(&self) -> bool {
+        let has_times = matches!(self.times.check(), Ok(Some(_)));
+        !(self.chain.is_lumped() || has_times && self.chain.family.direct_draws().is_some())
+    }
+
     /// As [`MarkovChain::bounding_pairs`].
     pub(super) fn pairs(&self) -> Option<ChainSpec> {
         self.chain.bounding_pairs(&self.start)

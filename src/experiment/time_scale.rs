@@ -46,7 +46,7 @@ impl TimeScale {
     pub const UNNEEDED: Self = Self { pilot: Pilot::StaysOpen { steps: 0 }, search: None };
 
     pub fn new(setup: &Setup) -> Self {
-        if setup.chain.is_lumped() {
+        if !setup.needs_time_scale() {
             return Self::UNNEEDED;
         }
         Self { pilot: Pilot::new(&setup.chain.simulator, setup.pairs()), search: None }
@@ -85,8 +85,8 @@ impl TimeScale {
     }
 
     /// Begins the search, if the pilot has left the time scale unknown, and theory does too.
-    pub fn search_if_needed(&mut self, Setup { chain, start, .. }: &Setup) -> Result<()> {
-        let is_unknown = matches!(self.pilot, Pilot::StaysOpen { .. }) && !chain.is_lumped();
+    pub fn search_if_needed(&mut self, setup @ Setup { chain, start, .. }: &Setup) -> Result<()> {
+        let is_unknown = matches!(self.pilot, Pilot::StaysOpen { .. }) && setup.needs_time_scale();
         if !is_unknown || self.search.is_some() || chain.family.is_periodic() {
             return Ok(());
         }

@@ -114,10 +114,11 @@ fn rows_above(sample: &[Row], has_header: Option<bool>) -> Result<usize> {
             // It could be a term whose coefficient is mistyped.
             let has_numbers =
                 |row: &&Row| row.len() > 1 && row.cells[..row.len() - 1].iter().all(Cell::is_number);
-            if let Some(row) = sample[..words].iter().find(has_numbers) {
+            if let Some(place) = sample[..words].iter().position(|row| has_numbers(&row)) {
+                let advice = if place == 0 { "; give `header = yes` if this is a header" } else { "" };
                 return Err(invalid!(
-                    "line {}: a row must end with its coefficient; give `header = yes` if this is a header",
-                    row.line
+                    "line {}: a row must end with its coefficient, a finite number{advice}",
+                    sample[place].line
                 ));
             }
             words

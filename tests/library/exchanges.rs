@@ -243,6 +243,28 @@ fn a_burn_in_is_true_and_is_proved_only_where_a_pair_encloses_every_start() {
 }
 
 #[test]
+fn draws_that_are_thinned_have_forgotten_where_the_ones_lie() {
+    let report =
+        Burnin::new(cycle(24), &BurninOptions::default()).unwrap().measure(&mut cpu(), 4096, 1).unwrap();
+    // The slowest mode has the correlation 0.1 after 2.3 relaxation times, and is most of the distance from the start.
+    assert!(
+        f64::from(report.thinning.unwrap()) > 1.8 * cycle(24).relaxation_time().unwrap(),
+        "{:?}",
+        report.thinning
+    );
+}
+
+#[test]
+fn a_short_curve_of_a_very_slow_chain_needs_no_time_scale() {
+    let report = run(&east(&[30], 0.99), &CurveOptions { eps: Some(vec![0.05]), ..at(&[100]) }, 4096);
+    let point = report.curve[0].estimate;
+    assert!(
+        point.tv_lo > 0.05 && point.tv_hi >= 1.0 && report.verdict == crate::experiment::Verdict::Unknown,
+        "{point:?}"
+    );
+}
+
+#[test]
 fn the_formulas_for_the_relaxation_time_agree_with_enumeration() {
     let others = [
         exclusion(&[3], Boundary::Free, 0.3),
@@ -271,6 +293,7 @@ fn engines_agree_on_every_exchange_and_constraint() {
         east(&[3, 4, 5], 0.5),
     ];
     let lattices = [
+        kawasaki(Interactions::lattice(&[3, 4, 5]).unwrap(), SpinLaw::ising(-0.3)),
         fa(&[4, 4, 4], 0.8),
         fa(&[2, 3, 2, 3], 0.5),
         kawasaki(Interactions::lattice(&[300, 300]).unwrap(), SpinLaw::ising(0.2)),
@@ -300,14 +323,23 @@ fn engines_agree_on_every_exchange_and_constraint() {
 #[test]
 fn chains_in_lanes_agree_with_the_reference_engine() {
     let exclusions = [3, 33, 64, 65, 255].map(segment).into_iter().chain([4, 62, 64, 100, 256].map(cycle));
-    let others = [2, 64, 100, 256].into_iter().flat_map(|sites| [asep(sites, 0.7), east(&[sites], 0.3), fa(&[sites], 0.6)]);
+    let others = [2, 64, 100, 256]
+        .into_iter()
+        .flat_map(|sites| [asep(sites, 0.7), east(&[sites], 0.3), fa(&[sites], 0.6)]);
     for chain in exclusions.chain(others) {
         let random = chain.starts(&Start::Random).unwrap();
-        let pairs = [chain.simulator.lagged_pair(random.clone(), 99)].into_iter().chain(chain.bounding_pairs(&Start::Random));
+        let pairs = [chain.simulator.lagged_pair(random.clone(), 99)]
+            .into_iter()
+            .chain(chain.bounding_pairs(&Start::Random));
         // In the many steps of a long row, a few moves need the low words of their uniforms.
-        let single = (chain.simulator.single(random, None), if chain.sites() == 256 { 300_000 } else { 3001 });
+        let single =
+            (chain.simulator.single(random, None), if chain.sites() == 256 { 300_000 } else { 3001 });
         for (spec, steps) in pairs.map(|pairs| (pairs, 3001)).chain([single]) {
-            assert_all_agree(&mut None, &Segment::whole(&spec, 9, 64, &[0, 1, 78, steps]), &chain.to_string());
+            assert_all_agree(
+                &mut None,
+                &Segment::whole(&spec, 9, 64, &[0, 1, 78, steps]),
+                &chain.to_string(),
+            );
         }
     }
 }

@@ -297,7 +297,10 @@ fn thinning(evidence: &Evidence, objections: &Objections, burnin: u32) -> Option
     let times = &evidence.round.times;
     let later = times.partition_point(|&t| t < burnin / 2).max(1)..times.len();
     let mut lags = Vec::new();
-    for column in 0..evidence.columns.of_model {
+    // Where the ones are fixed, the model's own statistics may say nothing of where they lie.
+    let has_fixed_ones = evidence.burnin.chain.family.fixed_ones().is_some();
+    let columns = if has_fixed_ones { evidence.columns.len() } else { evidence.columns.of_model };
+    for column in 0..columns {
         let values: Vec<_> = later
             .clone()
             .map(|time| (times[time], evidence.pooled(evidence.starts(), time, column)))
@@ -321,5 +324,5 @@ fn thinning(evidence: &Evidence, objections: &Objections, burnin: u32) -> Option
     let reach = longest_above(THINNED_CORRELATION + noise, u32::MAX).map_or(0, |lag| lag.saturating_mul(2));
     let correlated = longest_above(THINNED_CORRELATION, reach).unwrap_or(0);
     let in_round = lags.iter().map(|&(lag, _)| lag).filter(|&lag| lag > correlated).min();
-    in_round.or_else(|| objections.decorrelating_lag(evidence.columns.of_model, THINNED_CORRELATION))
+    in_round.or_else(|| objections.decorrelating_lag(columns, THINNED_CORRELATION))
 }

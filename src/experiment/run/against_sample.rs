@@ -15,7 +15,7 @@ use crate::threads;
 
 /// The run's pairs, if it has finished any.
 pub fn pairs<'a>(run: &Run, progress: &'a [EnsembleProgress]) -> Option<&'a EnsembleProgress> {
-    progress.get(run.ensemble_count() - 1).filter(|pairs| run.scale.closes() && pairs.finished() > 0)
+    progress.get(run.ensemble_count() - 1).filter(|pairs| run.has_pairs() && pairs.finished() > 0)
 }
 
 /// The (S, d) of an ensemble at its last time.

@@ -23,33 +23,36 @@ const GREATEST_WEIGHT: i8 = 15;
 const LEAST_GAIN: f64 = 0.02;
 const LEAST_ERRORS: f64 = 2.0;
 
-/// They are observed up to `horizon`, and stand in for π after `steps`.
-pub fn ensemble(setup: &Setup, seed: u64, horizon: u32, steps: u32) -> Result<Ensemble> {
+/// They are observed up to `horizon`. Direct draws stand in for π, or else they themselves do, after `steps`.
+pub fn ensembles(setup: &Setup, seeds: [u64; 2], horizon: u32, steps: u32) -> Result<Vec<Ensemble>> {
     let Setup { chain, start, .. } = setup;
-    let spec = chain.simulator.spec(Copies::Single, chain.starts(start)?, Observable::Sites(chain.sites()));
+    let simulator = &chain.simulator;
+    let spec = |starts| simulator.spec(Copies::Single, starts, Observable::Sites(chain.sites()));
+    let draws = chain.stationary_starts();
+    let steps = if draws.is_some() { horizon } else { steps };
     let mut times = early_and_even(
         horizon,
-        chain.simulator.steps_per_sweep(),
+        simulator.steps_per_sweep(),
         (SUMS / chain.sites()).clamp(TIMES[0], TIMES[1]),
     );
     times.extend((steps > horizon).then_some(steps));
-    Ok(Ensemble::new(
-        spec,
-        seed,
-        ChainIds::first((chain.simulator.steps_for(WORK) / steps.max(1)).clamp(CHAINS[0], CHAINS[1])),
-        times,
-    ))
+    let ids = ChainIds::first((simulator.steps_for(WORK) / steps.max(1)).clamp(CHAINS[0], CHAINS[1]));
+    let chains = Ensemble::new(spec(chain.starts(start)?), seeds[0], ids, times);
+    Ok([chains]
+        .into_iter()
+        .chain(draws.map(|draws| Ensemble::new(spec(draws), seeds[1], ids, vec![0])))
+        .collect())
 }
 
 /// A way to learn a witness, and the place of the time to learn it at.
 type Candidate = (fn(&SiteSums, &SiteSums) -> Witness, usize);
 
 /// The few that add most to what S and d show. One fold learns each candidate, and the other tells how much it adds.
-pub fn witnesses(setup: &Setup, progress: &EnsembleProgress) -> Result<Vec<Witness>> {
-    let all = progress.tally.sums();
+pub fn witnesses(setup: &Setup, progress: &[EnsembleProgress]) -> Result<Vec<Witness>> {
+    let all: Vec<_> = progress.iter().flat_map(|ensemble| ensemble.tally.sums()).collect();
     let of_folds = |time: usize, folds: &[usize]| SiteSums {
         sums: all[time].chunks(2).map(|both| folds.iter().map(|&fold| both[fold]).sum()).collect(),
-        chains: (0..progress.finished()).filter(|&id| folds.contains(&fold_of(id))).count() as u32,
+        chains: (0..progress[0].finished()).filter(|&id| folds.contains(&fold_of(id))).count() as u32,
     };
     let last = all.len() - 1;
     let learn = |(way, time): Candidate, folds: &[usize]| {

@@ -95,7 +95,14 @@ impl Run {
 
     /// How many ensembles its last stage has.
     pub(super) fn ensemble_count(&self) -> usize {
-        1 + usize::from(self.has_direct_draws()) + usize::from(self.scale.closes())
+        1 + usize::from(self.has_direct_draws()) + usize::from(self.has_pairs())
+    }
+
+    /// Whether coupled pairs bound its distance. If it has a pilot, those of that must have met.
+    pub(crate) fn has_pairs(&self) -> bool {
+        let setup = &self.setup;
+        self.scale.closes()
+            || !setup.needs_time_scale() && !setup.chain.is_lumped() && setup.pairs().is_some()
     }
 
     /// Whether states that are drawn from π stand in for it. A formula for (S, d) needs them only for other statistics.
@@ -169,7 +176,7 @@ impl Study for Run {
         Ok(())
     }
 
-    /// At last: the single chains, any direct draws, and the pairs if the pilot's closed.
+    /// At last: the single chains, any direct draws, and any pairs.
     fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
         let Self { setup, scale, relaxation, survey } = self;
         if scale.is_searching() {
@@ -190,7 +197,7 @@ impl Study for Run {
             }
         }];
         ensembles.extend(self.direct_draws(survey.extra(), seed(1), chains)?);
-        if let Some(pairs) = setup.pairs().filter(|_| scale.closes()) {
+        if let Some(pairs) = setup.pairs().filter(|_| self.has_pairs()) {
             ensembles.push(Ensemble::new(pairs, seed(ensembles.len()), chains, times));
         }
         Ok(ensembles)

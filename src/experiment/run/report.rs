@@ -141,7 +141,8 @@ impl RunReport {
         };
         let mixing_times: Vec<_> = eps.iter().map(mixing).collect();
         // Without a pilot or a search, only the curve itself can show that the chain mixes.
-        let is_shown = !chain.is_lumped() || mixing_times.iter().any(|time| time.measured.t.is_some());
+        let is_shown =
+            run.setup.needs_time_scale() || mixing_times.iter().any(|time| time.measured.t.is_some());
         let pairs = against_sample::pairs(run, progress);
         let point = |(time, (estimate, witness))| {
             let unmet = pairs.map(|pairs| pairs.tally.unmet()[time] as f64 / f64::from(pairs.finished()));

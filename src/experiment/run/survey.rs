@@ -17,7 +17,8 @@ use serde::{Deserialize, Serialize};
 /// Their places among the seeds of a job, beside the pilot's and the relaxation's.
 const LEARNING_SEED: usize = 1021;
 const ROUGH_SEED: usize = 1020;
-const ROUGH_DRAWS_SEED: usize = 1019;
+const LEARNING_DRAWS_SEED: usize = 1019;
+const ROUGH_DRAWS_SEED: usize = 1018;
 /// The chains of the rough curve: the most, unless those would take more than `WORK` in all.
 const CHAINS: [u32; 2] = [64, 512];
 const WORK: u32 = 1 << 26;
@@ -95,12 +96,8 @@ impl Survey {
         let horizon = horizon(run)?;
         let steps = horizon.max(run.scale.settled_time());
         let Self::Roughing(extra) = self else {
-            return Ok(vec![learning::ensemble(
-                setup,
-                ensemble_seed(job.seed, LEARNING_SEED),
-                horizon,
-                steps,
-            )?]);
+            let seeds = [LEARNING_SEED, LEARNING_DRAWS_SEED].map(|index| ensemble_seed(job.seed, index));
+            return learning::ensembles(setup, seeds, horizon, steps);
         };
         let chains =
             ChainIds::first((setup.chain.simulator.steps_for(WORK) / steps).clamp(CHAINS[0], CHAINS[1]));
@@ -116,7 +113,7 @@ impl Survey {
         let run = &without_counts(run);
         let setup = &run.setup;
         let Self::Roughing(extra) = self else {
-            return Ok(Self::Roughing(Extra::new(setup, learning::witnesses(setup, &progress[0])?)));
+            return Ok(Self::Roughing(Extra::new(setup, learning::witnesses(setup, progress)?)));
         };
         let times = rough_times(run)?;
         let rough = against_sample::Estimates::new(run, &times, progress)?;

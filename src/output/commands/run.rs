@@ -203,9 +203,9 @@ fn key(report: &RunReport) -> Vec<String> {
         }
         None => "There is no estimate, as nothing can stand in for π.".into(),
     };
-    let edges = if report.request.scale.closes() && report.curve[0].unmet.is_none() {
+    let edges = if report.request.has_pairs() && report.curve[0].unmet.is_none() {
         "The lower end of the interval is guaranteed for the whole state. No coupled pair is done yet, so it has no upper end.".into()
-    } else if report.request.scale.closes() {
+    } else if report.request.has_pairs() {
         let chain = &report.request.setup.chain;
         let source = if chain.pairs_enclose_every_start() {
             format!(", from {}, holds for every start", curves::enclosing_pair(chain))
@@ -223,7 +223,7 @@ fn obstacle(report: &RunReport, mixing: &RunMixingTime) -> Option<String> {
     let time = mixing.measured;
     let cause = match time.reason? {
         // The run was interrupted, and its key says so.
-        _ if report.request.scale.closes() && report.curve[0].unmet.is_none() && time.t.is_some() => {
+        _ if report.request.has_pairs() && report.curve[0].unmet.is_none() && time.t.is_some() => {
             return None;
         }
         Obstacle::TooFewChains => {
