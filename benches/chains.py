@@ -91,12 +91,7 @@ def compare(label: str, flags: str, loop: Callable[[int], Bits], statistic: Call
         of_numba = CHAINS * STEPS / (time.process_time() - began)
         rates.append((4 * CHAINS * STEPS / flipmix(f"{command} --chains {4 * CHAINS}").cpu_seconds, of_numba))
     of_flipmix, of_numba = (statistics.median(measured) / 1e6 for measured in zip(*rates, strict=True))
-    peaks = [flipmix(f"sample {flags} --steps {steps} --chains 16 --backend cpu").megabytes for steps in ("1e4", "1e8")]
-    print(
-        f"{label}, in million steps a second: flipmix {of_flipmix:.0f}, Numba {of_numba:.0f}; "
-        f"{peaks[0]:.0f} MB after 1e4 steps and {peaks[1]:.0f} MB after 1e8",
-        flush=True,
-    )
+    print(f"{label}, in million steps a second: flipmix {of_flipmix:.0f}, Numba {of_numba:.0f}", flush=True)
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 use crate::request::Command;
 
 pub const ABOUT: &str = "How long until this Markov chain has mixed?";
-pub const DESCRIPTION: &str = "flipmix runs huge ensembles of single-flip chains, on the hypercube, on spin systems and on \
+pub const DESCRIPTION: &str = "flipmix runs huge ensembles of chains, on the hypercube, on spins, on particles and on \
                                graphs, on the GPU or the CPU, and measures their total-variation distance to stationarity.";
 
 /// What a command does, and some examples.
@@ -15,6 +15,7 @@ pub fn help(command: Command) -> (&'static str, &'static [&'static str]) {
                 "run --n 1024 --theta 0.5 --out first-run",
                 "run --n 200 --curie-weiss 0.5 --kernel glauber --eps 0.25,0.05",
                 "run --ising 0.2 --lattice 8x8 --start random --observe energy",
+                "run --east 0.5 --n 20 --observe front",
                 "run --vertices 8 --formula edges+triangle --coef -1,0.1",
             ],
         ),
@@ -33,6 +34,7 @@ pub fn help(command: Command) -> (&'static str, &'static [&'static str]) {
                 "sweep --n 256,1024 --curie-weiss 0.5,1 --kernel glauber --exact",
                 "sweep --vertices 6,8 --formula edges+triangle --coef -1,0.5/V",
                 "sweep --ising 0.2 --lattice 32,64,128",
+                "sweep --density 0.5 --lattice 12,16,24",
             ],
         ),
         Command::Couple => (

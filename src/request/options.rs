@@ -186,7 +186,7 @@ options! {
         times: Vec<u32> = "LIST" for [CURVES];
         /// The distances whose mixing times are wanted, or that a burn-in must reach [default: 0.25; for a burn-in, 0.05]
         eps: Vec<f64> = "EPS" for [CURVES, &[Sample, Burnin, Gof]];
-        /// The budget of a search for each chain [default: 100 n ln n for n sites or pairs of vertices, and at least 2^20]
+        /// The budget of a search for each chain [default: 100 n ln n for n sites or pairs of vertices, at least 2^20, and more for exchanges and constrained flips]
         max_steps: u32 = "T" for [&[Sample, Burnin, Gof]];
         /// A finished folder of `burnin()`, which gives the model, the kernel and the steps
         burnin: PathBuf = "DIR" for [&[Sample, Gof]];
