@@ -26,7 +26,9 @@ SITES, SIDE, BETA = 128, 32, 0.4
 Bits = NDArray[np.uint8]
 
 ROWS, COLUMNS = np.divmod(np.arange(SIDE * SIDE), SIDE)
-PLAQUETTES = np.stack([SIDE * ROWS + COLUMNS, SIDE * ROWS + (COLUMNS + 1) % SIDE, SIDE * ((ROWS + 1) % SIDE) + COLUMNS], 1)
+PLAQUETTES = np.stack(
+    [SIDE * ROWS + COLUMNS, SIDE * ROWS + (COLUMNS + 1) % SIDE, SIDE * ((ROWS + 1) % SIDE) + COLUMNS], 1
+)
 """Those of the triangular plaquette model."""
 
 
@@ -75,7 +77,9 @@ def three_spins(others: NDArray[np.uint16], chains: int) -> Bits:
     return states
 
 
-def compare(label: str, flags: str, loop: Callable[[int], Bits], statistic: Callable[[Bits], NDArray[np.float64]]) -> None:
+def compare(
+    label: str, flags: str, loop: Callable[[int], Bits], statistic: Callable[[Bits], NDArray[np.float64]]
+) -> None:
     command = f"sample {flags} --steps {STEPS} --backend cpu --threads 1"
     with tempfile.TemporaryDirectory() as folder:
         flipmix(f"{command} --chains {CHAINS} --out {folder}")
@@ -97,7 +101,10 @@ def compare(label: str, flags: str, loop: Callable[[int], Bits], statistic: Call
 def main() -> None:
     compare("Exclusion", f"--density 0.5 --lattice {SITES}", exclusion, lambda bits: bits[:, : SITES // 2].mean(1))
     compare("East", f"--east 0.5 --n {SITES}", east, lambda bits: bits.mean(1))
-    others = np.array([[other for term in PLAQUETTES if site in term for other in term if other != site] for site in range(SIDE**2)], np.uint16)
+    others = np.array(
+        [[other for term in PLAQUETTES if site in term for other in term if other != site] for site in range(SIDE**2)],
+        np.uint16,
+    )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "plaquettes.txt"
         path.write_text("".join(f"{i} {j} {k} 1\n" for i, j, k in PLAQUETTES))
