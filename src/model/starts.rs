@@ -176,7 +176,9 @@ impl MarkovChain {
             (_, Some(_)) => format!("the {} graph", self.start_name(start)),
             (Start::Zeros, None) => "all zeros".into(),
             (Start::Ones, None) => "all ones".into(),
-            (&Start::Weight(ones), None) => format!("{} ones", count(ones)),
+            (&Start::Weight(ones), None) => {
+                format!("{} {}", count(ones), if ones == 1 { "one" } else { "ones" })
+            }
             (_, None) => format!("the {start} start"),
         }
     }

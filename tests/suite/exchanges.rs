@@ -79,3 +79,14 @@ fn a_chain_that_cannot_mix_gets_its_cause_and_no_number() {
         sandbox.refuses(arguments, 2, cause);
     }
 }
+
+#[test]
+fn an_exact_half_is_rounded_up() {
+    let sandbox = Sandbox::new();
+    for (request, ones) in [("0.35 --n 90", 32.0), ("0.29 --n 50", 15.0), ("0.145 --n 100", 15.0)] {
+        assert_eq!(
+            sandbox.json(&format!("sample --chains 2 --density {request}"))["statistics"][0]["mean"],
+            ones
+        );
+    }
+}

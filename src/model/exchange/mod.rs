@@ -113,7 +113,8 @@ impl Exchange {
     fn new(sites: u32, graph: Option<Arc<Interactions>>, law: Law, density: f64) -> Result<Self> {
         check_sites(sites)?;
         require!((0.0..=1.0).contains(&density), "`density` must be from 0 to 1, not {}", brief(density));
-        let ones = (density * f64::from(sites)).round() as u32;
+        // In doubles, 0.35 × 90 falls just short of 31.5.
+        let ones = (density * f64::from(sites) * (1.0 + 4.0 * f64::EPSILON)).round() as u32;
         require!(
             (1..sites).contains(&ones),
             "`density = {}` gives {} among {sites} sites, so there is only one state and nothing to mix",
