@@ -1,7 +1,8 @@
 //! A polynomial: each row has one or more sites, and then a coefficient.
 
 use super::NetworkInputs;
-use super::cells::{Cell, MAX_TITLES, Row, Rows};
+use super::cells::{BLANKS, Cell, MAX_TITLES, Row, Rows};
+use super::dimod::declared_coding;
 use super::graphs::{Coverage, Direction, Listing, Purpose};
 use super::marks::Marks;
 use crate::error::{Result, invalid, require};
@@ -12,13 +13,28 @@ use crate::text::{counted, folded, parse_local_number};
 /// A header with one of these before its last column has its coefficients there.
 const COEFFICIENT_NAMES: [&str; 7] =
     ["coefficient", "coefficients", "coef", "coeff", "weight", "bias", "value"];
+/// A first column with one of these headers numbers the rows.
+const INDEX_NAMES: [&str; 5] = ["", "index", "id", "row", "unnamed: 0"];
+/// Columns of sites have one letter, or one word and a number, or these.
+const SITE_NAMES: [&str; 8] = ["from", "to", "source", "target", "first", "second", "third", "fourth"];
 
 /// With what was assumed.
 pub fn read_polynomial(inputs: &NetworkInputs) -> Result<(Polynomial, Vec<String>)> {
     let source = inputs.graph.as_ref().ok_or_else(|| invalid!("give the `polynomial`"))?;
     let (listing, coefficients) = source.read(&inputs.reading, |content| {
         let text = content.text().ok_or_else(|| invalid!("give rows of sites and a coefficient"))?;
-        parse(text, content.has_header(&inputs.reading).or((!source.is_file()).then_some(true)))
+        if !source.is_file() {
+            return parse(text, Layout { above: 1, ..Layout::default() });
+        }
+        require!(
+            declared_coding(text).is_none(),
+            "this is a file of dimod's, whose terms have up to two sites; give it as `couplings`"
+        );
+        let has_header = content.has_header(&inputs.reading);
+        let sample = Rows::new(text)?.sample()?;
+        let layout = Layout::of(&sample, has_header)?;
+        let (listing, terms) = parse(text, layout)?;
+        check_meaning(&listing, &terms, &sample[..=layout.above], has_header).map(|()| (listing, terms))
     })?;
     let (listing, mut notes) = inputs.with_vertices(Some(listing), Purpose::Sites)?;
     let mut factors = listing.values.iter().map(|&(site, ..)| site as usize);
@@ -39,13 +55,11 @@ pub fn read_polynomial(inputs: &NetworkInputs) -> Result<(Polynomial, Vec<String
 }
 
 /// The listing has the sites of all terms in turn, each as a loop. With it comes each term's order and coefficient.
-fn parse(text: &str, has_header: Option<bool>) -> Result<(Listing, Vec<(usize, f64)>)> {
+fn parse(text: &str, layout: Layout) -> Result<(Listing, Vec<(usize, f64)>)> {
+    let Layout { above, first_column, named_columns } = layout;
     let mut listing = Listing::new(Purpose::Values, Coverage::EndsOnly, Direction::Unstated);
     let rows = Rows::new(text)?;
     let sample = rows.sample()?;
-    let above = rows_above(&sample, has_header)?;
-    let header = above.checked_sub(1).map(|last| &sample[last]);
-    let first_column = header.map_or(Ok(0), first_column_under)?;
     listing.notes.extend(
         sample[..above.saturating_sub(1)]
             .iter()
@@ -56,6 +70,7 @@ fn parse(text: &str, has_header: Option<bool>) -> Result<(Listing, Vec<(usize, f
     let has_gaps =
         sample[above..].iter().any(|row| row.cells.iter().skip(first_column).any(Cell::is_missing));
     let coefficient_column = sample[above..].iter().map(|row| row.len() - 1).max().filter(|_| has_gaps);
+    let is_split_at_blanks = rows.separator == BLANKS;
     let has_semicolons = rows.separator == b';';
     let (mut marks, mut terms, mut size, mut are_numbers) = (Marks::default(), Vec::new(), 0, None);
     for row in rows.skip_rows(above) {
@@ -69,6 +84,7 @@ fn parse(text: &str, has_header: Option<bool>) -> Result<(Listing, Vec<(usize, f
         let cells: Vec<_> = row.cells.iter().skip(first_column).filter(|cell| !cell.is_missing()).collect();
         let Some((last, sites)) = cells.split_last() else { continue };
         let ends_early = row.cells.last().is_some_and(Cell::is_missing)
+            || row.len() < named_columns
             || coefficient_column.is_some_and(|column| row.len() <= column);
         let coefficient = parse_local_number(&last.text).filter(|_| !ends_early);
         let coefficient = coefficient
@@ -76,6 +92,11 @@ fn parse(text: &str, has_header: Option<bool>) -> Result<(Listing, Vec<(usize, f
         require!(
             !sites.is_empty(),
             "line {line}: a row needs one or more sites before its coefficient; a constant changes no chance, so leave it out"
+        );
+        let are_bare_names = sites.iter().any(|site| site.is_word() && !site.is_quoted);
+        require!(
+            !(is_split_at_blanks && are_bare_names && row.cells.iter().any(Cell::is_missing)),
+            "line {line}: a cell may be a site or an empty place; put the names in quotes"
         );
         check_term(sites.len(), &mut size).map_err(|error| invalid!("line {line}: {error}"))?;
         marks.note(&last.text, line);
@@ -126,17 +147,105 @@ fn rows_above(sample: &[Row], has_header: Option<bool>) -> Result<usize> {
     })
 }
 
-/// R and pandas write the numbers of the rows under an empty name.
-fn first_column_under(header: &Row) -> Result<usize> {
-    let before_last = || header.texts().take(header.len() - 1);
-    let is_coefficient = |name: &&str| {
-        COEFFICIENT_NAMES.contains(&&*folded(name))
-            || *name == "J" && header.texts().any(|other| other == "j")
-    };
-    if let Some(name) = before_last().find(is_coefficient) {
-        return Err(invalid!(
+/// Where the terms of a file lie.
+#[derive(Clone, Copy, Default)]
+struct Layout {
+    /// The rows of titles and the header.
+    above: usize,
+    first_column: usize,
+    /// If a header names each column: the cells that every row must have.
+    named_columns: usize,
+}
+
+impl Layout {
+    fn of(sample: &[Row], has_header: Option<bool>) -> Result<Self> {
+        let above = rows_above(sample, has_header)?;
+        let body = &sample[above.min(sample.len())..];
+        let Some(header) = sample[..above].last().filter(|header| !header.cells.iter().all(Cell::is_number))
+        else {
+            return Ok(Self { above, ..Self::default() });
+        };
+        let has_index = header.len() > 2 && INDEX_NAMES.contains(&&*folded(header.text(0)));
+        // R's write.table gives the names of the rows no header.
+        let has_row_names = header.cell(0).is_quoted
+            && body.iter().all(|row| row.len() == header.len() + 1 && row.cell(0).is_quoted);
+        let names: Vec<_> = header.texts().skip(has_index.into()).collect();
+        check_no_coefficient_in(&names[..names.len() - 1])?;
+        let named_columns = header.len() + usize::from(has_row_names);
+        // Otherwise it is a title, or has one name for all sites.
+        let names_each = body.iter().map(Row::len).max() == Some(named_columns);
+        if names_each {
+            check_columns(&names)?;
+        }
+        Ok(Self {
+            above,
+            first_column: (has_index || has_row_names).into(),
+            named_columns: if names_each { named_columns } else { 0 },
+        })
+    }
+}
+
+fn check_no_coefficient_in(names: &[&str]) -> Result<()> {
+    let is_coefficient =
+        |name: &&&str| COEFFICIENT_NAMES.contains(&&*folded(name)) || **name == "J" && names.contains(&"j");
+    names.iter().find(is_coefficient).map_or(Ok(()), |name| {
+        Err(invalid!(
             "the column {name:?} comes before another; put the sites first, and the coefficient last"
+        ))
+    })
+}
+
+/// Refuses a header whose columns do not look like some sites and a coefficient.
+fn check_columns(names: &[&str]) -> Result<()> {
+    let stem = |name: &str| folded(name.trim_end_matches(|letter: char| !letter.is_alphabetic()));
+    let [first, .., before_last, last] = names[..] else { return Ok(()) };
+    let is_site = |name: &&str| {
+        let own = stem(name);
+        own == stem(first) || own.len().max(stem(first).len()) <= 1 || SITE_NAMES.contains(&own.as_str())
+    };
+    if !names[..names.len() - 1].iter().all(is_site) {
+        return Err(invalid!(
+            "not all of the columns {:?} look like sites; keep only the sites, under names such as i, j and k, and then the coefficient",
+            &names[..names.len() - 1]
         ));
     }
-    Ok(usize::from(header.text(0).is_empty()))
+    let is_next_letter =
+        matches!((before_last.as_bytes(), last.as_bytes()), (&[letter], &[next]) if next == letter + 1);
+    require!(
+        !is_next_letter && !(stem(last).len() > 1 && stem(last) == stem(first)),
+        "the last column, {last:?}, looks like a site; name it \"coefficient\" if it is that, or else add one"
+    );
+    Ok(())
+}
+
+/// Refuses a file that could be read, but more likely means something else. `top` has its rows up to the first term.
+fn check_meaning(
+    listing: &Listing,
+    terms: &[(usize, f64)],
+    top: &[Row],
+    has_header: Option<bool>,
+) -> Result<()> {
+    let joined = listing.labels.iter().find(|label| label.contains([' ', ',', '*']));
+    if let Some(label) = joined.filter(|_| terms.iter().all(|&(order, _)| order == 1)) {
+        return Err(invalid!("{label:?} looks like a whole term; give each of its sites a cell of its own"));
+    }
+    let doubtful = match top {
+        _ if has_header.is_some() => None,
+        [.., header, _] if header.len() > 1 && header.texts().any(|name| listing.find(name).is_some()) => {
+            Some((header, "a term without its coefficient"))
+        }
+        // Gset's files begin with their numbers of sites and of terms.
+        [.., first]
+            if first.texts().eq([listing.labels.len(), terms.len() - 1].map(|count| count.to_string())) =>
+        {
+            Some((first, "a field"))
+        }
+        _ => None,
+    };
+    doubtful.map_or(Ok(()), |(row, otherwise)| {
+        Err(invalid!(
+            "line {}: this may be a header or {otherwise}; say which with `header = yes` or `header = no`",
+            row.line
+        ))
+    })
 }

@@ -12,6 +12,8 @@ fn every_spelling_gives_the_same_model() {
         "i,j,k,coefficient\r\n1,2,3,0.5\r\n4,,,-1\r\n\r\n2,4,,0.25\r\n",
         "My model\ni;j;k;J\n1;2;3;0,5\n4;;;-1\n2;4;;0,25\n",
         "# From 0.\n2\t1\t0\t0.25\n3\t-1\n1\t3\t0.25\n0\t1\t2\t0.25\n",
+        "\"i\" \"j\" \"k\" \"c\"\n\"1\" 1 2 3 0.5\n\"2\" 4 NA NA -1\n\"3\" 2 4 NA 0.25\n",
+        "index,site1,site2,site3,c\n0,1,2,3,0.5\n1,4,,,-1\n2,2,4,,0.25\n",
         "a b c 0.5\nd -1\nb d 0.25\n",
         "1,2,3,0.5,\n4,-1,,,\n2,4,0.25,,\n",
     ]
@@ -46,6 +48,14 @@ fn a_mistake_is_named() {
         ("0.5 1 2 3\n", "the coefficient last"),
         ("coefficient,i,j\n1,1,2\n", "the coefficient last"),
         ("1,2,3,0.5\n1,,3,\n", "line 2"),
+        ("# vartype=BINARY\n0 1 1\n1 2 -1\n", "--couplings"),
+        ("term,coef\n\"(0, 1, 2)\",1\n\"(1, 2, 3)\",-1\n", "a whole term"),
+        ("i,j,k,c\n0,1,2,1\n1,2,3,\n", "line 3"),
+        ("i j k\n0 1 2\n1 2 3\n", "looks like a site"),
+        ("i,j,k,beta,se\n0,1,2,4,0.1\n", "look like sites"),
+        ("b c d 1/2\nb c d 1\nb d 1\n", "--header"),
+        ("4 2\n1 2 3 1\n2 3 4 -1\n", "--header"),
+        ("UK FR DE 1\nUK NA DE 1\n", "in quotes"),
         (&long, "from 1 to 16 sites"),
     ] {
         sandbox.write("terms", text);
