@@ -27,10 +27,10 @@ const MODELS: [&str; 13] = [
     "ising=0.1 couplings=@glass",
     "hardcore=0.5 graph=@path",
     "ising=0.1 polynomial=@terms",
-    "density=0.5 n=4",
-    "density=0.5 lattice=4",
-    "density=0.5 drift=0.7 n=4",
-    "density=0.5 ising=0.1 couplings=@glass",
+    "density=0.75 n=4",
+    "density=0.75 lattice=4",
+    "density=0.75 drift=0.7 n=4",
+    "density=0.75 ising=0.1 couplings=@glass",
     "east=0.5 n=4",
 ];
 
@@ -60,6 +60,10 @@ fn is_exempt(parameter: &Parameter) -> bool {
     allows_what_is_absent
         || ["Execution", "Output"].iter().any(|heading| parameter.heading.starts_with(heading))
 }
+
+/// The value of an option above is what these models have by default.
+const RESTATED: [(&str, &str); 3] =
+    [("drift=", "boundary"), ("east=", "boundary"), ("polynomial=", "header")];
 
 /// All that the user gets: the JSON, the kept states, and the notes.
 fn outcome(command: Command, options: &str, folder: &Path) -> Result<(String, String)> {
@@ -97,6 +101,9 @@ fn no_option_is_ignored() {
         let request = format!("{model} {settings} backend=cpu threads=1");
         let Ok((usual, _)) = outcome(command, &request, folder.path()) else { continue };
         for parameter in command.parameters().filter(|parameter| !is_exempt(parameter)) {
+            if RESTATED.iter().any(|&(target, name)| model.contains(target) && name == parameter.name) {
+                continue;
+            }
             let switch = format!("{}=", parameter.name);
             let valued = VALUES.split_whitespace().find(|option| option.starts_with(&switch));
             let option =
