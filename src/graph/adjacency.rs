@@ -2,10 +2,9 @@
 
 use super::{Dyads, NetworkKind};
 use crate::bits;
-use crate::error::{Result, require};
 use crate::simd::Simd;
 
-/// The most vertices that a graph model may have.
+/// The most vertices of a bit matrix.
 pub const MAX_VERTICES: usize = 2048;
 
 /// Reading all words of a row up to this long is faster than choosing among them.
@@ -34,14 +33,6 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub(crate) fn check_size(vertices: usize) -> Result<()> {
-        require!(
-            (2..=MAX_VERTICES).contains(&vertices),
-            "a graph needs from 2 to {MAX_VERTICES} vertices, and this one has {vertices}"
-        );
-        Ok(())
-    }
-
     /// The undirected graph without edges.
     ///
     /// # Panics

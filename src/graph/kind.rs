@@ -1,8 +1,10 @@
 //! The three kinds of network, and the pairs of vertices that each may join.
 
+use super::{MAX_VERTICES, Pair};
 use crate::rng::split_in_halves;
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::ops::Range;
 
 /// Which pairs of vertices a network may join. No kind has loops or repeated edges.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,6 +61,51 @@ impl Dyads {
             NetworkKind::Undirected => super::dyads(self.vertices),
             NetworkKind::Directed => 2 * super::dyads(self.vertices),
             NetworkKind::Bipartite(first_mode) => first_mode * (self.vertices - first_mode),
+        }
+    }
+
+    /// Whether the vertices are few enough for a bit matrix, and so for anything that takes all pairs.
+    pub fn fit_a_matrix(self) -> bool {
+        self.vertices <= MAX_VERTICES
+    }
+
+    /// The rows of a graph. Row i holds the heads of the edges that leave i.
+    #[inline(always)]
+    pub fn rows(self) -> usize {
+        self.in_row(self.vertices)
+    }
+
+    /// The row of the tails of the edges that enter a vertex. Without directions, that is its only row.
+    #[inline(always)]
+    pub fn in_row(self, vertex: usize) -> usize {
+        vertex + if self.kind.is_directed() { self.vertices } else { 0 }
+    }
+
+    /// The two rows that hold an edge, each with the vertex that it holds.
+    #[inline(always)]
+    pub fn ends_of(self, [tail, head]: Pair) -> [(usize, u32); 2] {
+        [(tail as usize, head), (self.in_row(head as usize), tail)]
+    }
+
+    /// Whether two numbers are the vertices of a pair.
+    #[inline(always)]
+    pub fn contains(self, [i, j]: Pair) -> bool {
+        (i.max(j) as usize) < self.vertices && self.kind.allows(i as usize, j as usize)
+    }
+
+    /// The pair of an edge from `i` to `j`.
+    #[inline(always)]
+    pub fn pair(self, i: u32, j: u32) -> Pair {
+        if self.kind.is_directed() { [i, j] } else { [i.min(j), i.max(j)] }
+    }
+
+    /// The vertices that can be tails, and those that can be heads.
+    #[inline(always)]
+    pub fn sides(self) -> [Range<u32>; 2] {
+        let vertices = self.vertices as u32;
+        match self.kind.first_mode() {
+            Some(first_mode) => [0..first_mode as u32, first_mode as u32..vertices],
+            None => [0..vertices, 0..vertices],
         }
     }
 

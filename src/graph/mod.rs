@@ -10,6 +10,7 @@ mod network;
 mod per_item;
 pub(crate) mod polynomial;
 mod regular;
+mod sparse;
 
 pub use adjacency::Graph;
 pub(crate) use adjacency::{MAX_VERTICES, dyads};
@@ -25,3 +26,5 @@ pub(crate) use neighbours::{Matrix, Neighbours};
 pub use network::Network;
 pub(crate) use per_item::PerItem;
 pub use polynomial::Polynomial;
+pub use sparse::SparseGraph;
+pub(crate) use sparse::{MAX_EDGES, MAX_SPARSE_VERTICES, Pair};
