@@ -87,6 +87,17 @@ impl Simd {
         }
     }
 
+    /// A bit for each lane that holds a value.
+    #[inline(always)]
+    pub(crate) fn lanes_equal(self, lanes: &[u32; 16], value: u32) -> u32 {
+        #[cfg(target_arch = "x86_64")]
+        if self.has_avx2() {
+            // SAFETY: the processor has AVX2.
+            return unsafe { x86::lanes_equal(lanes, value) };
+        }
+        lanes.iter().rev().fold(0, |later, &lane| later << 1 | u32::from(lane == value))
+    }
+
     /// The sum of fewer than 2²⁴ bytes.
     #[inline(always)]
     pub(crate) fn sum_of_bytes(self, bytes: &[u8]) -> u32 {
@@ -184,6 +195,16 @@ mod x86 {
             }
         }
         cast::<_, [u64; 4]>(sums).iter().sum::<u64>() as u32
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    pub fn lanes_equal(lanes: &[u32; 16], value: u32) -> u32 {
+        let [low, high] = cast::<_, [__m256i; 2]>(*lanes);
+        let value = _mm256_set1_epi32(value.cast_signed());
+        let bits =
+            |half| _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(half, value))).cast_unsigned();
+        bits(low) | bits(high) << 8
     }
 
     level!(Avx2, has_avx2, with_avx2: "avx2", "bmi1", "bmi2", "popcnt", "lzcnt");

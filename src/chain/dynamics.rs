@@ -23,6 +23,11 @@ pub trait Dynamics: Send + Sync {
     /// Whether packed copies, end to end, are states whose counters agree with their sites.
     fn are_valid(&self, copies: &[u32]) -> bool;
 
+    /// How many of the first words of packed copies hold all that they say. The others are zeros.
+    fn used_words(&self, copies: &[u32]) -> usize {
+        copies.len()
+    }
+
     /// Adds the kernel's fragments to a shader that has the model's, if it has any.
     fn kernel_shader(&self, spec: &ChainSpec, source: &mut ShaderSource) -> Option<()>;
 }

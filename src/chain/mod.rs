@@ -25,6 +25,7 @@ pub use dynamics::{Dynamics, NoOverrides, Overrides};
 pub use exchanges::{ExchangeRule, Link, Swap};
 pub use flip_table::FlipTable;
 pub use linear::Linear;
+pub use packed_model::PackedModel;
 pub use segment::{ChainIds, Segment};
 pub use simulator::Simulator;
 pub use snapshot::{Sites, Snapshot};

@@ -12,17 +12,31 @@ use std::sync::Arc;
 pub trait PackedModel: Send + Sync {
     fn with_ones(&self, ones: u64) -> Vec<u32>;
     fn observed(&self) -> Option<Vec<u32>>;
-    fn extremes(&self) -> Option<[Vec<u32>; 2]>;
     fn probes(&self) -> Vec<(String, Vec<u32>)>;
     fn coefficients(&self) -> Option<Vec<f64>>;
     fn statistics(&self, copy: &[u32]) -> Vec<f64>;
-    fn has_log_odds_range(&self) -> bool;
-    fn landmark(&self) -> Option<(String, Vec<u32>)>;
     fn violation(&self, copy: &[u32]) -> Option<String>;
-    fn first_colour(&self) -> Option<&Bits>;
+
+    fn extremes(&self) -> Option<[Vec<u32>; 2]> {
+        None
+    }
+
+    fn has_log_odds_range(&self) -> bool {
+        false
+    }
+
+    fn landmark(&self) -> Option<(String, Vec<u32>)> {
+        None
+    }
+
+    fn first_colour(&self) -> Option<&Bits> {
+        None
+    }
 
     /// Takes packed copies, end to end, through [a step](checkerboard::sweep) of the checkerboard kernel.
-    fn sweep(&self, copies: &mut [u32], is_bounding: bool, rng: ChainRng, t: u32);
+    fn sweep(&self, _copies: &mut [u32], _is_bounding: bool, _rng: ChainRng, _t: u32) {
+        unreachable!("only a model with colours takes this kernel")
+    }
 
     /// The value of each site, by its index.
     fn sites_of(&self, copy: &[u32]) -> Bits;
@@ -34,7 +48,9 @@ pub trait PackedModel: Send + Sync {
     fn weighted_sum(&self, weights: &[f64], values: [i8; 2]) -> Linear;
 
     /// A state after each site has been drawn from its law given the others, once and in a random order.
-    fn swept(&self, copy: &[u32], uniforms: &mut dyn Iterator<Item = u64>) -> Vec<u32>;
+    fn swept(&self, _copy: &[u32], _uniforms: &mut dyn Iterator<Item = u64>) -> Vec<u32> {
+        unreachable!("a chain without flips has controls of its own")
+    }
 
     /// There must be no more than [`FlipTable::MAX_SITES`] sites.
     fn flip_table(&self, kernel: Kernel) -> FlipTable;

@@ -24,6 +24,8 @@ pub struct Simulator {
     pub model: Arc<dyn PackedModel>,
     /// They define the steps of [`Kernel::Swap`].
     pub exchanges: Option<Arc<Exchanges>>,
+    /// Whether a chain that is made anew from its sites goes on as it would have.
+    pub are_sites_the_state: bool,
     dynamics: Arc<dyn Dynamics>,
 }
 
@@ -65,6 +67,7 @@ impl Simulator {
             dynamics,
             model,
             exchanges: None,
+            are_sites_the_state: true,
         }
     }
 
@@ -83,6 +86,29 @@ impl Simulator {
         Self { dynamics: Arc::clone(&exchanges) as _, exchanges: Some(exchanges), ..of_flips }
     }
 
+    /// For a model whose states are lists. The order of a list is a part of the state.
+    pub fn of_lists(
+        kernel: Kernel,
+        sites: u64,
+        statistic_names: Vec<String>,
+        model: Arc<dyn PackedModel>,
+        dynamics: Arc<dyn Dynamics>,
+        overrides: Arc<dyn Overrides>,
+    ) -> Self {
+        let copy_words = model.with_ones(0).len();
+        Self {
+            kernel,
+            sites,
+            statistic_names,
+            copy_words,
+            overrides,
+            model,
+            exchanges: None,
+            are_sites_the_state: false,
+            dynamics,
+        }
+    }
+
     /// Two packed copies, to be taken a step at a time.
     pub fn stepwise(&self, copies: [&[u32]; 2], rng: ChainRng) -> Box<dyn Stepwise> {
         match &self.exchanges {
@@ -94,7 +120,7 @@ impl Simulator {
     /// The packed state of a start that needs nothing of the family, and is the same for every chain.
     pub fn initial(&self, start: &Start) -> Result<Vec<u32>> {
         let sites = self.sites;
-        match (start, start.leading_ones(sites as u32)) {
+        match (start, start.leading_ones(sites.try_into().unwrap_or(u32::MAX))) {
             (_, Some(ones)) => {
                 require!(u64::from(ones) <= sites, "a start with {ones} ones does not fit in {sites} sites");
                 Ok(self.model.with_ones(ones.into()))
@@ -163,7 +189,7 @@ impl Simulator {
 
     /// The steps that visit as many sites as there are. Mixing times are some multiple of this.
     pub fn steps_per_sweep(&self) -> u32 {
-        if self.kernel.is_sweep() { 1 } else { self.sites as u32 }
+        if self.kernel.is_sweep() { 1 } else { self.sites.try_into().unwrap_or(u32::MAX) }
     }
 
     /// About how many single moves cost as much as one step. Budgets of work are in such moves.

@@ -164,6 +164,18 @@ impl ChainSpec {
         self.dynamics.are_valid(&state[BODY..]) && is_header_valid()
     }
 
+    /// A state without its empty room, as it is kept once its chain has ended.
+    pub fn shortened<'a>(&self, state: &'a [u32]) -> &'a [u32] {
+        &state[..BODY + self.dynamics.used_words(&state[BODY..])]
+    }
+
+    /// [`Self::is_valid`] for such a state.
+    pub fn is_valid_shortened(&self, shortened: &[u32], id: u32, t: u32) -> bool {
+        let mut state = shortened.to_vec();
+        state.resize(self.state_words(), 0);
+        self.is_valid(&state, id, t) && self.shortened(&state) == shortened
+    }
+
     /// The fragments that take a step of this chain, if its family has a shader.
     pub fn shader(&self) -> Option<ShaderSource> {
         self.overrides.shader(self)

@@ -6,11 +6,11 @@ use crate::engine::{Cpu, Device, Engine, Gpu, Reference, Trace, advance_in_parts
 use crate::ensemble::{Ensemble, Runner, Tally};
 use crate::error::{Error, Result};
 use crate::experiment::{Run, Times};
-use crate::graph::{Boundary, Interactions, Network, NetworkKind, Polynomial};
+use crate::graph::{Boundary, Dyads, Graph, Interactions, Network, NetworkKind, Polynomial};
 use crate::model::hypercube::Cube;
 use crate::model::{
-    Coding, Constrained, Ergm, Exchange, Facilitation, Family, Kernel, MarkovChain, Model, PolynomialModel,
-    SpinLaw, Spins, Start, Target,
+    Coding, Conserved, Constrained, Ergm, Exchange, Facilitation, Family, Kernel, MarkovChain, Model,
+    PolynomialModel, Restrictions, SpinLaw, Spins, Start, Target,
 };
 use crate::rng::{self, CHUNK, KNOWN_ANSWERS, fill_words};
 use crate::simd::Simd;
@@ -94,6 +94,19 @@ pub fn parity_cases() -> Result<Vec<ParityCase>> {
     ] {
         let model = Ergm::new(&terms.parse()?, &coefficients, kernel, network.clone().with_kind(kind)?)?;
         cases.push(case(&format!("{kind} graphs"), model.simulator().starting_at(&Start::Weight(100))?, 501));
+    }
+    for kind in [NetworkKind::Undirected, NetworkKind::Directed, NetworkKind::Bipartite(15)] {
+        // The first vertices are hubs, whose rows are longer than a vector.
+        let graph =
+            Graph::from_pairs(Dyads { kind, vertices: 40 }, |i, j| (i * i + 5 * j) % (2 + i.min(j)) == 0);
+        let restrictions = Restrictions { conserved: Some(Conserved::Degrees), ..Restrictions::default() };
+        let switches =
+            MarkovChain::from(Ergm::uniform(Network::unnamed(40)?.with_graph(graph)?, restrictions)?);
+        cases.push(case(
+            &format!("switches of {kind} graphs"),
+            switches.simulator.starting_at(&Start::Observed)?,
+            501,
+        ));
     }
     let glass = (0..20).flat_map(|i| (0..=i).map(move |j| (i, j, ((7 * i + 3 * j) % 5) as f64 / 8.0 - 0.25)));
     for (name, interactions, law, kernel) in [

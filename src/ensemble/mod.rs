@@ -81,7 +81,9 @@ impl Ensemble {
     /// Its head start, if all of some chains have one.
     fn head_start_of(&self, chains: ChainIds) -> Option<&HeadStart> {
         let last = chains.get(chains.count.checked_sub(1)?);
-        self.head_start.as_ref().filter(|head_start| head_start.snapshot.has(last))
+        self.head_start
+            .as_ref()
+            .filter(|HeadStart { simulator, snapshot }| simulator.are_sites_the_state && snapshot.has(last))
     }
 
     /// The steps that none of its chains has to take.

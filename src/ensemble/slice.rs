@@ -58,7 +58,7 @@ impl<'a> Slice<'a> {
         }
         let kept = self.segment.chains.iter().take_while(|&id| id < self.ensemble.kept_states);
         for (id, state) in kept.zip(reached.states.chunks(self.segment.spec.state_words())) {
-            self.tally.keep_state(id, state);
+            self.tally.keep_state(id, self.segment.spec.shortened(state));
         }
         if let (Some(simulator), Tally::Rows(rows)) = (&self.ensemble.snapshot_by, &mut self.tally) {
             rows.snapshot = Some(Snapshot::of(simulator, reached.t, &reached.states));

@@ -99,7 +99,7 @@ impl Tally {
                         && doubles_of(words).all(f64::is_finite)
                 };
                 let is_kept = |(&id, state): (&u32, &Words)| {
-                    id < ensemble.kept_states && ensemble.spec.is_valid(state, id, ensemble.steps())
+                    id < ensemble.kept_states && ensemble.spec.is_valid_shortened(state, id, ensemble.steps())
                 };
                 let finished = chains_at(times - 1) as u32;
                 let is_snapshot_valid = match (&rows.snapshot, &ensemble.snapshot_by) {

@@ -31,6 +31,7 @@ pub use burnin::{
 };
 pub use couple::{Couple, CoupleMixingTime, CouplePoint, CoupleReport, Coupling};
 pub use exact::{Exact, ExactMixingTime, ExactOptions, ExactPoint, ExactReport};
+pub(crate) use gof::SOURCES;
 pub use gof::{Distribution, Gof, GofReport, GofRow};
 pub(crate) use job::Job;
 pub use job::Part;

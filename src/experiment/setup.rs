@@ -46,6 +46,7 @@ pub(crate) struct Setup {
 
 impl Setup {
     pub fn new(chain: MarkovChain, options: &CurveOptions) -> Result<Self> {
+        chain.check_flips()?;
         let start = options.start.clone().unwrap_or_else(|| chain.family.default_start());
         let start = chain.plainly(start)?;
         let watched = Watched::new(&chain, &start, options)?;

@@ -1,11 +1,11 @@
 //! Which vertex each label of a graph file means.
 
 use super::cells::count_up;
-use super::graphs::{Coverage, Listing, at};
+use super::graphs::{Coverage, Listing, Purpose, at};
 use super::reading::Setting;
 use super::vertex_table::{VertexTable, is_id};
 use crate::error::{Result, invalid, require};
-use crate::graph::{Attribute, AttributeKind};
+use crate::graph::{Attribute, AttributeKind, MAX_SITES, MAX_VERTICES};
 use crate::text::{alike_pair, first_repeat, folded, parse_number};
 use std::collections::HashMap;
 
@@ -227,6 +227,7 @@ fn stray_label(listing: &Listing, table: &VertexTable, are_numbers: bool) -> cra
 pub fn own_vertices(
     listing: &Listing,
     vertices: Option<usize>,
+    isolates_matter: bool,
     first_index: &Setting<usize>,
     notes: &mut Vec<String>,
 ) -> Result<(Vec<String>, Places)> {
@@ -234,7 +235,7 @@ pub fn own_vertices(
     if listing.coverage != Coverage::EndsOnly {
         return Ok((labels.clone(), (0..labels.len()).collect()));
     }
-    if vertices.is_none() {
+    if vertices.is_none() && isolates_matter {
         notes.push(
             "an edge list cannot show isolated vertices; give `vertices` or `attributes` if there are more"
                 .into(),
@@ -252,8 +253,11 @@ pub fn own_vertices(
         let first_index = first_index.get();
         let first = first_index.unwrap_or(usize::from(!numbers.contains(&0)));
         let span = numbers.iter().max().map_or(0, |last| last + 1 - first);
+        // Few numbers that lie far apart are ids.
+        let is_small_network = listing.purpose == Purpose::Network && distinct.len() <= MAX_VERTICES;
+        let are_ids = span > if is_small_network { MAX_VERTICES } else { MAX_SITES };
         require!(
-            vertices.is_some() || span <= distinct.len() || span > listing.purpose.most_vertices(),
+            vertices.is_some() || span <= distinct.len() || are_ids || !isolates_matter,
             "the vertices are numbered from {first} to {}, but only {} of them appear; give `vertices = {span}` if the others are isolated, or `vertices = {}` if there are no others",
             first + span - 1,
             distinct.len(),

@@ -72,6 +72,7 @@ impl NetworkFiles {
             directed: files.directed,
             bipartite: files.bipartite,
             dyadic: files.dyadic.into_iter().map(|(name, path)| (name, Source::File(path))).collect(),
+            has_fixed_degrees: false,
         }
     }
 }

@@ -7,7 +7,7 @@ use super::source::{Content, Source};
 use super::vertex_table::VertexTable;
 use super::{Reading, covariates, modes};
 use crate::error::{Error, Result, invalid, require};
-use crate::graph::{Attribute, Graph, Network, NetworkKind};
+use crate::graph::{Attribute, Network, NetworkKind, SparseGraph};
 use crate::text::{counted, first_repeat};
 
 /// As [`NetworkFiles`](super::NetworkFiles), from any sources.
@@ -22,6 +22,8 @@ pub struct NetworkInputs {
     pub directed: bool,
     pub bipartite: Option<usize>,
     pub dyadic: Vec<(String, Source)>,
+    /// Isolated vertices then stay so, and it does not matter whether a file shows them.
+    pub has_fixed_degrees: bool,
 }
 
 impl NetworkInputs {
@@ -34,6 +36,7 @@ impl NetworkInputs {
             modes::find(&mut listing, self.bipartite, is_in_order, &mut notes).map_err(in_graph)?;
         let (mut network, places) = self.network_of(listing, is_second).map_err(in_graph)?;
         for (name, source) in &self.dyadic {
+            network.check_all_pairs("`dyadic`")?;
             let places = Some(&places[..]).filter(|_| is_in_order);
             // One `weight` cannot choose for several covariates.
             let goes_by_name = self.dyadic.len() > 1 || self.reading.weight.peek().is_none();
@@ -54,7 +57,7 @@ impl NetworkInputs {
     }
 
     /// Reads `graph` as a graph on a network's vertices. Of the other fields, this heeds `reading` and `simplify`.
-    pub fn read_state(&self, network: &Network) -> Result<(Graph, Vec<String>)> {
+    pub fn read_state(&self, network: &Network) -> Result<(SparseGraph, Vec<String>)> {
         let source = self.graph.as_ref().ok_or_else(|| invalid!("give a graph"))?;
         let (names, kind) = (network.names(), network.kind());
         source.read(&self.reading, |content| {
@@ -92,7 +95,7 @@ impl NetworkInputs {
             if let Some(edge) = listing.arcs().find(|&(i, j)| !kind.allows(i, j)) {
                 return Err(invalid!("{} lies inside one mode", listing.describe(edge)));
             }
-            Ok((Graph::of_kind(kind, names.len(), listing.arcs()), notes))
+            Ok((SparseGraph::new(kind, names.len(), listing.edges_of(kind))?, notes))
         })
     }
 
@@ -140,8 +143,9 @@ impl NetworkInputs {
             .map(|attribute| Attribute { values: in_order(&attribute.values), ..attribute.clone() });
         let network =
             Network::named(in_order(&listing.labels))?.with_kind(kind)?.with_attributes(attributes)?;
-        let graph = Graph::of_kind(kind, vertices, listing.arcs().map(|(i, j)| (places[i], places[j])));
-        Ok((if self.graph.is_some() { network.with_graph(graph)? } else { network }, places))
+        let graph =
+            SparseGraph::new(kind, vertices, listing.edges_of(kind).map(|(i, j)| (places[i], places[j])))?;
+        Ok((if self.graph.is_some() { network.with_sparse_graph(graph)? } else { network }, places))
     }
 
     /// What the graph's file says, if there is one.
@@ -210,8 +214,13 @@ impl NetworkInputs {
                 (table.names, places, table.attributes)
             }
             None => {
-                let (names, places) =
-                    own_vertices(&listing, self.vertices, &self.reading.first_index, notes)?;
+                let (names, places) = own_vertices(
+                    &listing,
+                    self.vertices,
+                    !self.has_fixed_degrees,
+                    &self.reading.first_index,
+                    notes,
+                )?;
                 (names, places, Vec::new())
             }
         };

@@ -2,7 +2,7 @@
 
 use super::cells::{BLANKS, Cell, MAX_TITLES, Row, Rows, are_numbered, is_grouped, usual_width};
 use crate::error::{Result, invalid, require};
-use crate::graph::{Attribute, AttributeKind, Graph, MAX_VERTICES};
+use crate::graph::{Attribute, AttributeKind, MAX_SPARSE_VERTICES, SparseGraph};
 use crate::text::{first_repeat, normalised, parse_local_number};
 
 /// Headers of a column of names, the likeliest first.
@@ -147,7 +147,10 @@ fn body<'a>(rows: Rows<'a>, header: &Row, known: &[String]) -> Result<Vec<Row<'a
     for row in rows {
         let row = row?;
         let line = row.line;
-        require!(body.len() < MAX_VERTICES, "line {line}: too many vertices; the limit is {MAX_VERTICES}");
+        require!(
+            body.len() < MAX_SPARSE_VERTICES,
+            "line {line}: too many vertices; the limit is {MAX_SPARSE_VERTICES}"
+        );
         require!(body.len() * header.len() < MAX_CELLS, "line {line}: the table may have up to 2^21 cells");
         // Between blanks, nothing shows which cell of a short row is the empty one.
         require!(
@@ -164,7 +167,7 @@ fn body<'a>(rows: Rows<'a>, header: &Row, known: &[String]) -> Result<Vec<Row<'a
         );
         body.push(row);
     }
-    Graph::check_size(body.len()).map(|()| body)
+    SparseGraph::check_size(body.len()).map(|()| body)
 }
 
 fn check_names(names: &[String], body: &[Row], known: &[String]) -> Result<()> {

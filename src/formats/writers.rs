@@ -2,7 +2,7 @@
 
 use super::cells::as_text;
 use super::graphs::MODE_ATTRIBUTE;
-use crate::graph::{Attribute, AttributeKind, Graph, Network};
+use crate::graph::{Attribute, AttributeKind, Network, SparseGraph};
 use std::io::{self, Write};
 
 /// The attributes beside the names, which have their own column, and one for the modes if there are two.
@@ -47,7 +47,7 @@ pub fn vertex_table(network: &Network) -> String {
 }
 
 /// The edges, by the numbers of the vertex table.
-pub fn edge_list(file: &mut dyn Write, graph: &Graph) -> io::Result<()> {
+pub fn edge_list(file: &mut dyn Write, graph: &SparseGraph) -> io::Result<()> {
     let [header, ending] =
         if graph.kind().is_directed() { ["from,to,directed\n", ",TRUE"] } else { ["from,to\n", ""] };
     file.write_all(header.as_bytes())?;
@@ -55,7 +55,7 @@ pub fn edge_list(file: &mut dyn Write, graph: &Graph) -> io::Result<()> {
 }
 
 /// The whole network in one file. igraph takes names from an attribute, and networkx from the ids.
-pub fn graphml(file: &mut dyn Write, network: &Network, graph: &Graph) -> io::Result<()> {
+pub fn graphml(file: &mut dyn Write, network: &Network, graph: &SparseGraph) -> io::Result<()> {
     let names = Attribute::text(&free_header(network, "name"), network.names().to_vec());
     let columns: Vec<_> = [names].into_iter().chain(attributes(network)).collect();
     let ids: Vec<_> = network.names().iter().map(|name| escape(name)).collect();

@@ -1,8 +1,9 @@
 //! A set of named vertices with their attributes, and perhaps an observed graph on them.
 
-use super::{Attribute, Dyads, Graph, Levels, NetworkKind};
+use super::{Attribute, Dyads, Graph, Levels, MAX_VERTICES, NetworkKind, SparseGraph};
 use crate::error::{Result, invalid, require};
 use crate::text::folded;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -13,6 +14,8 @@ pub struct Network {
     attributes: Vec<Attribute>,
     kind: NetworkKind,
     graph: Option<Graph>,
+    /// In its place, if there are too many vertices for a matrix.
+    large_graph: Option<Arc<SparseGraph>>,
     /// Square matrices, row by row.
     covariates: BTreeMap<String, Arc<[f64]>>,
 }
@@ -20,18 +23,19 @@ pub struct Network {
 impl Network {
     /// Vertices named 1, 2, 3 …, with no attributes and no observed graph.
     pub fn unnamed(vertices: usize) -> Result<Self> {
-        Graph::check_size(vertices)?;
+        SparseGraph::check_size(vertices)?;
         Self::named((1..=vertices).map(|name| name.to_string()).collect())
     }
 
     /// Vertices with these names, with no attributes and no observed graph.
     pub fn named(names: Vec<String>) -> Result<Self> {
-        Graph::check_size(names.len())?;
+        SparseGraph::check_size(names.len())?;
         Ok(Self {
             names,
             attributes: Vec::new(),
             kind: NetworkKind::Undirected,
             graph: None,
+            large_graph: None,
             covariates: BTreeMap::new(),
         })
     }
@@ -72,6 +76,7 @@ impl Network {
         self.names == other.names
             && self.kind == other.kind
             && self.graph == other.graph
+            && self.large_graph == other.large_graph
             && self.attributes.iter().map(values).eq(other.attributes.iter().map(values))
     }
 
@@ -84,7 +89,7 @@ impl Network {
             vertices - 1
         );
         require!(
-            kind == self.kind || self.graph.is_none() && self.covariates.is_empty(),
+            kind == self.kind || !self.has_graph() && self.covariates.is_empty(),
             "the network is already {}",
             self.kind
         );
@@ -94,6 +99,7 @@ impl Network {
     /// Adds the values that `edgecov` sums over the edges: a square matrix, row by row. It must be symmetric
     /// for an undirected network. For a bipartite one, only the rows of the first mode count.
     pub fn with_covariate(mut self, name: &str, values: Vec<f64>) -> Result<Self> {
+        self.check_all_pairs("a covariate")?;
         let vertices = self.names.len();
         require!(
             values.len() == vertices * vertices,
@@ -137,14 +143,34 @@ impl Network {
 
     /// Sets the observed graph, and with it the kind.
     pub fn with_graph(self, graph: Graph) -> Result<Self> {
-        require!(
-            graph.vertices() == self.names.len(),
-            "the graph has {} vertices, not {}",
-            graph.vertices(),
-            self.names.len()
-        );
+        self.check_vertices(graph.vertices())?;
         let network = self.with_kind(graph.kind())?;
         Ok(Self { graph: Some(graph), ..network })
+    }
+
+    /// The same for a graph of any size.
+    pub fn with_sparse_graph(self, graph: SparseGraph) -> Result<Self> {
+        if let Some(matrix) = graph.to_matrix() {
+            return self.with_graph(matrix);
+        }
+        self.check_vertices(graph.vertices())?;
+        let network = self.with_kind(graph.kind())?;
+        Ok(Self { large_graph: Some(Arc::new(graph)), ..network })
+    }
+
+    fn check_vertices(&self, of_graph: usize) -> Result<()> {
+        require!(of_graph == self.names.len(), "the graph has {of_graph} vertices, not {}", self.names.len());
+        Ok(())
+    }
+
+    /// Refuses something that takes time or memory for every pair, if there are too many.
+    pub(crate) fn check_all_pairs(&self, what: &str) -> Result<()> {
+        require!(
+            self.dyads().fit_a_matrix(),
+            "{what} needs all pairs, so it takes up to {MAX_VERTICES} vertices, not {}",
+            self.names.len()
+        );
+        Ok(())
     }
 
     /// The names of the vertices.
@@ -152,9 +178,24 @@ impl Network {
         &self.names
     }
 
-    /// The observed graph.
+    /// The observed graph, if there are at most 2,048 vertices.
     pub fn graph(&self) -> Option<&Graph> {
         self.graph.as_ref()
+    }
+
+    /// The observed graph, of any size.
+    pub fn sparse_graph(&self) -> Option<Cow<'_, SparseGraph>> {
+        let of_matrix = || self.graph().map(|graph| Cow::Owned(graph.into()));
+        self.large_graph.as_deref().map(Cow::Borrowed).or_else(of_matrix)
+    }
+
+    pub(crate) fn has_graph(&self) -> bool {
+        self.edge_count().is_some()
+    }
+
+    /// That of the observed graph.
+    pub(crate) fn edge_count(&self) -> Option<usize> {
+        self.graph().map(Graph::edge_count).or(self.large_graph.as_deref().map(SparseGraph::edge_count))
     }
 
     /// All attributes.

@@ -75,6 +75,8 @@ kernels! {
     Checkerboard = "checkerboard": proposal::Scan, HeatBath, lazy: false;
     /// For an [`Exchange`](crate::model::Exchange): two sites trade their values, so the number of ones stays.
     Swap = "swap": proposal::Uniform, Metropolis, lazy: false;
+    /// For a graph model that [conserves](crate::model::Conserved) something: two edges trade their ends, or one edge moves.
+    Switch = "switch": proposal::Uniform, Metropolis, lazy: false;
 }
 
 struct Parts {
@@ -116,11 +118,12 @@ impl Kernel {
 
     /// Whether a step flips one site at a time.
     fn flips(self) -> bool {
-        self != Self::Swap
+        !matches!(self, Self::Swap | Self::Switch)
     }
 
     /// Refuses an exchange, for a family whose ones are not fixed.
     pub(crate) fn check_flips(self) -> Result<()> {
+        require!(self != Self::Switch, "the {self} kernel is for a graph model with a `constraint`");
         require!(self.flips(), "the {self} kernel keeps the number of ones, so it needs their `density`");
         Ok(())
     }

@@ -31,6 +31,8 @@ pub enum Step<Site> {
     Swept,
     /// These two sites traded their values, under [`Kernel::Swap`]. If none do, the chain has held.
     Swapped([Site; 2]),
+    /// A graph with constraints or over 2,048 vertices has changed. If it has not, the chain has held.
+    Rewired,
 }
 
 impl<P: Proposal> Stepper<P> {

@@ -1,6 +1,6 @@
 //! What a family of models tells the experiments, beside how its chains step.
 
-use super::{Growth, MarkovChain, Model};
+use super::{Growth, MarkovChain, Model, SparseChain};
 use crate::chain::{ChainSpec, Start};
 use crate::error::Result;
 use crate::graph::{Interactions, Network};
@@ -58,6 +58,11 @@ pub(crate) trait Family: Any + Display + Send + Sync {
 
     /// The vertices, if its states are graphs.
     fn network(&self) -> Option<&Network> {
+        None
+    }
+
+    /// If its states are lists of edges. It then has no flips, pairs or curves, and unless it is small, no list of its sites.
+    fn sparse(&self) -> Option<&SparseChain> {
         None
     }
 

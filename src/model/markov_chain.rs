@@ -1,9 +1,9 @@
 //! Any model under any kernel, as one type.
 
 use super::hypercube::{CAP_MULTIPLE, LEAST_CAP};
-use super::{Family, Growth, LevelLaw, MAX_BITS, MAX_STEPS, Model, step_cap};
+use super::{Family, Growth, LevelLaw, MAX_BITS, MAX_STEPS, Model, SparseChain, step_cap};
 use crate::chain::{NoOverrides, Simulator, Start};
-use crate::error::{Result, require};
+use crate::error::{Result, invalid, require};
 use crate::flip_model::FlipModel;
 use crate::graph::{Graph, Network};
 use crate::kernel::{Kernel, checkerboard};
@@ -48,9 +48,46 @@ impl MarkovChain {
         self.simulator.kernel
     }
 
-    /// The number of sites.
+    /// The number of sites, or `u32::MAX` for a network with more pairs than that.
     pub fn sites(&self) -> u32 {
-        self.simulator.sites as u32
+        self.simulator.sites.try_into().unwrap_or(u32::MAX)
+    }
+
+    /// As [`Family::sparse`].
+    pub(crate) fn sparse(&self) -> Option<&SparseChain> {
+        self.family.sparse()
+    }
+
+    /// Refuses a chain whose states are lists of edges, for a command that follows its flips.
+    pub(crate) fn check_flips(&self) -> Result<()> {
+        let Some(network) = self.sparse().and(self.network()) else { return Ok(()) };
+        let others = "`burnin()`, `sample()` and `gof()` take it";
+        network.check_all_pairs("this command").map_err(|error| invalid!("{error}; {others}"))?;
+        Err(invalid!("this command does not take a model with constraints; {others}"))
+    }
+
+    /// Those of the observed state, if there is one and all of it is known.
+    pub(crate) fn observed_statistics(&self) -> Option<Vec<f64>> {
+        if self.sparse().is_some_and(SparseChain::has_missing_pairs) {
+            return None;
+        }
+        self.simulator.observed_statistics()
+    }
+
+    /// How many of its statistics are in the model. The others follow them, and are only monitored.
+    pub(crate) fn fitted_statistics(&self) -> usize {
+        self.statistic_names().len() - self.family.monitored()
+    }
+
+    /// How a sentence calls its moves.
+    pub(crate) fn moves_in_words(&self) -> &'static str {
+        if self.kernel() == Kernel::Switch { "the switches" } else { "single flips" }
+    }
+
+    /// About how many words a state takes once its chain has ended.
+    pub(crate) fn kept_words(&self) -> usize {
+        let words = self.simulator.copy_words;
+        self.sparse().map_or(words, |sparse| words.min(2 * sparse.usual_size()))
     }
 
     /// The names of the model's statistics.
@@ -131,9 +168,11 @@ impl MarkovChain {
         }
     }
 
-    /// The graph that a packed state stands for, if its states are graphs.
+    /// The graph that a packed state stands for, if its states are graphs that fit a matrix.
     pub(crate) fn graph(&self, copy: &[u32]) -> Option<Graph> {
-        Some(Graph::on(self.network()?.dyads()).unpack(copy))
+        let dyads = Some(self.network()?.dyads()).filter(|dyads| dyads.fit_a_matrix())?;
+        self.sparse()
+            .map_or_else(|| Some(Graph::on(dyads).unpack(copy)), |sparse| sparse.graph(copy).to_matrix())
     }
 
     /// The same law under another kernel, if its family can change that.
@@ -148,6 +187,9 @@ impl MarkovChain {
 
     /// The longest run that the program chooses by itself.
     pub(crate) fn step_cap(&self) -> u32 {
+        if let Some(sparse) = self.sparse() {
+            return (sparse.step_cap() as u32).clamp(LEAST_CAP, MAX_STEPS);
+        }
         if !self.kernel().is_sweep() {
             let of_family = CAP_MULTIPLE * self.family.usual_steps().unwrap_or(0.0);
             return step_cap(self.sites()).max(of_family as u32).min(MAX_STEPS);
@@ -158,7 +200,9 @@ impl MarkovChain {
     /// A bound on what fixed-point arithmetic adds to a distance in these steps.
     pub(crate) fn rounding_error(&self, steps: u32) -> f64 {
         let kernel = self.kernel();
-        if let Some(error) = self.family.relative_error() {
+        if let Some(sparse) = self.sparse() {
+            sparse.rounding_error(steps)
+        } else if let Some(error) = self.family.relative_error() {
             // Each move diverges by at most the square of that. Pinsker's inequality turns the sum into a distance.
             error * (f64::from(steps) / 2.0).sqrt()
         } else if kernel.is_sweep() {
@@ -201,7 +245,7 @@ impl MarkovChain {
     pub(crate) fn description(&self) -> Value {
         let mut description = self.family.description();
         description["kernel"] = json!(self.kernel());
-        description["n"] = self.sites().into();
+        description["n"] = self.simulator.sites.into();
         description
     }
 }

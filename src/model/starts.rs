@@ -45,6 +45,7 @@ impl MarkovChain {
 
     /// What the chains start with, unless the model rules it out.
     pub(crate) fn starts(&self, start: &Start) -> Result<Starts> {
+        self.sparse().map_or(Ok(()), |sparse| sparse.check_start(start))?;
         if *start != Start::Random {
             return self.state_of(start).map(Starts::all_at);
         }
@@ -94,6 +95,11 @@ impl MarkovChain {
             (true, _, false) => "use `start = zeros`",
             (false, true, true) => "use `start = complete`",
             (false, true, false) => "use `start = ones`",
+            _ if self.sparse().is_some()
+                && model.observed().is_some_and(|state| model.violation(&state).is_none()) =>
+            {
+                "use `start = observed`"
+            }
             _ if self.family.fixed_ones().is_some() => {
                 "leave out the start, use `start = random`, or change `density`"
             }
@@ -118,6 +124,9 @@ impl MarkovChain {
 
     /// Each chain starts from its own draw of π, if that needs no steps.
     pub(crate) fn stationary_starts(&self) -> Option<Starts> {
+        if let Some(sparse) = self.sparse() {
+            return sparse.stationary_starts();
+        }
         let by_levels = || Some(draws_by_level(self.levels()?, self.sites()));
         self.family.direct_draws().or_else(by_levels).map(|draw| self.drawn_starts(draw))
     }

@@ -100,7 +100,7 @@ fn in_base64(words: impl Iterator<Item = u32>) -> String {
 /// Two vertices of 15 bits each, under two bits for held, rejected or accepted.
 fn graph_step(graph: &Graph, step: &Step<u64>) -> u32 {
     let (kind, (i, j)) = match *step {
-        Step::Held | Step::Swept | Step::Swapped(_) => (0, (0, 0)),
+        Step::Held | Step::Swept | Step::Swapped(_) | Step::Rewired => (0, (0, 0)),
         Step::Rejected(pair) => (1, graph.site(pair)),
         Step::Flipped(pair) => (2, graph.site(pair)),
     };

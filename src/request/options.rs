@@ -8,7 +8,7 @@ use crate::ensemble::Backend;
 use crate::experiment::{Coupling, Part};
 use crate::formats::{GraphFormat, PairCounting, Source};
 use crate::graph::Boundary;
-use crate::model::{Coding, Kernel};
+use crate::model::{Coding, Conserved, Kernel};
 use crate::simd::Simd;
 use std::path::PathBuf;
 
@@ -68,6 +68,7 @@ fn set<T: FromValue>(option: &mut Option<T>, value: Value) -> Result<(), String>
 const NEEDS_SPINS: &str =
     "`lattice`, `regular` and `couplings` need `ising` or `hardcore`, or another model that takes them";
 const NEEDS_GRAPH: &str = "`simplify` and `undirected` need `graph`";
+const NEEDS_CONSTRAINED: &str = "`constraint`, `fixed`, `fixed_blocks`, `free_blocks` and `missing` need `graph`, and all but the first need `formula` or `p` too";
 const NEEDS_GRAPH_MODEL: &str = "`max_degree`, `max_out_degree` and `max_in_degree` need a graph model: `formula`, or `vertices` with `p`";
 
 options! {
@@ -137,9 +138,21 @@ options! {
         /// The same for those that enter it: bd(maxin=K)
         max_in_degree: u32 = "K" for [MODELS] else NEEDS_GRAPH_MODEL;
     }
+    "Constraints and null models" {
+        /// What every graph shares with `graph`. Without `formula`, all such graphs are equally likely
+        constraint: Conserved = "KIND" for [MODELS] else NEEDS_CONSTRAINED;
+        /// A list of pairs that keep their observed value
+        fixed: Source = "FILE" for [MODELS] else NEEDS_CONSTRAINED;
+        /// The pairs within a level of this attribute keep their observed value; or those that dyad-independent terms count, such as nodemix("sex", levels2=1)
+        fixed_blocks: String = "NAME" for [MODELS] else NEEDS_CONSTRAINED;
+        /// The same for all other pairs
+        free_blocks: String = "NAME" for [MODELS] else NEEDS_CONSTRAINED;
+        /// A list of the pairs that were not observed. They are drawn given all others
+        missing: Source = "FILE" for [MODELS] else NEEDS_CONSTRAINED;
+    }
     "" {
         /// ergm's constraints
-        constraints: String = "F" for [MODELS] else "of ergm's constraints, only bd can be had, as `max_degree`";
+        constraints: String = "F" for [MODELS] else "ergm's constraints are `constraint`, `max_degree`, `fixed`, `fixed_blocks`, `free_blocks` and `missing` here";
     }
     "Graph input" {
         /// The number of vertices, isolated ones included
@@ -172,7 +185,7 @@ options! {
         encoding: String = "LABEL" for [MODELS, &[Stats]] else "`encoding` needs a file to read";
     }
     "Chain" {
-        /// The rule for one step [default: lazy, glauber for a spin system, or swap with `density`; for sample without `steps`, the cheapest]
+        /// The rule for one step [default: lazy, glauber for a spin system, swap with `density`, switch with `constraint`, and tnt or triadic with other constraints or over 2,048 vertices; for sample without `steps`, the cheapest]
         kernel: Kernel = "KERNEL" for [MODELS];
         /// ones (or complete), zeros (or empty), random, checkerboard, observed, or a number of ones; for exact also worst; for burnin a list [default: ones; zeros for `hardcore`; the first sites for `density`; observed or empty for graphs; for sweep, the slowest]
         start: Vec<StartChoice> = "START" for [STARTED];
@@ -212,7 +225,7 @@ options! {
         traces: u32 = "K" for [&[Run]];
     }
     "Ensemble" {
-        /// The number of independent chains [default: run and sweep 65536, or 32768 where π has no formula; couple 16384, sample and gof 1000, burnin 4096]
+        /// The number of independent chains [default: run and sweep 65536, or 32768 where π has no formula; couple 16384, sample and gof 1000, burnin 4096; fewer for a large network]
         chains: u32 = "N" for [ENSEMBLES];
         /// The key of all randomness [default: the one stored in `out`, or else a fresh one]
         seed: u64 = "S" for [ENSEMBLES, &[View]];

@@ -3,7 +3,7 @@
 use super::{Asked, Command, StartChoice, only};
 use crate::error::{Result, invalid};
 use crate::experiment::Weighted;
-use crate::formats::{NetworkInputs, Sites, Source, read_state, read_weights};
+use crate::formats::{Sites, Source, read_state, read_weights};
 use crate::model::{Bits, MarkovChain, Start};
 
 impl Asked {
@@ -42,17 +42,10 @@ impl Asked {
 
     fn read_start(&mut self, source: &Source, model: &MarkovChain) -> Result<Start> {
         if let Some(network) = model.network() {
-            let simplify = self.options.simplify.take().is_some();
-            let inputs = NetworkInputs {
-                graph: Some(source.clone()),
-                reading: self.reading.of_later_file(),
-                simplify,
-                ..NetworkInputs::default()
-            };
-            let (graph, assumptions) = inputs.read_state(network)?;
+            network.check_all_pairs("a start other than `graph` or the empty one")?;
+            let graph = self.read_pairs(source, network)?;
             self.notes.push(format!("Read a start with {} edges.", graph.edge_count()));
-            self.note_assumptions(assumptions);
-            return model.start_of_graph(&graph);
+            return model.start_of_graph(&graph.to_matrix().expect("its size was checked"));
         }
         let names = model.site_names();
         let (values, assumptions) = read_state(source, &self.reading, &sites(model, &names))?;
@@ -63,6 +56,7 @@ impl Asked {
     /// The linear statistics that were given.
     pub(super) fn weights(&mut self, model: &MarkovChain) -> Result<Vec<Weighted>> {
         let Some(source) = self.options.weights.take() else { return Ok(Vec::new()) };
+        model.network().map_or(Ok(()), |network| network.check_all_pairs("`weights`"))?;
         let (order, names) = (model.sites_in_order(), model.site_names());
         let (statistics, assumptions) = read_weights(&source, &self.reading, &sites(model, &names))?;
         self.note_assumptions(assumptions);

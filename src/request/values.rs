@@ -5,7 +5,7 @@ use crate::ensemble::Backend;
 use crate::experiment::Coupling;
 use crate::formats::{Data, GraphFormat, PairCounting, Source};
 use crate::graph::Boundary;
-use crate::model::{Coding, Kernel};
+use crate::model::{Coding, Conserved, Kernel};
 use crate::simd::Simd;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -281,6 +281,7 @@ fn place_among(names: &[String], value: Value) -> Parsed<usize> {
 choices! {
     bool => [("yes", true), ("no", false)];
     Kernel => Kernel::ALL.map(|kernel| (kernel.name(), kernel));
+    Conserved => Conserved::NAMED;
     Boundary => Boundary::ALL.map(|boundary| (boundary.name(), boundary));
     Coding => Coding::ALL.map(|coding| (coding.name(), coding));
     Coupling => Coupling::ALL.map(|coupling| (coupling.name(), coupling));

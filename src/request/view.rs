@@ -33,6 +33,7 @@ pub fn view(asked: &mut Asked, console: &Console) -> Result<()> {
     let seed = asked.options.seed.take().unwrap_or_else(rng::fresh_seed);
     let phases = asked.models()?;
     let model = only(phases[0].chains.clone(), "size")?;
+    model.check_flips()?;
     let movie = Movie { phases, start: asked.start(&model)?, steps: asked.options.steps.take(), seed };
     let execution = asked.execution();
     asked.finish()?;

@@ -44,7 +44,6 @@ impl Bits {
     }
 
     /// `length` bits, of which some distinct ones are 1.
-    #[cfg(test)]
     pub(crate) fn from_ones(length: u32, ones: impl IntoIterator<Item = usize>) -> Self {
         let mut bits = Self::zeros(length);
         ones.into_iter().for_each(|site| bits.flip(site));

@@ -2,7 +2,7 @@
 
 use super::chains::{load_chain, load_start, store_chain, store_start};
 use crate::error::{Result, require};
-use crate::experiment::burnin::Search;
+use crate::experiment::burnin::{FewChains, Search};
 use crate::experiment::pilot::Pilot;
 use crate::experiment::sample::{Blocks, Length, Rejection, Tries, chain};
 use crate::experiment::{Basis, Burnin, BurninOptions, Measured, Sample};
@@ -137,6 +137,8 @@ pub struct StoredSearch {
     max_steps: u32,
     #[serde(default)]
     has_default_budget: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    few_chains: Option<FewChains>,
     #[serde(flatten)]
     search: Search,
 }
@@ -145,7 +147,14 @@ impl StoredSearch {
     pub fn new(burnin: &Burnin) -> Self {
         let &Burnin { eps, max_steps, has_default_budget, .. } = burnin;
         let starts = burnin.starts.iter().map(store_start).collect();
-        Self { starts, eps, max_steps, has_default_budget, search: burnin.search.clone() }
+        Self {
+            starts,
+            eps,
+            max_steps,
+            has_default_budget,
+            few_chains: burnin.few_chains.clone(),
+            search: burnin.search.clone(),
+        }
     }
 
     fn load_for_draws(self, chain: MarkovChain) -> Result<Box<Burnin>> {
@@ -159,6 +168,6 @@ impl StoredSearch {
         let mut burnin =
             Burnin::new(chain, &BurninOptions { eps: self.eps, max_steps: Some(self.max_steps), starts })?;
         burnin.has_default_budget = self.has_default_budget;
-        burnin.restore(self.search).map(|()| burnin)
+        burnin.restore(self.search, self.few_chains).map(|()| burnin)
     }
 }

@@ -157,7 +157,7 @@ pub fn flip_chance(kernel: Kernel, sites: usize, sides: [Side; 2], ratio: f64) -
                 Kernel::Lazy => ratio.min(1.0) / 2.0,
                 Kernel::Glauber | Kernel::Scan | Kernel::Checkerboard => 1.0 / (1.0 + ratio.recip()),
                 Kernel::Metropolis | Kernel::Tnt | Kernel::Triadic => ratio.min(1.0),
-                Kernel::Swap => unreachable!("an exchange is no flip"),
+                Kernel::Swap | Kernel::Switch => unreachable!("an exchange is no flip"),
             }
     };
     match kernel {

@@ -18,7 +18,7 @@ const FILES: [(&str, &str); 10] = [
     ("distances", "from,to,km\na,b,2\nb,c,3\n"),
 ];
 
-const MODELS: [&str; 13] = [
+const MODELS: [&str; 14] = [
     "n=4 theta=0.5",
     "vertices=3 p=0.4",
     "graph=@path formula=edges+triangle coef=-1,0.2",
@@ -32,6 +32,7 @@ const MODELS: [&str; 13] = [
     "density=0.75 drift=0.7 n=4",
     "density=0.75 ising=0.1 couplings=@glass",
     "east=0.5 n=4",
+    "graph=@cycle constraint=edges",
 ];
 
 const COMMANDS: [(Command, &str); 9] = [
@@ -52,7 +53,7 @@ const VALUES: &str = "n=6 theta=3 p=0.9 penalty=2 curie_weiss=0.3 levels=@levels
     max_out_degree=1 max_in_degree=1 constraints=edges vertices=6 graph=@cycle attributes=@people format=gml header=no \
     first_index=0 weight=km relation=kin bipartite=1 dyadic=km=@distances encoding=utf-16le kernel=metropolis start=2 start_file=@state steps=5 points=3 \
     times=1,2 eps=0.3 max_steps=2 burnin=@absent graphs=2 coupling=two-stage observe=distance weights=@numbers monitor=isolates \
-    polynomial=@glass density=0.25 drift=0.4 east=0.3 fa=0.6 traces=2 chains=70 seed=2 shard=0/2";
+    constraint=degrees fixed=@path missing=@path fixed_blocks=edges() free_blocks=nodematch(name) polynomial=@glass density=0.25 drift=0.4 east=0.3 fa=0.6 traces=2 chains=70 seed=2 shard=0/2";
 
 /// These change no answer here, and are used all the same.
 fn is_exempt(parameter: &Parameter) -> bool {

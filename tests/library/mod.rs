@@ -14,6 +14,8 @@ mod files;
 mod flags;
 mod graph_models;
 mod infinite_coefficients;
+mod large_networks;
+mod null_models;
 mod own_model;
 mod polynomials;
 mod random_models;

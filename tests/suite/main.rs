@@ -7,6 +7,7 @@ mod exchanges;
 mod formulas;
 mod gof;
 mod graph_files;
+mod null_models;
 mod outputs;
 mod polynomials;
 mod released_examples;

@@ -15,7 +15,7 @@ pub fn burnin(evidence: &Evidence) -> Option<u32> {
     match evidence.round.basis {
         Basis::Lagged => Some(evidence.pairs.meeting_time()?.max(by_settling(evidence)?)),
         Basis::Monotone | Basis::Bounding => evidence.pairs.meeting_time(),
-        Basis::Statistics | Basis::Perfect => by_settling(evidence),
+        Basis::Statistics | Basis::Means | Basis::Perfect => by_settling(evidence),
     }
 }
 

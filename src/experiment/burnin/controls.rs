@@ -1,7 +1,7 @@
 //! Chains that run beside those from the starts. The burn-in is not for them, but they must reach the same law.
 
 use crate::chain::{Start, Starts};
-use crate::model::MarkovChain;
+use crate::model::{MarkovChain, SparseChain};
 use crate::rng::ChainRng;
 use std::sync::{Arc, OnceLock};
 
@@ -27,6 +27,9 @@ impl std::fmt::Debug for Control {
 /// For a monotone chain, the extreme states that are no starts, since all others lie between those. Otherwise direct
 /// draws, or scrambled states.
 pub fn controls(chain: &MarkovChain, starts: &[Start]) -> Vec<Control> {
+    if let Some((name, starts)) = chain.sparse().map(SparseChain::controls) {
+        return vec![Control { name: name.into(), starts }];
+    }
     let simulator = &chain.simulator;
     let Some(extremes) = simulator.model.extremes().filter(|_| simulator.is_monotone()) else {
         return vec![match chain.family.direct_draws().and_then(|_| chain.stationary_starts()) {

@@ -152,8 +152,8 @@ fn probes(burnin: &Burnin, outliers: &[Words]) -> Vec<(String, Vec<u32>)> {
         burnin.starts.contains(start)
             || own.iter().any(|(name, _)| *name == burnin.chain.start_in_words(start))
     };
-    // With another number of ones than is fixed, a chain could never join the others.
-    let usual = if burnin.chain.family.fixed_ones().is_some() {
+    // With another number of ones than is fixed, a chain could never join the others. Lists of edges have probes of their own.
+    let usual = if burnin.chain.family.fixed_ones().is_some() || burnin.chain.sparse().is_some() {
         vec![]
     } else {
         vec![Start::Zeros, Start::Ones, Start::Observed]

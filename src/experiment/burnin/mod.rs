@@ -1,13 +1,15 @@
 //! How many steps a model needs, or that it does not mix. `docs/method.md` explains the search.
 //!
 //! It has two parts. A [round] of many chains from the starts goes on until it passes its [checks].
-//! [Long runs](long_runs) of a few chains then check that what it settled on is the whole law.
+//! [Long runs](long_runs) of a few chains then check that what it settled on is the whole law. A large network
+//! gets [another search](few_chains).
 
 mod answer;
 mod checks;
 mod columns;
 mod controls;
 mod evidence;
+mod few_chains;
 mod history;
 mod long_runs;
 mod memory;
@@ -20,6 +22,7 @@ mod search;
 mod sentence;
 mod sites;
 
+pub(crate) use few_chains::FewChains;
 pub(crate) use objections::ProbeTraces;
 pub use report::{Basis, BurninPoint, BurninReport, NotMixedReason, ProbeResult, Track, TrackPoint, Verdict};
 pub(crate) use search::Search;
@@ -96,6 +99,8 @@ pub struct Burnin {
     pub(crate) is_for_draws: bool,
     controls: Vec<Control>,
     pub(crate) search: Search,
+    /// It takes the place of that search on a large network.
+    pub(crate) few_chains: Option<FewChains>,
 }
 
 impl Burnin {
@@ -125,7 +130,7 @@ impl Burnin {
         }
         let has_default_starts = options.starts.is_none();
         let has_default_budget = options.max_steps.is_none();
-        Ok(Self {
+        let mut burnin = Self {
             controls: controls::controls(&chain, &starts),
             is_for_draws: false,
             chain,
@@ -135,7 +140,26 @@ impl Burnin {
             eps,
             max_steps,
             search: Search::default(),
-        })
+            few_chains: None,
+        };
+        if let Some(sparse) = burnin.chain.sparse().filter(|sparse| !sparse.is_small()) {
+            burnin.few_chains = Some(FewChains::new(&burnin, sparse, FewChains::usual_chains(sparse))?);
+        }
+        Ok(burnin)
+    }
+
+    /// Some steps, for each edge that they may move, if the edges are fixed in number.
+    fn per_edge(&self, steps: u32) -> Option<f64> {
+        let edges = self.chain.sparse()?.conserved_edges().filter(|&edges| edges > 0)?;
+        Some(f64::from(steps) / edges as f64)
+    }
+
+    /// The best guess of the burn-in so far.
+    pub(crate) fn provisional(&self) -> u32 {
+        match &self.few_chains {
+            Some(_) => 0,
+            None => self.search.provisional.unwrap_or(self.search.round.steps() / 4),
+        }
     }
 
     /// Whether an earlier release made this search. Its counts can be shown, but give no verdict.
@@ -173,7 +197,13 @@ impl Burnin {
     }
 
     /// Takes over a search from a file.
-    pub(crate) fn restore(&mut self, search: Search) -> Result<()> {
+    pub(crate) fn restore(&mut self, search: Search, few_chains: Option<FewChains>) -> Result<()> {
+        require!(few_chains.is_some() == self.few_chains.is_some(), "its search does not fit its request");
+        if let Some(few_chains) = few_chains {
+            few_chains.check(self)?;
+            self.few_chains = Some(few_chains);
+            return Ok(());
+        }
         self.search = search;
         let Search { round, history, witnesses, site_memory, long_runs, outliers, outdated, .. } =
             &self.search;
@@ -212,6 +242,9 @@ impl Study for Burnin {
     }
 
     fn default_chains(&self) -> u32 {
+        if let (Some(_), Some(sparse)) = (&self.few_chains, self.chain.sparse()) {
+            return FewChains::usual_chains(sparse);
+        }
         (((CHAINS_SCALE / self.eps).powi(2) - 1e-6).ceil() as u32).clamp(4096, MAX_CHAINS)
     }
 
@@ -220,6 +253,10 @@ impl Study for Burnin {
     }
 
     fn begin(&mut self, chains: u32) -> Result<()> {
+        if let (Some(_), Some(sparse)) = (&self.few_chains, self.chain.sparse()) {
+            self.few_chains = Some(FewChains::new(self, sparse, chains)?);
+            return Ok(());
+        }
         let per_chain = self.starts.len() * (self.chain.simulator.statistic_names.len() + 1) * MOST_TIMES;
         let most = MAX_VALUES / per_chain as u64;
         require!(
@@ -239,16 +276,22 @@ impl Study for Burnin {
     }
 
     fn ensembles(&self, job: &Job) -> Result<Vec<Ensemble>> {
+        if let Some(few_chains) = &self.few_chains {
+            return few_chains.ensembles(self, job.seed);
+        }
         let mut ensembles = self.search.round.ensembles(self, job.seed)?;
         ensembles.extend(long_runs::ensembles(self, job.seed, ensembles.len())?);
         Ok(ensembles)
     }
 
     fn is_searching(&self) -> bool {
-        !self.search.is_over
+        !self.few_chains.as_ref().map_or(self.search.is_over, |few_chains| few_chains.is_over)
     }
 
     fn stage(&self, _job: &Job) -> Stage {
+        if let Some(few_chains) = &self.few_chains {
+            return few_chains.stage(self);
+        }
         let Search { round, long_runs, provisional, .. } = &self.search;
         let name = match long_runs.last() {
             Some(long_runs) => format!("probes and long runs of {} steps", long_runs.steps),
@@ -270,8 +313,13 @@ impl Study for Burnin {
     }
 
     fn next(&mut self, _job: &Job, finished: &mut [EnsembleProgress], _meter: &Meter) -> Result<Next> {
-        if self.search.is_over {
+        if !self.is_searching() {
             return Ok(Next::Report);
+        }
+        if let Some(few_chains) = &self.few_chains {
+            let (few_chains, next) = few_chains.next(self, finished);
+            self.few_chains = Some(few_chains);
+            return Ok(next);
         }
         let (evidence, of_long_runs) = self.evidence(finished);
         let search = if self.search.long_runs.is_empty() {
@@ -292,12 +340,15 @@ impl Study for Burnin {
     }
 
     fn chains_done(&self, job: &Job, _progress: &[EnsembleProgress]) -> u32 {
-        if self.search.is_over { job.chains } else { 0 }
+        if self.is_searching() { 0 } else { job.chains }
     }
 
     fn report(&self, progress: &[EnsembleProgress], _meter: &Meter) -> Result<Option<BurninReport>> {
-        if !self.search.is_over {
+        if self.is_searching() {
             return Ok(None);
+        }
+        if let Some(few_chains) = &self.few_chains {
+            return Ok(Some(few_chains.report(self, progress)));
         }
         let (evidence, of_long_runs) = self.evidence(progress);
         Ok(Some(BurninReport::new(&evidence, &Objections::new(&evidence, of_long_runs))))

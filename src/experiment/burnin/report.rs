@@ -25,6 +25,8 @@ pub enum Basis {
     Lagged,
     /// The starts agree in their statistics and their sites, and have forgotten both. Nothing bounds the distance of the whole state.
     Statistics,
+    /// On a large network: the means of a few chains, and their measured decay. The statistics are taken to be normal.
+    Means,
     /// The draws are exact, and need no burn-in. Only a sample has this basis.
     Perfect,
 }
@@ -78,7 +80,7 @@ pub enum NotMixedReason {
     /// The coupled pairs and the statistics disagree.
     #[serde(rename = "contradiction")]
     Contradiction,
-    /// The chains settle, but single flips may not reach every state that the model allows.
+    /// The chains settle, but their moves may not reach every state that the model allows.
     #[serde(rename = "barrier")]
     Barrier,
 }
@@ -95,6 +97,8 @@ pub struct BurninReport {
     pub verdict: Verdict,
     /// The steps after which the worst of the starts is within `distance`.
     pub burnin: Option<u32>,
+    /// The same for each edge that may move, under a constraint that keeps their number.
+    pub burnin_per_edge: Option<f64>,
     /// ε, or more if the burn-in is so long that rounding takes up over half of that.
     pub distance: Option<f64>,
     /// The starts that it is for.
@@ -217,7 +221,7 @@ impl BurninReport {
         let Evidence { burnin: request, round, .. } = *evidence;
         let (verdict, failure) = match Failure::new(evidence, objections) {
             _ if request.is_outdated() => (Verdict::Unknown, Some(Failure::outdated())),
-            None => match Failure::of_barrier(evidence) {
+            None => match Failure::of_barrier(request, answer::burnin(evidence).unwrap_or(round.steps())) {
                 None => (Verdict::Mixed, None),
                 failure => (Verdict::Unknown, failure),
             },
@@ -239,7 +243,7 @@ impl BurninReport {
             tv_hi: upper.get(time).map(|&upper| if upper_stands { upper } else { 1.0 }),
             tv_statistics: evidence.to_end(time).estimate,
         };
-        let observed = request.chain.simulator.observed_statistics();
+        let observed = request.chain.observed_statistics();
         let track = |(start, column)| Track::new(evidence, start, column, observed.as_deref());
         let mut statistics: Vec<_> = evidence.series().map(track).collect();
         let diagnostics = statistics.split_off(evidence.columns.of_model * request.starts.len());
@@ -255,6 +259,7 @@ impl BurninReport {
             traces: objections.traces(evidence),
             verdict,
             burnin,
+            burnin_per_edge: burnin.and_then(|burnin| request.per_edge(burnin)),
             distance: burnin.map(|burnin| request.claimed_distance(burnin)),
             starts: request.starts.clone(),
             is_proved: burnin.is_some() && round.basis.is_proof(),
@@ -283,7 +288,7 @@ impl BurninReport {
 
 fn is_degenerate(evidence: &Evidence, observed: &[f64]) -> bool {
     let is_far_from = |start| {
-        observed
+        observed[..evidence.burnin.chain.fitted_statistics()]
             .iter()
             .enumerate()
             .any(|(column, &value)| is_far_outside(value, &evidence.values(start, evidence.last(), column)))
@@ -298,7 +303,8 @@ fn thinning(evidence: &Evidence, objections: &Objections, burnin: u32) -> Option
     let later = times.partition_point(|&t| t < burnin / 2).max(1)..times.len();
     let mut lags = Vec::new();
     // Where the ones are fixed, the model's own statistics may say nothing of where they lie.
-    let has_fixed_ones = evidence.burnin.chain.family.fixed_ones().is_some();
+    let chain = &evidence.burnin.chain;
+    let has_fixed_ones = chain.family.fixed_ones().is_some() || chain.sparse().is_some();
     let columns = if has_fixed_ones { evidence.columns.len() } else { evidence.columns.of_model };
     for column in 0..columns {
         let values: Vec<_> = later

@@ -210,7 +210,7 @@ impl Round {
             Basis::Bounding => burnin.chain.simulator.enclosing_pair().is_some(),
             Basis::Lagged => burnin.chain.simulator.can_meet(),
             Basis::Statistics => true,
-            Basis::Perfect => false,
+            Basis::Means | Basis::Perfect => false,
         };
         let are_times = self.times.len() > 1 && self.times.is_sorted_by(|earlier, later| earlier < later);
         has_pairs
@@ -235,7 +235,7 @@ impl Round {
         match self.basis {
             Basis::Monotone | Basis::Bounding => 1,
             Basis::Lagged => burnin.starts.len(),
-            Basis::Statistics | Basis::Perfect => 0,
+            Basis::Statistics | Basis::Means | Basis::Perfect => 0,
         }
     }
 
@@ -286,7 +286,7 @@ impl Round {
         let pairs = match self.basis {
             Basis::Monotone | Basis::Bounding => simulator.enclosing_pair().into_iter().collect(),
             Basis::Lagged => starts.into_iter().map(|start| simulator.lagged_pair(start, lag)).collect(),
-            Basis::Statistics | Basis::Perfect => Vec::new(),
+            Basis::Statistics | Basis::Means | Basis::Perfect => Vec::new(),
         };
         for spec in pairs {
             let times = self.times.iter().map(|t| t + lag).collect();

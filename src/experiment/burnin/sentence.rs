@@ -3,7 +3,7 @@
 use super::checks::{Doubt, first_doubt};
 use super::evidence::Evidence;
 use super::objections::Objections;
-use super::{BurninReport, NotMixedReason, Verdict, answer, noise};
+use super::{Burnin, BurninReport, NotMixedReason, Verdict, noise};
 use crate::estimate::Moments;
 use crate::text::{count, counted, significant};
 use std::fmt;
@@ -13,7 +13,7 @@ pub struct Failure {
     pub reason: Option<NotMixedReason>,
     /// The evidence.
     pub cause: String,
-    remedy: Option<String>,
+    pub remedy: Option<String>,
 }
 
 impl Failure {
@@ -34,19 +34,19 @@ impl Failure {
         Some(Self { reason: Some(reason), cause, remedy })
     }
 
-    /// For a search that has passed.
-    pub fn of_barrier(evidence: &Evidence) -> Option<Self> {
-        let barrier = evidence.burnin.chain.family.barrier()?;
-        let steps = answer::burnin(evidence).unwrap_or(evidence.round.steps());
+    /// For a search that has passed, and found these steps enough.
+    pub fn of_barrier(burnin: &Burnin, steps: u32) -> Option<Self> {
+        let barrier = burnin.chain.family.barrier()?;
         let cause = format!(
-            "single flips may not reach every state that {barrier} allows; among those that they do reach, {} steps are enough",
+            "{} may not reach every state that {barrier} allows; among those that they do reach, {} steps are enough",
+            burnin.chain.moves_in_words(),
             count(steps)
         );
-        Some(Self {
-            reason: Some(NotMixedReason::Barrier),
-            cause,
-            remedy: Some("`sample()` draws from them all".into()),
-        })
+        let remedy = match burnin.chain.sparse() {
+            Some(_) => "`sample()` with `steps` draws from those",
+            None => "`sample()` draws from them all",
+        };
+        Some(Self { reason: Some(NotMixedReason::Barrier), cause, remedy: Some(remedy.into()) })
     }
 
     pub fn outdated() -> Self {

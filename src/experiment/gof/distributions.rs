@@ -1,9 +1,12 @@
 //! The distributions by which graphs are compared.
 
-use crate::graph::{Graph, NetworkKind};
-use crate::model::ergm::pairs_by_partners;
+use crate::graph::{Graph, NetworkKind, SparseGraph};
+use crate::model::ergm::Countable;
 use crate::model::ergm::shape::{Ends, Pairs, Path};
 use serde::Serialize;
+
+/// In a network of over 2,048 vertices, distances are measured from so many.
+pub const SOURCES: usize = 32;
 
 /// What a row of a [`GofReport`](super::GofReport) counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -40,29 +43,68 @@ impl Distribution {
         }
     }
 
-    /// The counts for the values from 0 to one less than the vertices. No pair has the distance 0, so that
-    /// place holds those without a path. The model's statistics are no such counts.
-    pub(crate) fn counts(self, graph: &Graph) -> Vec<u32> {
-        match self {
+    /// The counts for the values from 0 on. No pair has the distance 0, so that place holds those without
+    /// a path. The model's statistics are no such counts.
+    pub(super) fn counts(self, graph: &impl Compared) -> Vec<u64> {
+        let mut counts = match self {
             Self::Degree => by_degree(graph, Ends::Both),
             Self::Odegree | Self::B1degree => by_degree(graph, Ends::Tails),
             Self::Idegree | Self::B2degree => by_degree(graph, Ends::Heads),
-            Self::Esp => pairs_by_partners(graph, Pairs::Tied, Path::Otp),
-            Self::Dsp => pairs_by_partners(graph, Pairs::All, Path::Otp),
-            Self::Distance => by_distance(graph),
+            Self::Esp => graph.census(Pairs::Tied, Path::Otp),
+            Self::Dsp => graph.census(Pairs::All, Path::Otp),
+            Self::Distance => graph.by_distance(),
             Self::Model => Vec::new(),
-        }
+        };
+        counts.truncate(counts.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1));
+        counts.shrink_to_fit();
+        counts
     }
 }
 
-fn by_degree(graph: &Graph, ends: Ends) -> Vec<u32> {
-    let mut counts = vec![0; graph.vertices()];
+/// A graph in either form.
+pub(super) trait Compared: Countable + Sync {
+    fn by_distance(&self) -> Vec<u64>;
+}
+
+impl Compared for Graph {
+    fn by_distance(&self) -> Vec<u64> {
+        by_distance(self)
+    }
+}
+
+impl Compared for SparseGraph {
+    /// All pairs would take too long, so these are the pairs that begin at [`SOURCES`] evenly spaced vertices.
+    fn by_distance(&self) -> Vec<u64> {
+        let vertices = self.vertices();
+        let mut counts = vec![0; vertices];
+        for source in (0..SOURCES).map(|place| place * vertices / SOURCES) {
+            let mut is_seen = vec![false; vertices];
+            is_seen[source] = true;
+            let mut queue = vec![(source as u32, 0_u32)];
+            let mut visited = 0;
+            while let Some(&(vertex, distance)) = queue.get(visited) {
+                visited += 1;
+                let new = self
+                    .row(vertex as usize)
+                    .iter()
+                    .filter(|&&next| !std::mem::replace(&mut is_seen[next as usize], true));
+                queue.extend(new.map(|&next| (next, distance + 1)));
+            }
+            queue[1..].iter().for_each(|&(_, distance)| counts[distance as usize] += 1);
+            counts[0] += (vertices - queue.len()) as u64;
+        }
+        counts
+    }
+}
+
+fn by_degree(graph: &impl Countable, ends: Ends) -> Vec<u64> {
+    let mut counts = vec![0; graph.dyads().vertices];
     ends.rows(graph.dyads()).for_each(|row| counts[graph.degree(row)] += 1);
     counts
 }
 
 /// Searches breadth first from each vertex.
-fn by_distance(graph: &Graph) -> Vec<u32> {
+fn by_distance(graph: &Graph) -> Vec<u64> {
     let vertices = graph.vertices();
     let mut counts = vec![0; vertices];
     for source in 0..vertices {
@@ -79,7 +121,7 @@ fn by_distance(graph: &Graph) -> Vec<u32> {
             });
         }
         queue[1..].iter().for_each(|&(_, distance)| counts[distance] += 1);
-        counts[0] += (vertices - queue.len()) as u32;
+        counts[0] += (vertices - queue.len()) as u64;
     }
     if !graph.kind().is_directed() {
         counts.iter_mut().for_each(|count| *count /= 2);

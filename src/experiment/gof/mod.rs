@@ -3,15 +3,17 @@
 mod distributions;
 
 pub use distributions::Distribution;
+pub(crate) use distributions::SOURCES;
 
-use super::sample::MAX_KEPT_WORDS;
+use super::sample::{MAX_KEPT_WORDS, at_or_beyond};
 use super::study::{Next, Study};
 use super::{Job, Measured, Sample, SampleReport};
 use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
-use crate::error::{Result, invalid, require};
-use crate::graph::{Graph, Network};
+use crate::error::{Result, require};
+use crate::graph::Network;
 use crate::progress::Meter;
 use crate::threads;
+use distributions::Compared;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
@@ -40,7 +42,6 @@ const USUAL_WORDS: usize = 1 << 22;
 pub struct Gof {
     /// It keeps every graph.
     pub(crate) sample: Sample,
-    observed: Graph,
 }
 
 /// The answer to a [`Gof`].
@@ -92,50 +93,42 @@ fn by_name<S: Serializer>(quantiles: &[f64; 5], serializer: S) -> Result<S::Ok, 
 impl Gof {
     /// Takes the model and the steps of a sample. Its network must have an observed graph.
     pub fn new(mut sample: Sample) -> Result<Self> {
-        let observed = sample.model.network().and_then(Network::graph).cloned();
-        let observed = observed
-            .ok_or_else(|| invalid!("goodness of fit needs a graph model, and the observed `graph`"))?;
-        sample.kept = (MAX_KEPT_WORDS / sample.model.simulator.copy_words) as u32;
-        Ok(Self { sample, observed })
+        let has_graph = sample.model.network().is_some_and(Network::has_graph);
+        require!(has_graph, "goodness of fit needs a graph model, and the observed `graph`");
+        require!(
+            sample.model.observed_statistics().is_some(),
+            "these draws would keep every observed pair, so they cannot judge the fit; leave out `missing`"
+        );
+        sample.kept = (MAX_KEPT_WORDS / sample.model.kept_words()) as u32;
+        Ok(Self { sample })
     }
+}
 
-    fn rows_of(
-        &self,
-        distribution: Distribution,
-        sample: &SampleReport,
-        meter: &Meter,
-    ) -> Result<Vec<GofRow>> {
-        let counted =
-            threads::map(&sample.graphs, |(_, graph)| meter.advance(1).map(|()| distribution.counts(graph)));
+/// The rows of all distributions but the model's.
+fn compare<G: Compared>(observed: &G, drawn: &[(u32, G)], meter: &Meter) -> Result<Vec<GofRow>> {
+    let distributions = Distribution::usual(observed.dyads().kind);
+    meter.expect((distributions.len() * drawn.len()) as u64);
+    let mut rows = Vec::new();
+    for &distribution in distributions {
+        let counted = threads::map(drawn, |(_, graph)| meter.advance(1).map(|()| distribution.counts(graph)));
         let drawn = counted.into_iter().collect::<Result<Vec<_>>>()?;
-        let observed = distribution.counts(&self.observed);
+        let observed = distribution.counts(observed);
         let row = |place: usize, value: Value| {
-            GofRow::new(
-                distribution,
-                value,
-                observed[place].into(),
-                drawn.iter().map(|counts| counts[place].into()).collect(),
-            )
+            let count = |counts: &Vec<u64>| counts.get(place).map_or(0.0, |&count| count as f64);
+            GofRow::new(distribution, value, count(&observed), drawn.iter().map(count).collect())
         };
-        let last = drawn
-            .iter()
-            .chain([&observed])
-            .filter_map(|counts| counts.iter().rposition(|&count| count > 0))
-            .max();
+        let values = drawn.iter().map(Vec::len).fold(observed.len().max(1), usize::max);
         let first = usize::from(distribution == Distribution::Distance);
-        let finite = (first..=last.unwrap_or(0)).map(|place| row(place, place.into()));
-        Ok(finite.chain((first == 1).then(|| row(0, "Inf".into()))).collect())
+        rows.extend((first..values).map(|place| row(place, place.into())));
+        rows.extend((first == 1).then(|| row(0, "Inf".into())));
     }
+    Ok(rows)
 }
 
 impl GofRow {
     fn new(distribution: Distribution, value: Value, observed: f64, mut drawn: Vec<f64>) -> Self {
         drawn.sort_by(f64::total_cmp);
         let draws = drawn.len() as f64;
-        // The same terms in another order can give a sum that differs in its last digits.
-        let tolerance = 1e-12 * observed.abs();
-        let at_most = drawn.partition_point(|&value| value <= observed + tolerance);
-        let at_least = drawn.len() - drawn.partition_point(|&value| value < observed - tolerance);
         Self {
             distribution,
             value,
@@ -143,7 +136,7 @@ impl GofRow {
             mean: drawn.iter().sum::<f64>() / draws,
             lo: drawn[0],
             hi: drawn[drawn.len() - 1],
-            p: (2.0 * at_most.min(at_least) as f64 / draws).min(1.0),
+            p: (2.0 * at_or_beyond(observed, &drawn) as f64 / draws).min(1.0),
             quantiles: [0.025, 0.25, 0.5, 0.75, 0.975].map(|share| drawn[(share * draws) as usize]),
         }
     }
@@ -157,7 +150,8 @@ impl Study for Gof {
     }
 
     fn default_chains(&self) -> u32 {
-        (USUAL_WORDS / self.sample.model.simulator.copy_words).clamp(USUAL_DRAWS[0], USUAL_DRAWS[1]) as u32
+        let usual = (USUAL_WORDS / self.sample.model.kept_words()).clamp(USUAL_DRAWS[0], USUAL_DRAWS[1]);
+        self.sample.kept.min(usual as u32)
     }
 
     fn is_divisible(&self) -> bool {
@@ -195,12 +189,15 @@ impl Study for Gof {
 
     fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<GofReport>> {
         let Some(sample) = self.sample.report(progress, meter)? else { return Ok(None) };
-        let distributions = Distribution::usual(self.observed.kind());
-        meter.expect((distributions.len() * sample.graphs.len()) as u64);
-        let mut rows = Vec::new();
-        for &distribution in distributions {
-            rows.extend(self.rows_of(distribution, &sample, meter)?);
-        }
+        let network = sample.network().expect("the request has a network");
+        let mut rows = match network.graph() {
+            Some(observed) => compare(observed, &sample.graphs, meter)?,
+            None => compare(
+                &*network.sparse_graph().expect("the request has a graph"),
+                &sample.large_graphs,
+                meter,
+            )?,
+        };
         rows.extend(sample.statistics.iter().filter_map(|statistic| {
             Some(GofRow::new(
                 Distribution::Model,

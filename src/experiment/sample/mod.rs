@@ -9,6 +9,7 @@ pub(crate) use length::Length;
 pub use length::{Measured, Steps};
 pub(crate) use perfect::Blocks;
 pub(crate) use rejection::{Rejection, Tries};
+pub(super) use report::at_or_beyond;
 pub use report::{SampleReport, SampleStatistic};
 
 use super::pilot::Pilot;
@@ -17,8 +18,8 @@ use super::times::check_steps;
 use super::{Burnin, BurninReport, Job};
 use crate::chain::{ChainIds, Snapshot};
 use crate::ensemble::{Ensemble, EnsembleProgress, HeadStart, Rows, Stage, Tally};
-use crate::error::{Result, invalid, require};
-use crate::model::{Kernel, MarkovChain, Start};
+use crate::error::{Error, Result, invalid, require};
+use crate::model::{Kernel, MarkovChain, OUTGROWN, Start};
 use crate::progress::Meter;
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -57,7 +58,7 @@ pub struct Sample {
 }
 
 impl Sample {
-    /// The draws by default.
+    /// The draws by default. A large network has down to 100.
     pub const USUAL_CHAINS: u32 = 1000;
 
     /// Checks a request. The default start is the observed graph, or else the empty one; for an Ising model
@@ -111,7 +112,7 @@ impl Sample {
 
     pub(crate) fn of_length(model: MarkovChain, start: Start, length: Length, kept: u32) -> Result<Self> {
         model.starts(&start)?;
-        let most = MAX_KEPT_WORDS / model.simulator.copy_words;
+        let most = MAX_KEPT_WORDS / model.kept_words();
         require!(kept as usize <= most, "up to {most} states of this size can be kept, not {kept}");
         check_steps(length.steps(&model))?;
         Ok(Self { model, start, length, kept, rejection: None, takes_any_kernel: false, head_start: None })
@@ -180,7 +181,10 @@ impl Study for Sample {
     }
 
     fn default_chains(&self) -> u32 {
-        Self::USUAL_CHAINS
+        /// The draws of a large network have about so many edges in all.
+        const USUAL_EDGES: usize = 1 << 24;
+        let affordable = self.model.sparse().map_or(usize::MAX, |sparse| USUAL_EDGES / sparse.usual_size());
+        affordable.clamp(100, Self::USUAL_CHAINS as usize) as u32
     }
 
     fn is_divisible(&self) -> bool {
@@ -250,8 +254,7 @@ impl Study for Sample {
                 pilot.stage().before(chains * u64::from(pilot.least_later_steps(&self.model.simulator)))
             }
             Length::Searching(search) => {
-                let burnin = search.search.provisional.unwrap_or(search.search.round.steps() / 4);
-                search.stage(&search.own_job(job)).before(chains * u64::from(burnin))
+                search.stage(&search.own_job(job)).before(chains * u64::from(search.provisional()))
             }
             _ if self.rejection.is_some() => Stage::named("the samples").before(0),
             _ => Stage::named("the samples"),
@@ -300,6 +303,9 @@ impl Study for Sample {
             return Ok(None);
         }
         let rows = self.rows(&progress[0], meter)?;
+        if let Some(sparse) = self.model.sparse().filter(|_| rows.values(0, 0).contains(&OUTGROWN)) {
+            return Err(Error::NoAnswer(format!("no samples, as {}", sparse.outgrowing())));
+        }
         let Some(rejection) = &self.rejection else { return Ok(Some(SampleReport::new(self, &rows, None))) };
         let mut accepted = rejection.accepted(&self.model, &rows);
         let share = accepted.len() as f64 / rows.ids.len() as f64;

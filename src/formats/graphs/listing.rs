@@ -4,7 +4,7 @@ use super::arcs::Arcs;
 use super::edge_values::EdgeValues;
 use crate::error::{Result, invalid, require};
 use crate::formats::marks::Marks;
-use crate::graph::{Attribute, MAX_PAIRS, MAX_SITES, MAX_VERTICES};
+use crate::graph::{Attribute, MAX_PAIRS, MAX_SITES, NetworkKind};
 use crate::text::{counted, normalised, parse_local_number};
 use std::collections::HashMap;
 
@@ -30,22 +30,18 @@ pub enum Purpose {
     /// The network of a graph model.
     #[default]
     Network,
-    /// The graph of a spin system, which may be far larger.
+    /// The graph of a spin system.
     Sites,
     /// A number for each pair, and for each vertex with itself.
     Values,
 }
 
 impl Purpose {
-    pub fn most_vertices(self) -> usize {
-        if self == Self::Network { MAX_VERTICES } else { MAX_SITES }
-    }
-
     pub fn check_size(self, vertices: usize) -> Result<()> {
-        let [least, most] = [1 + usize::from(self == Self::Network), self.most_vertices()];
+        let least = 1 + usize::from(self == Self::Network);
         require!(
-            (least..=most).contains(&vertices),
-            "a graph needs from {least} to {most} vertices, and this one has {vertices}"
+            (least..=MAX_SITES).contains(&vertices),
+            "a graph needs from {least} to {MAX_SITES} vertices, and this one has {vertices}"
         );
         Ok(())
     }
@@ -192,8 +188,7 @@ impl Listing {
         if let Some(place) = self.find(label) {
             return Ok(place);
         }
-        let most = self.purpose.most_vertices();
-        require!(self.labels.len() < most, "{}too many vertices; the limit is {most}", at(line));
+        require!(self.labels.len() < MAX_SITES, "{}too many vertices; the limit is {MAX_SITES}", at(line));
         let label = normalised(label).into_owned();
         self.places.insert(label.clone(), self.labels.len());
         self.labels.push(label);
@@ -350,6 +345,9 @@ impl Listing {
 
     /// Moves each vertex to its place among other labels. Vertices that share a place become one.
     pub fn relabelled(mut self, labels: &[String], places: &[usize]) -> Self {
+        if labels == self.labels && places.iter().copied().eq(0..labels.len()) {
+            return self;
+        }
         let mut lines = vec![0; labels.len()];
         places.iter().zip(&self.lines).for_each(|(&place, &line)| lines[place] = line);
         let old = Self {
@@ -387,7 +385,7 @@ impl Listing {
             ),
             _ if is_declared || directions == Directions::Kept => Ok(true),
             (_, Direction::Arcs, _, Some(arc)) | (_, Direction::Unstated, _, Some(arc))
-                if self.direction == Direction::Arcs || self.mutual_pairs() > 0 =>
+                if self.direction == Direction::Arcs || self.arcs.mutual_pairs > 0 =>
             {
                 Err(format!(
                     "{} is not returned, so the graph may be directed; give `directed` if it is, or {or_undirected}",
@@ -409,10 +407,6 @@ impl Listing {
         self.arcs.iter().find(|&(from, to)| !self.arcs.contains(to, from))
     }
 
-    fn mutual_pairs(&self) -> usize {
-        self.arcs.iter().filter(|&(from, to)| from < to && self.arcs.contains(to, from)).count()
-    }
-
     pub fn describe(&self, (from, to): (usize, usize)) -> String {
         format!("the edge from {:?} to {:?}", self.labels[from], self.labels[to])
     }
@@ -423,13 +417,10 @@ impl Listing {
             return Ok(Vec::new());
         }
         let is_returned = |&(from, to): &(usize, usize)| self.arcs.contains(to, from);
-        let returned = self.mutual_pairs();
+        let returned = self.arcs.mutual_pairs;
         let one_way = self.one_way_arc();
-        let reversed = self
-            .arcs
-            .iter()
-            .find(is_returned)
-            .filter(|_| self.direction == Direction::Undirected && one_way.is_some());
+        let has_repeats = self.direction == Direction::Undirected && one_way.is_some() && returned > 0;
+        let reversed = if has_repeats { self.arcs.iter().find(is_returned) } else { None };
         let reversed = Finding {
             count: reversed.map_or(0, |_| returned),
             first: reversed.map(|arc| format!("{} is repeated", self.describe(arc))),
@@ -488,7 +479,14 @@ impl Listing {
 
     /// The edges, each once and in either direction.
     pub fn edges(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.arcs.iter().filter(|&(from, to)| from < to || !self.arcs.contains(to, from))
+        self.edges_of(NetworkKind::Undirected)
+    }
+
+    /// Those, or the arcs if the network is directed.
+    pub fn edges_of(&self, kind: NetworkKind) -> impl Iterator<Item = (usize, usize)> {
+        self.arcs.iter().filter(move |&(from, to)| {
+            kind.is_directed() || from < to || self.arcs.mutual_pairs == 0 || !self.arcs.contains(to, from)
+        })
     }
 }
 
@@ -501,7 +499,7 @@ pub fn at(line: usize) -> String {
 pub fn check_observed(mark: &str, line: usize) -> Result<()> {
     require!(
         parse_weight(mark) != Some(1.0),
-        "{}the tie is marked as missing, and models here need every pair to be known",
+        "{}the tie is marked as missing; leave it out, and list its pair in `missing`",
         at(line)
     );
     Ok(())

@@ -187,7 +187,11 @@ impl<'a> Layout<'a> {
             "a matrix must be square, and this one has {columns} columns and {}{size} rows; give `bipartite = {size}` if they are the two modes of a two-mode network, or `format = edges` for an edge list",
             if size > MAX_VERTICES { "at least " } else { "" }
         );
-        Purpose::Network.check_size(offset + columns)?;
+        require!(
+            offset + columns <= MAX_VERTICES,
+            "a full matrix may have up to {MAX_VERTICES} vertices, and this one has {}; give an edge list",
+            offset + columns
+        );
         let empty_half = if offset == 0 { self.empty_half() } else { None };
         let direction =
             if offset > 0 || empty_half.is_some() { Direction::Undirected } else { Direction::Arcs };

@@ -3,7 +3,7 @@
 use super::MaxDegrees;
 use super::change_tables::ChangeTables;
 use super::constraints::Constraint;
-use super::statistics::Statistics;
+use super::statistics::{Countable, Statistics};
 use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
 use crate::graph::{Dyads, Graph, Matrix};
@@ -50,8 +50,7 @@ impl<const WORDS: usize> FlipModel for OfWidth<WORDS> {
     }
 
     fn coefficients(&self) -> Option<Vec<f64>> {
-        // A statistic with an infinite coefficient is the same in all graphs, so the log weight can do without it.
-        Some(self.0.coefficients.iter().map(|&value| if value.is_finite() { value } else { 0.0 }).collect())
+        Some(self.0.finite_coefficients())
     }
 
     fn probes(&self) -> Vec<(String, Graph)> {
@@ -81,15 +80,29 @@ impl CompiledErgm {
         self.statistics.dyads()
     }
 
+    /// A statistic with an infinite coefficient is the same in all graphs, so the log weight can do without it.
+    pub fn finite_coefficients(&self) -> Vec<f64> {
+        self.coefficients.iter().map(|&value| if value.is_finite() { value } else { 0.0 }).collect()
+    }
+
     pub fn violation(&self, graph: &Graph) -> Option<String> {
-        for (most, first_row) in self.max_degrees.iter().zip([0, graph.in_row(0)]) {
+        self.violation_by(graph, |constraint| constraint.allows(graph))
+    }
+
+    /// The same for a graph in any form, given which constraints allow it.
+    pub fn violation_by(
+        &self,
+        graph: &impl Countable,
+        allows: impl Fn(&Constraint) -> bool,
+    ) -> Option<String> {
+        for (most, first_row) in self.max_degrees.iter().zip([0, self.dyads().in_row(0)]) {
             let greatest =
-                (0..graph.vertices()).map(|vertex| graph.degree(first_row + vertex)).max().unwrap_or(0);
+                (0..self.vertices()).map(|vertex| graph.degree(first_row + vertex)).max().unwrap_or(0);
             if let Some(most) = most.filter(|&most| greatest > most as usize) {
                 return Some(format!("has a degree of {greatest}, where the most that is allowed is {most}"));
             }
         }
-        let broken = self.constraints.iter().find(|constraint| !constraint.allows(graph))?.statistic;
+        let broken = self.constraints.iter().find(|constraint| !allows(constraint))?.statistic;
         let name = &self.statistics.names()[broken];
         Some(if self.coefficients[broken] < 0.0 {
             format!("has {name:?}, which a coefficient of -Inf forbids")

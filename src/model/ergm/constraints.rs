@@ -59,21 +59,9 @@ impl Constraint {
         }
         let dyads = graph.dyads();
         dyads.all().all(|(i, j)| {
-            let rise = self.sign * value_of_pair(self.shape(), dyads, i, j);
+            let rise = self.sign * self.shape().of_pair(dyads.vertices, i, j);
             rise == 0.0 || graph.has(i, j) == (rise < 0.0)
         })
-    }
-}
-
-/// What an edge adds to a dyad-independent shape.
-fn value_of_pair(shape: &Shape, dyads: Dyads, i: usize, j: usize) -> f64 {
-    match shape {
-        Shape::SameClass(classes) => f64::from(classes[i] == classes[j]),
-        Shape::EndValues(Ends::Both, values) => values[i] + values[j],
-        Shape::EndValues(Ends::Tails, values) => values[i],
-        Shape::EndValues(Ends::Heads, values) => values[j],
-        Shape::PairValues(values) => values.of(dyads.vertices, i, j),
-        _ => 1.0,
     }
 }
 
@@ -149,8 +137,11 @@ fn distance_from_extreme(function: &Function, most: usize, sign: f64) -> (Functi
     let levels = Function { at_zero: 0.0, increments: signs.collect() }.values();
     let least = levels[..=most].iter().copied().fold(f64::INFINITY, f64::min);
     let allowed: Vec<_> = (0..=most).filter(|&count| levels[count] == least).collect();
-    let distance =
-        |count: usize| allowed.iter().map(|&other| other.abs_diff(count.min(most))).min().unwrap_or(0) as f64;
+    let distance = |count: usize| {
+        let below = allowed.partition_point(|&other| other < count).saturating_sub(1);
+        let nearest = allowed[below..].iter().take(2);
+        nearest.map(|&other| other.abs_diff(count.min(most))).min().unwrap_or(0) as f64
+    };
     let increments = (0..levels.len()).map(|count| distance(count + 1) - distance(count)).collect();
     let rule = match (allowed[0], allowed[allowed.len() - 1]) {
         (0, last) if last + 1 == allowed.len() => Rule::AllowsSubgraphs,

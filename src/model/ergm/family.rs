@@ -1,5 +1,6 @@
 //! What a graph model has for the experiments.
 
+use super::sparse::SparseChain;
 use super::{Ergm, infinity, stored};
 use crate::chain::Start;
 use crate::error::Result;
@@ -16,14 +17,11 @@ const LARGE: usize = 100;
 
 impl From<Ergm> for MarkovChain {
     fn from(ergm: Ergm) -> Self {
+        if ergm.is_sparse() {
+            return SparseChain::chain(ergm, None);
+        }
         let simulator = ergm.simulator();
         Self::of_family(Arc::new(ergm), simulator)
-    }
-}
-
-impl Ergm {
-    fn has_constraints(&self) -> bool {
-        self.max_degrees() != [None; 2] || !self.compiled.constraints.is_empty()
     }
 }
 
@@ -38,6 +36,7 @@ impl Family for Ergm {
                 "formula": self.formula, "statistics": self.statistics().names(), "coef": coefficients,
                 "vertices": vertices, "directed": kind.is_directed(), "bipartite": kind.first_mode(),
                 "max_out_degree": self.max_degrees()[0], "max_in_degree": self.max_degrees()[1],
+                "constraint": self.restrictions.conserved,
             },
             "vertices": vertices,
         })
@@ -48,7 +47,7 @@ impl Family for Ergm {
     }
 
     fn stored(&self) -> Option<(&'static str, Value)> {
-        Some((stored::NAME, stored::store(self)))
+        Some((stored::NAME, stored::store(self, None)))
     }
 
     fn is_same(&self, other: &dyn Any) -> bool {
@@ -66,10 +65,8 @@ impl Family for Ergm {
         let is_large_and_sparse = self.vertices() >= LARGE
             && !self.compiled.tables.is_monotone()
             && self.mean_edges_alone() < SPARSE * f64::from(self.dyads());
-        let by_partners = &self.compiled.tables.by_partners;
-        let favours_triangles = by_partners.get(1) > by_partners.first();
         Some(match is_large_and_sparse || self.max_degrees() != [None; 2] {
-            true if favours_triangles => Ergm::with_kernel(self, Kernel::Triadic).kernel,
+            true if self.favours_triangles() => Ergm::with_kernel(self, Kernel::Triadic).kernel,
             true => Kernel::Tnt,
             false => Kernel::Scan,
         })

@@ -67,7 +67,7 @@ fn unknown_terms(calls: &[Call]) -> Error {
         let name = &call.name;
         if CONSTRAINTS.contains(&name.as_str()) {
             return format!(
-                "{name:?} is a constraint and no term, and the only one here is bd, as `max_degree`"
+                "{name:?} is a constraint and no term; see `constraint`, `max_degree`, `fixed` and `free_blocks`"
             );
         }
         let typed: String = name.to_lowercase().chars().take(64).collect();
@@ -187,7 +187,7 @@ mod tests {
                 "(the nearest is edges); unknown term \"Sum\" (the nearest is esp); unknown term \"mutal\" (the nearest is mutual)",
             ),
             ("edges + degrees", "is a constraint"),
-            ("net ~ edges, constraints = ~bd(maxout = 3)", "only `max_degree`"),
+            ("net ~ edges, constraints = ~bd(maxout = 3)", "and `max_degree`"),
             ("nodecov(~log(age))", "after ~ is not implemented"),
             ("mutual(same = 'Sex')", "argument same of mutual is not implemented"),
             ("nodemix('a', lev = 1)", "more than one argument"),

@@ -9,7 +9,9 @@ mod family;
 mod fast;
 mod formula;
 mod probes;
+mod restrictions;
 pub(crate) mod shape;
+pub(crate) mod sparse;
 mod statistics;
 mod stored;
 mod syntax;
@@ -17,14 +19,15 @@ pub(crate) mod terms;
 mod values;
 
 pub use formula::Formula;
+pub use restrictions::{Conserved, Restrictions};
+pub(crate) use statistics::Countable;
 pub use statistics::Statistics;
-pub(crate) use statistics::pairs_by_partners;
 pub use stored::{NAME, load};
 
 use crate::chain::Simulator;
 use crate::error::{Result, require};
 use crate::fixed::Fixed;
-use crate::graph::{Graph, Matrix, Network, NetworkKind};
+use crate::graph::{Graph, MAX_VERTICES, Matrix, Network, NetworkKind};
 use crate::kernel::{Acceptance, Kernel};
 use crate::state::State;
 use crate::text::brief;
@@ -32,7 +35,7 @@ use change_tables::ChangeTables;
 use compiled::{CompiledErgm, OfWidth};
 use constraints::Constraint;
 use fast::ErgmOverrides;
-use shape::Shape;
+use shape::{PairValues, Shape};
 use std::fmt;
 use std::sync::Arc;
 
@@ -46,6 +49,7 @@ pub struct Ergm {
     kernel: Kernel,
     network: Network,
     compiled: Arc<CompiledErgm>,
+    restrictions: Arc<Restrictions>,
 }
 
 impl Ergm {
@@ -78,6 +82,9 @@ impl Ergm {
         network: Network,
     ) -> Result<Self> {
         kernel.check_single_moves()?;
+        if !network.dyads().fit_a_matrix() {
+            check_sparse(&statistics, coefficients, kernel, &format!("with over {MAX_VERTICES} vertices"))?;
+        }
         require!(
             coefficients.len() == statistics.names().len(),
             "got {} coefficients, but the formula has {} statistics: {}",
@@ -98,7 +105,83 @@ impl Ergm {
             coefficients: coefficients.to_vec(),
             observed: network.graph().cloned(),
         });
-        Ok(Self { formula, kernel, network, compiled }.with_kernel(kernel))
+        Ok(Self { formula, kernel, network, compiled, restrictions: Arc::default() }.with_kernel(kernel))
+    }
+
+    /// The uniform law on the graphs that share something with the observed one.
+    pub fn uniform(network: Network, restrictions: Restrictions) -> Result<Self> {
+        Self::new(&"edges".parse()?, &[0.0], Kernel::Tnt, network)?.with_restrictions(restrictions)
+    }
+
+    /// The same model, given that its graphs share something with the observed one. If anything is conserved, the kernel
+    /// becomes `Switch`. Otherwise it must be `Tnt` or `Triadic`.
+    pub fn with_restrictions(self, restrictions: Restrictions) -> Result<Self> {
+        restrictions.check(&self.network)?;
+        let kernel = if restrictions.conserved.is_some() { Kernel::Switch } else { self.kernel };
+        require!(
+            (kernel == Kernel::Switch) == restrictions.conserved.is_some(),
+            "the switch kernel needs something to conserve"
+        );
+        if !restrictions.is_empty() {
+            check_sparse(self.statistics(), self.coefficients(), kernel, "with constraints")?;
+        }
+        let restricted = Self { kernel, restrictions: Arc::new(restrictions), ..self };
+        restricted.check_tables().map(|()| restricted)
+    }
+
+    /// What its graphs share with the observed one.
+    pub fn restrictions(&self) -> &Restrictions {
+        &self.restrictions
+    }
+
+    /// Whether its states are lists of edges.
+    pub(crate) fn is_sparse(&self) -> bool {
+        !self.restrictions.is_empty() || !self.network.dyads().fit_a_matrix()
+    }
+
+    /// Those of one step.
+    fn most_flips(&self) -> usize {
+        match self.restrictions.conserved {
+            None => 1,
+            Some(Conserved::Degrees) if self.network.kind().is_directed() => 6,
+            Some(Conserved::Degrees) => 4,
+            Some(_) => 2,
+        }
+    }
+
+    /// What forbids a move must outweigh all its flips, and that could overflow.
+    fn check_tables(&self) -> Result<()> {
+        let (constraints, flips) = (&self.compiled.constraints, self.most_flips());
+        if flips > 1 {
+            ChangeTables::finest(
+                self.statistics(),
+                self.coefficients(),
+                constraints,
+                self.max_degrees(),
+                flips,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Whether all graphs that it allows are equally likely, by its coefficients alone.
+    fn is_uniform(&self) -> bool {
+        self.coefficients().iter().all(|&coefficient| coefficient == 0.0 || coefficient.is_infinite())
+    }
+
+    fn has_constraints(&self) -> bool {
+        self.max_degrees() != [None; 2] || !self.compiled.constraints.is_empty()
+    }
+
+    fn favours_triangles(&self) -> bool {
+        let by_partners = &self.compiled.tables.by_partners;
+        by_partners.get(1) > by_partners.first()
+    }
+
+    /// Of those that lists of edges take.
+    pub(crate) fn cheapest_sparse_kernel(&self) -> Kernel {
+        let picks_triads = self.favours_triangles() && self.restrictions.missing.is_none();
+        self.with_kernel(if picks_triads { Kernel::Triadic } else { Kernel::Tnt }).kernel
     }
 
     /// The model that also forbids more than so many edges leaving a vertex, or entering it: ergm's
@@ -117,7 +200,8 @@ impl Ergm {
             max_degrees,
         )?;
         let compiled = Arc::new(CompiledErgm { tables, max_degrees, ..Arc::unwrap_or_clone(self.compiled) });
-        Ok(Self { compiled, ..self })
+        let bounded = Self { compiled, ..self };
+        bounded.check_tables().map(|()| bounded)
     }
 
     /// The same chain, for which a formula's statistics are counted after the model's own: ergm's `monitor`.
@@ -192,11 +276,15 @@ impl Ergm {
     }
 
     /// The same law under another kernel. As in ergm, a bipartite network takes `tnt` for `triadic`.
-    /// Pairs have no colours, so `Checkerboard` gives `Scan`.
+    /// Pairs have no colours, so `Checkerboard` gives `Scan`. A model that conserves something keeps `Switch`, and
+    /// another with constraints or over 2,048 vertices takes `Tnt` for all but `Triadic`.
     pub fn with_kernel(&self, kernel: Kernel) -> Self {
         let has_no_triads = self.network.kind().first_mode().is_some();
         let kernel = match kernel {
+            _ if self.restrictions.conserved.is_some() => Kernel::Switch,
             Kernel::Triadic if has_no_triads => Kernel::Tnt,
+            Kernel::Triadic => Kernel::Triadic,
+            _ if self.is_sparse() => Kernel::Tnt,
             Kernel::Checkerboard => Kernel::Scan,
             _ => kernel,
         };
@@ -235,6 +323,9 @@ impl Ergm {
 
     /// Each statistic beside its coefficient.
     pub(crate) fn named_coefficients(&self) -> String {
+        if self.restrictions.conserved.is_some() && self.coefficients() == [0.0] {
+            return "uniform".into();
+        }
         let pair = |(name, &value): (&String, &f64)| {
             format!("{name} = {}", infinity(value).map_or_else(|| brief(value), String::from))
         };
@@ -254,6 +345,27 @@ impl Ergm {
     }
 }
 
+/// Refuses what lists of edges cannot do. `reason` says why the model has those.
+fn check_sparse(statistics: &Statistics, coefficients: &[f64], kernel: Kernel, reason: &str) -> Result<()> {
+    require!(
+        [Kernel::Tnt, Kernel::Triadic, Kernel::Switch].contains(&kernel),
+        "a model {reason} takes `kernel = tnt` or `kernel = triadic`, and not {kernel}"
+    );
+    for ((name, shape), &coefficient) in statistics.names().iter().zip(statistics.shapes()).zip(coefficients)
+    {
+        let has_negative_values = match shape {
+            Shape::EndValues(_, values) => values.iter().any(|&value| value < 0.0),
+            Shape::PairValues(PairValues::Matrix { values, .. }) => values.iter().any(|&value| value < 0.0),
+            _ => false,
+        };
+        require!(
+            coefficient != f64::INFINITY && !(coefficient == f64::NEG_INFINITY && has_negative_values),
+            "in a model {reason}, an infinite coefficient may only forbid, and that of {name:?} would force edges; `fixed` holds observed ones"
+        );
+    }
+    Ok(())
+}
+
 /// As R spells it, if a coefficient is infinite.
 fn infinity(coefficient: f64) -> Option<&'static str> {
     coefficient.is_infinite().then_some(if coefficient > 0.0 { "Inf" } else { "-Inf" })
@@ -268,6 +380,9 @@ impl fmt::Display for Ergm {
             _ => write!(formatter, "{} vertices", self.vertices())?,
         }
         write!(formatter, ", {}, {}: {}", self.network.kind(), self.kernel, self.named_coefficients())?;
+        for restriction in self.restrictions.in_words(self.network.dyads()) {
+            write!(formatter, "; {restriction}")?;
+        }
         let names =
             if self.network.kind().is_directed() { &["out-degrees", "in-degrees"][..] } else { &["degrees"] };
         let mut bounds = names.iter().zip(self.max_degrees()).filter_map(|(name, most)| Some((name, most?)));
@@ -287,6 +402,7 @@ impl PartialEq for Ergm {
             && self.coefficients() == other.coefficients()
             && self.max_degrees() == other.max_degrees()
             && self.kernel == other.kernel
+            && self.restrictions == other.restrictions
             && self.network.has_same_values(&other.network)
     }
 }

@@ -1,6 +1,6 @@
 //! What a statistic counts. Every term expands to a few of these shapes, and engines know nothing else of it.
 
-use crate::graph::{Dyads, Graph, NetworkKind};
+use crate::graph::{Dyads, NetworkKind};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -118,8 +118,8 @@ impl Path {
 
     /// The two rows whose overlap is a pair's shared partners.
     #[inline(always)]
-    pub fn rows(self, graph: &Graph, pair: [usize; 2]) -> [usize; 2] {
-        [0, 1].map(|end| if self.enters()[end] { graph.in_row(pair[end]) } else { pair[end] })
+    pub fn rows(self, dyads: Dyads, pair: [usize; 2]) -> [usize; 2] {
+        [0, 1].map(|end| if self.enters()[end] { dyads.in_row(pair[end]) } else { pair[end] })
     }
 }
 
@@ -218,6 +218,19 @@ impl Shape {
     /// Whether an edge adds the same to it whatever the other edges are.
     pub fn is_dyad_independent(&self) -> bool {
         matches!(self, Self::Edges | Self::SameClass(_) | Self::EndValues(..) | Self::PairValues(_))
+    }
+
+    /// What an edge adds to it, if it is dyad-independent.
+    #[inline]
+    pub fn of_pair(&self, vertices: usize, i: usize, j: usize) -> f64 {
+        match self {
+            Self::SameClass(classes) => f64::from(classes[i] == classes[j]),
+            Self::EndValues(Ends::Both, values) => values[i] + values[j],
+            Self::EndValues(Ends::Tails, values) => values[i],
+            Self::EndValues(Ends::Heads, values) => values[j],
+            Self::PairValues(values) => values.of(vertices, i, j),
+            _ => 1.0,
+        }
     }
 
     /// Whether it has a meaning on some pairs, and the tables for their vertices.

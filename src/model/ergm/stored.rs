@@ -1,9 +1,10 @@
 //! The stored form of a graph model.
 
 use super::shape::Shape;
-use super::{Ergm, Statistics};
-use crate::error::{Result, malformed, require};
-use crate::graph::{Attribute, AttributeKind, Graph, Network, NetworkKind};
+use super::sparse::SparseChain;
+use super::{Conserved, Ergm, Restrictions, Statistics};
+use crate::error::{Result, invalid, malformed, require};
+use crate::graph::{Attribute, AttributeKind, Network, NetworkKind, SparseGraph};
 use crate::kernel::Kernel;
 use crate::model::MarkovChain;
 use crate::words::Words;
@@ -26,6 +27,47 @@ struct StoredErgm {
     /// The most edges that may leave a vertex, and enter it.
     #[serde(default)]
     max_degrees: [Option<u32>; 2],
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    restrictions: Option<StoredRestrictions>,
+    /// The edges that a sparse state has room for, if those are not all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    room: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredRestrictions {
+    conserved: Option<Conserved>,
+    fixed: Option<StoredGraph>,
+    missing: Option<StoredGraph>,
+    fixed_blocks: Option<Vec<(String, Shape)>>,
+    free_blocks: Option<Vec<(String, Shape)>>,
+}
+
+impl StoredRestrictions {
+    fn new(restrictions: &Restrictions) -> Self {
+        let entries = |blocks: &Statistics| blocks.entries().collect();
+        Self {
+            conserved: restrictions.conserved,
+            fixed: restrictions.fixed.as_ref().map(StoredGraph::new),
+            missing: restrictions.missing.as_ref().map(StoredGraph::new),
+            fixed_blocks: restrictions.fixed_blocks.as_ref().map(entries),
+            free_blocks: restrictions.free_blocks.as_ref().map(entries),
+        }
+    }
+
+    fn load(self, network: &Network) -> Result<Restrictions> {
+        let pairs = |stored: Option<StoredGraph>| stored.map(|pairs| pairs.load(network)).transpose();
+        let blocks = |entries: Option<_>| {
+            entries.map(|entries| Statistics::of_entries(network.dyads(), entries)).transpose()
+        };
+        Ok(Restrictions {
+            conserved: self.conserved,
+            fixed: pairs(self.fixed)?,
+            missing: pairs(self.missing)?,
+            fixed_blocks: blocks(self.fixed_blocks)?,
+            free_blocks: blocks(self.free_blocks)?,
+        })
+    }
 }
 
 /// JSON has no infinities.
@@ -50,7 +92,7 @@ impl StoredCoefficient {
     }
 }
 
-pub fn store(ergm: &Ergm) -> Value {
+pub fn store(ergm: &Ergm, room: Option<u32>) -> Value {
     json!(StoredErgm {
         formula: ergm.formula.clone(),
         statistics: ergm.statistics().entries().collect(),
@@ -59,6 +101,8 @@ pub fn store(ergm: &Ergm) -> Value {
         kernel: ergm.kernel(),
         network: StoredNetwork::new(ergm.network()),
         max_degrees: ergm.max_degrees(),
+        restrictions: (!ergm.restrictions.is_empty()).then(|| StoredRestrictions::new(&ergm.restrictions)),
+        room,
     })
 }
 
@@ -68,8 +112,16 @@ pub fn load(stored: Value) -> Result<MarkovChain> {
     let statistics = Statistics::of_entries(network.dyads(), stored.statistics)?;
     let coefficients: Vec<_> = stored.coefficients.iter().map(StoredCoefficient::load).collect();
     let [leaving, entering] = stored.max_degrees;
-    let ergm = Ergm::of_statistics(stored.formula, statistics, &coefficients, stored.kernel, network)?;
-    Ok(ergm.with_max_degrees(leaving, entering)?.with_monitored(stored.monitored)?.into())
+    let restrictions = stored.restrictions.map(|restrictions| restrictions.load(&network)).transpose()?;
+    // The constraint brings its own kernel.
+    let kernel = if stored.kernel == Kernel::Switch { Kernel::Tnt } else { stored.kernel };
+    let ergm = Ergm::of_statistics(stored.formula, statistics, &coefficients, kernel, network)?
+        .with_max_degrees(leaving, entering)?
+        .with_monitored(stored.monitored)?
+        .with_restrictions(restrictions.unwrap_or_default())?;
+    // A state that has room for every pair stores none.
+    let room = stored.room.map_or(usize::MAX, |room| room as usize);
+    Ok(if ergm.is_sparse() { SparseChain::chain(ergm, Some(room)) } else { ergm.into() })
 }
 
 #[derive(Serialize, Deserialize)]
@@ -96,6 +148,19 @@ struct StoredGraph {
     ends: Words,
 }
 
+impl StoredGraph {
+    fn new(graph: &SparseGraph) -> Self {
+        Self { vertices: graph.vertices(), ends: Words(graph.pairs().flatten().collect()) }
+    }
+
+    fn load(&self, network: &Network) -> Result<SparseGraph> {
+        require!(self.vertices == network.names().len(), "its graph does not fit its vertices");
+        let (edges, odd_end) = self.ends.as_chunks();
+        let graph = if odd_end.is_empty() { SparseGraph::of_pairs(network.dyads(), edges) } else { None };
+        graph.ok_or_else(|| invalid!("an edge is no pair of vertices"))
+    }
+}
+
 impl StoredNetwork {
     fn new(network: &Network) -> Self {
         let attribute = |Attribute { name, kind, values }| StoredAttribute { name, kind: Some(kind), values };
@@ -103,10 +168,7 @@ impl StoredNetwork {
             names: network.names().to_vec(),
             attributes: network.attributes().iter().cloned().map(attribute).collect(),
             kind: network.kind(),
-            graph: network.graph().map(|graph| StoredGraph {
-                vertices: graph.vertices(),
-                ends: Words(graph.edges().flat_map(|(i, j)| [i as u32, j as u32]).collect()),
-            }),
+            graph: network.sparse_graph().as_deref().map(StoredGraph::new),
         }
     }
 
@@ -119,13 +181,8 @@ impl StoredNetwork {
         let network = Network::named(self.names)?
             .with_kind(kind)?
             .with_attributes(self.attributes.into_iter().map(attribute))?;
-        let Some(StoredGraph { vertices, ends }) = self.graph else { return Ok(network) };
-        require!(vertices == network.names().len(), "its graph does not fit its vertices");
-        let edges = || ends.as_chunks().0.iter().map(|&[i, j]| (i as usize, j as usize));
-        require!(
-            ends.len() % 2 == 0 && edges().all(|(i, j)| kind.allows(i, j) && i.max(j) < vertices),
-            "an edge is no pair of vertices"
-        );
-        network.with_graph(Graph::of_kind(kind, vertices, edges()))
+        let Some(graph) = self.graph else { return Ok(network) };
+        let graph = graph.load(&network)?;
+        network.with_sparse_graph(graph)
     }
 }

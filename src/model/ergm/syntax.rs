@@ -20,7 +20,7 @@ pub fn parse(formula: &str) -> Result<Vec<Call>> {
     let formula = formula.replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace('−', "-");
     require!(
         split(&formula, ',')?.len() == 1,
-        "the formula has a comma between terms; put + there, and leave out ergm's other arguments: of its constraints, only `max_degree` can be had"
+        "the formula has a comma between terms; put + there, and leave out ergm's other arguments: its constraints have options of their own, such as `constraint` and `max_degree`"
     );
     let sides = split(&formula, '~')?;
     require!(sides.len() <= 2, "the formula has more than one ~");

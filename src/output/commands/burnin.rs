@@ -72,6 +72,9 @@ pub fn basis(basis: Basis, chain: &MarkovChain) -> &'static str {
         Basis::Statistics => {
             "when the statistics and the sites had forgotten the start; this chain has no coupling"
         }
+        Basis::Means => {
+            "the means of a few chains and their measured decay, for statistics that are taken to be normal"
+        }
         Basis::Perfect => "exact draws",
     }
 }
@@ -81,7 +84,7 @@ pub const DEGENERATE: &str = "The model is degenerate: the observed graph lies f
 fn findings(report: &BurninReport) -> Vec<Paragraph> {
     let row = |track: &Track| {
         let end = track.end().moments;
-        let at_burnin = track.curve.iter().find(|point| Some(point.t) == report.burnin);
+        let at_burnin = report.burnin.and_then(|burnin| track.curve.iter().rfind(|point| point.t <= burnin));
         let bias = optional(at_burnin, |point| {
             format!("{} ± {}", significant(point.bias, 2), significant(point.moments.se, 2))
         });
@@ -136,15 +139,22 @@ fn bracket(report: &BurninReport) -> Figure {
         chart.add(Mark::Line, upper().map(|[t, _, high]| (t, high)), COLOURS[1], "estimate from pairs");
     }
     chart.add(Mark::Line, points().map(|(t, point)| (t, point.tv_lo)), COLOURS[0], "lower bound");
-    let estimate =
-        if report.basis == Basis::Statistics || report.burnin.is_none() { Mark::Line } else { Mark::Dotted };
+    let estimate = if matches!(report.basis, Basis::Statistics | Basis::Means) || report.burnin.is_none() {
+        Mark::Line
+    } else {
+        Mark::Dotted
+    };
     chart.add(
         estimate,
         points().map(|(t, point)| (t, point.tv_statistics)),
         COLOURS[2],
-        "estimate from statistics and sites",
+        if report.basis == Basis::Means {
+            "estimate from the means"
+        } else {
+            "estimate from statistics and sites"
+        },
     );
-    chart.mark_noise(Some(report.noise.min(1.0)));
+    chart.mark_noise((report.noise > 0.0).then_some(report.noise.min(1.0)));
     let eps = report.request.eps;
     chart.add(Mark::Dotted, [(0.0, eps), (report.steps.into(), eps)], COLOURS[6], format!("ε = {eps}"));
     chart.add(

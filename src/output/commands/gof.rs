@@ -2,7 +2,7 @@
 
 use super::sample::how_drawn;
 use super::{Answer, Paragraph, Question, Table};
-use crate::experiment::{Distribution, Gof, GofReport, GofRow};
+use crate::experiment::{Distribution, Gof, GofReport, GofRow, SOURCES};
 use crate::output::Figure;
 use crate::output::chart::{COLOURS, Chart, FAINT, INK, Mark};
 use crate::output::json::fields;
@@ -52,7 +52,13 @@ impl Answer for GofReport {
             self.rows.iter().filter(|row| row.p < LEVEL).count(),
             self.rows.len()
         );
-        vec![Paragraph::Table(rows), Paragraph::Lines(vec![key]), how_drawn(&self.sample)]
+        let of_distances = (!self.sample.large_graphs.is_empty())
+            .then(|| format!("The distances are those from {SOURCES} evenly spaced vertices to all others."));
+        vec![
+            Paragraph::Table(rows),
+            Paragraph::Lines([key].into_iter().chain(of_distances).collect()),
+            how_drawn(&self.sample),
+        ]
     }
 
     fn main_figure(&self) -> Figure {

@@ -64,7 +64,7 @@ impl Answer for SampleReport {
 
     fn write_other_files(&self, folder: &Path, meter: &Meter) -> Result<()> {
         match self.network() {
-            Some(network) if !self.graphs.is_empty() => write_graphs(folder, network, self, meter),
+            Some(network) if self.graph_count() > 0 => write_graphs(folder, network, self, meter),
             _ => Ok(()),
         }
     }
@@ -89,11 +89,20 @@ fn findings(report: &SampleReport) -> Vec<Paragraph> {
             significant(moments.sd, 4),
             significant(moments.se, 2),
             observed,
+            optional(statistic.z, |z| format!("{z:.2}")),
+            optional(statistic.p, |p| significant(p, 2)),
         ]
     };
-    let statistics =
-        table(&["statistic", "mean", "sd", "se", "observed"], 1, report.statistics.iter().map(row));
-    vec![Paragraph::Table(statistics), how_drawn(report)]
+    let has_tests = report.statistics.iter().any(|statistic| statistic.p.is_some());
+    let header = &["statistic", "mean", "sd", "se", "observed", "z", "p"][..if has_tests { 7 } else { 5 }];
+    let rows = report.statistics.iter().map(|statistic| row(statistic)[..header.len()].to_vec());
+    let least_p = significant((2.0 / (1 + report.ids.len()) as f64).min(1.0), 2);
+    let key = has_tests.then(|| {
+        Paragraph::Lines(vec![format!(
+            "p is two-sided, and with this many draws it cannot fall below {least_p}."
+        )])
+    });
+    [Paragraph::Table(table(header, 1, rows))].into_iter().chain(key).chain([how_drawn(report)]).collect()
 }
 
 /// Where the draws come from, and how far they can be trusted.
@@ -146,7 +155,7 @@ pub fn how_drawn(report: &SampleReport) -> Paragraph {
             "Single flips may not get past {barrier}, so the chains ran without it. The draws are the {}% that it allows.",
             significant(100.0 * share, 2)
         ),
-        None => format!("Single flips may not get past {barrier}, so these chains may not reach the whole law."),
+        None => format!("These chains may not reach the whole law, since {} may not get past {barrier}.", model.moves_in_words()),
     });
     let course = match length {
         Length::Direct => {
@@ -202,11 +211,11 @@ fn write_graphs(folder: &Path, network: &Network, report: &SampleReport, meter: 
     })?;
     std::fs::create_dir_all(&graphs).map_err(Error::io(&graphs))?;
     let digits = (report.request.kept - 1).to_string().len();
-    meter.expect(report.graphs.len() as u64);
-    for (id, graph) in &report.graphs {
+    meter.expect(report.graph_count() as u64);
+    for (id, graph) in report.sparse_graphs() {
         let path = graphs.join(format!("graph-{id:0digits$}"));
-        write_atomically(&path.with_extension("graphml"), |file| writers::graphml(file, network, graph))?;
-        write_atomically(&path.with_extension("csv"), |file| writers::edge_list(file, graph))?;
+        write_atomically(&path.with_extension("graphml"), |file| writers::graphml(file, network, &graph))?;
+        write_atomically(&path.with_extension("csv"), |file| writers::edge_list(file, &graph))?;
         meter.advance(1)?;
     }
     Ok(())
@@ -214,7 +223,11 @@ fn write_graphs(folder: &Path, network: &Network, report: &SampleReport, meter: 
 
 fn distributions(report: &SampleReport) -> Figure {
     let chart = |statistic: &SampleStatistic| {
-        let mut chart = Chart::new(&statistic.name, "value", "density");
+        let title = match statistic.z.zip(statistic.p) {
+            Some((z, p)) => format!("{}: z = {z:.1}, p = {}", statistic.name, significant(p, 2)),
+            None => statistic.name.clone(),
+        };
+        let mut chart = Chart::new(title, "value", "density");
         let (low, high) = statistic
             .values
             .iter()

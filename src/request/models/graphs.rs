@@ -23,19 +23,42 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
     {
         asked.options.start.get_or_insert(vec![StartChoice::State(Start::Ones)]);
     }
-    if formula.is_none() && constants.is_empty() {
+    let is_null_model = formula.is_none() && constants.is_empty();
+    // Another family's target must not be passed over.
+    let has_other_target =
+        asked.options.given().iter().any(|parameter| super::TARGETS.contains(&parameter.name));
+    if is_null_model && (asked.options.constraint.is_none() || has_other_target) {
         return Ok(Vec::new());
     }
     let monitor = asked.options.monitor.take().map(|formula| formula.parse::<Formula>()).transpose()?;
     let networks = asked.networks(&formula.iter().chain(&monitor).collect::<Vec<_>>())?;
     Sweep::check_count(constants.len().max(1) * networks.len())?;
-    let kernel = asked.options.kernel.take().unwrap_or(Kernel::Lazy);
+    let restrictions = asked.restrictions(&networks[0])?;
+    let given_kernel = asked.options.kernel.take();
+    let is_sparse =
+        !restrictions.is_empty() || networks.iter().any(|network| !network.dyads().fit_a_matrix());
+    let kernel = match (given_kernel, restrictions.conserved) {
+        (None, None) if !is_sparse => Kernel::Lazy,
+        // The model chooses its own.
+        (None, _) | (Some(Kernel::Switch), Some(_)) => Kernel::Tnt,
+        (Some(kernel), None) => kernel,
+        (Some(kernel), Some(_)) => {
+            return Err(invalid!(
+                "`constraint` has its own kernel, switch, so leave out `kernel = {kernel}`"
+            ));
+        }
+    };
+    if is_null_model && monitor.is_none() && asked.command == Command::Sample {
+        asked
+            .notes
+            .push("note: `monitor` tests statistics against these draws, as in `monitor = triangle`".into());
+    }
     let [leaving, entering] = max_degrees(asked)?;
     if kernel == Kernel::Triadic && networks.iter().any(|network| network.kind().first_mode().is_some()) {
         asked.notes.push(
             "note: a bipartite network has no triads, so it takes `kernel = tnt`, as it does in ergm".into(),
         );
-    } else if !kernel.can_be_coupled() && leaving.or(entering).is_some() {
+    } else if given_kernel.is_some() && !kernel.can_be_coupled() && leaving.or(entering).is_some() {
         asked.notes.push(
             "note: under bd, ergm has a proposal of its own, so these steps are not the same as its steps"
                 .into(),
@@ -43,11 +66,19 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
     }
     let series = |target: Option<String>, model: &dyn Fn(Network) -> Result<Ergm>| {
         let chain = |network: &Network| {
-            let model = model(network.clone())?.with_max_degrees(leaving, entering)?;
+            let mut model = model(network.clone())?
+                .with_max_degrees(leaving, entering)?
+                .with_restrictions(restrictions.clone())?;
+            if is_sparse && given_kernel.is_none() {
+                model = model.with_kernel(model.cheapest_sparse_kernel());
+            }
             monitor.iter().try_fold(model, Ergm::with_monitor).map(MarkovChain::from)
         };
         Ok(Series { target, chains: networks.iter().map(chain).collect::<Result<_>>()?, ..Series::default() })
     };
+    if is_null_model {
+        return Ok(vec![series(None, &|network| Ergm::uniform(network, restrictions.clone()))?]);
+    }
     let Some(formula) = formula else {
         let thetas =
             constants.into_iter().filter_map(|(target, words)| Some((target.constant_theta()?, words)));
@@ -90,6 +121,7 @@ pub fn read(asked: &mut Asked) -> Result<Vec<Series>> {
 fn moves_as_graphs(asked: &Asked) -> bool {
     let Options { kernel, max_degree, max_out_degree, max_in_degree, .. } = asked.options;
     !asked.command.gives_curves()
+        || asked.has_restrictions()
         || kernel.is_some_and(|kernel| !kernel.is_uniform())
         || max_degree.or(max_out_degree).or(max_in_degree).is_some()
 }
@@ -133,11 +165,12 @@ pub fn stats(asked: &mut Asked, console: &Console) -> Result<()> {
     let lacks_graph = || invalid!("give the observed graph with `graph`");
     asked.options.graph.as_ref().ok_or_else(lacks_graph)?;
     let network = only(asked.networks(&[&formula])?, "size")?;
-    let graph = network.graph().ok_or_else(lacks_graph)?;
+    let graph = network.sparse_graph().ok_or_else(lacks_graph)?;
     asked.finish()?;
     let statistics = formula.statistics(&network)?;
     let names = statistics.names();
-    let values = statistics.count(graph);
+    let values =
+        network.graph().map_or_else(|| statistics.count_sparse(&graph), |graph| statistics.count(graph));
     console.notes(&asked.notes);
     let rows: Vec<_> =
         names.iter().zip(&values).map(|(name, value)| json!({ "name": name, "observed": value })).collect();

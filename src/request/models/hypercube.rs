@@ -79,6 +79,7 @@ fn sizes(asked: &mut Asked) -> Result<Option<Vec<u32>>> {
                 *start = StartChoice::State(Start::Weight(graph.edge_count() as u32));
             }
         }
+        networks.iter().try_for_each(|network| network.check_all_pairs("this command"))?;
         return Ok(Some(networks.iter().map(|network| network.dyads().count() as u32).collect()));
     }
     let pairs = |vertices: u32| match u32::try_from(crate::graph::dyads(vertices as usize)) {

@@ -6,6 +6,7 @@ pub mod graphs;
 mod hypercube;
 mod network;
 mod polynomial;
+mod restrictions;
 mod spins;
 
 use super::{Asked, Options, only};
@@ -25,6 +26,7 @@ const TARGETS: [&str; 10] =
 impl Asked {
     pub(super) fn has_target(&self) -> bool {
         self.options.density.is_some()
+            || self.has_restrictions()
             || self.options.given().iter().any(|parameter| TARGETS.contains(&parameter.name))
     }
 
@@ -41,7 +43,7 @@ impl Asked {
             }
         }
         Err(invalid!(
-            "give a model: `formula` with `coef`; `theta`, `p`, `penalty`, `curie_weiss` or `levels`; `ising` or `hardcore`; `density`, `east` or `fa`"
+            "give a model: `formula` with `coef`; `constraint` with `graph`; `theta`, `p`, `penalty`, `curie_weiss` or `levels`; `ising` or `hardcore`; `density`, `east` or `fa`"
         ))
     }
 

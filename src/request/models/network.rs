@@ -2,8 +2,8 @@
 
 use crate::error::{Result, invalid, require};
 use crate::formats::{NetworkInputs, Source};
-use crate::graph::Network;
-use crate::model::Formula;
+use crate::graph::{Network, SparseGraph};
+use crate::model::{Conserved, Formula};
 use crate::request::{Asked, Sources};
 use crate::text::first_repeat;
 
@@ -73,12 +73,30 @@ impl Asked {
                 .map(|vertices| NetworkInputs { vertices, ..NetworkInputs::default() })
                 .collect(),
         };
+        shared.has_fixed_degrees = self.options.constraint == Some(Conserved::Degrees);
         shared.attributes = self.options.attributes.take();
         shared.directed = self.options.directed.take().is_some();
         shared.bipartite = self.options.bipartite.take().map(|size| size as usize);
         let complete =
             |NetworkInputs { graph, vertices, .. }| NetworkInputs { graph, vertices, ..shared.clone() };
         Ok(each.into_iter().map(complete).collect())
+    }
+
+    /// Reads a graph on the vertices of a network.
+    pub(in crate::request) fn read_pairs(
+        &mut self,
+        source: &Source,
+        network: &Network,
+    ) -> Result<SparseGraph> {
+        let inputs = NetworkInputs {
+            graph: Some(source.clone()),
+            reading: self.reading.of_later_file(),
+            simplify: self.options.simplify.take().is_some(),
+            ..NetworkInputs::default()
+        };
+        let (graph, assumptions) = inputs.read_state(network)?;
+        self.note_assumptions(assumptions);
+        Ok(graph)
     }
 
     /// Reads each network, with the covariates for some formulas.
@@ -108,8 +126,8 @@ fn what_was_read(network: &Network) -> String {
     let kind = network.kind();
     let modes =
         kind.first_mode().map_or(String::new(), |size| format!(", with {size} vertices in its first mode"));
-    let edges = network.graph().map_or(String::new(), |graph| {
-        format!(" and {} edges of a simple {kind} network{modes}", graph.edge_count())
-    });
+    let edges = network
+        .edge_count()
+        .map_or(String::new(), |edges| format!(" and {edges} edges of a simple {kind} network{modes}"));
     format!("Read {} vertices{edges}.", network.names().len())
 }

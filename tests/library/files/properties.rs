@@ -2,7 +2,7 @@
 
 use super::{PEOPLE, read, read_with, spellings_of_one_graph};
 use crate::formats::{NetworkFiles, read_coefficients, read_levels, writers};
-use crate::graph::{Attribute, AttributeKind, Dyads, Graph, Network, NetworkKind};
+use crate::graph::{Attribute, AttributeKind, Dyads, Graph, Network, NetworkKind, SparseGraph};
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 
@@ -133,8 +133,8 @@ proptest! {
         let graph = network.graph().unwrap();
         let table = writers::vertex_table(&network);
         let (mut graphml, mut edges) = (Vec::new(), Vec::new());
-        writers::graphml(&mut graphml, &network, graph)?;
-        writers::edge_list(&mut edges, graph)?;
+        writers::graphml(&mut graphml, &network, &SparseGraph::from(graph))?;
+        writers::edge_list(&mut edges, &SparseGraph::from(graph))?;
         for back in [read(str::from_utf8(&graphml)?, None), read(str::from_utf8(&edges)?, Some(&table))] {
             prop_assert_eq!((back.names(), back.graph()), (network.names(), Some(graph)));
             for attribute in network.attributes() {

@@ -1,18 +1,21 @@
 //! From statistics and their coefficients to the tables. They are summed as doubles, and rounded once.
 
 use super::flip::AnyPart;
-use super::{ChangeTables, FurtherTables, OtherPairs, PairTable, Row, Side};
+use super::{ByDifference, ChangeTables, FurtherTables, OtherPairs, PairTable, Row, Side};
 use crate::error::{Result, require};
-use crate::fixed::{Fixed, MAX_LOG_RATIO};
-use crate::graph::Dyads;
+use crate::fixed::{Fixed, MAX_LOG_RATIO, ONE};
+use crate::graph::{Dyads, MAX_VERTICES};
 use crate::model::ergm::MaxDegrees;
 use crate::model::ergm::constraints::Constraint;
 use crate::model::ergm::shape::{Ends, Function, PairValues, Pairs, Path, Shape, classes_by_key};
 use crate::model::ergm::statistics::Statistics;
 use std::collections::BTreeMap;
+use std::f64::consts::LOG2_E;
 
 /// An edge whose log odds are below minus this has less than the least chance of a 64-bit uniform.
 const PROHIBITION: f64 = 100.0;
+/// In a large network, one term's part of the log odds is cut off here. A chain that gets so far has long left the sparse graphs.
+const CERTAINTY: f64 = 1e6;
 
 const LEAVING_TAIL: Row = Row { of_head: false, enters: false };
 const ENTERING_TAIL: Row = Row { of_head: false, enters: true };
@@ -38,7 +41,8 @@ const PARTNERS: Table = Table::Overlap([LEAVING_TAIL, ENTERING_HEAD]);
 struct Sums {
     dyads: Dyads,
     tables: BTreeMap<Table, Vec<f64>>,
-    by_class: Vec<(Vec<u32>, i64)>,
+    by_class: Vec<(Vec<u32>, f64)>,
+    by_difference: Vec<ByDifference>,
     /// For the table of pairs: each vertex's class, and one vertex of each class.
     classes: Vec<u32>,
     representatives: Vec<usize>,
@@ -58,18 +62,46 @@ impl ChangeTables {
         constraints: &[Constraint],
         max_degrees: MaxDegrees,
     ) -> Result<Self> {
+        Ok(Sums::of_model(statistics, coefficients, constraints, max_degrees, 1)?.rounded(1.0))
+    }
+
+    /// The same in the finest units that cannot overflow, for moves of up to so many `flips`. It also gives the unit, in nats.
+    pub fn finest(
+        statistics: &Statistics,
+        coefficients: &[f64],
+        constraints: &[Constraint],
+        max_degrees: MaxDegrees,
+        flips: usize,
+    ) -> Result<(Self, f64)> {
+        /// Doubles give the entries no better than this.
+        const GREATEST_SCALE: f64 = (1 << 16) as f64;
+        let sums = Sums::of_model(statistics, coefficients, constraints, max_degrees, flips)?;
+        let room = Fixed(i64::MAX).to_nats() / (1.0 + sums.greatest);
+        let scale = libm::exp2(libm::floor(libm::log2(room))).min(GREATEST_SCALE);
+        Ok((sums.rounded(scale), Fixed(1).to_nats() / scale))
+    }
+}
+
+impl Sums {
+    fn of_model(
+        statistics: &Statistics,
+        coefficients: &[f64],
+        constraints: &[Constraint],
+        max_degrees: MaxDegrees,
+        flips: usize,
+    ) -> Result<Self> {
         let terms = statistics.shapes().iter().zip(statistics.names()).zip(coefficients);
         let finite: Vec<_> = terms.filter(|(_, coefficient)| coefficient.is_finite()).collect();
         let shapes =
             finite.iter().map(|&((shape, _), _)| shape).chain(constraints.iter().map(Constraint::shape));
-        let mut sums = Sums::new(statistics.dyads(), shapes);
+        let mut sums = Self::new(statistics.dyads(), shapes)?;
         for ((shape, name), &coefficient) in finite {
             sums.coefficient = coefficient;
             sums.add_shape(shape);
             sums.check(name)?;
         }
         // A penalty gets a weight that outweighs all finite terms.
-        let prohibition = sums.greatest + PROHIBITION;
+        let prohibition = flips as f64 * sums.greatest + PROHIBITION;
         for constraint in constraints {
             sums.coefficient = -prohibition * constraint.sign;
             sums.takes_signs = !matches!(constraint.shape(), Shape::ByPartners(..));
@@ -86,27 +118,32 @@ impl ChangeTables {
             );
         }
         sums.check("`max_degree`")?;
-        Ok(sums.rounded())
+        Ok(sums)
     }
-}
 
-impl Sums {
-    fn new<'a>(dyads: Dyads, shapes: impl Iterator<Item = &'a Shape>) -> Self {
+    fn new<'a>(dyads: Dyads, shapes: impl Iterator<Item = &'a Shape>) -> Result<Self> {
         let of_pairs: Vec<_> = shapes
             .filter_map(|shape| if let Shape::PairValues(values) = shape { Some(values) } else { None })
+            .filter(|values| dyads.fit_a_matrix() || !matches!(values, PairValues::Difference { .. }))
             .collect();
         let keys = |vertex| of_pairs.iter().map(|values| values.key(vertex)).collect::<Vec<_>>();
         let (classes, representatives) = classes_by_key(dyads.vertices, keys);
-        Self {
+        require!(
+            representatives.len() <= MAX_VERTICES,
+            "the terms of nodemix may tell up to {MAX_VERTICES} kinds of vertices apart, not {}",
+            representatives.len()
+        );
+        Ok(Self {
             dyads,
             tables: BTreeMap::new(),
             by_class: Vec::new(),
+            by_difference: Vec::new(),
             classes,
             representatives,
             greatest: 0.0,
             coefficient: 0.0,
             takes_signs: false,
-        }
+        })
     }
 
     fn check(&self, cause: &str) -> Result<()> {
@@ -141,12 +178,23 @@ impl Sums {
             Shape::Edges => self.add(PARTNERS, vec![1.0; vertices], 1),
             Shape::SameClass(classes) => {
                 self.greatest += self.coefficient.abs();
-                self.by_class.push((classes.clone(), Fixed::from_nats(self.coefficient).0));
+                self.by_class.push((classes.clone(), self.coefficient));
             }
             Shape::EndValues(ends, values) => {
                 let rows = ends.rows(self.dyads);
                 let of_row = |row| if rows.contains(&row) { values[row % vertices] } else { 0.0 };
                 self.add(Table::Rows, Ends::Both.rows(self.dyads).map(of_row), 2);
+            }
+            Shape::PairValues(PairValues::Difference { values, power }) if !self.dyads.fit_a_matrix() => {
+                let power = if self.takes_signs { 0.0 } else { *power };
+                let [least, most] =
+                    [f64::min, f64::max].map(|extreme| values.iter().copied().fold(values[0], extreme));
+                self.greatest += self.coefficient.abs() * libm::pow(most - least, power);
+                self.by_difference.push(ByDifference {
+                    values: values.clone(),
+                    power,
+                    weight: self.coefficient,
+                });
             }
             Shape::PairValues(values) => self.add_pair_values(values),
             Shape::ByDegree(ends, function) => {
@@ -155,7 +203,14 @@ impl Sums {
                     .enumerate()
                     .filter(|(_, own)| [Ends::Both, **own].contains(ends))
                 {
-                    self.add(Table::Degree(end), function.increments.iter().copied(), 1);
+                    // The stars of a hub with 10⁵ neighbours would overflow.
+                    let is_bounded = !self.dyads.fit_a_matrix();
+                    let most = if is_bounded { CERTAINTY / self.coefficient.abs() } else { f64::INFINITY };
+                    self.add(
+                        Table::Degree(end),
+                        function.increments.iter().map(|rise| rise.clamp(-most, most)),
+                        1,
+                    );
                 }
             }
             Shape::ByPartners(Pairs::Untied, path, function) => {
@@ -224,10 +279,12 @@ impl Sums {
         }
     }
 
-    fn rounded(mut self) -> ChangeTables {
+    /// `scale` is a power of two, by which the units are finer than those of [`Fixed`].
+    fn rounded(mut self, scale: f64) -> ChangeTables {
         let vertices = self.dyads.vertices;
-        let round =
-            |sums: Vec<f64>| sums.into_iter().map(|nats| Fixed::from_nats(nats).0).collect::<Vec<_>>();
+        let in_units = |nats: f64| nats * LOG2_E * ONE * scale;
+        let entry = |nats: f64| in_units(nats).round() as i64;
+        let round = |sums: Vec<f64>| sums.into_iter().map(entry).collect::<Vec<_>>();
         let mut tables: BTreeMap<_, _> =
             self.tables.into_iter().map(|(table, sums)| (table, round(sums))).collect();
         tables.retain(|_, entries| entries.iter().any(|&entry| entry != 0));
@@ -240,12 +297,14 @@ impl Sums {
                 .map(|degree| ends.each_ref().map(|table| table.as_ref().map_or(0, |table| table[degree])))
                 .collect(),
         };
-        self.by_class.retain(|&(_, weight)| weight != 0);
+        let by_class = self.by_class.into_iter().map(|(classes, nats)| (classes, entry(nats)));
+        self.by_difference.iter_mut().for_each(|term| term.weight = in_units(term.weight));
         let tables = ChangeTables {
             by_partners: take(PARTNERS).unwrap_or_else(|| vec![0; vertices]),
             by_row: take(Table::Rows).unwrap_or_default(),
             by_degree,
-            by_class: self.by_class,
+            by_class: by_class.filter(|&(_, weight)| weight != 0).collect(),
+            by_difference: self.by_difference,
             by_pair: take(Table::Pairs).map(|weights| PairTable {
                 classes: self.classes,
                 class_count: self.representatives.len(),

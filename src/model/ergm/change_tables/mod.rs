@@ -25,6 +25,8 @@ pub struct ChangeTables {
     /// Each vertex's class, and the weight added if those of i and j agree.
     pub by_class: Vec<(Vec<u32>, i64)>,
     pub by_pair: Option<PairTable>,
+    /// A large network has too many values for that table.
+    by_difference: Vec<ByDifference>,
     /// In an undirected graph, for each shared partner k: by the partners that k shares with i, and with j.
     pub by_side_partners: Vec<i64>,
     /// The least and the most that one shared partner adds through that table.
@@ -42,6 +44,22 @@ pub struct PairTable {
     pub classes: Vec<u32>,
     pub class_count: usize,
     pub weights: Vec<i64>,
+}
+
+/// A weight times a power of the difference of two vertices' values.
+#[derive(Clone, Debug)]
+struct ByDifference {
+    values: Vec<f64>,
+    power: f64,
+    weight: f64,
+}
+
+impl ByDifference {
+    fn log_odds(&self, (i, j): (usize, usize)) -> i64 {
+        let difference = (self.values[i] - self.values[j]).abs();
+        let is_plain = self.power == 1.0 || difference == 0.0;
+        (self.weight * if is_plain { difference } else { libm::pow(difference, self.power) }) as i64
+    }
 }
 
 /// The tables that directed graphs and partners of untied pairs need.
@@ -205,6 +223,9 @@ impl ChangeTables {
                 |Flip { pair: (i, j), .. }| weights[classes[i] as usize * class_count + classes[j] as usize],
             );
         }
+        for term in &self.by_difference {
+            sums.add(|flip| term.log_odds(flip.pair));
+        }
         self.further.add_parts(sums);
     }
 
@@ -250,6 +271,7 @@ impl ChangeTables {
             by_degree,
             by_class: _,
             by_pair: _,
+            by_difference: _,
             by_side_partners,
             side_range: _,
             side_reach: _,

@@ -1,10 +1,13 @@
 //! The statistics of a graph model, and their count from scratch.
 
+mod countable;
 mod shader;
+
+pub use countable::Countable;
 
 use super::shape::{Ends, Pairs, Path, Shape};
 use crate::error::{Result, require};
-use crate::graph::{Dyads, Graph};
+use crate::graph::{Dyads, Graph, SparseGraph};
 
 /// One statistic, with its name in ergm.
 #[derive(Clone, Debug, PartialEq)]
@@ -92,6 +95,13 @@ impl Statistics {
         counts
     }
 
+    /// The same for a graph of any size.
+    pub fn count_sparse(&self, graph: &SparseGraph) -> Vec<f64> {
+        let mut counts = vec![0.0; self.shapes.len()];
+        self.count_into(graph, &mut counts);
+        counts
+    }
+
     pub(crate) fn dyads(&self) -> Dyads {
         self.dyads
     }
@@ -101,9 +111,9 @@ impl Statistics {
     }
 
     #[inline(always)]
-    pub(crate) fn count_into(&self, graph: &Graph, counts: &mut [f64]) {
+    pub(crate) fn count_into(&self, graph: &impl Countable, counts: &mut [f64]) {
         assert_eq!(graph.dyads(), self.dyads, "the statistics are for another kind or size of graph");
-        let vertices = graph.vertices();
+        let vertices = self.dyads.vertices;
         let degrees = |ends: Ends| ends.rows(self.dyads).map(|row| graph.degree(row));
         let mut censuses = Censuses { graph, taken: Vec::new() };
         for ((shape, function), count) in self.shapes.iter().zip(&self.functions).zip(counts) {
@@ -120,7 +130,7 @@ impl Statistics {
                 &Shape::ByPartners(pairs, path, _) => function
                     .iter()
                     .zip(censuses.of(pairs, path))
-                    .map(|(value, &pairs)| value * f64::from(pairs))
+                    .map(|(value, &pairs)| value * pairs as f64)
                     .sum(),
                 Shape::Triangles => censuses.partners_of_edges(Path::Otp) / 3.0,
                 &Shape::Triples { transitive, cyclic } => {
@@ -146,78 +156,35 @@ impl Statistics {
 }
 
 #[inline(always)]
-fn sum_over_edges(graph: &Graph, value: impl Fn(usize, usize) -> f64) -> f64 {
+fn sum_over_edges(graph: &impl Countable, value: impl Fn(usize, usize) -> f64) -> f64 {
     let mut sum = 0.0;
     graph.for_each_edge(|i, j| sum += value(i, j));
     sum
 }
 
 #[inline(always)]
-fn returned_arcs(graph: &Graph) -> f64 {
+fn returned_arcs(graph: &impl Countable) -> f64 {
     sum_over_edges(graph, |i, j| f64::from(graph.has(j, i)))
 }
 
 /// The censuses of a graph that have been taken, since many statistics share one.
-struct Censuses<'a> {
-    graph: &'a Graph,
-    taken: Vec<((Pairs, Path), Vec<u32>)>,
+struct Censuses<'a, G> {
+    graph: &'a G,
+    taken: Vec<((Pairs, Path), Vec<u64>)>,
 }
 
-impl Censuses<'_> {
+impl<G: Countable> Censuses<'_, G> {
     #[inline(always)]
-    fn of(&mut self, pairs: Pairs, path: Path) -> &[u32] {
+    fn of(&mut self, pairs: Pairs, path: Path) -> &[u64] {
         let place = self.taken.iter().position(|(key, _)| *key == (pairs, path)).unwrap_or(self.taken.len());
         if place == self.taken.len() {
-            self.taken.push(((pairs, path), pairs_by_partners(self.graph, pairs, path)));
+            self.taken.push(((pairs, path), self.graph.census(pairs, path)));
         }
         &self.taken[place].1
     }
 
     #[inline(always)]
     fn partners_of_edges(&mut self, path: Path) -> f64 {
-        (0..)
-            .zip(self.of(Pairs::Tied, path))
-            .map(|(partners, &edges)| partners * u64::from(edges))
-            .sum::<u64>() as f64
+        (0..).zip(self.of(Pairs::Tied, path)).map(|(partners, &edges)| partners * edges).sum::<u64>() as f64
     }
-}
-
-/// How many of some pairs have 0, 1, 2 … shared partners.
-#[inline(always)]
-pub fn pairs_by_partners(graph: &Graph, pairs: Pairs, path: Path) -> Vec<u32> {
-    let mut census = vec![0; graph.vertices()];
-    if pairs == Pairs::Tied {
-        graph.for_each_edge(
-            #[inline(always)]
-            |i, j| {
-                let [ours, theirs] = path.rows(graph, [i, j]);
-                census[graph.overlap::<0>(ours, theirs)] += 1;
-            },
-        );
-        return census;
-    }
-    let among = pairs.vertices(graph.dyads());
-    let is_directed = graph.kind().is_directed();
-    // Most pairs of a sparse graph have no partner, so only those that a path of two edges reaches are visited.
-    let mut reached = vec![0; graph.row(0).len()];
-    for i in among.clone() {
-        let ours = path.rows(graph, [i, i])[0];
-        reached.fill(0);
-        graph.for_shared::<0>(ours, ours, |partner| {
-            let onward = if path.enters()[1] { partner } else { graph.in_row(partner) };
-            reached.iter_mut().zip(graph.row(onward)).for_each(|(reached, word)| *reached |= word);
-        });
-        let others = (0..)
-            .zip(&reached)
-            .flat_map(|(index, &word)| crate::bits::ones(word).map(move |bit| 64 * index + bit));
-        for j in others
-            .filter(|&j| (i < j || is_directed && i != j) && !(pairs == Pairs::Untied && graph.has(i, j)))
-        {
-            census[graph.overlap::<0>(ours, path.rows(graph, [i, j])[1])] += 1;
-        }
-    }
-    let in_all = crate::graph::dyads(among.len()) * (1 + usize::from(is_directed));
-    let left_out = if pairs == Pairs::Untied { graph.edge_count() } else { 0 };
-    census[0] = (in_all - left_out) as u32 - census.iter().sum::<u32>();
-    census
 }

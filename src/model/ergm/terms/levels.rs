@@ -1,6 +1,7 @@
 //! Which of an attribute's levels a term has statistics for, as ergm's `levels` chooses them.
 
 use crate::error::{Result, invalid, require};
+use crate::graph::Network;
 use crate::model::ergm::statistics::{Role, Statistic};
 use crate::model::ergm::values::Value;
 use crate::text::normalised;
@@ -110,4 +111,16 @@ pub fn choose(
             chosen.iter().map(|&place| with_role(place, level(false))).chain(others).collect()
         }
     }
+}
+
+/// Refuses a statistic for each of so many levels that their values for each vertex would fill the memory.
+pub fn check_count(name: &str, labels: &[String], network: &Network) -> Result<()> {
+    const MOST_VALUES: usize = 1 << 25;
+    let most = MOST_VALUES / network.names().len();
+    require!(
+        labels.len() <= most,
+        "on this many vertices, a term may have a statistic for up to {most} levels, and {name:?} has {}",
+        labels.len()
+    );
+    Ok(())
 }

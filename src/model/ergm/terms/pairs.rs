@@ -6,6 +6,7 @@ use crate::error::{Result, require};
 use crate::graph::{Levels, Network, NetworkKind};
 use crate::model::ergm::shape::{Ends, PairValues, Shape};
 use crate::model::ergm::statistics::Statistic;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 /// The most levels that `nodemix` pairs.
@@ -54,13 +55,15 @@ fn matching(arguments: &Arguments) -> Result<Expand> {
     expanding(move |network| {
         let Levels { labels, classes, is_order_certain } = network.levels(&name, 0..network.names().len())?;
         if !by_level {
-            let counted = places_or_all(&selection, &labels, is_order_certain)?;
+            let counted: HashSet<_> =
+                places_or_all(&selection, &labels, is_order_certain)?.into_iter().collect();
             // Each vertex of another level gets a class of its own.
             let class =
                 |(own, &class): (u32, &u32)| if counted.contains(&(class as usize)) { class } else { own };
             let classes = (labels.len() as u32..).zip(&classes).map(class).collect();
             return Ok(vec![Statistic::new(format!("nodematch.{name}"), Shape::SameClass(classes))]);
         }
+        levels::check_count(&name, &labels, network)?;
         let of_level = |(level, label): (u32, &String)| {
             let classes = (1..).zip(&classes).map(|(own, &class)| if class == level { 0 } else { own });
             Statistic::new(format!("nodematch.{name}.{label}"), Shape::SameClass(classes.collect()))

@@ -113,6 +113,7 @@ fn factor(arguments: &Arguments, ends: Ends) -> Result<Expand> {
             labels.len() > 1 || selection.is_some(),
             "{term} needs two levels or more, and {name:?} has one"
         );
+        levels::check_count(&name, &labels, network)?;
         let of_level = |(level, label): (u32, &String)| {
             let indicator = classes.iter().map(|&class| f64::from(class == level)).collect();
             Statistic::new(format!("{term}.{name}.{label}"), end_values(network, ends, indicator))
