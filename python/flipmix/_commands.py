@@ -8,7 +8,7 @@ from typing import TypeVar, Unpack
 
 from . import _core, _options
 from ._listener import Listener
-from ._result import Result, Sample
+from ._result import Origin, Result, Sample
 from ._values import Values, keywords_of, path_of
 
 Function = TypeVar("Function", bound=Callable[..., Result])
@@ -25,7 +25,7 @@ def _call(kind: type[Kind], command: str, options: Mapping[str, object], folders
         values = Values(command, keywords)
         paths = [path_of("folder", folder) for folder in folders]
         reply = _core.call(command, list(values.given.items()), paths, None, listener.hear)
-    return kind(reply, values.notes + listener.notes, values.labels)
+    return kind(reply, values.notes + listener.notes, Origin(values.labels, values.is_igraph))
 
 
 def _with_keywords(function: Function) -> Function:

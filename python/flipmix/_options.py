@@ -81,7 +81,7 @@ class TargetOptions(TypedDict, total=False):
     east: Numbers | None
     fa: Numbers | None
     n: Counts | None
-    kernel: Literal["lazy", "metropolis", "glauber", "scan", "checkerboard", "swap", "tnt", "triadic"] | None
+    kernel: Literal["lazy", "metropolis", "glauber", "scan", "checkerboard", "swap", "switch", "tnt", "triadic"] | None
 
 
 class FormulaOptions(TypedDict, total=False):
@@ -91,6 +91,11 @@ class FormulaOptions(TypedDict, total=False):
     max_degree: int | None
     max_out_degree: int | None
     max_in_degree: int | None
+    constraint: Literal["edges", "degrees", "odegrees", "idegrees"] | None
+    fixed: Data
+    fixed_blocks: str | None
+    free_blocks: str | None
+    missing: Data
 
 
 class ModelOptions(TargetOptions, FormulaOptions, NetworkOptions, total=False):

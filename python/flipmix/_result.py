@@ -7,7 +7,7 @@ import io
 import json
 from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,19 @@ from ._options import FilePath
 from ._values import path_of
 
 if TYPE_CHECKING:
+    import igraph
     import networkx
     import pandas
+
+MOST_MATRIX_VERTICES = 2048
+
+
+class Origin(NamedTuple):
+    """What the call knew of the user's own objects."""
+
+    labels: Mapping[str, Hashable]
+    """Their vertices, in their order, by the text that stands for each."""
+    is_igraph: bool
 
 
 class _PickledReply:
@@ -42,11 +53,11 @@ class Result:
     pickled, copied and saved.
     """
 
-    def __init__(self, reply: _core.Reply, notes: list[str], labels: Mapping[str, Hashable]) -> None:
+    def __init__(self, reply: _core.Reply, notes: list[str], origin: Origin) -> None:
         self.notes = notes
         """What was read, assumed or dropped."""
         self._reply = reply
-        self._labels = labels
+        self._origin = origin
         self._json: dict[str, Any] = json.loads(reply.json())
 
     def __getattr__(self, name: str) -> Any:
@@ -62,7 +73,7 @@ class Result:
         return np.array(traces, dtype=np.float64).reshape(shape)
 
     def __reduce__(self) -> tuple[type["Result"], tuple[object, ...]]:
-        return type(self), (_PickledReply(self._reply), self.notes, self._labels)
+        return type(self), (_PickledReply(self._reply), self.notes, self._origin)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self._json]
@@ -83,7 +94,7 @@ class Result:
 
     def _specialised(self) -> "Result":
         """This result as a Sample, if it is one."""
-        return Sample(self._reply, self.notes, self._labels) if self._json["command"] == "sample" else self
+        return Sample(self._reply, self.notes, self._origin) if self._json["command"] == "sample" else self
 
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with `--json`, as plain dicts and lists."""
@@ -131,7 +142,7 @@ class Sample(Result):
     @functools.cached_property
     def names(self) -> list[Hashable]:
         """The vertices or sites, in the order that the arrays have. Those of a graph object are its own."""
-        return [self._labels.get(name, name) for name in self._reply.names() or []]
+        return [self._origin.labels.get(name, name) for name in self._reply.names() or []]
 
     @functools.cached_property
     def values(self) -> NDArray[np.float64]:
@@ -152,10 +163,39 @@ class Sample(Result):
         spins = self._reply.spins()
         if spins is not None:
             return np.frombuffer(spins, np.int8).reshape(-1, len(self.names)).copy()
+        if len(self.names) > MOST_MATRIX_VERTICES:
+            raise ValueError("these graphs are too large for matrices; take `edge_lists` or `graphs`")
         matrices = np.zeros((len(self.edge_lists), len(self.names), len(self.names)), np.int8)
         for matrix, edges in zip(matrices, self.edge_lists, strict=True):
             matrix[edges[:, 0], edges[:, 1]] = 1
         return matrices if self.model.directed else matrices | matrices.transpose(0, 2, 1)
+
+    @functools.cached_property
+    def graphs(self) -> list[Any]:
+        """The kept graphs: igraph's if `graph` was one of those, and otherwise networkx's."""
+        return self.to_igraph() if self._origin.is_igraph else self.to_networkx()
+
+    def to_igraph(self) -> list["igraph.Graph"]:
+        """The kept graphs, with their vertices' attributes. Those of a graph object keep their order."""
+        import igraph
+
+        edge_lists = self.edge_lists
+        places = {name: place for place, name in enumerate(self.names)}
+        order = [places.pop(name) for name in self._origin.labels.values() if name in places] + [*places.values()]
+        columns: dict[str, list[Any]] = {
+            attribute: [_typed(cells[place], kind) if cells[place] else None for place in order]
+            for attribute, kind, cells in self._reply.attributes()
+        }
+        names = [self.names[place] for place in order]
+        if names != list(range(len(names))):
+            columns["name"] = names
+        if self.model.bipartite is not None:
+            columns["type"] = [place >= self.model.bipartite for place in order]
+        numbers = np.argsort(order)
+        return [
+            igraph.Graph(len(order), numbers[edges].tolist(), self.model.directed, vertex_attrs=columns)
+            for edges in edge_lists
+        ]
 
     def to_networkx(self) -> list["networkx.Graph"]:
         """The kept graphs, with their vertices' attributes. Two modes are in the attribute "bipartite"."""

@@ -14,7 +14,9 @@ from . import _core, _data
 
 PATHS = ("out", "burnin", "coef_file")
 """The keywords that take nothing but a path."""
-DATA = ("graph", "couplings", "polynomial", "fields", "attributes", "levels", "start_file", "weights")
+PAIR_LISTS = ("fixed", "missing")
+"""Those that list some pairs of a graph's vertices."""
+DATA = ("graph", "couplings", "polynomial", "fields", "attributes", "levels", "start_file", "weights", *PAIR_LISTS)
 """Those that take a path or an object."""
 SITE_TARGETS = {"ising", "hardcore", "density"}
 """Those under which a graph holds the sites, and is no state."""
@@ -56,6 +58,7 @@ class Values:
         self.given: dict[str, object] = {}
         self.labels: dict[str, Hashable] = {}
         """The user's own vertices, by the text that stands for each."""
+        self.is_igraph = hasattr(keywords.get("graph"), "get_edgelist")
         self.notes: list[str] = []
         self._command = command
         self._keywords = keywords
@@ -116,7 +119,7 @@ class Values:
             return _data.of_numbers(value)
         if keyword == "couplings" and (vartype := _data.vartype_of(value)):
             return self._dimod(value, vartype)
-        return _data.of_pairs(value, may_list_edges=keyword == "graph" or is_start)
+        return _data.of_pairs(value, may_list_edges=keyword in ("graph", *PAIR_LISTS) or is_start)
 
     def _polynomial(self, value: Any) -> _data.Content:
         terms = _data.terms_of(value)

@@ -1,10 +1,11 @@
 //! A command's answer, in forms that Python takes over cheaply.
 
 use flipmix::experiment::{Report, SampleReport};
-use flipmix::graph::{Attribute, AttributeKind, Graph};
+use flipmix::graph::{Attribute, AttributeKind, SparseGraph};
 use flipmix::model::State;
 use flipmix::output::{self, Figure};
 use pyo3::prelude::*;
+use std::borrow::Cow;
 
 /// An attribute's name, whether it is "text", "number" or "logical", and its values as text.
 type Column = (String, &'static str, Vec<String>);
@@ -85,10 +86,10 @@ impl Reply {
 
     /// For each kept graph, the two ends of each edge as 32-bit integers.
     fn edges(&self) -> Option<Vec<Vec<u8>>> {
-        let ends = |(_, graph): &(u32, Graph)| {
+        let ends = |(_, graph): (u32, Cow<SparseGraph>)| {
             graph.edges().flat_map(|(i, j)| [i as u32, j as u32]).flat_map(u32::to_ne_bytes).collect()
         };
-        Some(self.sample().filter(|sample| sample.network().is_some())?.graphs.iter().map(ends).collect())
+        Some(self.sample().filter(|sample| sample.network().is_some())?.sparse_graphs().map(ends).collect())
     }
 
     /// The kept states of a spin system, with a signed byte for each site.

@@ -3,6 +3,7 @@
 import copy
 import pickle
 
+import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -74,3 +75,16 @@ def test_a_copy_is_the_whole_result_and_saves_as_out_would(duplicate, tmp_path):
     assert [graph.edges for graph in duplicate(sample).to_networkx()] == [graph.edges for graph in sample.to_networkx()]
     with pytest.raises(ValueError, match="another result"):
         duplicate(sample).save(tmp_path / "saved")
+
+
+def test_null_networks_are_of_the_kind_that_went_in():
+    karate = nx.Graph(nx.karate_club_graph().edges())
+    options = {"constraint": "degrees", "monitor": "triangle", "chains": 50, "steps": 2000, "seed": 1}
+    drawn = flipmix.sample(graph=karate, fixed=[(0, 1)], **options)
+    assert all(dict(graph.degree) == dict(karate.degree) and graph.has_edge(0, 1) for graph in drawn.graphs)
+    assert drawn.statistics.observed[1] == 45 and 2 / 51 <= drawn.statistics.p[1] <= 1
+
+    two_modes = igraph.Graph.Bipartite([True, False, True, False, False], [(0, 1), (0, 3), (2, 1), (2, 4)])
+    for graph in flipmix.sample(graph=two_modes, **options).graphs:
+        assert isinstance(graph, igraph.Graph) and graph.degree() == two_modes.degree()
+        assert graph.vs["type"] == two_modes.vs["type"]
