@@ -2,7 +2,7 @@
 
 burnin <- function(object, coef = NULL, constraints = NULL, ..., quiet = !interactive()) {
   with_model(object, coef, constraints, function(model, folder) {
-    if (!model$is_ergms_chain && is.null(list(...)$kernel)) {
+    if (!model$is_ergms_chain && is.null(model$conserved) && is.null(list(...)$kernel)) {
       warning("flipmix lacks this model's proposal, ", model$proposal, ", so the burn-in is for tnt", call. = FALSE)
     }
     answer <- ask("burnin", model, list(...), quiet)
@@ -27,9 +27,11 @@ draw <- function(object, n = 1, coef = NULL, constraints = NULL, ..., quiet = !i
     values <- utils::read.csv(file.path(options$out, "statistics.csv"), nrows = n)[-1]
     statistics <- sweep(as.matrix(values), 2, constants_of(answer$statistics$name, model), "+")
     colnames(statistics) <- ergm_names(answer$statistics$name, model)
+    observed <- answer$statistics$observed + constants_of(answer$statistics$name, model)
     structure(
       read_networks(file.path(options$out, "graphs"), model$network),
-      stats = statistics, observed = model$observed, answer = answer, class = c("flipmix_draws", "list")
+      stats = statistics, observed = stats::setNames(observed, colnames(statistics)), answer = answer,
+      class = c("flipmix_draws", "list")
     )
   })
 }
@@ -63,7 +65,8 @@ ask <- function(command, model, options, quiet) {
   }
   # Without a seed, set.seed() decides, unless a stored result has its own.
   seed <- if (is.null(options$out) || !dir.exists(options$out)) sample.int(.Machine$integer.max, 1)
-  options <- utils::modifyList(c(list(kernel = model$kernel, seed = seed), model$bounds), options)
+  kernel <- if (is.null(model$conserved)) model$kernel
+  options <- utils::modifyList(c(list(kernel = kernel, seed = seed), model$bounds), options)
   run_flipmix(c(command, model$arguments, as_flags(options)), quiet)
 }
 

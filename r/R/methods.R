@@ -13,7 +13,11 @@ print.flipmix_burnin <- function(x, ...) {
       "That is not proved, but the starts and probes gave no evidence against it.\n"
     })
     interval <- if (is.null(x$thinning)) "" else sprintf(", MCMC.interval = %d", x$thinning)
-    cat(sprintf("MCMC.burnin = %d%s\n", x$burnin, interval))
+    cat(if (is.null(x$burnin_per_edge)) {
+      sprintf("MCMC.burnin = %d%s\n", x$burnin, interval)
+    } else {
+      sprintf("That is %.3g steps for each edge, holds included, where ten are usual.\n", x$burnin_per_edge)
+    })
   }
   invisible(x)
 }
@@ -23,8 +27,10 @@ print.flipmix_draws <- function(x, ...) {
   warn_if_degenerate(answer)
   cat(sprintf("%d independent networks, each after %d %s steps\n", length(x), answer$steps, answer$kernel))
   statistics <- attr(x, "stats")
-  observed <- attr(x, "observed")[colnames(statistics)]
-  print(cbind(observed, mean = colMeans(statistics), sd = apply(statistics, 2, stats::sd)), digits = 4)
+  spread <- cbind(mean = colMeans(statistics), sd = apply(statistics, 2, stats::sd))
+  tests <- vapply(answer$statistics[c("z", "p")], as.double, double(ncol(statistics)))
+  tests <- matrix(tests, ncol = 2, dimnames = list(NULL, c("z", "p")))
+  print(cbind(observed = attr(x, "observed"), spread, tests), digits = 4)
   invisible(x)
 }
 
@@ -71,7 +77,7 @@ plot.flipmix_draws <- function(x, ...) {
   in_panels(colnames(statistics), function(name) {
     observed <- attr(x, "observed")[[name]]
     bins <- graphics::hist(statistics[, name], plot = FALSE)
-    plot(bins, xlim = range(bins$breaks, observed), main = name, xlab = "value (dashed: observed)", ...)
+    plot(bins, xlim = range(bins$breaks, observed, na.rm = TRUE), main = name, xlab = "value (dashed: observed)", ...)
     graphics::abline(v = observed, col = orange, lty = 2, lwd = 2)
   })
   invisible(x)

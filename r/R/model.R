@@ -9,8 +9,12 @@ read_model <- function(object, coef, constraints) {
   } else if (inherits(object, "formula") && length(object) == 3) {
     if (is.null(coef)) stop("a formula needs its coefficients, in `coef`", call. = FALSE)
     model <- list(formula = object, network = ergm::ergm.getnetwork(object))
+  } else if (network::is.network(object)) {
+    if (!is.null(coef) || is.null(constraints)) stop("a network takes `constraints`, and no `coef`", call. = FALSE)
+    object <- formula_of(quote(edges), object, globalenv())
+    return(read_model(object, 0, constraints))
   } else {
-    stop("`object` must be a fit from ergm(), or a formula with a network on its left", call. = FALSE)
+    stop("`object` must be a fit, a formula with a network on its left, or a network", call. = FALSE)
   }
   check_network(model$network)
   is_partly_observed <- !is.null(ergm::`%ergmlhs%`(model$network, "obs.constraints")) ||
@@ -20,8 +24,7 @@ read_model <- function(object, coef, constraints) {
   model$observed <- unlist(lapply(model$terms, `[[`, "observed"))
   model$coef <- match_coefficients(coef, names(model$observed))
   proposal <- proposal_of(object, model$coef, constraints)
-  model$bounds <- read_bounds(proposal$arguments$constraints, network::is.directed(model$network))
-  c(model, read_kernel(proposal))
+  c(model, read_constraints(proposal$arguments$constraints, model$network), read_kernel(proposal))
 }
 
 refuse <- function(what, remedy = NULL) {
@@ -29,14 +32,7 @@ refuse <- function(what, remedy = NULL) {
 }
 
 check_network <- function(net) {
-  # The program knows its own limit, and ergm may take minutes over the terms of a network beyond it.
-  size <- list(vertices = network::network.size(net), p = 0.5, steps = 0, chains = 1, backend = "cpu")
-  tryCatch(
-    run_flipmix(c("sample", as_flags(size))),
-    flipmix_error = function(error) refuse("a network of this size", conditionMessage(error))
-  )
   if (!is.null(ergm::`%ergmlhs%`(net, "response"))) refuse("a valued model")
-  if (network::network.naedgecount(net) > 0) refuse("a network with missing dyads", "impute them first")
   if (network::has.loops(net)) refuse("a network that allows loops")
   if (network::is.multiplex(net) || network::is.hyper(net)) refuse("a multiplex network or a hypergraph")
   if (network::is.bipartite(net) && network::is.directed(net)) refuse("a directed bipartite network")
@@ -48,27 +44,6 @@ proposal_of <- function(object, coef, constraints) {
   arguments <- list(object, coef = coef, return.args = "ergm_state")
   arguments$constraints <- constraints
   suppressMessages(do.call(stats::simulate, arguments))$object$proposal
-}
-
-# The options that stand for a proposal's constraints. Its hints have a finite priority, and leave the law as it is.
-read_bounds <- function(constraints, is_directed) {
-  options <- if (is_directed) c(maxout = "max_out_degree", maxin = "max_in_degree") else c(maxout = "max_degree")
-  bounds <- list()
-  for (index in which(names(constraints) != ".attributes")) {
-    constraint <- constraints[[index]]
-    if (isTRUE(is.finite(constraint$priority))) next
-    limits <- lapply(constraint[c("maxout", "maxin", "minout", "minin")], function(limit) unique(c(limit)))
-    limits <- Filter(function(limit) !all(is.na(limit)), limits)
-    is_plain <- names(constraints)[index] == "bd" && is.null(constraint$attribs) &&
-      all(names(limits) %in% names(options)) && all(lengths(limits) == 1)
-    if (!is_plain) {
-      refuse(paste("the constraint", names(constraints)[index]), "it knows only bd() with one maxout or maxin")
-    }
-    own <- stats::setNames(limits, options[names(limits)])
-    if (length(bounds) > 0 && !identical(bounds, own)) refuse("two bd() that differ", "give just one")
-    bounds <- own
-  }
-  Filter(is.finite, bounds)
 }
 
 # Each term with its call, its observed statistics, and whether it is dyad-independent.

@@ -24,7 +24,7 @@ carry_terms <- function(model, folder) {
     cause <- disagreement(terms, graph, folder)
     if (!is.null(cause)) refuse("this formula", cause)
   }
-  model$arguments <- c(graph, term_arguments(terms, model$coef, folder))
+  model$arguments <- c(graph, term_arguments(terms, model$coef, folder), constraint_arguments(model, folder))
   model$carried_names <- unlist(lapply(terms, `[[`, "names"))
   model$constants <- unname(unlist(lapply(terms, `[[`, "constants")))
   model
@@ -80,9 +80,10 @@ term_arguments <- function(terms, coef, folder) {
 # Why flipmix does not give these terms ergm's statistics; or NULL, if it does. No chain takes a step.
 disagreement <- function(terms, graph, folder) {
   expected <- unlist(lapply(terms, `[[`, "observed"))
-  model <- c(graph, term_arguments(terms, 0 * expected, folder))
+  # With its edges fixed, a network of any size can have these coefficients.
+  model <- c(graph, term_arguments(terms, 0 * expected, folder), "--constraint=edges")
   answer <- tryCatch(
-    run_flipmix(c("sample", model, "--steps=0", "--chains=1", "--kernel=glauber", "--backend=cpu")),
+    run_flipmix(c("sample", model, "--steps=0", "--chains=1", "--backend=cpu")),
     flipmix_error = conditionMessage
   )
   if (is.character(answer)) {

@@ -15,7 +15,8 @@ draw(object, n = 1, coef = NULL, constraints = NULL, ..., quiet = !interactive()
 goodness_of_fit(object, coef = NULL, constraints = NULL, ..., quiet = !interactive())
 }
 \arguments{
-\item{object}{A fit from \code{\link[ergm]{ergm}}, or a formula with a network on its left.}
+\item{object}{A fit from \code{\link[ergm]{ergm}}, a formula with a network on its left, or a network. A network
+  stands for the uniform law under \code{constraints}.}
 \item{n}{The number of networks.}
 \item{coef}{The coefficients, in the formula's order or by name; by default the fit's.}
 \item{constraints}{A formula such as \code{~bd(maxout = 5)}; by default the fit's.}
@@ -28,8 +29,11 @@ The \code{flipmix} program must be on the path, or be named by the environment v
 
 Before any work, flipmix must count the same statistics in the observed network as ergm does.
 A dyad-independent term that it lacks or counts otherwise goes over as a covariate matrix that ergm computes.
-Any other such term is an error, as are curved terms, missing dyads, \code{obs.constraints}, valued networks,
-and constraints other than \code{bd} with one \code{maxout} or \code{maxin}. Constraints count wherever ergm
+Any other such term is an error, as are curved terms, \code{obs.constraints} and valued networks.
+
+The constraints are \code{edges}, \code{degrees} and its kin, \code{bd} with one \code{maxout} or \code{maxin}, and all that
+hold pairs, such as \code{blocks}, \code{fixedas} and \code{observed}. Under \code{degrees} a rejected switch counts as a
+step, so the draws have the model's law, which those of \code{simulate} have not. Constraints count wherever ergm
 takes them from: the call, the network and \code{MCMC.prop}.
 
 A coefficient may be infinite. Under one such as that of \code{degree(5)}, ergm's chain cannot carry a vertex past

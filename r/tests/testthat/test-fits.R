@@ -73,10 +73,29 @@ test_that("constraints count wherever ergm takes them from", {
   expect_error(draw(bounded ~ edges, coef = 1, max_degree = 9), "its own bound")
   expect_error(draw(families ~ edges, 3, coef = 1, graphs = 2), "leave out `graphs`")
   expect_true("triangle" %in% colnames(attr(draw(families ~ edges, coef = 1, monitor = ~triangle), "stats")))
-  expect_error(draw(hinted(~ sparse + blocks("class", levels2 = 1))), "the constraint blocks")
+  is_first <- families %v% "class" == sort(families %v% "class")[1]
+  blocked <- draw(hinted(~ sparse + blocks("class", levels2 = 1)), coef = 1, seed = 1)[[1]]
+  expect_equal(blocked[is_first, is_first], families[is_first, is_first])
   expect_length(draw(hinted(~ sparse + strat("class")), seed = 1), 1)
   partly <- fit_of(families ~ edges, obs.constraints = ~ Dyads(fix = ~ nodematch("class")))
   expect_error(draw(partly), "obs.constraints")
+})
+
+test_that("a network goes in, and null networks come out", {
+  drawn <- draw(samplike, 200, constraints = ~ odegrees + idegrees, monitor = ~mutual, seed = 1)
+  expect_equal(colSums(drawn[[200]][, ]), colSums(samplike[, ]))
+  expect_equal(drawn[[1]] %v% "group", samplike %v% "group")
+  expect_gt(attr(drawn, "answer")$statistics$z[2], 4)
+  expect_output(print(drawn), "mutual +28")
+  expect_output(print(burnin(families, constraints = ~degrees, seed = 1)), "steps for each edge")
+})
+
+test_that("missing pairs are drawn given the rest, in a network of any size", {
+  partly <- network.initialize(3000, directed = FALSE)
+  partly[cbind(c(1, 2), c(2, 3))] <- 1
+  partly[1, 3] <- NA
+  drawn <- draw(partly ~ edges + triangle, 400, coef = c(-1, 1), constraints = ~observed, seed = 1)
+  expect_lt(abs(mean(attr(drawn, "stats")[, "triangle"]) - 0.5), 4 * 0.025)
 })
 
 test_that("hamming keeps its constant in every answer", {
@@ -100,13 +119,9 @@ test_that("the infinite coefficients that ergm fits are taken", {
 })
 
 test_that("what cannot be carried over stops with its name", {
-  unknown <- families
-  unknown[1, 2] <- NA
-  expect_error(burnin(unknown ~ edges, coef = -1), "missing dyads")
   expect_error(burnin(families ~ edges + gwesp(), coef = c(-1, 0.1, 0.5)), "curved term gwesp")
-  expect_error(burnin(families ~ triangle, coef = 0.1, constraints = ~edges), "the constraint edges")
+  expect_error(burnin(families ~ triangle, coef = 0.1, constraints = ~degreedist), "the constraint degreedist")
   expect_error(burnin(families ~ edges + cycle(4), coef = c(-1, 0.1)), "the term cycle\\(4\\)")
-  expect_error(burnin(network.initialize(3000) ~ edges + nodefactor("x"), coef = 1), "network of this size")
   expect_error(burnin(families ~ edges, coef = c(triangle = 1)), "names of `coef`")
   expect_error(draw(families ~ edges + triangle, coef = c(-4, 0.8), max_steps = 1e5, seed = 1), "two phases")
 })
