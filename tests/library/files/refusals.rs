@@ -43,7 +43,7 @@ fn an_open_question_names_the_parameter_that_settles_it() {
 
 #[test]
 fn what_cannot_be_read_is_named_with_its_place() {
-    let many: String = (0..1100).map(|index| format!("a{index} b{index}\n")).collect();
+    let many: String = (0..=1 << 19).map(|index| format!("a{index} b{index}\n")).collect();
     let entity = graphml("", "<node id='a'><data key='k'>&e;</data></node>")
         .replace("<graphml>", "<!DOCTYPE graphml [<!ENTITY e 'x'>]><graphml>");
     for (graph, cause) in [
