@@ -211,8 +211,9 @@ fn check_columns(names: &[&str]) -> Result<()> {
     }
     let is_next_letter =
         matches!((before_last.as_bytes(), last.as_bytes()), (&[letter], &[next]) if next == letter + 1);
+    let has_first_stem = stem(last).len() > 1 && stem(last) == stem(first);
     require!(
-        !is_next_letter && !(stem(last).len() > 1 && stem(last) == stem(first)),
+        !is_next_letter && !has_first_stem,
         "the last column, {last:?}, looks like a site; name it \"coefficient\" if it is that, or else add one"
     );
     Ok(())
