@@ -89,9 +89,12 @@ fn misfit_of(draws: impl Iterator<Item = Graph>, law: &[(Graph, f64)]) -> f64 {
 }
 
 fn assert_has_law(model: &Ergm, is_held: impl Fn(usize, usize) -> bool) {
+    let law = law(model, is_held);
+    // The χ² needs ten draws of a graph.
+    let chains = CHAINS.max(12 * law.len() as u32);
     let draws =
-        sample(model, Start::Observed, 1000, CHAINS, CHAINS).graphs.into_iter().map(|(_, graph)| graph);
-    let misfit = misfit_of(draws, &law(model, is_held));
+        sample(model, Start::Observed, 1000, chains, chains).graphs.into_iter().map(|(_, graph)| graph);
+    let misfit = misfit_of(draws, &law);
     assert!(misfit < 4.0, "{model}: {misfit}");
 }
 
