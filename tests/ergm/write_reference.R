@@ -13,22 +13,30 @@ any_terms <- c(
   "nodemix('g')", "nodemix('k', levels2 = TRUE)", "nodemix('g', levels2 = c(2, 4))", "nodemix('g', levels2 = -(1:2))",
   "dsp(0:3)", "gwdsp(1 / 4, fixed = TRUE)", "gwnsp(log(2), fixed = TRUE)"
 )
-undirected_terms <- c("degree(0:4)", "concurrent", "kstar(1:3)")
-one_mode_terms <- c(
-  "triangle", "esp(0:3)", "nsp(0:2)", "gwesp(0, fixed = TRUE)", "gwesp(0.5, fix = TRUE)", "nodemix('g', levels = -1)"
+undirected_terms <- c(
+  "degree(0:4)", "concurrent", "kstar(1:3)", "degree1.5", "degrange(c(1, 3), c(3, Inf))", "degrange(2, 99)",
+  "degrange(1:2, 4, by = 'g')", "degree(1:3, by = 'k')", "degree(2, by = 'g', levels = -1)", "concurrent(by = 'g')"
 )
+one_mode_terms <- c(
+  "triangle", "esp(0:3)", "nsp(0:2)", "gwesp(0, fixed = TRUE)", "gwesp(0.5, fix = TRUE)", "nodemix('g', levels = -1)",
+  "transitiveties", "cyclicalties"
+)
+plain_terms <- c("gwdegree(0.7, fixed = TRUE)", "triadcensus", "triadcensus(levels = 0:3)", "sociality")
 typed <- function(terms) c(outer(terms, c("OTP", "ITP", "OSP", "ISP"), sprintf))
 directed_terms <- c(
   "mutual", "ttriple", "ctriple", "idegree(0:3)", "odegree(c(0, 2))", "istar(1:3)", "ostar(2)",
   "gwidegree(0.3, fixed = TRUE)", "gwodegree(1, fixed = TRUE)", "nodeifactor('g')", "nodeofactor('k', levels = 1)",
   "nodeicov('x')", "nodeocov('x')", "dgwesp(0.5, fixed = TRUE)", "dgwdsp(0.5, fixed = TRUE, type = 'ISP')",
+  "idegree1.5", "odegree1.5", "idegrange(2, 4)", "odegrange(3, by = 'k')", "idegree(2:3, by = 'g')", "asymmetric",
+  "mutual(same = 'g')", "sender", "receiver(nodes = c(4, 2))",
   typed(c("gwesp(0.5, fixed = TRUE, type = '%s')", "gwdsp(0.5, fixed = TRUE, type = '%s')")),
   typed(c("gwnsp(0.5, fixed = TRUE, type = '%s')", "esp(0:2, type = '%s')", "dsp(0:2, type = '%s')"))
 )
 bipartite_terms <- c(outer(
   c(
     "b%dstar(1:3)", "b%ddegree(0:3)", "b%dfactor('g')", "b%dfactor('k', levels = -2)", "b%dcov('x')",
-    "gwb%ddegree(0.5, fixed = TRUE)", "gwb%ddsp(0.5, fixed = TRUE)", "b%ddsp(0:2)"
+    "gwb%ddegree(0.5, fixed = TRUE)", "gwb%ddsp(0.5, fixed = TRUE)", "b%ddsp(0:2)", "b%ddegrange(1, 3)",
+    "b%dconcurrent", "b%dconcurrent(by = 'g')", "b%ddegree(1:2, by = 'g')"
   ),
   1:2, sprintf
 ))
@@ -84,7 +92,7 @@ describe <- function(net, terms, models) {
 }
 
 reference <- list(
-  describe(random_network(12), c(any_terms, undirected_terms, one_mode_terms, "gwdegree(0.7, fixed = TRUE)"), list(
+  describe(random_network(12), c(any_terms, undirected_terms, one_mode_terms, plain_terms), list(
     list(
       "edges + absdiff('x') + edgecov('w') + nodemix('g', levels2 = 2:3) + isolates + concurrent + degree(2)",
       c(-1.5, -0.8, 0.3, 0.4, -0.5, 0.6, 0.3, 0.2)

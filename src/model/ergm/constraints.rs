@@ -34,9 +34,11 @@ impl Constraint {
     pub fn all(statistics: &Statistics, coefficients: &[f64]) -> Result<Vec<Self>> {
         let constraint = |(statistic, coefficient): (usize, &f64)| {
             let (name, dyads) = (&statistics.names()[statistic], statistics.dyads());
+            let (spelling, extreme) =
+                if *coefficient > 0.0 { ("Inf", "greatest") } else { ("-Inf", "least") };
             let (shape, sign, rule) = penalty(&statistics.shapes()[statistic], *coefficient > 0.0, dyads)
                 .ok_or_else(|| {
-                    invalid!("the coefficient of {name:?} cannot be Inf, as its greatest value is not known")
+                    invalid!("the coefficient of {name:?} cannot be {spelling}, as its {extreme} value is not known")
                 })?;
             let penalty = Statistics::of_entries(dyads, vec![(format!("the penalty on {name}"), shape)])?;
             Ok(Self { statistic, rule, penalty, sign })
@@ -117,7 +119,14 @@ fn penalty(shape: &Shape, is_at_greatest: bool, dyads: Dyads) -> Option<(Shape, 
         {
             complete_graph
         }
-        Shape::ByPartners(..) => return None,
+        Shape::ByDegreeAmong(ends, function, is_marked) if !is_at_greatest => {
+            let (distance, rule) = distance_from_extreme(function, vertices - 1, sign);
+            (Shape::ByDegreeAmong(*ends, distance, is_marked.clone()), 1.0, rule)
+        }
+        Shape::MutualWithin(_) if !is_at_greatest => (shape.clone(), 1.0, Rule::AllowsSubgraphs),
+        Shape::ByPartners(..) | Shape::ByDegreeAmong(..) | Shape::MutualWithin(_) | Shape::Combination(_) => {
+            return None;
+        }
         Shape::Isolates if is_at_greatest => (Shape::Edges, 1.0, Rule::FixesPairs),
         Shape::Isolates => (Shape::Isolates, 1.0, Rule::AllowsSupergraphs),
         Shape::Triangles | Shape::Triples { .. } | Shape::Mutual | Shape::TwoPaths if is_at_greatest => {

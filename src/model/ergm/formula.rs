@@ -70,6 +70,9 @@ fn unknown_terms(calls: &[Call]) -> Error {
                 "{name:?} is a constraint and no term; see `constraint`, `max_degree`, `fixed` and `free_blocks`"
             );
         }
+        if terms::is_unsupported(name) {
+            return format!("ergm's term {name:?} is not supported");
+        }
         let typed: String = name.to_lowercase().chars().take(64).collect();
         let nearest = terms::all()
             .map(|term| term.names[0])
@@ -99,6 +102,10 @@ impl TermSpec {
     }
 
     fn check_kind(&self, kind: NetworkKind) -> Result<()> {
+        require!(
+            self.term.names[0] != "triadcensus" || kind == NetworkKind::Undirected,
+            "triadcensus of a {kind} network is not supported"
+        );
         let (wanted, remedy) = match (self.term.networks, kind) {
             (networks, _) if networks.has(kind) => return Ok(()),
             (Networks::Directed, NetworkKind::Undirected) => {
@@ -184,12 +191,12 @@ mod tests {
         for (text, complaint) in [
             (
                 "edgse + Sum(~edges, 'a') + gwesp(0, T) + mutal",
-                "(the nearest is edges); unknown term \"Sum\" (the nearest is esp); unknown term \"mutal\" (the nearest is mutual)",
+                "(the nearest is edges); ergm's term \"Sum\" is not supported; unknown term \"mutal\" (the nearest is mutual)",
             ),
             ("edges + degrees", "is a constraint"),
             ("net ~ edges, constraints = ~bd(maxout = 3)", "and `max_degree`"),
             ("nodecov(~log(age))", "after ~ is not implemented"),
-            ("mutual(same = 'Sex')", "argument same of mutual is not implemented"),
+            ("mutual(by = 'Sex')", "argument by of mutual is not implemented"),
             ("nodemix('a', lev = 1)", "more than one argument"),
             ("gwesp(0, TRUE, type = 'RTP')", "type of gwesp is not implemented"),
             ("gwesp(0.25)", "fixed=TRUE"),

@@ -20,6 +20,8 @@ pub enum Shape {
     PairValues(PairValues),
     /// Σ over vertices of a function of how many such ends they have.
     ByDegree(Ends, Function),
+    /// The same over the vertices that are marked.
+    ByDegreeAmong(Ends, Function, Arc<[bool]>),
     /// Σ over some pairs of a function of their shared partners.
     ByPartners(Pairs, Path, Function),
     /// The triangles of an undirected graph.
@@ -31,10 +33,24 @@ pub enum Shape {
     },
     /// The pairs with an arc each way.
     Mutual,
+    /// Those whose vertices are in the same class.
+    MutualWithin(Vec<u32>),
+    /// A constant, and multiples of some small patterns.
+    Combination(Combination),
     /// The paths i→j→k among three vertices of a directed graph.
     TwoPaths,
     /// The vertices of a directed graph that no arc leaves or enters.
     Isolates,
+}
+
+/// Two-stars and triangles are those of an undirected graph.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Combination {
+    pub constant: f64,
+    pub edges: f64,
+    pub two_stars: f64,
+    pub triangles: f64,
+    pub mutual: f64,
 }
 
 /// Some ends of the edges. In a bipartite graph, the tails are in the first mode and the heads in the second.
@@ -137,6 +153,11 @@ impl Function {
         self.increments.iter().scan(self.at_zero, next).collect()
     }
 
+    pub fn of(value: impl Fn(f64) -> f64, vertices: usize) -> Self {
+        let rise = |count: usize| value(count as f64 + 1.0) - value(count as f64);
+        Self { at_zero: value(0.0), increments: (0..vertices).map(rise).collect() }
+    }
+
     /// 1 at one count, and otherwise 0.
     pub fn indicator(at: u32, vertices: usize) -> Self {
         let rise = |count: u32| f64::from(count + 1 == at) - f64::from(count == at);
@@ -233,6 +254,30 @@ impl Shape {
         }
     }
 
+    /// The least and the greatest that an edge adds to it, or bounds on those, if it is dyad-independent.
+    pub fn pair_range(&self) -> [f64; 2] {
+        let range = |values: &[f64]| {
+            [f64::min, f64::max].map(|extreme| values.iter().copied().fold(values[0], extreme))
+        };
+        match self {
+            Self::Edges => [1.0; 2],
+            Self::EndValues(ends, values) => {
+                range(values).map(|value| value * if *ends == Ends::Both { 2.0 } else { 1.0 })
+            }
+            Self::PairValues(PairValues::Difference { values, power }) => {
+                let [least, greatest] = range(values);
+                [0.0, libm::pow(greatest - least, *power)]
+            }
+            Self::PairValues(PairValues::Matrix { values, .. }) => range(values),
+            _ => [0.0, 1.0],
+        }
+    }
+
+    /// Whether no graph has it below 0. Every shape that is not dyad-independent is such a count.
+    pub fn is_never_negative(&self) -> bool {
+        self.pair_range()[0] >= 0.0
+    }
+
     /// Whether it has a meaning on some pairs, and the tables for their vertices.
     pub fn fits(&self, Dyads { kind, vertices }: Dyads) -> bool {
         let has_sides = kind != NetworkKind::Undirected;
@@ -249,6 +294,15 @@ impl Shape {
             }
             Self::ByDegree(Ends::Both, function) => (!kind.is_directed(), function.increments.len()),
             Self::ByDegree(_, function) => (has_sides, function.increments.len()),
+            Self::ByDegreeAmong(ends, function, is_marked) => {
+                let has_ends = if *ends == Ends::Both { !kind.is_directed() } else { has_sides };
+                (has_ends && is_marked.len() == vertices, function.increments.len())
+            }
+            Self::MutualWithin(classes) => (kind.is_directed(), classes.len()),
+            Self::Combination(Combination { two_stars, triangles, mutual, .. }) => (
+                if kind.is_directed() { [*two_stars, *triangles] == [0.0; 2] } else { *mutual == 0.0 },
+                vertices,
+            ),
             Self::ByPartners(pairs, path, function) => {
                 let has_pairs =
                     kind.first_mode().is_some() || !matches!(pairs, Pairs::OfTails | Pairs::OfHeads);

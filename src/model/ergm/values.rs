@@ -160,6 +160,7 @@ impl Cursor<'_> {
             "" => return Err(expected("a value", whole)),
             "TRUE" | "True" | "true" | "T" => Value::Flags(vec![true]),
             "FALSE" | "False" | "false" | "F" => Value::Flags(vec![false]),
+            "Inf" => Value::Numbers(vec![f64::INFINITY]),
             "NULL" => Value::Null,
             // A shell may have eaten the quotes around a name.
             _ => Value::Texts(vec![word.into()]),

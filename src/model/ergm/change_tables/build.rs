@@ -1,16 +1,20 @@
 //! From statistics and their coefficients to the tables. They are summed as doubles, and rounded once.
 
 use super::flip::AnyPart;
-use super::{ByDifference, ChangeTables, FurtherTables, OtherPairs, PairTable, Row, Side};
+use super::host::{ByDifference, HostTables};
+use super::{ChangeTables, FurtherTables, OtherPairs, PairTable, Row, Side};
 use crate::error::{Result, require};
 use crate::fixed::{Fixed, MAX_LOG_RATIO, ONE};
 use crate::graph::{Dyads, MAX_VERTICES};
 use crate::model::ergm::MaxDegrees;
 use crate::model::ergm::constraints::Constraint;
-use crate::model::ergm::shape::{Ends, Function, PairValues, Pairs, Path, Shape, classes_by_key};
+use crate::model::ergm::shape::{
+    Combination, Ends, Function, PairValues, Pairs, Path, Shape, classes_by_key,
+};
 use crate::model::ergm::statistics::Statistics;
 use std::collections::BTreeMap;
 use std::f64::consts::LOG2_E;
+use std::sync::Arc;
 
 /// An edge whose log odds are below minus this has less than the least chance of a 64-bit uniform.
 const PROHIBITION: f64 = 100.0;
@@ -28,6 +32,8 @@ enum Table {
     Rows,
     /// Of the tail, or of the head.
     Degree(usize),
+    /// The same, among the vertices at this place of `marked`.
+    DegreeAmong(usize, usize),
     Pairs,
     SidePartners,
     IfReturned,
@@ -43,6 +49,8 @@ struct Sums {
     tables: BTreeMap<Table, Vec<f64>>,
     by_class: Vec<(Vec<u32>, f64)>,
     by_difference: Vec<ByDifference>,
+    marked: Vec<Arc<[bool]>>,
+    if_returned_within: Vec<(Vec<u32>, f64)>,
     /// For the table of pairs: each vertex's class, and one vertex of each class.
     classes: Vec<u32>,
     representatives: Vec<usize>,
@@ -138,6 +146,8 @@ impl Sums {
             tables: BTreeMap::new(),
             by_class: Vec::new(),
             by_difference: Vec::new(),
+            marked: Vec::new(),
+            if_returned_within: Vec::new(),
             classes,
             representatives,
             greatest: 0.0,
@@ -187,9 +197,7 @@ impl Sums {
             }
             Shape::PairValues(PairValues::Difference { values, power }) if !self.dyads.fit_a_matrix() => {
                 let power = if self.takes_signs { 0.0 } else { *power };
-                let [least, most] =
-                    [f64::min, f64::max].map(|extreme| values.iter().copied().fold(values[0], extreme));
-                self.greatest += self.coefficient.abs() * libm::pow(most - least, power);
+                self.greatest += self.coefficient.abs() * shape.pair_range()[1].max(1.0);
                 self.by_difference.push(ByDifference {
                     values: values.clone(),
                     power,
@@ -197,20 +205,28 @@ impl Sums {
                 });
             }
             Shape::PairValues(values) => self.add_pair_values(values),
-            Shape::ByDegree(ends, function) => {
-                for (end, _) in [Ends::Tails, Ends::Heads]
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, own)| [Ends::Both, **own].contains(ends))
-                {
-                    // The stars of a hub with 10⁵ neighbours would overflow.
-                    let is_bounded = !self.dyads.fit_a_matrix();
-                    let most = if is_bounded { CERTAINTY / self.coefficient.abs() } else { f64::INFINITY };
-                    self.add(
-                        Table::Degree(end),
-                        function.increments.iter().map(|rise| rise.clamp(-most, most)),
-                        1,
-                    );
+            Shape::ByDegree(ends, function) => self.add_degrees(Table::Degree, *ends, function),
+            Shape::ByDegreeAmong(ends, function, is_marked) => {
+                let place =
+                    self.marked.iter().position(|known| known == is_marked).unwrap_or(self.marked.len());
+                self.marked.extend((place == self.marked.len()).then(|| Arc::clone(is_marked)));
+                self.add_degrees(|end| Table::DegreeAmong(place, end), *ends, function);
+            }
+            Shape::MutualWithin(classes) => {
+                self.greatest += self.coefficient.abs();
+                self.if_returned_within.push((classes.clone(), self.coefficient));
+            }
+            &Shape::Combination(Combination { edges, two_stars, triangles, mutual, .. }) => {
+                let stars = Shape::ByDegree(Ends::Both, Function::choices(2, vertices));
+                let coefficient = self.coefficient;
+                for (multiple, part) in [
+                    (edges, Shape::Edges),
+                    (two_stars, stars),
+                    (triangles, Shape::Triangles),
+                    (mutual, Shape::Mutual),
+                ] {
+                    self.coefficient = coefficient * multiple;
+                    self.add_shape(&part);
                 }
             }
             Shape::ByPartners(Pairs::Untied, path, function) => {
@@ -243,6 +259,16 @@ impl Sums {
                 self.add(Table::IfReturned, [-2.0], 1);
             }
             Shape::Isolates => self.add(Table::IfIsolated, [-1.0], 2),
+        }
+    }
+
+    fn add_degrees(&mut self, table: impl Fn(usize) -> Table, ends: Ends, function: &Function) {
+        // The stars of a hub with 10⁵ neighbours would overflow.
+        let most = if self.dyads.fit_a_matrix() { f64::INFINITY } else { CERTAINTY / self.coefficient.abs() };
+        for (end, own) in [Ends::Tails, Ends::Heads].into_iter().enumerate() {
+            if [Ends::Both, own].contains(&ends) {
+                self.add(table(end), function.increments.iter().map(|rise| rise.clamp(-most, most)), 1);
+            }
         }
     }
 
@@ -291,12 +317,18 @@ impl Sums {
         let mut take = |table| tables.remove(&table);
         let by_side_partners = take(Table::SidePartners).unwrap_or_default();
         let sides = || by_side_partners.iter().map(|entry| 2 * entry);
-        let by_degree = match [0, 1].map(|end| take(Table::Degree(end))) {
+        let mut of_degrees = |ends: [Table; 2]| match ends.map(&mut take) {
             [None, None] => Vec::new(),
             ends => (0..vertices)
                 .map(|degree| ends.each_ref().map(|table| table.as_ref().map_or(0, |table| table[degree])))
                 .collect(),
         };
+        let by_degree = of_degrees([0, 1].map(Table::Degree));
+        let among =
+            |(place, is_marked)| (is_marked, of_degrees([0, 1].map(|end| Table::DegreeAmong(place, end))));
+        let by_degree_among: Vec<_> =
+            self.marked.into_iter().enumerate().map(among).filter(|(_, table)| !table.is_empty()).collect();
+        let within = self.if_returned_within.into_iter().map(|(classes, nats)| (classes, entry(nats)));
         let by_class = self.by_class.into_iter().map(|(classes, nats)| (classes, entry(nats)));
         self.by_difference.iter_mut().for_each(|term| term.weight = in_units(term.weight));
         let tables = ChangeTables {
@@ -304,7 +336,11 @@ impl Sums {
             by_row: take(Table::Rows).unwrap_or_default(),
             by_degree,
             by_class: by_class.filter(|&(_, weight)| weight != 0).collect(),
-            by_difference: self.by_difference,
+            on_host: HostTables {
+                by_difference: self.by_difference,
+                by_degree_among,
+                if_returned_within: within.collect(),
+            },
             by_pair: take(Table::Pairs).map(|weights| PairTable {
                 classes: self.classes,
                 class_count: self.representatives.len(),
@@ -333,7 +369,7 @@ fn further(tables: BTreeMap<Table, Vec<i64>>) -> FurtherTables {
             Table::IfIsolated => further.if_isolated = entries[0],
             Table::Overlap(rows) => further.by_overlap.push((rows, entries)),
             Table::OtherPairs(side) => further.by_other_pairs.push(OtherPairs { side, increments: entries }),
-            Table::Rows | Table::Degree(_) | Table::Pairs | Table::SidePartners => {
+            Table::Rows | Table::Degree(_) | Table::DegreeAmong(..) | Table::Pairs | Table::SidePartners => {
                 unreachable!("these were taken out")
             }
         }

@@ -3,6 +3,7 @@
 
 mod build;
 mod flip;
+mod host;
 mod shader;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,7 @@ mod tests;
 pub use flip::{Flip, FlipSums};
 
 use crate::graph::{Dyads, Graph, Matrix, Neighbours};
+use host::HostTables;
 use std::hint::select_unpredictable;
 
 /// Adding the edge from i to j raises the log weight of a graph by a sum of entries of these tables.
@@ -25,8 +27,7 @@ pub struct ChangeTables {
     /// Each vertex's class, and the weight added if those of i and j agree.
     pub by_class: Vec<(Vec<u32>, i64)>,
     pub by_pair: Option<PairTable>,
-    /// A large network has too many values for that table.
-    by_difference: Vec<ByDifference>,
+    on_host: HostTables,
     /// In an undirected graph, for each shared partner k: by the partners that k shares with i, and with j.
     pub by_side_partners: Vec<i64>,
     /// The least and the most that one shared partner adds through that table.
@@ -44,22 +45,6 @@ pub struct PairTable {
     pub classes: Vec<u32>,
     pub class_count: usize,
     pub weights: Vec<i64>,
-}
-
-/// A weight times a power of the difference of two vertices' values.
-#[derive(Clone, Debug)]
-struct ByDifference {
-    values: Vec<f64>,
-    power: f64,
-    weight: f64,
-}
-
-impl ByDifference {
-    fn log_odds(&self, (i, j): (usize, usize)) -> i64 {
-        let difference = (self.values[i] - self.values[j]).abs();
-        let is_plain = self.power == 1.0 || difference == 0.0;
-        (self.weight * if is_plain { difference } else { libm::pow(difference, self.power) }) as i64
-    }
 }
 
 /// The tables that directed graphs and partners of untied pairs need.
@@ -223,9 +208,7 @@ impl ChangeTables {
                 |Flip { pair: (i, j), .. }| weights[classes[i] as usize * class_count + classes[j] as usize],
             );
         }
-        for term in &self.by_difference {
-            sums.add(|flip| term.log_odds(flip.pair));
-        }
+        self.on_host.add_parts(sums);
         self.further.add_parts(sums);
     }
 
@@ -252,6 +235,18 @@ impl ChangeTables {
         !self.by_side_partners.is_empty()
     }
 
+    pub fn has_shader(&self) -> bool {
+        self.on_host.is_empty()
+    }
+
+    /// Whether any table tells the vertices apart.
+    pub fn has_attributes(&self) -> bool {
+        !(self.by_row.is_empty()
+            && self.by_class.is_empty()
+            && self.by_pair.is_none()
+            && self.on_host.is_empty())
+    }
+
     /// How many loops over the neighbours of a vertex one step can take.
     pub fn loops_over_neighbours(&self) -> usize {
         usize::from(self.has_side_partners()) + self.further.by_other_pairs.len().div_ceil(2)
@@ -271,7 +266,7 @@ impl ChangeTables {
             by_degree,
             by_class: _,
             by_pair: _,
-            by_difference: _,
+            on_host,
             by_side_partners,
             side_range: _,
             side_reach: _,
@@ -279,7 +274,8 @@ impl ChangeTables {
             further,
         } = self;
         let FurtherTables { if_returned, if_isolated, by_overlap, by_other_pairs } = further;
-        by_partners.is_sorted()
+        on_host.is_empty()
+            && by_partners.is_sorted()
             && (0..2).all(|end| by_degree.is_sorted_by_key(|both| both[end]))
             && by_side_partners.is_empty()
             && *if_returned >= 0

@@ -12,8 +12,7 @@ impl ChangeTables {
             by_degree,
             by_class,
             by_pair,
-            // Only networks that are too large for this shader have any.
-            by_difference: _,
+            on_host: _,
             by_side_partners,
             side_range: _,
             side_reach: _,

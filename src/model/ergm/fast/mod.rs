@@ -64,6 +64,9 @@ impl Overrides for ErgmOverrides {
     }
 
     fn shader(&self, spec: &ChainSpec) -> Option<ShaderSource> {
+        if !self.model.tables.has_shader() {
+            return None;
+        }
         let mut source = self.model.shader();
         if !spec.kernel.can_be_coupled() {
             // Picking an edge passes the groups, the vertices of one group, a row, and the bits of a word.

@@ -91,7 +91,14 @@ impl Compiled {
     /// Whether all graphs with the observed degrees have the same weight.
     pub fn are_switches_uniform(&self) -> bool {
         let is_by_degrees = |shape: &Shape| {
-            matches!(shape, Shape::Edges | Shape::EndValues(..) | Shape::ByDegree(..) | Shape::Isolates)
+            matches!(
+                shape,
+                Shape::Edges
+                    | Shape::EndValues(..)
+                    | Shape::ByDegree(..)
+                    | Shape::ByDegreeAmong(..)
+                    | Shape::Isolates
+            )
         };
         let mut terms = self.ergm.statistics().shapes().iter().zip(self.ergm.coefficients());
         terms.all(|(shape, &coefficient)| {

@@ -5,7 +5,7 @@ mod shader;
 
 pub use countable::Countable;
 
-use super::shape::{Ends, Pairs, Path, Shape};
+use super::shape::{Combination, Ends, Pairs, Path, Shape};
 use crate::error::{Result, require};
 use crate::graph::{Dyads, Graph, SparseGraph};
 
@@ -53,7 +53,7 @@ pub struct Statistics {
 
 impl Statistics {
     /// The most statistics of one model.
-    pub(crate) const MOST: usize = 256;
+    pub(crate) const MOST: usize = 1024;
 
     pub(crate) fn new(dyads: Dyads, statistics: Vec<Statistic>) -> Result<Self> {
         require!(
@@ -65,7 +65,9 @@ impl Statistics {
             statistics.into_iter().map(|Statistic { name, shape, .. }| (name, shape)).unzip();
         require!(shapes.iter().all(|shape| shape.fits(dyads)), "the statistics do not fit the network");
         let values = |shape: &Shape| match shape {
-            Shape::ByDegree(_, function) | Shape::ByPartners(_, _, function) => function.values(),
+            Shape::ByDegree(_, function)
+            | Shape::ByDegreeAmong(_, function, _)
+            | Shape::ByPartners(_, _, function) => function.values(),
             _ => Vec::new(),
         };
         Ok(Self { dyads, names, functions: shapes.iter().map(values).collect(), shapes })
@@ -136,6 +138,24 @@ impl Statistics {
                 &Shape::Triples { transitive, cyclic } => {
                     let transitive = if transitive { censuses.partners_of_edges(Path::Otp) } else { 0.0 };
                     transitive + if cyclic { censuses.partners_of_edges(Path::Itp) / 3.0 } else { 0.0 }
+                }
+                Shape::ByDegreeAmong(ends, _, is_marked) => {
+                    let rows = ends.rows(self.dyads).filter(|row| is_marked[row % vertices]);
+                    rows.map(|row| function[graph.degree(row)]).sum()
+                }
+                Shape::MutualWithin(classes) => {
+                    sum_over_edges(graph, |i, j| f64::from(classes[i] == classes[j] && graph.has(j, i))) / 2.0
+                }
+                &Shape::Combination(Combination { constant, edges, two_stars, triangles, mutual }) => {
+                    let stars: usize =
+                        degrees(Ends::Both).map(|degree| degree * degree.saturating_sub(1) / 2).sum();
+                    let rest = match self.dyads.kind.is_directed() {
+                        true => mutual * returned_arcs(graph) / 2.0,
+                        false => {
+                            two_stars * stars as f64 + triangles * censuses.partners_of_edges(Path::Otp) / 3.0
+                        }
+                    };
+                    constant + edges * graph.edge_count() as f64 + rest
                 }
                 Shape::Mutual => returned_arcs(graph) / 2.0,
                 Shape::TwoPaths => {

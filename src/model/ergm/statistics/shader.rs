@@ -87,6 +87,7 @@ impl Statistics {
             &Shape::Triples { transitive, cyclic } => {
                 with_options("TRIPLES", Vec::new(), [transitive.into(), cyclic.into()])
             }
+            Shape::ByDegreeAmong(..) | Shape::MutualWithin(_) | Shape::Combination(_) => return None,
             Shape::Mutual => Description::of_kind("MUTUAL"),
             Shape::TwoPaths => over_rows("TWO_PATHS", Ends::Tails, Vec::new()),
             Shape::Isolates => over_rows("ISOLATES", Ends::Tails, Vec::new()),

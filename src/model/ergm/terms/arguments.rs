@@ -85,6 +85,15 @@ impl<'a> Arguments<'a> {
         Ok(if calls.is_empty() { spell(None) } else { calls.join(" + ") })
     }
 
+    /// Whether an argument was given, and is yet to be read.
+    pub fn has(&self, parameter: &str) -> bool {
+        self.term
+            .parameters
+            .iter()
+            .zip(self.unread.borrow().iter())
+            .any(|(&name, value)| name == parameter && value.is_some())
+    }
+
     /// An argument as it was written, if it was given.
     fn take_text(&self, parameter: &str) -> Option<&'a str> {
         let slot = self.term.parameters.iter().position(|&name| name == parameter)?;
@@ -112,6 +121,49 @@ impl<'a> Arguments<'a> {
             }
             _ => Err(self.needs("one name")),
         }
+    }
+
+    /// The name of an attribute whose levels each get their own statistics, if it was given.
+    pub fn attribute(&self, parameter: &str) -> Result<Option<String>> {
+        match self.take(parameter)? {
+            None | Some(Value::Null) => Ok(None),
+            Some(Value::Texts(mut names)) if names.len() == 1 => {
+                self.spell(format!("{parameter}={:?}", names[0]));
+                Ok(Some(names.remove(0)))
+            }
+            _ => Err(invalid!("{parameter} in {} must be the name of one attribute", self.name())),
+        }
+    }
+
+    /// Ranges of degrees, each from one and up to before another, which may be infinite.
+    pub fn ranges(&self) -> Result<Vec<[f64; 2]>> {
+        let (Some(Value::Numbers(from)), Value::Numbers(to)) =
+            (self.take("from")?, self.take("to")?.unwrap_or(Value::Numbers(vec![f64::INFINITY])))
+        else {
+            return Err(self.needs("numbers for from and to"));
+        };
+        let count = from.len().max(to.len());
+        let ranges: Vec<_> =
+            from.iter().cycle().zip(to.iter().cycle()).take(count).map(|(&from, &to)| [from, to]).collect();
+        let is_range =
+            |&[from, to]: &[f64; 2]| from >= 0.0 && from < to && from.fract() == 0.0 && to.floor() == to;
+        if ![from.len(), to.len()].iter().all(|length| [1, count].contains(length))
+            || !ranges.iter().all(is_range)
+        {
+            return Err(self.needs("whole numbers, with each from below its to"));
+        }
+        for end in 0..2 {
+            let numbers: Vec<_> =
+                ranges.iter().map(|range| range[end].to_string().replace("inf", "Inf")).collect();
+            self.spell(if count == 1 { numbers.concat() } else { format!("c({})", numbers.join(", ")) });
+        }
+        Ok(ranges)
+    }
+
+    /// Keeps the counts in one call, where the statistics of several calls would come in another order.
+    pub fn spell_counts_together(&self) {
+        let counts: Vec<_> = self.counts.take().iter().map(u32::to_string).collect();
+        self.spelled.borrow_mut().insert(0, format!("c({})", counts.join(", ")));
     }
 
     /// A flag, which is false unless it is given.

@@ -1,8 +1,8 @@
 //! Terms that count one small pattern.
 
 use super::{Arguments, Expand, Networks, Term, expanding};
-use crate::error::Result;
-use crate::model::ergm::shape::{Ends, Function, Shape};
+use crate::error::{Result, require};
+use crate::model::ergm::shape::{Combination, Ends, Function, Shape};
 use crate::model::ergm::statistics::Statistic;
 
 const BY_ATTRIBUTE: &[&str] = &["attr", "diff", "levels"];
@@ -51,25 +51,32 @@ pub const TERMS: &[Term] = &[
         },
     },
     Term {
-        names: &["concurrent"],
-        networks: Networks::Undirected,
-        parameters: &["by", "levels"],
-        example: "concurrent",
-        help: "The vertices with two neighbours or more",
-        read: |arguments| {
-            one(arguments, |vertices| {
-                let increments = (0..vertices).map(|degree| f64::from(degree == 1)).collect();
-                Shape::ByDegree(Ends::Both, Function { at_zero: 0.0, increments })
-            })
-        },
+        names: &["triadcensus"],
+        networks: Networks::OneMode,
+        parameters: &["levels"],
+        example: "triadcensus",
+        help: "The triples with one, two and three edges",
+        read: triad_census,
     },
     Term {
         names: &["mutual"],
         networks: Networks::Directed,
         parameters: &["same", "by", "diff", "keep", "levels"],
-        example: "mutual",
-        help: "The pairs with an arc each way",
-        read: |arguments| one(arguments, |_| Shape::Mutual),
+        example: "mutual(same=\"Grade\")",
+        help: "The pairs with an arc each way; with same, those within a level",
+        read: mutual,
+    },
+    Term {
+        names: &["asymmetric"],
+        networks: Networks::Directed,
+        parameters: &["attr", "diff", "keep", "levels"],
+        example: "asymmetric",
+        help: "The pairs with an arc one way only",
+        read: |arguments| {
+            one(arguments, |_| {
+                Shape::Combination(Combination { edges: 1.0, mutual: -2.0, ..Combination::default() })
+            })
+        },
     },
     Term {
         names: &["ttriple", "ttriad"],
@@ -102,5 +109,35 @@ fn either(arguments: &Arguments, if_directed: Shape, otherwise: fn(usize) -> Sha
         let shape =
             if network.kind().is_directed() { if_directed.clone() } else { otherwise(network.names().len()) };
         Ok(vec![Statistic::new(name.into(), shape)])
+    })
+}
+
+fn mutual(arguments: &Arguments) -> Result<Expand> {
+    let Some(name) = arguments.attribute("same")? else { return one(arguments, |_| Shape::Mutual) };
+    expanding(move |network| {
+        let classes = network.levels(&name, 0..network.names().len())?.classes;
+        Ok(vec![Statistic::new(format!("mutual.{name}"), Shape::MutualWithin(classes))])
+    })
+}
+
+/// ergm's levels are the numbers of edges in a triple.
+fn triad_census(arguments: &Arguments) -> Result<Expand> {
+    let levels = if arguments.has("levels") { arguments.counts(0)? } else { vec![1, 2, 3] };
+    require!(levels.iter().all(|&level| level <= 3), "levels of triadcensus are from 0 to 3");
+    expanding(move |network| {
+        let vertices = network.names().len() as f64;
+        let triples = vertices * (vertices - 1.0) * (vertices - 2.0) / 6.0;
+        let with_edges = |&level: &u32| {
+            let [constant, edges, two_stars, triangles] = [
+                [triples, 2.0 - vertices, 1.0, -1.0],
+                [0.0, vertices - 2.0, -2.0, 3.0],
+                [0.0, 0.0, 1.0, -3.0],
+                [0.0, 0.0, 0.0, 1.0],
+            ][level as usize];
+            let shape =
+                Shape::Combination(Combination { constant, edges, two_stars, triangles, mutual: 0.0 });
+            Statistic::new(format!("triadcensus.{level}"), shape)
+        };
+        Ok(levels.iter().map(with_edges).collect())
     })
 }

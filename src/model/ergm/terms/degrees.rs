@@ -1,5 +1,6 @@
 //! Terms of the vertices' degrees.
 
+use super::by_level::{By, of_functions};
 use super::{Arguments, Expand, Networks, Term, as_in_r, expanding};
 use crate::error::Result;
 use crate::model::ergm::shape::{Ends, Function, Shape};
@@ -15,7 +16,7 @@ pub const TERMS: &[Term] = &[
         networks: Networks::Undirected,
         parameters: DEGREE,
         example: "degree(0:2)",
-        help: "The vertices with exactly d neighbours",
+        help: "The vertices with exactly d neighbours; with by, for each level",
         read: |arguments| degrees(arguments, Ends::Both),
     },
     Term {
@@ -91,6 +92,30 @@ pub const TERMS: &[Term] = &[
         read: |arguments| stars(arguments, Ends::Heads),
     },
     Term {
+        names: &["degree1.5"],
+        networks: Networks::Undirected,
+        parameters: &[],
+        example: "degree1.5",
+        help: "The sum of the degrees to the power 3/2",
+        read: |arguments| powers(arguments, Ends::Both),
+    },
+    Term {
+        names: &["idegree1.5"],
+        networks: Networks::Directed,
+        parameters: &[],
+        example: "idegree1.5",
+        help: "The same, for entering arcs",
+        read: |arguments| powers(arguments, Ends::Heads),
+    },
+    Term {
+        names: &["odegree1.5"],
+        networks: Networks::Directed,
+        parameters: &[],
+        example: "odegree1.5",
+        help: "The same, for leaving arcs",
+        read: |arguments| powers(arguments, Ends::Tails),
+    },
+    Term {
         names: &["gwdegree"],
         networks: Networks::OneMode,
         parameters: WEIGHTED,
@@ -133,24 +158,34 @@ pub const TERMS: &[Term] = &[
 ];
 
 fn degrees(arguments: &Arguments, ends: Ends) -> Result<Expand> {
-    for_each_count(arguments, ends, 0, Function::indicator)
+    let counts = arguments.counts(0)?;
+    let by = By::read(arguments, ".")?;
+    let mut stem = arguments.name().to_owned();
+    if by.is_some() {
+        arguments.spell_counts_together();
+        stem = stem.replace("degree", "deg");
+    }
+    expanding(move |network| {
+        let named =
+            |&count: &u32| (format!("{stem}{count}"), Function::indicator(count, network.names().len()));
+        of_functions(network, ends, counts.iter().map(named).collect(), by.as_ref())
+    })
 }
 
 fn stars(arguments: &Arguments, ends: Ends) -> Result<Expand> {
-    for_each_count(arguments, ends, 1, Function::choices)
+    let (name, counts) = (arguments.name(), arguments.counts(1)?);
+    expanding(move |network| {
+        let named =
+            |&count: &u32| (format!("{name}{count}"), Function::choices(count, network.names().len()));
+        of_functions(network, ends, counts.iter().map(named).collect(), None)
+    })
 }
 
-fn for_each_count(
-    arguments: &Arguments,
-    ends: Ends,
-    least: u32,
-    function: fn(u32, usize) -> Function,
-) -> Result<Expand> {
+fn powers(arguments: &Arguments, ends: Ends) -> Result<Expand> {
     let name = arguments.name();
-    let counts = arguments.counts(least)?;
     expanding(move |network| {
-        let shape = |count| Shape::ByDegree(ends, function(count, network.names().len()));
-        Ok(counts.iter().map(|&count| Statistic::new(format!("{name}{count}"), shape(count))).collect())
+        let function = Function::of(|degree| degree * degree.sqrt(), network.names().len());
+        of_functions(network, ends, vec![(name.into(), function)], None)
     })
 }
 

@@ -4,14 +4,17 @@
 //! Engines know the shapes and not the terms, so a new term of a known shape needs nothing else.
 
 mod arguments;
+mod by_level;
 mod counts;
 mod degrees;
 mod levels;
 mod pairs;
 mod partners;
+mod unsupported;
 mod vertices;
 
 pub use arguments::Arguments;
+pub use unsupported::is_unsupported;
 
 use super::statistics::Statistic;
 use crate::error::Result;
@@ -20,7 +23,9 @@ use std::sync::Arc;
 
 /// Every term, in the order of the help.
 pub fn all() -> impl Iterator<Item = &'static Term> + Clone {
-    [counts::TERMS, degrees::TERMS, partners::TERMS, vertices::TERMS, pairs::TERMS].into_iter().flatten()
+    [counts::TERMS, degrees::TERMS, by_level::TERMS, partners::TERMS, vertices::TERMS, pairs::TERMS]
+        .into_iter()
+        .flatten()
 }
 
 /// One of ergm's terms.

@@ -50,6 +50,22 @@ pub const TERMS: &[Term] = &[
         read: |arguments| exactly(arguments, Pairs::OfHeads),
     },
     Term {
+        names: &["transitiveties"],
+        networks: Networks::Any,
+        parameters: &["attr", "diff", "levels"],
+        example: "transitiveties",
+        help: "The edges i→j with some path i→k→j",
+        read: |arguments| with_any_partner(arguments, Path::Otp),
+    },
+    Term {
+        names: &["cyclicalties"],
+        networks: Networks::Any,
+        parameters: &["attr", "diff", "levels"],
+        example: "cyclicalties",
+        help: "The edges i→j with some path j→k→i",
+        read: |arguments| with_any_partner(arguments, Path::Itp),
+    },
+    Term {
         names: &["gwesp", "dgwesp"],
         networks: Networks::Any,
         parameters: WEIGHTED,
@@ -99,6 +115,17 @@ fn exactly(arguments: &Arguments, pairs: Pairs) -> Result<Expand> {
         let (stem, path) = typed(name, path, network);
         let shape = |count| Shape::ByPartners(pairs, path, Function::indicator(count, network.names().len()));
         Ok(counts.iter().map(|&count| Statistic::new(format!("{stem}{count}"), shape(count))).collect())
+    })
+}
+
+fn with_any_partner(arguments: &Arguments, path: Path) -> Result<Expand> {
+    let name = arguments.name();
+    expanding(move |network| {
+        let function = Function::geometric(0.0, network.names().len());
+        Ok(vec![Statistic::new(
+            name.into(),
+            Shape::ByPartners(Pairs::Tied, typed(name, path, network).1, function),
+        )])
     })
 }
 
