@@ -63,6 +63,13 @@ pub fn help(command: Command) -> (&'static str, &'static [&'static str]) {
             "Check a fitted graph model against independent draws, as ergm's gof does",
             &["gof --graph edges.csv --formula 'edges + triangle' \\\n    --coef -1.7,0.2 --out fit"],
         ),
+        Command::Fit => (
+            "Estimate a graph model's coefficients, and check that it mixes",
+            &[
+                "fit --graph edges.csv --formula 'edges + triangle' --out fitted",
+                "fit --vertices 500 --formula 'edges + concurrent' \\\n    --target-stats 200,80 --no-check",
+            ],
+        ),
         Command::View => (
             "Write a web page that plays a chain step by step",
             &["view --vertices 20 --penalty 0,1,-1 --out movie"],

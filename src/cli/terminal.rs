@@ -126,6 +126,7 @@ impl Frontend for Terminal {
         match event {
             Event::Stage(stage) => display.progress.begin(stage, Instant::now()),
             Event::Progress { done, total } => display.progress.advance(done, total, Instant::now()),
+            Event::News(line) => display.note(&line),
             Event::Note(message) => display.note(&format!("warning: {message}")),
         }
     }

@@ -15,6 +15,8 @@ pub enum Event {
     Stage(Stage),
     /// Something went wrong and was dealt with.
     Note(String),
+    /// One line of a part of the answer that stands already.
+    News(String),
 }
 
 /// A stretch of work with a progress of its own.

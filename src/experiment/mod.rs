@@ -1,12 +1,13 @@
 //! The questions that users ask, and their answers.
 //!
 //! [`Run`], [`Exact`], [`Sweep`], [`Couple`], [`Sample`], [`Burnin`] and [`Gof`] each take any model, and
-//! `answer` in one call with a report of their own. For an answer that can be stored, resumed and sharded,
+//! `answer` in one call with a report of their own, as does a [`Fit`] of a graph model. For an answer that can be stored, resumed and sharded,
 //! make one a [`Request`] and run its [`Record`].
 
 pub(crate) mod burnin;
 mod couple;
 mod exact;
+pub(crate) mod fit;
 mod gof;
 mod job;
 mod merge;
@@ -31,6 +32,7 @@ pub use burnin::{
 };
 pub use couple::{Couple, CoupleMixingTime, CouplePoint, CoupleReport, Coupling};
 pub use exact::{Exact, ExactMixingTime, ExactOptions, ExactPoint, ExactReport};
+pub use fit::{Fit, FitCoefficient, FitOptions, FitReport, FitStatistic};
 pub(crate) use gof::SOURCES;
 pub use gof::{Distribution, Gof, GofReport, GofRow};
 pub(crate) use job::Job;

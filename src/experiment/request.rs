@@ -2,8 +2,8 @@
 
 use super::study::{self, Next, Settings, Study};
 use super::{
-    Burnin, BurninReport, Couple, CoupleReport, Exact, ExactReport, Gof, GofReport, Job, Run, RunReport,
-    Sample, SampleReport, Sweep, SweepReport,
+    Burnin, BurninReport, Couple, CoupleReport, Exact, ExactReport, Fit, FitReport, Gof, GofReport, Job, Run,
+    RunReport, Sample, SampleReport, Sweep, SweepReport,
 };
 use crate::ensemble::{Ensemble, EnsembleProgress, Runner, Stage};
 use crate::error::Result;
@@ -91,6 +91,7 @@ studies! {
     Sample => SampleReport,
     Burnin => BurninReport,
     Gof => GofReport,
+    Fit => FitReport,
 }
 
 impl Study for Request {
@@ -130,6 +131,10 @@ impl Study for Request {
 
     fn next(&mut self, job: &Job, finished: &mut [EnsembleProgress], meter: &Meter) -> Result<Next> {
         with_study!(self, study => study.next(job, finished, meter))
+    }
+
+    fn take_news(&mut self) -> Vec<String> {
+        with_study!(self, study => study.take_news())
     }
 
     fn chains_done(&self, job: &Job, progress: &[EnsembleProgress]) -> u32 {

@@ -67,6 +67,11 @@ pub trait Study: Clone + Send + Sync {
         Ok(Next::Report)
     }
 
+    /// Lines for those who wait, on what the latest stage has found.
+    fn take_news(&mut self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// How many of the job's chains are done.
     fn chains_done(&self, _job: &Job, progress: &[EnsembleProgress]) -> u32 {
         progress.iter().map(EnsembleProgress::finished).min().filter(|_| !self.is_searching()).unwrap_or(0)
@@ -157,6 +162,7 @@ fn run_and_save<S: Study>(
             Next::Report => return Ok(()),
             Next::Stage { kept } => progress.truncate(kept),
         }
+        study.take_news().into_iter().for_each(|line| runner.tell(Event::News(line)));
         ensembles = add_ensembles(study, job, progress)?;
         if let Some(save) = &mut save {
             saver.save_if_due(true, || save(study, progress), &mut |event| runner.tell(event));

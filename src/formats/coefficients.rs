@@ -7,7 +7,7 @@ use crate::text::parse_local_number;
 use std::path::Path;
 
 /// Far more than a model may have.
-const MAX_ROWS: usize = 1024;
+const MAX_ROWS: usize = 4096;
 
 /// Reads a name and a value from each row, as R's `write.csv(coef(fit))` saves them. A table of
 /// estimates with further columns serves too, and so does a row of names above a row of values.
@@ -15,7 +15,18 @@ pub fn read_coefficients(path: &Path, encoding: Option<&str>) -> Result<Vec<(Str
     source::read(path, encoding, parse)
 }
 
+/// The same for a fit. It gives NaN for each NA, which stands for a coefficient to be estimated.
+pub(crate) fn read_open_coefficients(path: &Path, encoding: Option<&str>) -> Result<Vec<(String, f64)>> {
+    source::read(path, encoding, |text| {
+        parse_with(text, |cell| value(cell).or((cell == "NA").then_some(f64::NAN)))
+    })
+}
+
 pub(super) fn parse(text: &str) -> Result<Vec<(String, f64)>> {
+    parse_with(text, value)
+}
+
+fn parse_with(text: &str, value: fn(&str) -> Option<f64>) -> Result<Vec<(String, f64)>> {
     let rows = Rows::new(text)?.take(MAX_ROWS).collect::<Result<Vec<_>>>()?;
     require!(rows.len() < MAX_ROWS, "there are too many rows for a file of coefficients");
     let is_heading = |row: &&Row| {

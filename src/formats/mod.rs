@@ -27,6 +27,7 @@ pub(crate) mod writers;
 
 pub(crate) use cells::as_text;
 pub use coefficients::read_coefficients;
+pub(crate) use coefficients::read_open_coefficients;
 pub use couplings::{Couplings, PairCounting};
 pub use data::{Data, Entry};
 pub(crate) use fields::NO_FIELDS;

@@ -1,9 +1,9 @@
 //! What a family of models tells the experiments, beside how its chains step.
 
-use super::{Growth, MarkovChain, Model, SparseChain};
+use super::{Ergm, Growth, MarkovChain, Model, SparseChain};
 use crate::chain::{ChainSpec, Start};
 use crate::error::Result;
-use crate::graph::{Interactions, Network};
+use crate::graph::Interactions;
 use crate::kernel::Kernel;
 use crate::rng::ChainRng;
 use crate::state::Bits;
@@ -56,8 +56,8 @@ pub(crate) trait Family: Any + Display + Send + Sync {
         1
     }
 
-    /// The vertices, if its states are graphs.
-    fn network(&self) -> Option<&Network> {
+    /// The model, if its states are graphs.
+    fn ergm(&self) -> Option<&Ergm> {
         None
     }
 

@@ -1,7 +1,7 @@
 //! Any model under any kernel, as one type.
 
 use super::hypercube::{CAP_MULTIPLE, LEAST_CAP};
-use super::{Family, Growth, LevelLaw, MAX_BITS, MAX_STEPS, Model, SparseChain, step_cap};
+use super::{Ergm, Family, Growth, LevelLaw, MAX_BITS, MAX_STEPS, Model, SparseChain, step_cap};
 use crate::chain::{NoOverrides, Simulator, Start};
 use crate::error::{Result, invalid, require};
 use crate::flip_model::FlipModel;
@@ -97,7 +97,7 @@ impl MarkovChain {
 
     /// The vertices, if its states are graphs.
     pub fn network(&self) -> Option<&Network> {
-        self.family.network()
+        self.family.ergm().map(Ergm::network)
     }
 
     /// The names of the vertices if its states are graphs, and otherwise those of the sites.

@@ -14,7 +14,7 @@ pub(crate) fn spelled_summary(record: &Record, report: &Report, spell: &dyn Fn(&
     let answer = answer(report);
     let figure = answer.main_figure();
     let warning = answer.warning().unwrap_or_default().to_owned();
-    let mut paragraphs = vec![warning, printable(&answer.heading(&figure)), figure.charts[0].to_text()];
+    let mut paragraphs = vec![warning, printable(&answer.heading(&figure)), answer.terminal_chart(&figure)];
     paragraphs.extend(answer.findings().into_iter().map(|paragraph| match paragraph {
         Paragraph::Table(table) => table,
         Paragraph::Lines(lines) => {

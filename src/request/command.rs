@@ -16,6 +16,7 @@ pub enum Command {
     Sample,
     Burnin,
     Gof,
+    Fit,
     View,
     Merge,
     Show,
@@ -27,11 +28,11 @@ pub enum Command {
 
 impl Command {
     /// Every command.
-    pub const ALL: [Self; 15] = {
+    pub const ALL: [Self; 16] = {
         use Command::*;
         [
-            Run, Exact, Sweep, Couple, Stats, Sample, Burnin, Gof, View, Merge, Show, Plot, Devices, Verify,
-            Bench,
+            Run, Exact, Sweep, Couple, Stats, Sample, Burnin, Gof, Fit, View, Merge, Show, Plot, Devices,
+            Verify, Bench,
         ]
     };
 

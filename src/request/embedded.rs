@@ -18,6 +18,8 @@ const STACK_BYTES: usize = 8 << 20;
 pub enum Update {
     /// What was read, assumed or dealt with. Parameters stand between backticks, as in an [`Error`].
     Note(String),
+    /// One line of a part of the answer that stands already.
+    News(String),
     /// How far the work has come, and how long it will take.
     Progress(String),
     /// Nothing new.
@@ -88,6 +90,7 @@ impl Call {
             let mut update = Update::Working;
             match messages.recv_timeout(HEARTBEAT) {
                 Ok(Message::Note(note)) => update = Update::Note(note),
+                Ok(Message::Event(Event::News(line))) => update = Update::News(line),
                 Ok(Message::Event(Event::Note(note))) => update = Update::Note(format!("warning: {note}")),
                 Ok(Message::Event(Event::Stage(stage))) => progress.begin(stage, Instant::now()),
                 Ok(Message::Event(Event::Progress { done, total })) => {

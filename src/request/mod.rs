@@ -18,6 +18,7 @@ mod command;
 mod curves;
 mod draws;
 mod embedded;
+mod fit;
 mod frontend;
 mod machine;
 mod models;
@@ -40,7 +41,7 @@ pub use options::Options;
 pub use parameter::{Kind, Parameter};
 pub(crate) use progress::Progress;
 pub use reply::Reply;
-pub use values::{Names, On, Sources, Value};
+pub use values::{Names, On, Sources, Stored, Value};
 
 use crate::ensemble::{Event, Stage};
 use crate::error::{Result, invalid, require};
@@ -84,6 +85,7 @@ impl Call {
             Command::Sample => draws::sample(asked, console),
             Command::Burnin => draws::burnin(asked, console),
             Command::Gof => draws::gof(asked, console),
+            Command::Fit => fit::fit(asked, console),
             Command::View => view::view(asked, console),
             Command::Merge => stored::merge(&self.folders, asked, console),
             Command::Show => stored::show(&self.folders, self.stored, asked, console),

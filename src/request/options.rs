@@ -3,7 +3,7 @@
 use super::Command::{self, *};
 use super::Parameter;
 use super::notations::{Coefficients, Covariates, Sides, StartChoice};
-use super::values::{FromValue, Names, On, Sources, Value};
+use super::values::{FromValue, Names, On, Sources, Stored, Value};
 use crate::ensemble::Backend;
 use crate::experiment::{Coupling, Part};
 use crate::formats::{GraphFormat, PairCounting, Source};
@@ -126,67 +126,75 @@ options! {
     }
     "Graph model" {
         /// The terms, as ergm spells them, with + between them
-        formula: String = "F" for [MODELS, &[Stats]];
-        /// The coefficients by name, as in edges=-3,triangle=0.3, or in the formula's order; -Inf and Inf hold a statistic at its extreme, and 0.5/V or 0.5/V^2 divides by the vertices
-        coef: Coefficients = "LIST" for [MODELS] else "`coef` needs `formula`";
+        formula: String = "F" for [MODELS, &[Stats, Fit]];
+        /// The coefficients by name, as in edges=-3,triangle=0.3, or in the formula's order; -Inf and Inf hold a statistic at its extreme, and 0.5/V or 0.5/V^2 divides by the vertices. A fit takes those of its offsets
+        coef: Coefficients = "LIST" for [MODELS, &[Fit]] else "`coef` needs `formula`";
         /// A file with a name and a coefficient in each row, as R's write.csv(coef(fit)) saves it
-        coef_file: PathBuf = "FILE" for [MODELS] else "`coef_file` needs `formula`";
+        coef_file: PathBuf = "FILE" for [MODELS, &[Fit]] else "`coef_file` needs `formula`";
         /// No vertex may have more neighbours, as under ergm's constraint bd; with arcs, it bounds both degrees
-        max_degree: u32 = "K" for [MODELS] else NEEDS_GRAPH_MODEL;
+        max_degree: u32 = "K" for [MODELS, &[Fit]] else NEEDS_GRAPH_MODEL;
         /// The same for the arcs that leave a vertex: bd(maxout=K)
-        max_out_degree: u32 = "K" for [MODELS] else NEEDS_GRAPH_MODEL;
+        max_out_degree: u32 = "K" for [MODELS, &[Fit]] else NEEDS_GRAPH_MODEL;
         /// The same for those that enter it: bd(maxin=K)
-        max_in_degree: u32 = "K" for [MODELS] else NEEDS_GRAPH_MODEL;
+        max_in_degree: u32 = "K" for [MODELS, &[Fit]] else NEEDS_GRAPH_MODEL;
+    }
+    "Fit" {
+        /// The means to reach in place of the observed values: one for each statistic that is no offset, in order or by name
+        target_stats: Coefficients = "LIST" for [&[Fit]];
+        /// Do not search the fitted model for other phases
+        no_check: On = "" for [&[Fit]];
+        /// A finished folder of `fit()`, which gives the model. Its search is used again, unless this request needs another
+        fit: Stored = "DIR" for [&[Sample, Burnin, Gof]];
     }
     "Constraints and null models" {
         /// What every graph shares with `graph`. Without `formula`, all such graphs are equally likely
-        constraint: Conserved = "KIND" for [MODELS] else NEEDS_CONSTRAINED;
+        constraint: Conserved = "KIND" for [MODELS, &[Fit]] else NEEDS_CONSTRAINED;
         /// A list of pairs that keep their observed value
-        fixed: Source = "FILE" for [MODELS] else NEEDS_CONSTRAINED;
+        fixed: Source = "FILE" for [MODELS, &[Fit]] else NEEDS_CONSTRAINED;
         /// The pairs within a level of this attribute keep their observed value; or those that dyad-independent terms count, such as nodemix("sex", levels2=1)
-        fixed_blocks: String = "NAME" for [MODELS] else NEEDS_CONSTRAINED;
+        fixed_blocks: String = "NAME" for [MODELS, &[Fit]] else NEEDS_CONSTRAINED;
         /// The same for all other pairs
-        free_blocks: String = "NAME" for [MODELS] else NEEDS_CONSTRAINED;
+        free_blocks: String = "NAME" for [MODELS, &[Fit]] else NEEDS_CONSTRAINED;
         /// A list of the pairs that were not observed. They are drawn given all others
-        missing: Source = "FILE" for [MODELS] else NEEDS_CONSTRAINED;
+        missing: Source = "FILE" for [MODELS, &[Fit]] else NEEDS_CONSTRAINED;
     }
     "" {
         /// ergm's constraints
-        constraints: String = "F" for [MODELS] else "ergm's constraints are `constraint`, `max_degree`, `fixed`, `fixed_blocks`, `free_blocks` and `missing` here";
+        constraints: String = "F" for [MODELS, &[Fit]] else "ergm's constraints are `constraint`, `max_degree`, `fixed`, `fixed_blocks`, `free_blocks` and `missing` here";
     }
     "Graph input" {
         /// The number of vertices, isolated ones included
-        vertices: Vec<u32> = "V" for [MODELS, &[Stats]];
+        vertices: Vec<u32> = "V" for [MODELS, &[Stats, Fit]];
         /// The observed graph: an edge list, a matrix, GraphML, GEXF, GML, Pajek, Matrix Market or DIMACS; - is standard input. A sweep takes several
-        graph: Sources = "FILE" for [MODELS, &[Stats]];
+        graph: Sources = "FILE" for [MODELS, &[Stats, Fit]];
         /// A vertex table: a column of names, then attributes
-        attributes: Source = "FILE" for [MODELS, &[Stats]];
+        attributes: Source = "FILE" for [MODELS, &[Stats, Fit]];
         /// The kind of the graph file, if flipmix cannot tell
-        format: GraphFormat = "FORMAT" for [MODELS, &[Stats]] else "`format` needs a file of pairs, such as `graph` or `couplings`";
+        format: GraphFormat = "FORMAT" for [MODELS, &[Stats, Fit]] else "`format` needs a file of pairs, such as `graph` or `couplings`";
         /// Whether an edge list or a matrix begins with a header, if flipmix cannot tell
-        header: bool = "HEADER" for [MODELS, &[Stats]] else "`header` fits none of the files; it is for an edge list or a matrix whose first row could be either";
+        header: bool = "HEADER" for [MODELS, &[Stats, Fit]] else "`header` fits none of the files; it is for an edge list or a matrix whose first row could be either";
         /// The number of the first vertex in an edge list of numbers, 0 or 1, if flipmix cannot tell
-        first_index: u32 = "INDEX" for [MODELS, &[Stats]] else "`first_index` fits none of the files; it is for an edge list of numbers";
+        first_index: u32 = "INDEX" for [MODELS, &[Stats, Fit]] else "`first_index` fits none of the files; it is for an edge list of numbers";
         /// The attribute of the edges that holds their values, if they have several; or none
-        weight: String = "NAME" for [MODELS, &[Stats]] else "`weight` names no attribute of the edges in any file";
+        weight: String = "NAME" for [MODELS, &[Stats, Fit]] else "`weight` names no attribute of the edges in any file";
         /// The relation or the network to read, if a Pajek file has several
-        relation: String = "NAME" for [MODELS, &[Stats]] else "`relation` names no relation or network of a Pajek file";
+        relation: String = "NAME" for [MODELS, &[Stats, Fit]] else "`relation` names no relation or network of a Pajek file";
         /// Drop the graph's weights, loops and repeats; a weight of 0 is no edge
-        simplify: On = "" for [MODELS, &[Stats]] else NEEDS_GRAPH;
+        simplify: On = "" for [MODELS, &[Stats, Fit]] else NEEDS_GRAPH;
         /// Drop the graph's directions, and join each pair that has an arc either way
-        undirected: On = "" for [MODELS, &[Stats]] else NEEDS_GRAPH;
+        undirected: On = "" for [MODELS, &[Stats, Fit]] else NEEDS_GRAPH;
         /// The edges are arcs, where the file does not say so
-        directed: On = "" for [MODELS, &[Stats]];
+        directed: On = "" for [MODELS, &[Stats, Fit]];
         /// The first K vertices are one mode and the others a second, where the file does not say so
-        bipartite: u32 = "K" for [MODELS, &[Stats]];
+        bipartite: u32 = "K" for [MODELS, &[Stats, Fit]];
         /// A matrix with a value for each pair of vertices, for edgecov(NAME); may be repeated
-        dyadic: Covariates = "NAME=FILE" for [MODELS, &[Stats]] else "`dyadic` needs a `formula` with edgecov";
+        dyadic: Covariates = "NAME=FILE" for [MODELS, &[Stats, Fit]] else "`dyadic` needs a `formula` with edgecov";
         /// The encoding of the input files, such as windows-1252 [default: utf-8]
-        encoding: String = "LABEL" for [MODELS, &[Stats]] else "`encoding` needs a file to read";
+        encoding: String = "LABEL" for [MODELS, &[Stats, Fit]] else "`encoding` needs a file to read";
     }
     "Chain" {
         /// The rule for one step [default: lazy, glauber for a spin system, swap with `density`, switch with `constraint`, and tnt or triadic with other constraints or over 2,048 vertices; for sample without `steps`, the cheapest]
-        kernel: Kernel = "KERNEL" for [MODELS];
+        kernel: Kernel = "KERNEL" for [MODELS, &[Fit]];
         /// ones (or complete), zeros (or empty), random, checkerboard, observed, or a number of ones; for exact also worst; for burnin a list [default: ones; zeros for `hardcore`; the first sites for `density`; observed or empty for graphs; for sweep, the slowest]
         start: Vec<StartChoice> = "START" for [STARTED];
         /// The start itself: a row, column or grid of 0 and 1 or of ±1; for a graph model, a graph
@@ -200,9 +208,9 @@ options! {
         /// The distances whose mixing times are wanted, or that a burn-in must reach [default: 0.25; for a burn-in, 0.05]
         eps: Vec<f64> = "EPS" for [CURVES, &[Sample, Burnin, Gof]];
         /// The budget of a search for each chain [default: 100 n ln n for n sites or pairs of vertices, at least 2^20, and more for exchanges and constrained flips]
-        max_steps: u32 = "T" for [&[Sample, Burnin, Gof]];
+        max_steps: u32 = "T" for [&[Sample, Burnin, Gof, Fit]];
         /// A finished folder of `burnin()`, which gives the model, the kernel and the steps
-        burnin: PathBuf = "DIR" for [&[Sample, Gof]];
+        burnin: Stored = "DIR" for [&[Sample, Gof]];
         /// How many of the draws to keep [default: 10 graphs, or 1 above 500 vertices; of other states all, up to 2^26 sites]
         graphs: u32 = "K" for [&[Sample]];
         /// sites suits any chain; two-stage is tighter, and needs constant θ and the lazy kernel [default: sites]
@@ -219,16 +227,18 @@ options! {
         observe: Names = "LIST" for [&[Run, Exact, Sweep]];
         /// Linear statistics to watch too: a row for each, with a weight for each site, and perhaps a name first
         weights: Source = "FILE" for [&[Run, Exact]];
+        /// What to compare: degree, idegree, odegree, b1degree, b2degree, esp, dsp, distance or model [default: as in ergm]
+        distributions: Names = "LIST" for [&[Gof]];
         /// Terms that are counted but are not in the model, as in ergm
         monitor: String = "F" for [&[Run, Exact, Sweep, Sample, Burnin]] else "`monitor` needs a graph model: `formula`, or `vertices` with `p`";
         /// Keep the statistics of this many chains at every time
         traces: u32 = "K" for [&[Run]];
     }
     "Ensemble" {
-        /// The number of independent chains [default: run and sweep 65536, or 32768 where π has no formula; couple 16384, sample and gof 1000, burnin 4096; fewer for a large network]
-        chains: u32 = "N" for [ENSEMBLES];
+        /// The number of independent chains [default: run and sweep 65536, or 32768 where π has no formula; couple 16384, sample and gof 1000, burnin 4096, fit 32; fewer for a large network]
+        chains: u32 = "N" for [ENSEMBLES, &[Fit]];
         /// The key of all randomness [default: the one stored in `out`, or else a fresh one]
-        seed: u64 = "S" for [ENSEMBLES, &[View]];
+        seed: u64 = "S" for [ENSEMBLES, &[View, Fit]];
         /// Run only share I of N, counting from 0, for `merge()`; needs `seed`
         shard: Part = "I/N" for [&[Run, Sweep, Couple, Sample, Gof]];
         /// Merge the chains that are done, although some shards are missing or unfinished
@@ -236,20 +246,20 @@ options! {
     }
     "Execution (none of these changes a result)" {
         /// Where chains run; auto starts on the CPU, and a hardware GPU joins wherever that proves to pay [default: auto]
-        backend: Backend = "BACKEND" for [ENSEMBLES, DEVICES];
+        backend: Backend = "BACKEND" for [ENSEMBLES, DEVICES, &[Fit]];
         /// Which GPU: an index, part of a name or a PCI address from `devices()`, or all
-        device: String = "WHICH" for [ENSEMBLES, DEVICES];
+        device: String = "WHICH" for [ENSEMBLES, DEVICES, &[Fit]];
         /// The CPU threads [default: one for each core that this process was given]
-        threads: u32 = "N" for [ENSEMBLES, DEVICES, &[Exact, Merge, Show, Plot]];
+        threads: u32 = "N" for [ENSEMBLES, DEVICES, &[Exact, Merge, Show, Plot, Fit]];
         /// The most chains in one batch [default: chosen from the device's speed]
-        batch: u32 = "CHAINS" for [ENSEMBLES];
+        batch: u32 = "CHAINS" for [ENSEMBLES, &[Fit]];
         /// The CPU's instruction set, from `devices()` [default: the fastest]
-        simd: Simd = "LEVEL" for [ENSEMBLES];
+        simd: Simd = "LEVEL" for [ENSEMBLES, &[Fit]];
         /// How long each timed run should last [default: 0.04]
         seconds: f64 = "S" for [&[Bench]];
     }
     "Output" {
         /// A folder for the result, its tables and its figures; the same command resumes from it
-        out: PathBuf = "DIR" for [MODELS, &[Merge, Plot]];
+        out: PathBuf = "DIR" for [MODELS, &[Merge, Plot, Fit]];
     }
 }

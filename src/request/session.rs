@@ -92,6 +92,11 @@ pub fn simulate(
 
 /// Answers a request that needs no chains.
 pub fn solve(asked: &mut Asked, console: &Console, request: Request) -> Result<()> {
+    present(asked, console, Record::new(request, 0, 1, Part::WHOLE)?)
+}
+
+/// Reports a record that is complete, and stores it if there is a folder.
+pub fn present(asked: &mut Asked, console: &Console, record: Record) -> Result<()> {
     let (execution, out) = (asked.on_host(), asked.options.out.take());
     let given = asked.options.given();
     asked.execution();
@@ -101,10 +106,8 @@ pub fn solve(asked: &mut Asked, console: &Console, request: Request) -> Result<(
         given.iter().map(|unused| format!("note: nothing is simulated, so `{}` is not used", unused.name)),
     );
     let mut session = Session::new(console, &execution, out.is_some())?;
-    let stored = session.open(out.as_deref(), &request)?;
-    let mut record = Record::new(request, 0, 1, Part::WHOLE)?;
-    if let Some(stored) = stored {
-        record.resume(stored).map_err(|difference| session.another_result(difference))?;
+    if let Some(stored) = session.open(out.as_deref(), &record.request)? {
+        record.clone().resume(stored).map_err(|difference| session.another_result(difference))?;
     }
     session.save(&record)?;
     console.notes(&asked.notes);

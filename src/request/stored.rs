@@ -1,11 +1,27 @@
 //! The commands that work on stored results.
 
 use super::session::Session;
-use super::{Asked, Command, Console, only};
-use crate::error::Result;
+use super::{Asked, Command, Console, Stored, only};
+use crate::error::{Error, Result, invalid};
 use crate::experiment::{Merger, Record};
 use crate::store::{self, Folder, RESULT_FILE};
 use std::path::{Path, PathBuf};
+
+impl Stored {
+    pub(super) fn read(&self) -> Result<Record> {
+        match self {
+            Self::Folder(folder) => Folder::read(folder),
+            Self::Memory(bytes) => store::decode(bytes.to_vec(), Path::new(RESULT_FILE)),
+        }
+    }
+
+    pub(super) fn refusal(&self, cause: &str) -> Error {
+        match self {
+            Self::Folder(folder) => invalid!("{}: {cause}", folder.display()),
+            Self::Memory(_) => invalid!("{cause}"),
+        }
+    }
+}
 
 /// A session on the host, once all other options are taken.
 fn session(asked: &mut Asked, console: &Console) -> Result<Session> {

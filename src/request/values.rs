@@ -26,6 +26,8 @@ pub enum Value {
     Path(PathBuf),
     /// Data in place of a file, and what messages call them.
     Data(String, Arc<Data>),
+    /// In place of a result's folder: what [`Reply::stored`](super::Reply::stored) gave.
+    Stored(Arc<[u8]>),
     /// Several values.
     List(Vec<Value>),
     /// Several values by name.
@@ -56,6 +58,7 @@ impl Value {
             Self::Whole(_) | Self::Number(_) => "cannot take a number",
             Self::Path(_) => "cannot take a path",
             Self::Data(..) => "cannot take an array, a table or a graph",
+            Self::Stored(_) => "cannot take a result",
             Self::List(_) => "cannot take a list here",
             Self::Named(_) => "cannot take values by name",
         }
@@ -190,6 +193,28 @@ impl FromValue for Source {
         match value {
             Value::Data(name, data) => Ok(Self::Memory(name, data)),
             other => PathBuf::from_value(other).map(Self::File),
+        }
+    }
+}
+
+/// The result of an earlier command.
+#[derive(Clone, Debug)]
+pub enum Stored {
+    /// The folder that holds it.
+    Folder(PathBuf),
+    /// The bytes of its `result.json`.
+    Memory(Arc<[u8]>),
+}
+
+impl FromValue for Stored {
+    fn kind() -> Kind {
+        Kind::Path
+    }
+
+    fn from_value(value: Value) -> Parsed<Self> {
+        match value {
+            Value::Stored(bytes) => Ok(Self::Memory(bytes)),
+            other => PathBuf::from_value(other).map(Self::Folder),
         }
     }
 }

@@ -1,13 +1,13 @@
 //! The stored form of each study.
 
 use super::chains::{load_chain, load_start, store_chain, store_start};
-use super::searches::{StoredBurnin, StoredSample, StoredSearch};
+use super::searches::{StoredBurnin, StoredFit, StoredSample, StoredSearch};
 use crate::error::{Result, invalid, malformed, require};
 use crate::experiment::pilot::Pilot;
 use crate::experiment::time_scale::{Finding, Searched};
 use crate::experiment::{
-    Couple, Coupling, CurveOptions, Exact, ExactOptions, Gof, Label, Relaxation, Request, Run, Setup, Survey,
-    Sweep, TimeScale, Times, Weighted,
+    Couple, Coupling, CurveOptions, Distribution, Exact, ExactOptions, Gof, Label, Relaxation, Request, Run,
+    Setup, Survey, Sweep, TimeScale, Times, Weighted,
 };
 use crate::model::MarkovChain;
 use serde::de::DeserializeOwned;
@@ -18,13 +18,32 @@ use serde_json::Value;
 #[derive(Serialize)]
 #[serde(tag = "command", rename_all = "lowercase")]
 pub enum StoredRequest {
-    Run { curve: Box<StoredCurve> },
-    Exact { curve: Box<StoredCurve>, worst: bool, bounds: bool, stationary: bool },
-    Couple { curve: Box<StoredCurve>, coupling: Coupling },
-    Sweep { curves: Vec<StoredCurve>, labels: Vec<Label>, exact: bool },
+    Run {
+        curve: Box<StoredCurve>,
+    },
+    Exact {
+        curve: Box<StoredCurve>,
+        worst: bool,
+        bounds: bool,
+        stationary: bool,
+    },
+    Couple {
+        curve: Box<StoredCurve>,
+        coupling: Coupling,
+    },
+    Sweep {
+        curves: Vec<StoredCurve>,
+        labels: Vec<Label>,
+        exact: bool,
+    },
     Sample(Box<StoredSample>),
-    Gof(Box<StoredSample>),
+    Gof {
+        distributions: Vec<Distribution>,
+        #[serde(flatten)]
+        sample: Box<StoredSample>,
+    },
     Burnin(Box<StoredBurnin>),
+    Fit(Box<StoredFit>),
 }
 
 pub fn store(request: &Request) -> Result<StoredRequest> {
@@ -44,7 +63,11 @@ pub fn store(request: &Request) -> Result<StoredRequest> {
             StoredRequest::Sweep { curves, labels: labels.clone(), exact: *exact }
         }
         Request::Sample(sample) => StoredRequest::Sample(StoredSample::new(sample)?.into()),
-        Request::Gof(gof) => StoredRequest::Gof(StoredSample::new(&gof.sample)?.into()),
+        Request::Gof(gof) => StoredRequest::Gof {
+            distributions: gof.distributions.clone(),
+            sample: StoredSample::new(&gof.sample)?.into(),
+        },
+        Request::Fit(fit) => StoredRequest::Fit(StoredFit::new(fit)?.into()),
         Request::Burnin(burnin) => StoredRequest::Burnin(StoredBurnin::new(burnin)?.into()),
     })
 }
@@ -81,8 +104,13 @@ pub fn load(mut stored: Value) -> Result<Request> {
             Request::Sweep(Sweep::of_runs(runs, labels, field(stored, "exact")?)?)
         }
         "sample" => Request::Sample(whole::<StoredSample>(stored)?.load()?),
-        "gof" => Request::Gof(Gof::new(whole::<StoredSample>(stored)?.load()?)?),
+        "gof" => {
+            let distributions: Option<_> = field(stored, "distributions")?;
+            let gof = Gof::new(whole::<StoredSample>(stored)?.load()?)?;
+            Request::Gof(distributions.into_iter().try_fold(gof, Gof::with_distributions)?)
+        }
         "burnin" => Request::Burnin(whole::<StoredBurnin>(stored)?.load()?),
+        "fit" => Request::Fit(whole::<StoredFit>(stored)?.load()?),
         other => return Err(invalid!("the command {other:?} is unknown")),
     })
 }

@@ -3,10 +3,11 @@
 use super::chains::{load_chain, load_start, store_chain, store_start};
 use crate::error::{Result, require};
 use crate::experiment::burnin::{FewChains, Search};
+use crate::experiment::fit::State;
 use crate::experiment::pilot::Pilot;
 use crate::experiment::sample::{Blocks, Length, Rejection, Tries, chain};
-use crate::experiment::{Basis, Burnin, BurninOptions, Measured, Sample};
-use crate::model::MarkovChain;
+use crate::experiment::{Basis, Burnin, BurninOptions, Fit, FitOptions, Measured, Sample};
+use crate::model::{MarkovChain, ergm};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -23,6 +24,37 @@ impl StoredBurnin {
 
     pub fn load(self) -> Result<Burnin> {
         self.search.load(load_chain(self.model)?)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredFit {
+    model: Value,
+    target_stats: Option<Vec<f64>>,
+    no_check: bool,
+    max_steps: Option<u32>,
+    state: State,
+    check: Option<StoredBurnin>,
+}
+
+impl StoredFit {
+    pub fn new(fit: &Fit) -> Result<Self> {
+        let FitOptions { target_stats, no_check, max_steps } = fit.options.clone();
+        let check = fit.check.as_deref().map(StoredBurnin::new).transpose()?;
+        Ok(Self {
+            model: ergm::store(&fit.model, None),
+            target_stats,
+            no_check,
+            max_steps,
+            state: fit.state.clone(),
+            check,
+        })
+    }
+
+    pub fn load(self) -> Result<Fit> {
+        let Self { model, target_stats, no_check, max_steps, state, check } = self;
+        let mut fit = Fit::new(ergm::load_model(model)?, &FitOptions { target_stats, no_check, max_steps })?;
+        fit.restore(state, check.map(|check| check.load().map(Box::new)).transpose()?).map(|()| fit)
     }
 }
 

@@ -5,7 +5,8 @@ use crate::{Error, Result};
 use std::ops::ControlFlow;
 use std::path::Path;
 
-const FILES: [(&str, &str); 10] = [
+const FILES: [(&str, &str); 11] = [
+    ("kite", "from,to\na,b\nb,c\na,c\nc,d\n"),
     ("terms", "1 2 3 0.5\n2 3 4 0.25\n"),
     ("path", "from,to\na,b\nb,c\n"),
     ("cycle", "from,to\n1,2\n2,3\n3,4\n4,5\n5,1\n"),
@@ -18,7 +19,7 @@ const FILES: [(&str, &str); 10] = [
     ("distances", "from,to,km\na,b,2\nb,c,3\n"),
 ];
 
-const MODELS: [&str; 14] = [
+const MODELS: [&str; 16] = [
     "n=4 theta=0.5",
     "vertices=3 p=0.4",
     "graph=@path formula=edges+triangle coef=-1,0.2",
@@ -32,10 +33,12 @@ const MODELS: [&str; 14] = [
     "density=0.75 drift=0.7 n=4",
     "density=0.75 ising=0.1 couplings=@glass",
     "east=0.5 n=4",
-    "graph=@cycle constraint=edges",
+    "graph=@kite constraint=edges monitor=kstar(2)",
+    "graph=@kite formula=edges+triangle",
+    "graph=@kite formula=edges",
 ];
 
-const COMMANDS: [(Command, &str); 9] = [
+const COMMANDS: [(Command, &str); 10] = [
     (Command::Run, "chains=16 seed=1 steps=8"),
     (Command::Exact, ""),
     (Command::Sweep, "chains=16 seed=1 steps=8"),
@@ -44,6 +47,7 @@ const COMMANDS: [(Command, &str); 9] = [
     (Command::Sample, "chains=16 seed=1"),
     (Command::Burnin, "chains=64 seed=1 eps=0.4"),
     (Command::Gof, "chains=16 seed=1 steps=8"),
+    (Command::Fit, "chains=16 seed=1 no_check="),
     (Command::Stats, ""),
 ];
 
@@ -52,7 +56,7 @@ const VALUES: &str = "n=6 theta=3 p=0.9 penalty=2 curie_weiss=0.3 levels=@levels
     lattice=5 boundary=free regular=4 graph_seed=3 couplings=@cycle fields=@numbers pairs=twice formula=kstar(2) coef=0.4,0.1 coef_file=@coefficients max_degree=1 \
     max_out_degree=1 max_in_degree=1 constraints=edges vertices=6 graph=@cycle attributes=@people format=gml header=no \
     first_index=0 weight=km relation=kin bipartite=1 dyadic=km=@distances encoding=utf-16le kernel=metropolis start=2 start_file=@state steps=5 points=3 \
-    times=1,2 eps=0.3 max_steps=2 burnin=@absent graphs=2 coupling=two-stage observe=distance weights=@numbers monitor=isolates \
+    times=1,2 eps=0.3 max_steps=2 burnin=@absent fit=@absent target_stats=3.5,0.8 distributions=degree graphs=2 coupling=two-stage observe=distance weights=@numbers monitor=isolates \
     constraint=degrees fixed=@path missing=@path fixed_blocks=edges() free_blocks=nodematch(name) polynomial=@glass density=0.25 drift=0.4 east=0.3 fa=0.6 traces=2 chains=70 seed=2 shard=0/2";
 
 /// These change no answer here, and are used all the same.
@@ -62,9 +66,9 @@ fn is_exempt(parameter: &Parameter) -> bool {
         || ["Execution", "Output"].iter().any(|heading| parameter.heading.starts_with(heading))
 }
 
-/// The value of an option above is what these models have by default.
-const RESTATED: [(&str, &str); 3] =
-    [("drift=", "boundary"), ("east=", "boundary"), ("polynomial=", "header")];
+/// The value of an option above is what these requests have by default.
+const RESTATED: [(&str, &str); 4] =
+    [("no_check=", "no_check"), ("drift=", "boundary"), ("east=", "boundary"), ("polynomial=", "header")];
 
 /// All that the user gets: the JSON, the kept states, and the notes.
 fn outcome(command: Command, options: &str, folder: &Path) -> Result<(String, String)> {
@@ -102,7 +106,7 @@ fn no_option_is_ignored() {
         let request = format!("{model} {settings} backend=cpu threads=1");
         let Ok((usual, _)) = outcome(command, &request, folder.path()) else { continue };
         for parameter in command.parameters().filter(|parameter| !is_exempt(parameter)) {
-            if RESTATED.iter().any(|&(target, name)| model.contains(target) && name == parameter.name) {
+            if RESTATED.iter().any(|&(target, name)| request.contains(target) && name == parameter.name) {
                 continue;
             }
             let switch = format!("{}=", parameter.name);

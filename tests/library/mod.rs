@@ -11,6 +11,7 @@ mod estimates;
 mod exact;
 mod exchanges;
 mod files;
+mod fits;
 mod flags;
 mod graph_models;
 mod infinite_coefficients;

@@ -58,6 +58,21 @@ fn twenty_kills_leave_the_digest_of_one_whole_run() {
 }
 
 #[test]
+fn a_fit_resumes_from_an_iteration_and_from_its_check() {
+    let fit = "fit --vertices 8 --formula edges+triangle --target-stats 10,3 --seed 1";
+    let whole = Sandbox::new().json(fit);
+    for stage in ["\"iterating\"", "\"check\":{"] {
+        let sandbox = Sandbox::new();
+        let mut child = start(&sandbox, &format!("{fit} --backend reference --out kept"));
+        wait_for(&sandbox, stage);
+        child.kill().unwrap();
+        child.wait().unwrap();
+        let resumed = sandbox.json(&format!("{fit} --out kept"));
+        assert!(["coefficients", "burnin"].iter().all(|field| resumed[field] == whole[field]), "{stage}");
+    }
+}
+
+#[test]
 fn a_burnin_resumes_from_a_round_and_from_its_long_runs() {
     let search = "burnin --vertices 10 --formula edges+triangle --coef -1,0.1 --seed 1";
     for stage in ["\"is_full\":true", "\"chains_from_starts\""] {

@@ -4,6 +4,7 @@ mod coefficients;
 mod command_line;
 mod durability;
 mod exchanges;
+mod fits;
 mod formulas;
 mod gof;
 mod graph_files;

@@ -1,15 +1,16 @@
 //! The distributions by which graphs are compared.
 
+use crate::error::{Error, Result, invalid};
 use crate::graph::{Graph, NetworkKind, SparseGraph};
 use crate::model::ergm::Countable;
 use crate::model::ergm::shape::{Ends, Pairs, Path};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// In a network of over 2,048 vertices, distances are measured from so many.
 pub const SOURCES: usize = 32;
 
 /// What a row of a [`GofReport`](super::GofReport) counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Distribution {
@@ -33,7 +34,26 @@ pub enum Distribution {
     Model,
 }
 
+impl std::str::FromStr for Distribution {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        serde_json::from_value(name.to_lowercase().into()).map_err(|_| {
+            invalid!("`distributions` takes degree, idegree, odegree, b1degree, b2degree, esp, dsp, distance and model, not {name:?}")
+        })
+    }
+}
+
 impl Distribution {
+    pub(super) fn suits(self, kind: NetworkKind) -> bool {
+        match self {
+            Self::Degree => !kind.is_directed(),
+            Self::Idegree | Self::Odegree => kind.is_directed(),
+            Self::B1degree | Self::B2degree => kind.first_mode().is_some(),
+            Self::Esp | Self::Dsp | Self::Distance | Self::Model => true,
+        }
+    }
+
     /// Those that ergm takes by default, apart from the model's.
     pub(crate) fn usual(kind: NetworkKind) -> &'static [Self] {
         match kind {

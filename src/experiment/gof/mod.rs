@@ -9,9 +9,10 @@ use super::sample::{MAX_KEPT_WORDS, at_or_beyond};
 use super::study::{Next, Study};
 use super::{Job, Measured, Sample, SampleReport};
 use crate::ensemble::{Ensemble, EnsembleProgress, Stage};
-use crate::error::{Result, require};
+use crate::error::{Result, invalid, require};
 use crate::graph::Network;
 use crate::progress::Meter;
+use crate::text::first_repeat;
 use crate::threads;
 use distributions::Compared;
 use serde::{Serialize, Serializer};
@@ -42,6 +43,7 @@ const USUAL_WORDS: usize = 1 << 22;
 pub struct Gof {
     /// It keeps every graph.
     pub(crate) sample: Sample,
+    pub(crate) distributions: Vec<Distribution>,
 }
 
 /// The answer to a [`Gof`].
@@ -100,16 +102,37 @@ impl Gof {
             "these draws would keep every observed pair, so they cannot judge the fit; leave out `missing`"
         );
         sample.kept = (MAX_KEPT_WORDS / sample.model.kept_words()) as u32;
-        Ok(Self { sample })
+        let kind = sample.model.network().map(Network::kind).unwrap_or_default();
+        Ok(Self { sample, distributions: [Distribution::usual(kind), &[Distribution::Model]].concat() })
+    }
+
+    /// The same, which compares these in place of ergm's usual ones.
+    pub fn with_distributions(self, distributions: Vec<Distribution>) -> Result<Self> {
+        let kind = self.sample.model.network().map(Network::kind).unwrap_or_default();
+        require!(
+            !distributions.is_empty() && first_repeat(&distributions).is_none(),
+            "`distributions` must list each once"
+        );
+        match distributions.iter().find(|distribution| !distribution.suits(kind)) {
+            Some(unsuited) => Err(invalid!(
+                "a {kind} network has no distribution of {}",
+                format!("{unsuited:?}").to_lowercase()
+            )),
+            None => Ok(Self { distributions, ..self }),
+        }
     }
 }
 
 /// The rows of all distributions but the model's.
-fn compare<G: Compared>(observed: &G, drawn: &[(u32, G)], meter: &Meter) -> Result<Vec<GofRow>> {
-    let distributions = Distribution::usual(observed.dyads().kind);
+fn compare<G: Compared>(
+    distributions: &[Distribution],
+    observed: &G,
+    drawn: &[(u32, G)],
+    meter: &Meter,
+) -> Result<Vec<GofRow>> {
     meter.expect((distributions.len() * drawn.len()) as u64);
     let mut rows = Vec::new();
-    for &distribution in distributions {
+    for &distribution in distributions.iter().filter(|&&distribution| distribution != Distribution::Model) {
         let counted = threads::map(drawn, |(_, graph)| meter.advance(1).map(|()| distribution.counts(graph)));
         let drawn = counted.into_iter().collect::<Result<Vec<_>>>()?;
         let observed = distribution.counts(observed);
@@ -191,14 +214,17 @@ impl Study for Gof {
         let Some(sample) = self.sample.report(progress, meter)? else { return Ok(None) };
         let network = sample.network().expect("the request has a network");
         let mut rows = match network.graph() {
-            Some(observed) => compare(observed, &sample.graphs, meter)?,
+            Some(observed) => compare(&self.distributions, observed, &sample.graphs, meter)?,
             None => compare(
+                &self.distributions,
                 &*network.sparse_graph().expect("the request has a graph"),
                 &sample.large_graphs,
                 meter,
             )?,
         };
-        rows.extend(sample.statistics.iter().filter_map(|statistic| {
+        let of_model =
+            if self.distributions.contains(&Distribution::Model) { &sample.statistics[..] } else { &[] };
+        rows.extend(of_model.iter().filter_map(|statistic| {
             Some(GofRow::new(
                 Distribution::Model,
                 statistic.name.clone().into(),

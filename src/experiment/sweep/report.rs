@@ -158,7 +158,7 @@ impl SweepPoint {
             relaxation_time,
             reason: family.is_periodic().then_some(Obstacle::Periodic),
             relaxation_time_se: None,
-            vertices: family.network().map(|network| network.names().len()),
+            vertices: family.ergm().map(|model| model.network().names().len()),
             graph: label.graph.clone(),
             graph_seed: family.interactions().and_then(|interactions| interactions.seed()),
         }

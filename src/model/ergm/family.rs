@@ -4,7 +4,6 @@ use super::sparse::SparseChain;
 use super::{Ergm, infinity, stored};
 use crate::chain::Start;
 use crate::error::Result;
-use crate::graph::Network;
 use crate::kernel::Kernel;
 use crate::model::{Family, MarkovChain, Model, Target};
 use crate::state::{Bits, State};
@@ -72,8 +71,8 @@ impl Family for Ergm {
         })
     }
 
-    fn network(&self) -> Option<&Network> {
-        Some(&self.network)
+    fn ergm(&self) -> Option<&Ergm> {
+        Some(self)
     }
 
     fn default_start(&self) -> Start {
@@ -110,10 +109,7 @@ impl Family for Ergm {
     }
 
     fn are_sites_alike(&self, start: &Start) -> bool {
-        let tables = &self.compiled.tables;
-        let has_no_attributes =
-            tables.by_row.is_empty() && tables.by_class.is_empty() && tables.by_pair.is_none();
-        has_no_attributes && matches!(start, Start::Zeros | Start::Ones | Start::Random)
+        !self.compiled.tables.has_attributes() && matches!(start, Start::Zeros | Start::Ones | Start::Random)
     }
 
     fn checkerboard(&self) -> Option<Bits> {

@@ -8,6 +8,7 @@ mod extremes;
 mod family;
 mod fast;
 mod formula;
+mod pair_classes;
 mod probes;
 mod restrictions;
 pub(crate) mod shape;
@@ -19,13 +20,14 @@ pub(crate) mod terms;
 mod values;
 
 pub use formula::Formula;
+pub(crate) use pair_classes::PairClasses;
 pub use restrictions::{Conserved, Restrictions};
 pub(crate) use statistics::Countable;
 pub use statistics::Statistics;
-pub use stored::{NAME, load};
+pub use stored::{NAME, load, load_model, store};
 
 use crate::chain::Simulator;
-use crate::error::{Result, require};
+use crate::error::{Result, invalid, require};
 use crate::fixed::Fixed;
 use crate::graph::{Graph, MAX_VERTICES, Matrix, Network, NetworkKind};
 use crate::kernel::{Acceptance, Kernel};
@@ -35,7 +37,7 @@ use change_tables::ChangeTables;
 use compiled::{CompiledErgm, OfWidth};
 use constraints::Constraint;
 use fast::ErgmOverrides;
-use shape::{PairValues, Shape};
+use shape::Shape;
 use std::fmt;
 use std::sync::Arc;
 
@@ -71,6 +73,44 @@ impl Ergm {
         let (statistics, coefficients) = coefficients::choose(formula.expand(&network)?, coefficients)?;
         let statistics = Statistics::new(network.dyads(), statistics)?;
         Self::of_statistics(formula.to_string(), statistics, &coefficients, kernel, network)
+    }
+
+    /// A model to be [fitted](crate::experiment::Fit), whose coefficients are 0 but for those of its offsets. If `named` has
+    /// any other statistic, it must have them all, with NaN for those to be estimated. It then chooses the levels.
+    pub fn to_be_fitted(
+        formula: &Formula,
+        named: &[(impl AsRef<str>, f64)],
+        kernel: Kernel,
+        network: Network,
+    ) -> Result<Self> {
+        let mut named: Vec<_> =
+            named.iter().map(|(name, value)| (name.as_ref().to_owned(), *value)).collect();
+        if named.iter().all(|(_, value)| !value.is_nan()) {
+            let usual = formula.statistics(&network)?;
+            let estimated: Vec<_> = usual.names().iter().filter(|name| !is_offset(name)).collect();
+            if let Some((name, _)) = named.iter().find(|(name, _)| estimated.contains(&name)) {
+                return Err(invalid!(
+                    "a fit takes coefficients only for terms in offset(), and {name:?} is none"
+                ));
+            }
+            named.extend(estimated.into_iter().map(|name| (name.clone(), f64::NAN)));
+        }
+        let (statistics, mut coefficients) = coefficients::choose(formula.expand(&network)?, &named)?;
+        for (statistic, coefficient) in statistics.iter().zip(&mut coefficients) {
+            require!(
+                is_offset(&statistic.name) != coefficient.is_nan(),
+                "a fit takes coefficients for the terms in offset() and no others, so check that of {:?}",
+                statistic.name
+            );
+            *coefficient = if coefficient.is_nan() { 0.0 } else { *coefficient };
+        }
+        Self::of_statistics(
+            formula.to_string(),
+            Statistics::new(network.dyads(), statistics)?,
+            &coefficients,
+            kernel,
+            network,
+        )
     }
 
     /// The model of statistics that were worked out earlier.
@@ -127,6 +167,30 @@ impl Ergm {
         }
         let restricted = Self { kernel, restrictions: Arc::new(restrictions), ..self };
         restricted.check_tables().map(|()| restricted)
+    }
+
+    /// The same terms and constraints under other coefficients, and another kernel where it can have that.
+    pub(crate) fn remade(
+        &self,
+        coefficients: &[f64],
+        kernel: Kernel,
+        restrictions: Restrictions,
+    ) -> Result<Self> {
+        let [leaving, entering] = self.max_degrees();
+        let (formula, statistics) = (self.formula.clone(), self.statistics().clone());
+        let model =
+            Self::of_statistics(formula, statistics, coefficients, Kernel::Tnt, self.network.clone())?;
+        Ok(model.with_max_degrees(leaving, entering)?.with_restrictions(restrictions)?.with_kernel(kernel))
+    }
+
+    /// Whether the two differ at most in their kernels, in what they monitor, and in attributes that no term uses.
+    pub(crate) fn has_same_law(&self, other: &Self) -> bool {
+        self.statistics() == other.statistics()
+            && self.coefficients() == other.coefficients()
+            && self.max_degrees() == other.max_degrees()
+            && self.restrictions == other.restrictions
+            && self.network.names() == other.network.names()
+            && self.network.sparse_graph() == other.network.sparse_graph()
     }
 
     /// What its graphs share with the observed one.
@@ -353,21 +417,21 @@ fn check_sparse(statistics: &Statistics, coefficients: &[f64], kernel: Kernel, r
     );
     for ((name, shape), &coefficient) in statistics.names().iter().zip(statistics.shapes()).zip(coefficients)
     {
-        let has_negative_values = match shape {
-            Shape::EndValues(_, values) => values.iter().any(|&value| value < 0.0),
-            Shape::PairValues(PairValues::Matrix { values, .. }) => values.iter().any(|&value| value < 0.0),
-            _ => false,
-        };
         require!(
-            coefficient != f64::INFINITY && !(coefficient == f64::NEG_INFINITY && has_negative_values),
+            coefficient.is_finite() || coefficient < 0.0 && shape.is_never_negative(),
             "in a model {reason}, an infinite coefficient may only forbid, and that of {name:?} would force edges; `fixed` holds observed ones"
         );
     }
     Ok(())
 }
 
+/// Whether the statistic with this name has a coefficient that a fit does not estimate.
+pub(crate) fn is_offset(name: &str) -> bool {
+    name.starts_with("offset(")
+}
+
 /// As R spells it, if a coefficient is infinite.
-fn infinity(coefficient: f64) -> Option<&'static str> {
+pub(crate) fn infinity(coefficient: f64) -> Option<&'static str> {
     coefficient.is_infinite().then_some(if coefficient > 0.0 { "Inf" } else { "-Inf" })
 }
 

@@ -111,16 +111,24 @@ impl Restrictions {
 
     /// An undirected pair may come either way round.
     pub(super) fn holds(&self, [i, j]: Pair) -> bool {
+        let lists = |pairs: &SparseGraph| pairs.has(i as usize, j as usize);
+        self.fixed.as_ref().is_some_and(lists)
+            || !self.missing.as_ref().is_none_or(lists)
+            || self.holds_by_blocks([i, j])
+    }
+
+    pub(super) fn holds_by_blocks(&self, [i, j]: Pair) -> bool {
         let changes = |statistics: &Statistics| {
             let dyads = statistics.dyads();
             let [i, j] = dyads.pair(i, j).map(|vertex| vertex as usize);
             statistics.shapes().iter().any(|shape| shape.of_pair(dyads.vertices, i, j) != 0.0)
         };
-        let lists = |pairs: &SparseGraph| pairs.has(i as usize, j as usize);
-        self.fixed.as_ref().is_some_and(lists)
-            || self.fixed_blocks.as_ref().is_some_and(changes)
-            || !self.missing.as_ref().is_none_or(lists)
-            || !self.free_blocks.as_ref().is_none_or(changes)
+        self.fixed_blocks.as_ref().is_some_and(changes) || !self.free_blocks.as_ref().is_none_or(changes)
+    }
+
+    /// Those of the model itself, and not of its draws given the observed pairs.
+    pub(crate) fn without_missing(&self) -> Self {
+        Self { missing: None, ..self.clone() }
     }
 
     /// Whether the pairs that are free make up separate networks, one for each level of an attribute.

@@ -107,6 +107,13 @@ pub fn store(ergm: &Ergm, room: Option<u32>) -> Value {
 }
 
 pub fn load(stored: Value) -> Result<MarkovChain> {
+    // A state that has room for every pair stores none.
+    let room = stored["room"].as_u64().map_or(usize::MAX, |room| room as usize);
+    let ergm = load_model(stored)?;
+    Ok(if ergm.is_sparse() { SparseChain::chain(ergm, Some(room)) } else { ergm.into() })
+}
+
+pub fn load_model(stored: Value) -> Result<Ergm> {
     let stored: StoredErgm = serde_json::from_value(stored).map_err(malformed)?;
     let network = stored.network.load()?;
     let statistics = Statistics::of_entries(network.dyads(), stored.statistics)?;
@@ -115,13 +122,10 @@ pub fn load(stored: Value) -> Result<MarkovChain> {
     let restrictions = stored.restrictions.map(|restrictions| restrictions.load(&network)).transpose()?;
     // The constraint brings its own kernel.
     let kernel = if stored.kernel == Kernel::Switch { Kernel::Tnt } else { stored.kernel };
-    let ergm = Ergm::of_statistics(stored.formula, statistics, &coefficients, kernel, network)?
+    Ergm::of_statistics(stored.formula, statistics, &coefficients, kernel, network)?
         .with_max_degrees(leaving, entering)?
         .with_monitored(stored.monitored)?
-        .with_restrictions(restrictions.unwrap_or_default())?;
-    // A state that has room for every pair stores none.
-    let room = stored.room.map_or(usize::MAX, |room| room as usize);
-    Ok(if ergm.is_sparse() { SparseChain::chain(ergm, Some(room)) } else { ergm.into() })
+        .with_restrictions(restrictions.unwrap_or_default())
 }
 
 #[derive(Serialize, Deserialize)]

@@ -4,6 +4,7 @@ mod burnin;
 mod couple;
 mod curves;
 mod exact;
+mod fit;
 mod gof;
 mod run;
 pub mod sample;
@@ -62,6 +63,10 @@ pub trait Answer {
     /// The line above the terminal's chart.
     fn heading(&self, main_figure: &Figure) -> String {
         main_figure.title.clone()
+    }
+
+    fn terminal_chart(&self, main_figure: &Figure) -> String {
+        main_figure.charts[0].to_text()
     }
 
     fn tables(&self) -> Vec<Table<'_>>;

@@ -139,7 +139,7 @@ fn is_seen_as_graphs(asked: &Asked) -> bool {
         || asked.reads_start()
 }
 
-fn max_degrees(asked: &mut Asked) -> Result<[Option<u32>; 2]> {
+pub fn max_degrees(asked: &mut Asked) -> Result<[Option<u32>; 2]> {
     asked.at_most_one_of(&["max_degree", "max_out_degree"])?;
     asked.at_most_one_of(&["max_degree", "max_in_degree"])?;
     let options = &mut asked.options;

@@ -100,7 +100,7 @@ impl Asked {
     }
 
     /// Reads each network, with the covariates for some formulas.
-    pub(super) fn networks(&mut self, formulas: &[&Formula]) -> Result<Vec<Network>> {
+    pub(in crate::request) fn networks(&mut self, formulas: &[&Formula]) -> Result<Vec<Network>> {
         let dyadic = if formulas.is_empty() { None } else { self.options.dyadic.take() };
         let mut networks = Vec::new();
         for mut inputs in self.network_inputs()? {

@@ -15,7 +15,7 @@ impl Asked {
             || free_blocks.is_some()
     }
 
-    pub(super) fn restrictions(&mut self, network: &Network) -> Result<Restrictions> {
+    pub(in crate::request) fn restrictions(&mut self, network: &Network) -> Result<Restrictions> {
         let options = &mut self.options;
         let blocks = |text: Option<String>| text.map(|text| blocks(&text, network)).transpose();
         let mut restrictions = Restrictions {

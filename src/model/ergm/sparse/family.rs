@@ -2,10 +2,9 @@
 
 use super::SparseChain;
 use crate::chain::Start;
-use crate::graph::Network;
 use crate::kernel::Kernel;
 use crate::model::ergm::constraints::Rule;
-use crate::model::ergm::{Conserved, stored};
+use crate::model::ergm::{Conserved, Ergm, stored};
 use crate::model::{Family, MarkovChain};
 use crate::state::Bits;
 use crate::text::{count, significant};
@@ -46,8 +45,8 @@ impl Family for SparseChain {
         Some(self.model.ergm.cheapest_sparse_kernel())
     }
 
-    fn network(&self) -> Option<&Network> {
-        Some(&self.model.ergm.network)
+    fn ergm(&self) -> Option<&Ergm> {
+        Some(&self.model.ergm)
     }
 
     fn sparse(&self) -> Option<&SparseChain> {
@@ -78,11 +77,13 @@ impl Family for SparseChain {
                 ergm.statistics().names()[constraint.statistic]
             ));
         }
-        let bounds_free_degrees = match (conserved, ergm.max_degrees()) {
-            (Conserved::Degrees, _) | (_, [None, None]) => false,
-            (Conserved::OutDegrees, [_, None]) | (Conserved::InDegrees, [None, _]) => false,
-            _ => true,
-        };
+        let bounds_free_degrees = !matches!(
+            (conserved, ergm.max_degrees()),
+            (Conserved::Degrees, _)
+                | (_, [None, None])
+                | (Conserved::OutDegrees, [_, None])
+                | (Conserved::InDegrees, [None, _])
+        );
         if bounds_free_degrees {
             return Some("the bound on the degrees".into());
         }
