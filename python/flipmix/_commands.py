@@ -131,6 +131,18 @@ def gof(**options: Unpack[_options.GofOptions]) -> Result:
 
 
 @_with_keywords
+def fit(**options: Unpack[_options.FitOptions]) -> Result:
+    """Estimates a graph model's coefficients, and checks that the fitted model mixes.
+
+    The result has `coefficients`, `covariance`, `converged` and `verdict`. `sample`, `gof` and `burnin` take it
+    as `fit`. If the model has no estimate, this raises NoAnswer.
+
+        flipmix.fit(graph=network, formula="edges + triangle").coefficients.estimate
+    """
+    return _call(Result, "fit", options)
+
+
+@_with_keywords
 def view(**options: Unpack[_options.ViewOptions]) -> Result:
     """Writes a web page that plays a chain step by step.
 

@@ -53,7 +53,8 @@ class Table(list[Fields]):
 def converted(value: Any) -> Any:
     """A JSON value with its objects as Fields, its lists of them as Tables, and its lists of numbers as arrays."""
     if isinstance(value, dict):
-        return Fields({name: converted(entry) for name, entry in value.items()})
+        # JSON has no number for an infinite estimate.
+        return Fields({name: float(entry) if name == "estimate" else converted(entry) for name, entry in value.items()})
     if not isinstance(value, list):
         return value
     if all(isinstance(entry, dict) for entry in value):

@@ -30,9 +30,11 @@ class Listener:
                 # The level is that of the user's call.
                 warnings.warn(note.removeprefix("warning: "), RuntimeWarning, stacklevel=4)
 
-    def hear(self, kind: Literal["note", "progress"], line: str) -> None:
+    def hear(self, kind: Literal["note", "news", "progress"], line: str) -> None:
         if kind == "note":
             self.notes.append(line)
+        elif kind == "news" and self._shows_progress:
+            print(line.ljust(self._width), file=sys.stderr, flush=True)
         elif self._shows_progress and time.monotonic() >= self._next_line:
             print(line.ljust(self._width), end="\r" if self._can_redraw else "\n", file=sys.stderr, flush=True)
             self._width = len(line) if self._can_redraw else 0

@@ -11,6 +11,9 @@ Counts = Count | Iterable[Count]
 Numbers = float | Iterable[float]
 Data = Any
 """A path, a networkx or igraph graph, a NumPy or SciPy matrix, a pandas table, a dict, or a dimod model."""
+Earlier = Any
+"""The result of an earlier call, or its folder."""
+Kernel = Literal["lazy", "metropolis", "glauber", "scan", "checkerboard", "swap", "switch", "tnt", "triadic"]
 Start = Literal["ones", "zeros", "empty", "complete", "observed", "random", "checkerboard", "worst"] | int | Data
 """A name, a number of ones, or the state itself."""
 
@@ -81,7 +84,7 @@ class TargetOptions(TypedDict, total=False):
     east: Numbers | None
     fa: Numbers | None
     n: Counts | None
-    kernel: Literal["lazy", "metropolis", "glauber", "scan", "checkerboard", "swap", "switch", "tnt", "triadic"] | None
+    kernel: Kernel | None
 
 
 class FormulaOptions(TypedDict, total=False):
@@ -144,19 +147,31 @@ class StatsOptions(NetworkOptions, total=False):
 class SearchOptions(ModelOptions, total=False):
     eps: float
     max_steps: Count | None
+    fit: Earlier
 
 
 class BurninOptions(SearchOptions, MonitorOptions, EnsembleOptions, total=False):
     pass
 
 
-class GofOptions(SearchOptions, ShardOptions, total=False):
+class DrawOptions(SearchOptions, ShardOptions, total=False):
     steps: Count | None
-    burnin: FilePath | None
+    burnin: Earlier
 
 
-class SampleOptions(GofOptions, MonitorOptions, total=False):
+class GofOptions(DrawOptions, total=False):
+    distributions: str | Iterable[str] | None
+
+
+class SampleOptions(DrawOptions, MonitorOptions, total=False):
     graphs: Count | None
+
+
+class FitOptions(FormulaOptions, NetworkOptions, EnsembleOptions, total=False):
+    target_stats: Mapping[str, float] | Numbers | None
+    no_check: bool
+    kernel: Kernel | None
+    max_steps: Count | None
 
 
 class ViewOptions(ModelOptions, DeviceOptions, total=False):

@@ -12,8 +12,10 @@ import numpy as np
 
 from . import _core, _data
 
-PATHS = ("out", "burnin", "coef_file")
+PATHS = ("out", "coef_file")
 """The keywords that take nothing but a path."""
+RESULTS = ("burnin", "fit")
+"""Those that take an earlier result, or its folder."""
 PAIR_LISTS = ("fixed", "missing")
 """Those that list some pairs of a graph's vertices."""
 DATA = ("graph", "couplings", "polynomial", "fields", "attributes", "levels", "start_file", "weights", *PAIR_LISTS)
@@ -38,6 +40,13 @@ class Data:
     name: str
     """What errors call it."""
     content: _data.Content
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A result in place of its folder."""
+
+    stored: bytes
 
 
 @functools.cache
@@ -74,6 +83,8 @@ class Values:
         is_sweep = self._command == "sweep"
         if keyword in PATHS:
             return path_of(keyword, value)
+        if keyword in RESULTS:
+            return self._earlier(keyword, value)
         if keyword in ("graph", "couplings", "polynomial") and is_sweep and _are_several(value):
             return [self._source(keyword, each, f"[{place}]") for place, each in enumerate(value)]
         if keyword in DATA:
@@ -88,6 +99,15 @@ class Values:
         if keyword == "lattice" and not is_sweep and not isinstance(value, str):
             return [_plain(keyword, value)]
         return _plain(keyword, value)
+
+    def _earlier(self, keyword: str, value: Any) -> object:
+        if isinstance(value, str | os.PathLike):
+            return path_of(keyword, value)
+        if getattr(value, "command", None) != keyword:
+            raise ValueError(f"`{keyword}` takes a result of flipmix.{keyword}(), or its folder")
+        self.labels.update(value._origin.labels)
+        self.is_igraph |= value._origin.is_igraph
+        return Stored(value._reply.stored())
 
     def _start(self, value: Any) -> object:
         if isinstance(value, str | numbers.Number):
@@ -151,7 +171,7 @@ class Values:
     def _has_graphs(self) -> bool:
         """Whether the model's states are graphs."""
         given = {keyword for keyword, value in self._keywords.items() if value is not None}
-        return bool(given & {"vertices", "graph", "attributes", "burnin"}) and not given & SITE_TARGETS
+        return bool(given & {"vertices", "graph", "attributes", *RESULTS}) and not given & SITE_TARGETS
 
 
 def _truth(keyword: str, value: object) -> bool:
@@ -190,7 +210,7 @@ def _plain(keyword: str, value: Any) -> object:
         return value
     if isinstance(value, numbers.Real):
         return int(value) if isinstance(value, numbers.Integral) else float(value)
-    if hasattr(value, "items") and keyword == "coef":
+    if hasattr(value, "items") and keyword in ("coef", "target_stats"):
         return {str(name): _plain(keyword, entry) for name, entry in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes):
         return [_plain(keyword, entry) for entry in value]

@@ -39,6 +39,7 @@ fn call(
         py.check_signals()?;
         match update {
             Update::Note(note) => listen.call1(py, ("note", in_python(&note))).map(drop),
+            Update::News(line) => listen.call1(py, ("news", in_python(&line))).map(drop),
             Update::Progress(line) => listen.call1(py, ("progress", line)).map(drop),
             Update::Working => Ok(()),
         }

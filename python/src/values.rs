@@ -18,6 +18,7 @@ pub enum Given {
     Text(String),
     Path(PathBuf),
     Data { name: String, content: Content },
+    Stored { stored: PyBackedBytes },
     Named(Py<PyDict>),
     List(Vec<Given>),
 }
@@ -55,6 +56,7 @@ impl Given {
             Self::Text(text) => Value::Text(text),
             Self::Path(path) => Value::Path(path),
             Self::Data { name, content } => Value::Data(name, Arc::new(content.into_data())),
+            Self::Stored { stored } => Value::Stored(stored[..].into()),
             Self::Named(named) => {
                 let entry = |(name, value): (Bound<PyAny>, Bound<PyAny>)| {
                     Ok((name.extract()?, value.extract::<Self>()?.into_value(py)?))

@@ -88,3 +88,18 @@ def test_null_networks_are_of_the_kind_that_went_in():
     for graph in flipmix.sample(graph=two_modes, **options).graphs:
         assert isinstance(graph, igraph.Graph) and graph.degree() == two_modes.degree()
         assert graph.vs["type"] == two_modes.vs["type"]
+
+
+def test_a_fit_goes_on_to_draws_of_the_users_own_vertices():
+    grid = nx.grid_2d_graph(3, 3)
+    fitted = pickle.loads(pickle.dumps(flipmix.fit(graph=grid, formula="edges", seed=1)))
+    assert fitted.coefficients.estimate[0] == pytest.approx(np.log(12 / 24))
+    assert fitted.covariance[0][0] == pytest.approx(1 / 12 + 1 / 24)
+    assert set(flipmix.sample(fit=fitted, chains=5, seed=1).graphs[0]) == set(grid)
+    without = flipmix.fit(graph=grid, formula="edges + triangle", seed=1)
+    assert without.coefficients.estimate[1] == -np.inf
+    assert flipmix.gof(fit=without, distributions=["esp"], chains=20, seed=1).steps == 2 * without.burnin
+    with pytest.raises(ValueError, match="a result of flipmix.burnin"):
+        flipmix.sample(burnin=fitted)
+    with pytest.raises(flipmix.NoAnswer, match="unreachable"):
+        flipmix.fit(vertices=5, formula="edges", target_stats={"edges": 11})
