@@ -19,6 +19,9 @@ print.flipmix_burnin <- function(x, ...) {
       sprintf("That is %.3g steps for each edge, holds included, where ten are usual.\n", x$burnin_per_edge)
     })
   }
+  if (length(unlist(x$own)) == 2) {
+    cat(sprintf("The fit's own, which simulate() takes, are %.0f and %.0f.\n", x$own$MCMC.burnin, x$own$MCMC.interval))
+  }
   invisible(x)
 }
 
@@ -89,19 +92,24 @@ plot.flipmix_gof <- function(x, ...) {
     counts <- as.matrix(rows[c("q025", "q25", "median", "q75", "q975", "observed")])
     # The model's statistics have no common scale.
     if (name == "model") counts <- (counts - rows$median) / ifelse(rows$q975 > rows$q025, rows$q975 - rows$q025, 1)
-    places <- seq_len(nrow(rows))
-    plot(
-      range(places) + c(-0.5, 0.5), range(counts),
-      type = "n", xaxt = "n", main = name, xlab = "draws: middle half, and 95%; dots: observed",
+    plot_boxes(
+      counts, rows$value,
+      main = name, xlab = "draws: middle half, and 95%; dots: observed",
       ylab = if (name == "model") "from the median, in 95% ranges" else "count", ...
     )
-    graphics::axis(1, places, rows$value)
-    graphics::segments(places, counts[, "q025"], places, counts[, "q975"], col = "grey60")
-    graphics::rect(places - 0.35, counts[, "q25"], places + 0.35, counts[, "q75"], col = "grey80", border = NA)
-    graphics::segments(places - 0.35, counts[, "median"], places + 0.35, col = "grey30")
-    graphics::points(places, counts[, "observed"], pch = 19, col = ifelse(rows$p < 0.05, orange, "black"))
+    graphics::points(counts[, "observed"], pch = 19, col = ifelse(rows$p < 0.05, orange, "black"))
   })
   invisible(x)
+}
+
+# A box for each row, whose first five columns are at 2.5%, 25%, 50%, 75% and 97.5%. The plot has room for any others.
+plot_boxes <- function(values, labels, ...) {
+  places <- seq_along(labels)
+  plot(range(places) + c(-0.5, 0.5), range(values), type = "n", xaxt = "n", ...)
+  graphics::axis(1, places, labels)
+  graphics::segments(places, values[, 1], places, values[, 5], col = "grey60")
+  graphics::rect(places - 0.35, values[, 2], places + 0.35, values[, 4], col = "grey80", border = NA)
+  graphics::segments(places - 0.35, values[, 3], places + 0.35, col = "grey30")
 }
 
 # Up to four panels a page.

@@ -34,11 +34,26 @@ run_flipmix <- function(arguments, quiet = TRUE) {
   jsonlite::parse_json(outcome$stdout, simplifyVector = TRUE)
 }
 
+# TRUE turns a switch on, and FALSE leaves it out.
 as_flags <- function(options) {
-  options <- Filter(Negate(is.null), options)
-  values <- vapply(options, function(value) paste(spelled(value), collapse = ","), "")
-  sprintf("--%s=%s", chartr("_", "-", names(options)), values)
+  options <- Filter(function(value) !is.null(value) && !isFALSE(value), options)
+  as_flag <- function(name, value) {
+    if (isTRUE(value)) {
+      return(sprintf("--%s", chartr("_", "-", name)))
+    }
+    if (!is.atomic(value) && !inherits(value, "formula")) {
+      stop("`", name, "` cannot take an object of the class ", class(value)[1], call. = FALSE)
+    }
+    sprintf("--%s=%s", chartr("_", "-", name), paste(spelled(value), collapse = ","))
+  }
+  as.character(Map(as_flag, names(options), options))
 }
+
+# The flags that have another name among the arguments.
+argument_names <- c(
+  "--target-stats" = "target.stats", "--no-check" = "check = FALSE", "--distributions" = "GOF",
+  "--constraint" = "constraints", "--graphs" = "n"
+)
 
 # Numbers get all the digits that bring them back unchanged.
 spelled <- function(values) {
@@ -48,7 +63,12 @@ spelled <- function(values) {
 
 # A message with its flags as arguments.
 in_r <- function(text) {
+  as_arguments <- function(flags) {
+    ifelse(flags %in% names(argument_names), argument_names[flags], chartr("-", "_", substring(flags, 3)))
+  }
+  text <- gsub("(?<=^|[ '])(--[a-z-]+) ([0-9][0-9.e]*)\\b", "\\1 = \\2", text, perl = TRUE)
+  text <- gsub("(?<=^|[ '])--kernel (lazy|metropolis|glauber|scan|tnt|triadic)", "kernel = \"\\1\"", text, perl = TRUE)
   flags <- gregexpr("(?<=^|[ '])--[a-z-]+", text, perl = TRUE)
-  regmatches(text, flags) <- lapply(regmatches(text, flags), function(flag) chartr("-", "_", substring(flag, 3)))
+  regmatches(text, flags) <- lapply(regmatches(text, flags), as_arguments)
   text
 }

@@ -1,12 +1,18 @@
 # Carries a model's terms over, and checks that flipmix counts them as ergm does.
 
 # Adds the program's `arguments`, the `carried_names` of the model's statistics, and the `constants` that those lack.
-carry_terms <- function(model, folder) {
-  scope <- environment(model$formula)
-  terms <- lapply(model$terms, function(term) {
-    c(term, list(text = term_text(term$call, scope), names = names(term$observed), constants = 0 * term$observed))
-  })
-  graph <- write_network(model$network, vapply(terms, `[[`, "", "text"), folder)
+carry_terms <- function(model, folder, monitor = NULL) {
+  terms <- with_texts(model$terms, environment(model$formula))
+  if (is.character(monitor)) monitor <- stats::reformulate(monitor)
+  monitored <- if (!is.null(monitor)) read_terms(monitor, model$network, model$options)
+  monitored <- with_texts(monitored, environment(monitor))
+  texts <- function(terms) vapply(terms, `[[`, "", "text")
+  graph <- write_network(model$network, texts(c(terms, monitored)), folder)
+  for (term in monitored) {
+    cause <- disagreement(list(term), graph, folder)
+    if (!is.null(cause)) refuse(paste("the monitored term", deparse1(term$call)), cause)
+  }
+  if (!is.null(monitor)) model$monitor <- paste(texts(monitored), collapse = " + ")
   as_covariates <- function(index) covariate_term(terms[[index]], index, model, folder)
   # Its matrix is in R, so flipmix could not find it.
   for (index in seq_along(terms)) {
@@ -28,6 +34,12 @@ carry_terms <- function(model, folder) {
   model$carried_names <- unlist(lapply(terms, `[[`, "names"))
   model$constants <- unname(unlist(lapply(terms, `[[`, "constants")))
   model
+}
+
+with_texts <- function(terms, scope) {
+  lapply(terms, function(term) {
+    c(term, list(text = term_text(term$call, scope), names = names(term$observed), constants = 0 * term$observed))
+  })
 }
 
 without_offset <- function(call) {
@@ -60,8 +72,9 @@ covariate_term <- function(term, index, model, folder) {
     write_covariate(changes[, 1], changes[, 2], changes[, 2 + column], net, path)
     sprintf("--dyadic=%s=%s", labels[column], path)
   }, "")
-  term$text <- paste(sprintf("edgecov('%s')", labels), collapse = " + ")
-  term$names <- paste0("edgecov.", labels)
+  as_term <- if (identical(without_offset(term$call), term$call)) "%s" else "offset(%s)"
+  term$text <- paste(sprintf(as_term, sprintf("edgecov('%s')", labels)), collapse = " + ")
+  term$names <- sprintf(as_term, paste0("edgecov.", labels))
   # Such a sum is 0 for the empty network, where a term such as hamming is not.
   sums <- colSums(changes[dyads$response == 1, -(1:2), drop = FALSE])
   term$constants <- term$constants + term$observed - sums

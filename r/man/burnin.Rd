@@ -11,17 +11,21 @@ The last two stop if the chain does not mix. Each answer has \code{print} and \c
 }
 \usage{
 burnin(object, coef = NULL, constraints = NULL, ..., quiet = !interactive())
-draw(object, n = 1, coef = NULL, constraints = NULL, ..., quiet = !interactive())
-goodness_of_fit(object, coef = NULL, constraints = NULL, ..., quiet = !interactive())
+draw(object, n = nsim, coef = NULL, constraints = NULL, ..., nsim = 1,
+     quiet = !interactive())
+goodness_of_fit(object, coef = NULL, constraints = NULL, ..., GOF = NULL,
+                nsim = NULL, quiet = !interactive())
 }
 \arguments{
-\item{object}{A fit from \code{\link[ergm]{ergm}}, a formula with a network on its left, or a network. A network
+\item{object}{A fit from \code{\link{fit}} or \code{\link[ergm]{ergm}}, a formula with a network on its left, or a network. A network
   stands for the uniform law under \code{constraints}.}
-\item{n}{The number of networks.}
+\item{n, nsim}{The number of networks. \code{goodness_of_fit} takes 1,000 by default.}
+\item{GOF}{What to compare, such as \code{~degree + espartners}, as in \code{\link[ergm]{gof}}.}
 \item{coef}{The coefficients, in the formula's order or by name; by default the fit's.}
 \item{constraints}{A formula such as \code{~bd(maxout = 5)}; by default the fit's.}
 \item{\dots}{Flags of the flipmix command, such as \code{seed}, \code{chains}, \code{kernel}, \code{eps},
-  \code{max_steps} or \code{out}. Without \code{seed}, \code{\link{set.seed}} decides.}
+  \code{max_steps} or \code{out}. Without \code{seed}, \code{\link{set.seed}} decides. \code{monitor} takes a formula of
+  further terms to count, and \code{burnin} an answer of \code{burnin}, whose search is then used again.}
 \item{quiet}{Whether to hide the program's notes and progress.}
 }
 \details{
@@ -29,7 +33,8 @@ The \code{flipmix} program must be on the path, or be named by the environment v
 
 Before any work, flipmix must count the same statistics in the observed network as ergm does.
 A dyad-independent term that it lacks or counts otherwise goes over as a covariate matrix that ergm computes.
-Any other such term is an error, as are curved terms, \code{obs.constraints} and valued networks.
+Any other such term is an error, as are \code{obs.constraints} and valued networks.
+A curved term such as \code{gwesp} is taken at the decay that the coefficients give it.
 
 The constraints are \code{edges}, \code{degrees} and its kin, \code{bd} with one \code{maxout} or \code{maxin}, and all that
 hold pairs, such as \code{blocks}, \code{fixedas} and \code{observed}. Under \code{degrees} a rejected switch counts as a
@@ -40,14 +45,15 @@ A coefficient may be infinite. Under one such as that of \code{degree(5)}, ergm'
 the forbidden degree. \code{draw} then gives the whole law, which \code{simulate} does not reach, and \code{burnin}
 has no number.
 
-The chains use the proposal that ergm picks for the fit. Where flipmix lacks it, as under \code{bd}, they use
-tie/no-tie. The draws then still have the model's law, and \code{burnin} warns that its steps are not ergm's.
+\code{burnin} measures the proposal that ergm picks for the model, and prints the settings of an ergm fit beside its
+own. Where flipmix lacks that proposal, as under \code{bd}, it measures tie/no-tie and warns. For a fit from
+\code{\link{fit}}, it gives that fit's search. Draws have the model's law under any kernel, so they take the cheapest.
 }
 \value{
 \code{burnin} gives a list with \code{verdict}, \code{burnin}, \code{thinning}, \code{is_proved} and the other
 fields of the command's JSON. Unless the chain mixed, its \code{burnin} is \code{NULL}.
 
-\code{draw} gives a list of network objects. Its attribute \code{"stats"} holds their statistics.
+\code{draw} gives a \code{\link[ergm]{network.list}}. Its attribute \code{"stats"} holds their statistics.
 
 \code{goodness_of_fit} gives a list whose \code{rows} is a data frame. For each count it has the observed value,
 the mean, least, greatest and quantiles over the draws, and the Monte Carlo p-value.

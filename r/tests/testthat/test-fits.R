@@ -44,7 +44,7 @@ test_that("a bipartite fit is", {
 
 test_that("edgecov goes over as a matrix, and so does a term that flipmix lacks", {
   expect_lt(worst_gap(fit_of(families ~ edges + edgecov(flobusiness) + nodecov(~ log(wealth)))), 4)
-  expect_lt(worst_gap(fit_of(samplike ~ edges + mutual + sender(nodes = 2:3))), 4)
+  expect_lt(worst_gap(fit_of(samplike ~ edges + mutual + mm("cloisterville"))), 4)
 })
 
 test_that("a coefficient of -Inf forbids its edges", {
@@ -94,8 +94,8 @@ test_that("missing pairs are drawn given the rest, in a network of any size", {
   partly <- network.initialize(3000, directed = FALSE)
   partly[cbind(c(1, 2), c(2, 3))] <- 1
   partly[1, 3] <- NA
-  drawn <- draw(partly ~ edges + triangle, 400, coef = c(-1, 1), constraints = ~observed, seed = 1)
-  expect_lt(abs(mean(attr(drawn, "stats")[, "triangle"]) - 0.5), 4 * 0.025)
+  drawn <- draw(partly ~ edges + triangle, 400, coef = c(-1, 2), constraints = ~observed, seed = 1)
+  expect_lt(abs(mean(attr(drawn, "stats")[, "triangle"]) - plogis(1)), 4 * 0.0222)
 })
 
 test_that("hamming keeps its constant in every answer", {
@@ -119,9 +119,9 @@ test_that("the infinite coefficients that ergm fits are taken", {
 })
 
 test_that("what cannot be carried over stops with its name", {
-  expect_error(burnin(families ~ edges + gwesp(), coef = c(-1, 0.1, 0.5)), "curved term gwesp")
+  expect_error(fit(families ~ edges + gwesp()), "curved term gwesp")
   expect_error(burnin(families ~ triangle, coef = 0.1, constraints = ~degreedist), "the constraint degreedist")
-  expect_error(burnin(families ~ edges + cycle(4), coef = c(-1, 0.1)), "the term cycle\\(4\\)")
+  expect_error(burnin(families ~ edges + cycle(4), coef = c(-1, 0.1)), "the term cycle\\(4\\).*not supported")
   expect_error(burnin(families ~ edges, coef = c(triangle = 1)), "names of `coef`")
   expect_error(draw(families ~ edges + triangle, coef = c(-4, 0.8), max_steps = 1e5, seed = 1), "two phases")
 })
