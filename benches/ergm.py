@@ -26,11 +26,16 @@ def run_r(code: str) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
+def exported(name: str, folder: Path) -> str:
+    """Exports a network from ergm, whose licence allows no copy here, and gives the flags that read it."""
+    for unit, columns in (("edges", "1:2"), ("vertices", "TRUE")):
+        table = f'as.data.frame({name}, unit = "{unit}")[{columns}]'
+        run_r(f'data(florentine, sampson, {name}); write.csv({table}, "{folder}/{unit}.csv")')
+    return f"--graph {folder}/edges.csv --attributes {folder}/vertices.csv"
+
+
 def school_flags(name: str, folder: Path) -> str:
-    """Exports a school network from ergm, whose licence allows no copy here, and gives its model's flags."""
-    for unit in ("edges", "vertices"):
-        run_r(f'data({name}); write.csv(as.data.frame({name}, unit = "{unit}"), "{folder}/{unit}.csv")')
-    files = f"--graph {folder}/edges.csv --attributes {folder}/vertices.csv"
+    files = exported(name, folder)
     formula, coefficients = MODELS[name]
     return f"{files} {'--directed' if name == DIRECTED else ''} --formula '{formula}' --coef {coefficients}"
 
