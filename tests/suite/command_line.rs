@@ -42,7 +42,7 @@ fn bad_input_gets_one_line_and_leaves_nothing_behind() {
         ("couple --coupling two-stage --curie-weiss 0.5", "needs constant θ"),
         ("couple --theta 1 --kernel metropolis", "periodic"),
         ("sample --vertices 9 --penalty 0 --kernel metropolis --steps 99", "periodic"),
-        ("sample --vertices 2049 --p 0.5", "2 to 2048 vertices"),
+        ("sample --vertices 1048577 --p 0.5", "2 to 1048576 vertices"),
         ("sample --vertices 9", "give a model"),
         ("sample --vertices 200 --p 0.5 --kernel tnt --start 5000", "--start empty"),
         (

@@ -53,7 +53,7 @@ fn a_mistake_is_named() {
         ("i,j,k,c\n0,1,2,1\n1,2,3,\n", "line 3"),
         ("i j k\n0 1 2\n1 2 3\n", "looks like a site"),
         ("i,j,k,beta,se\n0,1,2,4,0.1\n", "look like sites"),
-        ("b c d 1/2\nb c d 1\nb d 1\n", "--header"),
+        ("b c d 1/2\nb c d 1\nb d e 1\n", "--header"),
         ("4 2\n1 2 3 1\n2 3 4 -1\n", "--header"),
         ("UK FR DE 1\nUK NA DE 1\n", "in quotes"),
         (&long, "from 1 to 16 sites"),

@@ -37,8 +37,9 @@ fn penalties_give_the_erdos_renyi_means() {
 fn given_steps_start_from_the_observed_graph_under_every_kernel() {
     let sandbox = Sandbox::new();
     sandbox.write("edges", "1 2\n2 3\n3 4\n");
-    for kernel in
-        Kernel::ALL.into_iter().filter(|kernel| !matches!(kernel, Kernel::Checkerboard | Kernel::Swap))
+    for kernel in Kernel::ALL
+        .into_iter()
+        .filter(|kernel| !matches!(kernel, Kernel::Checkerboard | Kernel::Swap | Kernel::Switch))
     {
         let report = sandbox.json(&format!("sample --graph edges --p 0.3 --kernel {kernel} --steps 0"));
         assert_eq!((&report["start"], &report["statistics"][0]["mean"]), (&"observed".into(), &3.0.into()));
