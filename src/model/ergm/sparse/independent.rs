@@ -88,14 +88,16 @@ impl Part {
 
     /// How much a cut of these keys may narrow the log odds, after so many cuts of this part.
     fn promise(&self, [low, high]: Interval, cuts: i32) -> f64 {
-        self.weight.abs()
-            * match self.form {
-                _ if low == high => 0.0,
-                // Two attributes with many levels must take turns.
-                Form::Same => 0.5_f64.powi(cuts),
-                Form::Difference { power } => libm::pow(high - low, power),
-                Form::Sum | Form::Product | Form::Between(_) => high - low,
+        let size = self.weight.abs();
+        match self.form {
+            _ if low == high => 0.0,
+            // Each cut halves the pairs that may agree, whose bound can be far too high.
+            Form::Same => {
+                (self.weight - f64::from(cuts) * std::f64::consts::LN_2).max(size * 0.5_f64.powi(cuts))
             }
+            Form::Difference { power } => size * libm::pow(high - low, power),
+            Form::Sum | Form::Product | Form::Between(_) => size * (high - low),
+        }
     }
 }
 
