@@ -164,13 +164,17 @@ impl ChangeTables {
     /// The log ratio of the weights of the graph with and without the edge from i to j.
     #[inline(always)]
     pub fn log_odds(&self, graph: impl Neighbours, pair: (usize, usize)) -> i64 {
-        let flip = Flip::new(graph, pair);
+        self.log_odds_of(Flip::new(graph, pair))
+    }
+
+    #[inline(always)]
+    pub fn log_odds_of(&self, flip: Flip<impl Neighbours>) -> i64 {
         let mut sum = (flip, self.by_partners[flip.partners]);
         if self.has_own_parts {
             self.add_own_parts(&mut sum);
         }
         if self.has_side_partners() && flip.partners > 0 {
-            sum.1 + self.side_log_odds(graph, pair, flip.is_present)
+            sum.1 + self.side_log_odds(flip.graph, flip.pair, flip.is_present)
         } else {
             sum.1
         }

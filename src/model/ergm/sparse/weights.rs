@@ -6,12 +6,14 @@
 use super::lists::Lists;
 use crate::graph::{Neighbours, Pair};
 use crate::model::ergm::Ergm;
-use crate::model::ergm::change_tables::ChangeTables;
+use crate::model::ergm::change_tables::{ChangeTables, Flip};
 
 pub struct Weights {
     pub tables: ChangeTables,
     /// That of the tables, in nats.
     pub unit: f64,
+    /// Counting the partners of two hubs takes long, so it is left out if they change nothing.
+    needs_partners: bool,
 }
 
 impl Weights {
@@ -26,13 +28,18 @@ impl Weights {
             ergm.most_flips(),
         )
         .expect("the model has checked its tables");
-        Self { tables, unit }
+        let needs_partners = tables.has_side_partners()
+            || tables.by_partners.iter().any(|&entry| entry != tables.by_partners[0]);
+        Self { tables, unit, needs_partners }
     }
 
     /// In nats.
     #[inline(always)]
     pub fn log_odds(&self, graph: impl Neighbours, [i, j]: Pair) -> f64 {
-        self.tables.log_odds(graph, (i as usize, j as usize)) as f64 * self.unit
+        let pair = (i as usize, j as usize);
+        let partners = if self.needs_partners { graph.overlap(pair.0, graph.in_row(pair.1)) } else { 0 };
+        self.tables.log_odds_of(Flip { graph, pair, is_present: graph.has(pair.0, pair.1), partners }) as f64
+            * self.unit
     }
 
     /// Replaces some edges by as many others, if the uniform accepts that.
