@@ -1,7 +1,7 @@
 """Large networks: switches beside igraph, tnt beside ergm, a burn-in, exact draws, and growth with the size.
 
 cargo build --release
-python benches/networks.py [switches] [tnt] [burnin] [independent] [growth]
+python benches/networks.py [independent] [growth] [burnin] [tnt] [switches]
 """
 
 import random
@@ -57,7 +57,7 @@ def burnin(folder: Path) -> None:
 def independent(folder: Path) -> None:
     rows = (f"{vertex},{vertex // 3},{18 + vertex * 37 % 6007 / 100}\n" for vertex in range(10**5))
     (folder / "people.csv").write_text("name,home,age\n" + "".join(rows))
-    formula = "--formula 'edges + nodematch(\"home\") + absdiff(\"age\")' --coef -8.5,9,-0.1"
+    formula = '--formula \'edges + nodematch("home") + absdiff("age")\' --coef -8.5,9,-0.1'
     timing = flipmix(f"sample --attributes {folder}/people.csv {formula} --chains 10 {ONE_CORE}")
     edges = timing.answer["statistics"][0]["mean"]
     print(f"10 draws with {edges:.0f} edges: {timing.cpu_seconds:.1f} s, {timing.megabytes:.0f} MB")
@@ -72,4 +72,5 @@ def growth(_folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_chosen(switches, tnt, burnin, independent, growth)
+    # A child's peak of memory is at least this process's, so the large graphs come last.
+    run_chosen(independent, growth, burnin, tnt, switches)
