@@ -187,6 +187,44 @@ fn a_dense_phase_is_reported_and_gives_no_samples() {
     }
 }
 
+#[test]
+fn hubs_and_complete_bipartite_graphs_are_phases_too() {
+    let arcs = |vertices| unnamed(vertices).with_kind(Directed).unwrap();
+    let cycle = arcs(100)
+        .with_graph(Graph::of_kind(Directed, 100, (0..200).map(|i| (i / 2, (i / 2 + 1 + i % 2) % 100))))
+        .unwrap();
+    let one_held =
+        Restrictions { fixed: SparseGraph::of_pairs(cycle.dyads(), &[[0, 1]]), ..Restrictions::default() };
+    let conserving = |conserved| Restrictions { conserved: Some(conserved), ..Restrictions::default() };
+    let stars = "edges + istar(2) + ostar(2)";
+    for (network, formula, coefficients, restrictions) in [
+        (&cycle, stars, &[-5.0, 0.14, -0.3][..], one_held.clone()),
+        (&cycle, "edges + ttriple", &[-5.0, 0.05], one_held),
+        (&cycle, "istar(2)", &[0.12], conserving(Conserved::OutDegrees)),
+        (&cycle, "istar(2)", &[0.12], conserving(Conserved::Edges)),
+        (&arcs(2100), stars, &[-7.0, 0.005, -0.02], Restrictions::default()),
+        (&unnamed(2100), "edges + kstar(2) + triangle", &[-7.0, 0.005, -0.1], Restrictions::default()),
+    ] {
+        let model =
+            ergm(network, formula, coefficients, Kernel::Tnt).with_restrictions(restrictions).unwrap();
+        let options = BurninOptions { max_steps: Some(100_000), ..BurninOptions::default() };
+        let report = Burnin::new(model, &options).unwrap().measure(&mut cpu(), 16, 1).unwrap();
+        assert_eq!(report.reason, Some(NotMixedReason::TwoPhases), "{formula}: {report}");
+    }
+}
+
+#[test]
+fn one_missing_pair_at_even_odds_is_drawn_evenly() {
+    let network = ring(6, 1);
+    let restrictions = Restrictions {
+        missing: SparseGraph::of_pairs(network.dyads(), &[[0, 2]]),
+        ..Restrictions::default()
+    };
+    let model = ergm(&network, "edges", &[0.0], Kernel::Tnt).with_restrictions(restrictions).unwrap();
+    let edges = draws(model, Steps::Given(200), 400).statistics[0].moments;
+    assert!((edges.mean - 6.5).abs() < 4.0 * 0.025);
+}
+
 /// Prints the burn-ins of both searches, on networks where both can run.
 #[test]
 #[ignore = "it takes some minutes"]

@@ -89,6 +89,10 @@ impl EdgeMoves<'_> {
             return *edges.count > 0 && self.move_edge(edges.places, conserved, draw);
         }
         let (kind, first) = split(draw.first, KINDS);
+        // Every step would propose the one missing pair, and at even odds flip it for certain.
+        if self.missing.len() == 1 && kind % 2 == 1 {
+            return false;
+        }
         if kind < TRIADIC_KINDS && self.triads.is_some() {
             return self.flip_in_triad(edges, draw.second, t);
         }

@@ -2,6 +2,7 @@
 //!
 //! Time for a step follows the degrees, and memory follows the edges.
 
+mod blocks;
 mod compiled;
 mod dynamics;
 mod edge_moves;
@@ -106,8 +107,8 @@ impl SparseChain {
     }
 
     /// In words: a dense graph that would keep its edges.
-    pub fn dense_phase(&self) -> Option<String> {
-        probes::dense_phase(&self.model)
+    pub fn dense_phase(&self) -> Option<&'static str> {
+        blocks::dense_phase(&self.model)
     }
 
     /// Exact draws, if the edges are independent.

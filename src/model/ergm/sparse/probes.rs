@@ -1,25 +1,30 @@
 //! Graphs that are unlike the usual starts, from which chains must reach the same law.
 
+use super::blocks::Block;
 use super::compiled::Compiled;
 use super::dynamics::Mover;
 use super::independent::{chance, independent_terms};
 use super::lists::Lists;
 use super::weights::{Weights, fraction};
-use crate::graph::{Dyads, MAX_EDGES, Neighbours, Pair, SparseGraph};
+use crate::graph::{MAX_EDGES, Pair, SparseGraph};
 use crate::model::ergm::Conserved;
 use crate::progress::Meter;
 use crate::rng::ChainRng;
 use crate::simd::Simd;
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
-/// The vertices of a planted clique. A step in a larger one takes long.
+/// The vertices of a planted clique, and the neighbours of a planted hub. A step in a larger one takes long.
 const CLIQUE: usize = 24;
+pub const HUB: usize = 1024;
 /// A shuffle takes this many steps for each edge, which is about twice what the uniform law needs.
 const SHUFFLES: usize = 20;
 
 /// Those that the model allows, by name.
 pub fn probes(model: &Compiled) -> Vec<(String, Vec<u32>)> {
     let rng = ChainRng::new(0, 0);
+    // No term draws edges together unless it depends on others.
+    let stars = if model.ergm.is_dyad_independent() { Vec::new() } else { Block::stars(model, HUB) };
     let mut probes = match (model.ergm.restrictions.conserved, &model.observed) {
         (Some(conserved), Some(observed)) => {
             let mut probes = vec![("clustered", model.pack(&clustered(model, observed, conserved)))];
@@ -27,12 +32,16 @@ pub fn probes(model: &Compiled) -> Vec<(String, Vec<u32>)> {
                 probes.push(("shuffled", shuffled(model, &model.uniform_weights(), rng)));
             }
             probes
+                .extend(stars.iter().map(|(name, star)| (*name, gathered(model, observed, conserved, star))));
+            probes
         }
         _ if model.missing.is_empty() => {
-            vec![
-                ("a planted clique", with_clique(model)),
-                ("independent edges", independent_edges(model, rng)),
-            ]
+            let mut blocks = [vec![("a planted clique", Block::clique(model.dyads, CLIQUE))], stars].concat();
+            if model.room().is_none() {
+                blocks.extend(Block::dense(model.dyads, model.dyads.vertices));
+            }
+            let planted = blocks.iter().map(|(name, block)| (*name, planted(model, block)));
+            planted.chain([("independent edges", independent_edges(model, rng))]).collect()
         }
         _ => vec![("every missing pair", model.layout.pack_free(model.missing.iter().copied()))],
     };
@@ -81,16 +90,33 @@ pub fn shuffled(model: &Compiled, weights: &Weights, rng: ChainRng) -> Vec<u32> 
     copy
 }
 
-/// The observed graph or the empty one, with every free pair among the first few vertices.
-fn with_clique(model: &Compiled) -> Vec<u32> {
-    let [tails, heads] = model.dyads.sides();
-    let pairs =
-        tails.take(CLIQUE).flat_map(|i| heads.clone().take(CLIQUE).map(move |j| model.dyads.pair(i, j)));
-    let mut edges: Vec<_> = pairs.chain(model.observed.iter().flat_map(SparseGraph::pairs)).collect();
-    edges.retain(|&pair| pair[0] != pair[1] && !model.ergm.restrictions.holds(pair));
+/// The observed graph or the empty one, with every free pair of a block.
+fn planted(model: &Compiled, block: &Block) -> Vec<u32> {
+    let mut edges: Vec<_> = block.pairs().chain(model.observed.iter().flat_map(SparseGraph::pairs)).collect();
+    edges.retain(|&pair| !model.ergm.restrictions.holds(pair));
     edges.sort_unstable();
     edges.dedup();
     model.layout.pack_free(edges)
+}
+
+/// The observed graph, with as many edges moved into a block as can be.
+fn gathered(model: &Compiled, observed: &SparseGraph, conserved: Conserved, block: &Block) -> Vec<u32> {
+    let is_free = |pair: &Pair| !model.ergm.restrictions.holds(*pair);
+    // An edge may move to a pair with the same key.
+    let key = |[tail, head]: Pair| match conserved {
+        Conserved::OutDegrees => tail,
+        Conserved::InDegrees => head,
+        Conserved::Edges | Conserved::Degrees => 0,
+    };
+    let mut wanted = HashMap::<u32, Vec<Pair>>::new();
+    for pair in block.pairs().filter(is_free).filter(|&[i, j]| !observed.has(i as usize, j as usize)) {
+        wanted.entry(key(pair)).or_default().push(pair);
+    }
+    let moved = |pair: Pair| match wanted.get_mut(&key(pair)) {
+        Some(places) if !block.contains(pair) => places.pop().unwrap_or(pair),
+        _ => pair,
+    };
+    model.layout.pack_free(observed.pairs().filter(is_free).map(moved).collect::<Vec<_>>())
 }
 
 /// Puts the vertices in groups by their degrees, and moves as many edges as it can into the groups.
@@ -134,80 +160,4 @@ fn clustered(model: &Compiled, observed: &SparseGraph, conserved: Conserved) -> 
     let edges: Vec<_> =
         (0..dyads.vertices as u32).flat_map(of_tail).filter(|&[i, j]| dyads.pair(i, j) == [i, j]).collect();
     SparseGraph::of_pairs(*dyads, &edges).expect("the moves keep the graph simple")
-}
-
-/// The graph with every edge among so many vertices of each side, and no other. No chain could afford to run from it.
-#[derive(Clone, Copy)]
-struct Clique {
-    dyads: Dyads,
-    size: u32,
-}
-
-impl Clique {
-    /// The vertices that a row holds, and its own.
-    fn row(self, row: usize) -> (std::ops::Range<usize>, usize) {
-        let vertex = row % self.dyads.vertices;
-        let [tails, heads] =
-            self.dyads.sides().map(|side| side.start as usize..side.end.min(side.start + self.size) as usize);
-        (if tails.contains(&vertex) { heads } else { tails }, vertex)
-    }
-}
-
-impl Neighbours for Clique {
-    fn in_row(self, vertex: usize) -> usize {
-        self.dyads.in_row(vertex)
-    }
-
-    fn has(self, row: usize, vertex: usize) -> bool {
-        let (others, own) = self.row(row);
-        vertex != own && others.contains(&vertex)
-    }
-
-    fn degree(self, row: usize) -> usize {
-        self.overlap(row, row)
-    }
-
-    fn overlap(self, first: usize, second: usize) -> usize {
-        let [(ours, i), (theirs, j)] = [self.row(first), self.row(second)];
-        let left_out = usize::from(ours.contains(&i)) + usize::from(j != i && ours.contains(&j));
-        if ours == theirs { ours.len() - left_out } else { 0 }
-    }
-
-    fn for_shared(self, first: usize, second: usize, visit: impl FnMut(usize)) {
-        self.row(first)
-            .0
-            .filter(|&vertex| self.has(first, vertex) && self.has(second, vertex))
-            .for_each(visit);
-    }
-}
-
-/// In words: a dense graph that would keep its edges, although no state has room for it or no chain would find it.
-pub fn dense_phase(model: &Compiled) -> Option<String> {
-    const TRIED_PAIRS: u32 = 15;
-    let Compiled { dyads, weights, usual_edges, .. } = model;
-    let (size, name) = match model.ergm.restrictions.conserved {
-        None => model.room().map(|_| (dyads.vertices as u32, "the complete graph".to_owned()))?,
-        Some(Conserved::Edges) => {
-            let size = (usual_edges
-                * if dyads.kind.is_directed() || dyads.kind.first_mode().is_some() { 1 } else { 2 })
-            .isqrt();
-            (size as u32, format!("a clique of {size} vertices"))
-        }
-        Some(_) => return None,
-    };
-    let [tails, heads] = dyads.sides().map(|side| side.start..side.end.min(side.start + size));
-    let pick = |side: &std::ops::Range<u32>, place: u32| side.start + place % (side.end - side.start).max(1);
-    let pairs = (0..TRIED_PAIRS).map(|place| [pick(&tails, 7919 * place), pick(&heads, 104_729 * place + 1)]);
-    let pairs: Vec<_> =
-        pairs.filter(|&pair| pair[0] != pair[1] && !model.ergm.restrictions.holds(pair)).collect();
-    let empty = Lists::new(*dyads, Simd::PORTABLE, []);
-    // Where the edges are fixed in number, one that leaves the clique goes to any of the other pairs.
-    let gain = |pair| {
-        let in_clique = weights.log_odds(Clique { dyads: *dyads, size }, pair);
-        let elsewhere =
-            weights.log_odds(&empty, pair) + libm::log(dyads.count() as f64 / *usual_edges as f64);
-        in_clique - if model.room().is_some() { 0.0 } else { elsewhere }
-    };
-    let kept = pairs.iter().filter(|&&pair| gain(pair) > 1.0).count();
-    (2 * kept > pairs.len()).then_some(name)
 }
