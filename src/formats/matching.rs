@@ -254,7 +254,8 @@ pub fn own_vertices(
         let first = first_index.unwrap_or(usize::from(!numbers.contains(&0)));
         let span = numbers.iter().max().map_or(0, |last| last + 1 - first);
         // Few numbers that lie far apart are ids.
-        let is_small_network = listing.purpose == Purpose::Network && distinct.len() <= MAX_VERTICES;
+        let is_small_network =
+            matches!(listing.purpose, Purpose::Network | Purpose::Pairs) && distinct.len() <= MAX_VERTICES;
         let are_ids = span > if is_small_network { MAX_VERTICES } else { MAX_SITES };
         require!(
             vertices.is_some() || span <= distinct.len() || are_ids || !isolates_matter,

@@ -32,6 +32,7 @@ pub use couplings::{Couplings, PairCounting};
 pub use data::{Data, Entry};
 pub(crate) use fields::NO_FIELDS;
 pub use graphs::GraphFormat;
+pub(crate) use graphs::Purpose;
 pub(crate) use levels::levels_of;
 pub use levels::read_levels;
 pub use network_files::NetworkFiles;

@@ -57,11 +57,11 @@ impl NetworkInputs {
     }
 
     /// Reads `graph` as a graph on a network's vertices. Of the other fields, this heeds `reading` and `simplify`.
-    pub fn read_state(&self, network: &Network) -> Result<(SparseGraph, Vec<String>)> {
+    pub fn read_state(&self, network: &Network, purpose: Purpose) -> Result<(SparseGraph, Vec<String>)> {
         let source = self.graph.as_ref().ok_or_else(|| invalid!("give a graph"))?;
         let (names, kind) = (network.names(), network.kind());
         source.read(&self.reading, |content| {
-            let mut listing = content.listing(Wanted { vertices: Some(names.len()), first_mode: kind.first_mode(), ..self.wanted(Purpose::Network) })?;
+            let mut listing = content.listing(Wanted { vertices: Some(names.len()), first_mode: kind.first_mode(), ..self.wanted(purpose) })?;
             let found = listing.labels.len();
             let is_whole = listing.coverage != Coverage::EndsOnly;
             require!(

@@ -106,6 +106,7 @@ struct Asked {
     notes: Vec<String>,
     /// The options that readers of files use.
     reading: Reading,
+    has_simplified: bool,
     /// For a sweep over several graphs, the name of each.
     graph_names: Vec<String>,
 }
@@ -122,7 +123,7 @@ impl Asked {
             relation: options.relation.take().into(),
             pairs: options.pairs.take().into(),
         };
-        Ok(Self { command, options, notes: Vec::new(), reading, graph_names: Vec::new() })
+        Ok(Self { command, options, notes: Vec::new(), reading, has_simplified: false, graph_names: Vec::new() })
     }
 
     /// Takes down the names of some graphs. Only a sweep may have several.

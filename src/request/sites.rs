@@ -3,7 +3,7 @@
 use super::{Asked, Command, StartChoice, only};
 use crate::error::{Result, invalid};
 use crate::experiment::Weighted;
-use crate::formats::{Sites, Source, read_state, read_weights};
+use crate::formats::{Purpose, Sites, Source, read_state, read_weights};
 use crate::model::{Bits, MarkovChain, Start};
 
 impl Asked {
@@ -43,7 +43,7 @@ impl Asked {
     fn read_start(&mut self, source: &Source, model: &MarkovChain) -> Result<Start> {
         if let Some(network) = model.network() {
             network.check_all_pairs("a start other than `graph` or the empty one")?;
-            let graph = self.read_pairs(source, network)?;
+            let graph = self.read_pairs(source, network, Purpose::Network)?;
             self.notes.push(format!("Read a start with {} edges.", graph.edge_count()));
             return model.start_of_graph(&graph.to_matrix().expect("its size was checked"));
         }

@@ -66,6 +66,7 @@ fn goodness_of_fit_takes_a_large_network() {
 fn what_needs_all_pairs_or_cannot_be_kept_is_refused() {
     let sandbox = Sandbox::with_examples();
     sandbox.write("pairs.csv", "from,to\nMedici,Pucci\n");
+    sandbox.write("valued.csv", "from,to,value\nMedici,Pucci,0\nMedici,Strozzi,1\n");
     let large = "--vertices 100000 --formula edges+triangle --coef -11,0";
     for (request, cause) in [
         (format!("run {large}"), "needs all pairs"),
@@ -82,6 +83,7 @@ fn what_needs_all_pairs_or_cannot_be_kept_is_refused() {
         (format!("sample {FAMILIES} --p 0.1 --fixed pairs.csv --missing pairs.csv"), "no value"),
         (format!("sample {FAMILIES} --p 0.1 --fixed-blocks triangle()"), "no blocks"),
         (format!("gof {FAMILIES} --p 0.1 --missing pairs.csv"), "leave out --missing"),
+        (format!("sample {FAMILIES} --p 0.1 --fixed valued.csv --simplify"), "only its two vertices"),
         (format!("exact {FAMILIES} --constraint edges"), "constraints"),
     ] {
         sandbox.refuses(&request, 2, cause);

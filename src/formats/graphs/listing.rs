@@ -30,6 +30,8 @@ pub enum Purpose {
     /// The network of a graph model.
     #[default]
     Network,
+    /// Some pairs of such a network. A weight of 0 could mean that a pair is listed, or that it is not.
+    Pairs,
     /// The graph of a spin system.
     Sites,
     /// A number for each pair, and for each vertex with itself.
@@ -38,7 +40,7 @@ pub enum Purpose {
 
 impl Purpose {
     pub fn check_size(self, vertices: usize) -> Result<()> {
-        let least = 1 + usize::from(self == Self::Network);
+        let least = 1 + usize::from(matches!(self, Self::Network | Self::Pairs));
         require!(
             (least..=MAX_SITES).contains(&vertices),
             "a graph needs from {least} to {MAX_SITES} vertices, and this one has {vertices}"
@@ -434,15 +436,15 @@ impl Listing {
         ];
         let not_simple =
             findings.iter().find_map(|(finding, _)| finding.first.as_ref()).filter(|_| !simplify);
-        let or_couplings = if self.purpose == Purpose::Sites {
-            ", or give the file as `couplings` to keep its values"
-        } else {
-            ""
+        const SIMPLIFY: &str =
+            "give `simplify` to drop weights, loops and repeats, where a weight of 0 is no edge";
+        let remedy = match self.purpose {
+            Purpose::Pairs => "list each pair once, with only its two vertices".into(),
+            Purpose::Sites => format!("{SIMPLIFY}, or give the file as `couplings` to keep its values"),
+            Purpose::Network | Purpose::Values => SIMPLIFY.into(),
         };
-        let refusals = [
-            not_simple.map(|first| format!("{first}; give `simplify` to drop weights, loops and repeats, where a weight of 0 is no edge{or_couplings}")),
-            self.is_directed(directions).err(),
-        ];
+        let refusals =
+            [not_simple.map(|first| format!("{first}; {remedy}")), self.is_directed(directions).err()];
         let refusals: Vec<_> = refusals.into_iter().flatten().collect();
         require!(refusals.is_empty(), "{}", refusals.join(". Also, "));
 

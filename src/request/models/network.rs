@@ -1,7 +1,7 @@
 //! The options that say where a network or a spin system's graph comes from.
 
 use crate::error::{Result, invalid, require};
-use crate::formats::{NetworkInputs, Source};
+use crate::formats::{NetworkInputs, Purpose, Source};
 use crate::graph::{Network, SparseGraph};
 use crate::model::{Conserved, Formula};
 use crate::request::{Asked, Sources};
@@ -63,7 +63,7 @@ impl Asked {
         let mut shared = self.inputs();
         let each = match self.options.graph.take() {
             Some(sources) => {
-                shared.simplify = self.options.simplify.take().is_some();
+                shared.simplify = self.simplifies();
                 shared.undirected = self.options.undirected.take().is_some();
                 self.each_source("graph", sources)?
             }
@@ -82,19 +82,26 @@ impl Asked {
         Ok(each.into_iter().map(complete).collect())
     }
 
+    /// The option holds for every graph that is read.
+    fn simplifies(&mut self) -> bool {
+        self.has_simplified |= self.options.simplify.take().is_some();
+        self.has_simplified
+    }
+
     /// Reads a graph on the vertices of a network.
     pub(in crate::request) fn read_pairs(
         &mut self,
         source: &Source,
         network: &Network,
+        purpose: Purpose,
     ) -> Result<SparseGraph> {
         let inputs = NetworkInputs {
             graph: Some(source.clone()),
             reading: self.reading.of_later_file(),
-            simplify: self.options.simplify.take().is_some(),
+            simplify: purpose == Purpose::Network && self.simplifies(),
             ..NetworkInputs::default()
         };
-        let (graph, assumptions) = inputs.read_state(network)?;
+        let (graph, assumptions) = inputs.read_state(network, purpose)?;
         self.note_assumptions(assumptions);
         Ok(graph)
     }

@@ -1,6 +1,7 @@
 //! The options that constrain a graph model.
 
 use crate::error::Result;
+use crate::formats::Purpose;
 use crate::graph::Network;
 use crate::model::{Formula, Restrictions, Statistics};
 use crate::request::{Asked, Options};
@@ -30,7 +31,7 @@ impl Asked {
         ];
         for (source, name, pairs) in lists {
             if let Some(source) = source {
-                let read = pairs.insert(self.read_pairs(&source, network)?);
+                let read = pairs.insert(self.read_pairs(&source, network, Purpose::Pairs)?);
                 self.notes.push(format!("Read {} {name} pairs.", read.edge_count()));
             }
         }
