@@ -11,6 +11,8 @@ pub struct Doubt {
     pub reason: NotMixedReason,
     /// The evidence, in words.
     pub cause: String,
+    /// The column that the cause names, if it names one.
+    pub column: Option<usize>,
 }
 
 type Check = fn(&Evidence) -> Option<Doubt>;
@@ -51,8 +53,8 @@ pub fn first_doubt(evidence: &Evidence) -> Option<Doubt> {
 }
 
 impl Doubt {
-    fn new(reason: NotMixedReason, cause: impl Into<String>) -> Self {
-        Self { reason, cause: cause.into() }
+    pub fn new(reason: NotMixedReason, cause: impl Into<String>) -> Self {
+        Self { reason, cause: cause.into(), column: None }
     }
 
     /// Whether more steps within the budget could lift it.
@@ -116,14 +118,15 @@ fn chains_cross_within_the_budget(evidence: &Evidence) -> Option<Doubt> {
         return None;
     }
     let memory = Memory::slowest(evidence).filter(|memory| memory.outlasts_budget(evidence))?;
-    let endings = disputed_column(evidence).map(|column| format!("{}, and ", endings(evidence, column)));
+    let column = disputed_column(evidence);
+    let endings = column.map(|column| format!("{}, and ", endings(evidence, column)));
     let cause = format!(
         "the model has two phases or more; {}{}, so mixing takes over {} steps",
         endings.unwrap_or_default(),
         memory.in_words(evidence),
         count(memory.least_steps as u64)
     );
-    Some(Doubt::new(NotMixedReason::TwoPhases, cause))
+    Some(Doubt { column, ..Doubt::new(NotMixedReason::TwoPhases, cause) })
 }
 
 fn no_mean_drifts(evidence: &Evidence) -> Option<Doubt> {
@@ -138,22 +141,26 @@ fn no_mean_drifts(evidence: &Evidence) -> Option<Doubt> {
         significant(after, 4),
         count(evidence.round.steps())
     );
-    Some(Doubt::of_slow_process(evidence, NotMixedReason::Drifting, cause))
+    Some(Doubt { column: Some(column), ..Doubt::of_slow_process(evidence, NotMixedReason::Drifting, cause) })
 }
 
 fn no_statistic_remembers(evidence: &Evidence) -> Option<Doubt> {
     let most = MOST_CORRELATION + 2.0 / f64::from(evidence.round.chains).sqrt();
     let of_column = |column| {
         let before = evidence.pooled(evidence.starts(), evidence.middle(), column);
-        (&evidence.columns.names[column], correlation(&before, &evidence.end_values(column)))
+        (column, correlation(&before, &evidence.end_values(column)))
     };
-    let (name, correlation) =
+    let (column, correlation) =
         (0..evidence.columns.len()).map(of_column).find(|&(_, correlation)| correlation > most)?;
     let cause = format!(
-        "{name} keeps a correlation of {correlation:.2} over the last {} steps",
+        "{} keeps a correlation of {correlation:.2} over the last {} steps",
+        evidence.columns.names[column],
         count(evidence.lag())
     );
-    Some(Doubt::of_slow_process(evidence, NotMixedReason::TooFewSteps, cause))
+    Some(Doubt {
+        column: Some(column),
+        ..Doubt::of_slow_process(evidence, NotMixedReason::TooFewSteps, cause)
+    })
 }
 
 fn no_site_remembers(evidence: &Evidence) -> Option<Doubt> {

@@ -1,6 +1,7 @@
 //! What the long runs have to say against a round's answer.
 
 use super::Burnin;
+use super::checks::first_doubt;
 use super::evidence::{Evidence, SIGNIFICANT};
 use super::long_runs::{LongRuns, POINTS};
 use super::memory::Memory;
@@ -240,6 +241,11 @@ impl<'a> Objections<'a> {
         self.groups.iter().filter(|group| group.apart.is_some())
     }
 
+    /// The one that the verdict tells of.
+    pub fn most_telling(&self) -> Option<&Group> {
+        self.apart().find(|group| !group.is_approaching).or(self.apart().next())
+    }
+
     /// Whether so many chains have stayed apart for so long that over ε of them would be at the budget, with 95% confidence.
     pub fn outlast_budget(&self, burnin: &Burnin) -> bool {
         let Some(steps) = self.apart().map(|group| group.steps).min() else { return false };
@@ -261,15 +267,16 @@ impl<'a> Objections<'a> {
         (1..=LATE_POINTS / 2).find(is_decorrelated).map(|lag| lag as u32 * runs.plan.steps.div_ceil(POINTS))
     }
 
-    /// The long runs in the column that speaks against the answer, or else in the last one.
+    /// The long runs in the column that the verdict names, or else in the first one.
     pub fn traces(&self, evidence: &Evidence) -> Option<ProbeTraces> {
         let runs = self.from_starts.as_ref()?;
-        let disputed = self
-            .plateau
-            .as_ref()
-            .map(|plateau| plateau.column)
-            .or_else(|| Some(self.apart().next()?.apart?.0));
-        let column = disputed.unwrap_or(evidence.columns.len() - 1);
+        let of_long_runs = || {
+            self.plateau
+                .as_ref()
+                .map(|plateau| plateau.column)
+                .or_else(|| Some(self.most_telling()?.apart?.0))
+        };
+        let column = first_doubt(evidence).and_then(|doubt| doubt.column).or_else(of_long_runs).unwrap_or(0);
         let trace = |group: &Group| {
             let (times, values) = &group.trace;
             let points = times.iter().map(|&t| t.into()).zip(values[column].iter().copied()).collect();

@@ -21,7 +21,8 @@ impl Failure {
     pub fn new(evidence: &Evidence, objections: &Objections) -> Option<Self> {
         use NotMixedReason::*;
         let Evidence { burnin, round, .. } = *evidence;
-        let Doubt { reason, cause } = first_doubt(evidence).or_else(|| of_long_runs(evidence, objections))?;
+        let Doubt { reason, cause, .. } =
+            first_doubt(evidence).or_else(|| of_long_runs(evidence, objections))?;
         let remedy = match reason {
             Plateau => Some("a higher `max_steps` follows them further".into()),
             Drifting | TooFewSteps => Some("raise `max_steps`".into()),
@@ -77,9 +78,9 @@ fn of_long_runs(evidence: &Evidence, objections: &Objections) -> Option<Doubt> {
             significant(plateau.mean, 4),
             count(plateau.steps)
         );
-        return Some(Doubt { reason: NotMixedReason::Plateau, cause });
+        return Some(Doubt::new(NotMixedReason::Plateau, cause));
     }
-    let group = objections.apart().find(|group| !group.is_approaching).or(objections.apart().next())?;
+    let group = objections.most_telling()?;
     let (column, mean) = group.apart?;
     let origin =
         group.probe.as_ref().map_or("one of the starts".into(), |name| format!("the probe {name:?}"));
@@ -104,7 +105,7 @@ fn of_long_runs(evidence: &Evidence, objections: &Objections) -> Option<Doubt> {
             format!("the steps are too few to tell a slow chain from a second phase; {finding}"),
         )
     };
-    Some(Doubt { reason, cause })
+    Some(Doubt::new(reason, cause))
 }
 
 /// The answer, as a sentence.

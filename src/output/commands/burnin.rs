@@ -161,7 +161,7 @@ fn bracket(report: &BurninReport) -> Figure {
         Mark::Dashed,
         report.burnin.into_iter().flat_map(|t| [(t.into(), 0.0), (t.into(), 1.0)]),
         INK,
-        "burn-in",
+        burnin_label(report),
     );
     if report.verdict == Verdict::NotMixed && report.settles.is_some() {
         // These curves can fall to zero although the law lies elsewhere.
@@ -170,6 +170,20 @@ fn bracket(report: &BurninReport) -> Figure {
     }
     chart.spread_early_fall();
     Figure { name: "curve", title: report.request.chain.to_string(), charts: chart.with_tail() }
+}
+
+/// It says why the line lies after the time at which the estimate crosses ε.
+fn burnin_label(report: &BurninReport) -> &'static str {
+    match report.basis {
+        Basis::Monotone | Basis::Bounding => "burn-in: where the upper bound reaches ε",
+        Basis::Lagged => {
+            "burn-in: after the pairs meet, and with a margin for a slow tail that noise could hide"
+        }
+        Basis::Statistics | Basis::Perfect => {
+            "burn-in: after the crossing, by a margin for a slow tail that noise could hide"
+        }
+        Basis::Means => "burn-in: where the estimate reaches 0.7 ε, as a margin for its error",
+    }
 }
 
 fn tracks(report: &BurninReport) -> Figure {

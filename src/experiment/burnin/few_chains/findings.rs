@@ -172,7 +172,7 @@ impl<'a> Findings<'a> {
                 format!("the model has a dense phase, since {} would keep its edges", sparse.dense_phase()?)
             }
         };
-        Some(Doubt { reason: NotMixedReason::TwoPhases, cause })
+        Some(Doubt::new(NotMixedReason::TwoPhases, cause))
     }
 
     /// Whether a difference of means is more than noise, where a chain's own mean has this standard deviation.
@@ -205,7 +205,7 @@ impl<'a> Findings<'a> {
             self.names[column],
             count(self.steps())
         );
-        Some(Doubt { reason: NotMixedReason::Drifting, cause })
+        Some(Doubt::new(NotMixedReason::Drifting, cause))
     }
 
     /// The first column in which a group ends elsewhere than the first start does, with both means.
@@ -238,12 +238,12 @@ impl<'a> Findings<'a> {
             self.starts[0].origin
         );
         Some(if (theirs - ours).abs() < 0.9 * (earlier - ours).abs() {
-            Doubt { reason: NotMixedReason::Drifting, cause: format!("still drifting; {finding}") }
+            Doubt::new(NotMixedReason::Drifting, format!("still drifting; {finding}"))
         } else {
-            Doubt {
-                reason: NotMixedReason::TwoPhases,
-                cause: format!("the model has two phases or a very slow mode; {finding}"),
-            }
+            Doubt::new(
+                NotMixedReason::TwoPhases,
+                format!("the model has two phases or a very slow mode; {finding}"),
+            )
         })
     }
 
@@ -256,16 +256,13 @@ impl<'a> Findings<'a> {
         let column = (self.names.len() - classes..self.names.len()).find(is_constant)?;
         let edges = count(self.starts[0].columns[column][0][0] as u64);
         let cause = format!("{edges} of the observed edges have never moved, and may be forced or only slow");
-        Some(Doubt { reason: NotMixedReason::TooFewSteps, cause })
+        Some(Doubt::new(NotMixedReason::TooFewSteps, cause))
     }
 
     fn short_round(&self) -> Option<Doubt> {
-        (BURNINS * self.burnin > f64::from(self.steps())).then(|| Doubt {
-            reason: NotMixedReason::TooFewSteps,
-            cause: format!(
+        (BURNINS * self.burnin > f64::from(self.steps())).then(|| Doubt::new(NotMixedReason::TooFewSteps, format!(
                 "the decay points to a burn-in of {} steps or more, and checking that takes {BURNINS} times as many",
                 count(self.burnin as u64)
-            ),
-        })
+            )))
     }
 }

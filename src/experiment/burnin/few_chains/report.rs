@@ -14,7 +14,7 @@ pub fn report(findings: &Findings) -> BurninReport {
     let chain = &request.chain;
     let enough = rounded_up(findings.burnin);
     let (verdict, failure) = match &findings.doubt {
-        Some(Doubt { reason, cause }) => {
+        Some(Doubt { reason, cause, .. }) => {
             let remedy = (*reason != NotMixedReason::TwoPhases).then(|| "raise `max_steps`".into());
             (Verdict::NotMixed, Some(Failure { reason: Some(*reason), cause: cause.clone(), remedy }))
         }
