@@ -80,7 +80,8 @@ def _draw_series(series: dict[str, Any], ax: Axes) -> None:
     if kind == "dots":
         ax.scatter(x, y, s=2 * np.square(values or 3), alpha=0.55 if values else 1, linewidths=0, zorder=3, **style)
     elif kind == "band":
-        ax.fill_between(x, y, values, alpha=0.22, linewidth=0, **style)
+        # The bands of an ordered family lie on top of each other.
+        ax.fill_between(x, y, values, alpha=0.22 if isinstance(series["colour"], str) else 0.08, linewidth=0, **style)
     elif kind == "boxes":
         low, lower, median, upper, high = np.array(values).T
         ax.vlines(x, low, high, color="#777777", linewidth=0.8, zorder=0)

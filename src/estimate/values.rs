@@ -64,6 +64,18 @@ impl ValueLaw {
         }
     }
 
+    /// The width of its bins, which is 0 if each value has its own.
+    pub fn width(&self) -> f64 {
+        if self.exponent == EXPONENTS.start { 0.0 } else { libm::scalbn(1.0, self.exponent) }
+    }
+
+    /// Ascending: the middle of each bin, and its share.
+    pub fn shares(&self) -> impl DoubleEndedIterator<Item = (f64, f64)> + Clone {
+        // A fold without chains has NaN for its shares.
+        let of_both = |[first, second]: [f64; 2]| first.min(second).midpoint(first.max(second));
+        self.bins.iter().map(move |&(edge, shares)| (edge + self.width() / 2.0, of_both(shares)))
+    }
+
     /// The lower bound fails with probability at most `alpha`. There is none if a fold is empty.
     pub fn distance(&self, counts: &ValueCounts, alpha: f64) -> Option<Distance> {
         let other = Self::of_chains(counts);

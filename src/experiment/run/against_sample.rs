@@ -19,13 +19,13 @@ pub fn pairs<'a>(run: &Run, progress: &'a [EnsembleProgress]) -> Option<&'a Ense
 }
 
 /// The (S, d) of an ensemble at its last time.
-fn last_histogram(ensemble: &EnsembleProgress) -> &Histogram {
+pub fn last_histogram(ensemble: &EnsembleProgress) -> &Histogram {
     let histograms = ensemble.tally.histograms();
     &histograms[histograms.len() - 1]
 }
 
 /// The ensemble whose end stands in for π, if any does.
-fn standing_in(progress: &[EnsembleProgress], comparison: Comparison) -> &EnsembleProgress {
+pub fn standing_in(progress: &[EnsembleProgress], comparison: Comparison) -> &EnsembleProgress {
     &progress[usize::from(comparison == Comparison::DirectDraws)]
 }
 

@@ -1,12 +1,14 @@
 //! The distance to stationarity over time, measured from an ensemble.
 
 mod against_sample;
+mod deciding;
 mod learning;
 mod relaxation;
 mod report;
 mod statistics;
 mod survey;
 
+pub(crate) use deciding::{Decider, DecidingLaws};
 pub(crate) use relaxation::Relaxation;
 pub(crate) use report::COUNTS;
 pub use report::{Comparison, RunMixingTime, RunPoint, RunReport};
@@ -81,6 +83,11 @@ impl Run {
     /// Whether it watches anything beside (S, d).
     fn has_statistics(&self) -> bool {
         !self.setup.watched.is_empty() || !self.survey.extra().is_empty()
+    }
+
+    /// Those that it reports, and then the extra ones.
+    fn statistic_names(&self) -> impl Iterator<Item = &str> {
+        self.setup.watched.names.iter().map(String::as_str).chain(self.survey.extra().all_names())
     }
 
     /// Begins what follows the time scale, once that is known.

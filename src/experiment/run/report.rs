@@ -1,7 +1,7 @@
 //! The answer to a request for a curve.
 
 use super::against_sample::{self, Estimates};
-use super::{Relaxation, Run, Survey, statistics};
+use super::{Decider, Relaxation, Run, Survey, statistics};
 use crate::ensemble::EnsembleProgress;
 use crate::error::Result;
 use crate::estimate::{CurvePoint, MixingTime, Obstacle, noise_against_law, noise_between_samples};
@@ -186,6 +186,15 @@ impl RunReport {
     /// The chains that are finished.
     pub(crate) fn chains(&self) -> u64 {
         self.histograms[0].total()
+    }
+
+    /// What gives the estimate just before it falls to the first ε; or at its last point above the noise.
+    pub(crate) fn decider(&self) -> Decider {
+        let last_above =
+            |level: f64| self.curve.iter().rposition(|point| point.estimate.tv > level.max(self.noise));
+        let time = last_above(self.request.setup.eps[0]).or_else(|| last_above(0.0)).unwrap_or(0);
+        let witness = self.curve[time].witness.clone().unwrap_or_else(|| COUNTS.into());
+        Decider { witness, time, comparison: self.compared_with }
     }
 
     pub(crate) fn times(&self) -> Vec<u32> {

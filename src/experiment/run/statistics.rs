@@ -28,8 +28,7 @@ impl Statistics {
     ) -> Result<Self> {
         let Some(laws) = progress[0].tally.laws() else { return Ok(Self::default()) };
         let watched = &run.setup.watched.names;
-        let names: Vec<_> =
-            watched.iter().map(String::as_str).chain(run.survey.extra().all_names()).collect();
+        let names: Vec<_> = run.statistic_names().collect();
         let references = stationary_laws(run, progress, comparison)?;
         let alpha = alpha / names.len() as f64;
         let by_time: Vec<Vec<_>> = threads::map(0..times.len(), |time| {
@@ -73,7 +72,7 @@ impl Statistics {
 }
 
 /// One for each statistic; or none, if nothing stands in for π. No mirror image of a statistic is known.
-fn stationary_laws(
+pub fn stationary_laws(
     run: &Run,
     progress: &[EnsembleProgress],
     comparison: Option<Comparison>,

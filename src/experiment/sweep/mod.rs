@@ -179,7 +179,17 @@ impl Sweep {
         })
     }
 
-    fn job_of(&self, index: usize, job: &Job) -> Job {
+    /// The share of one run in the last stage.
+    pub(super) fn progress_of<'a>(
+        &self,
+        index: usize,
+        all: &'a [EnsembleProgress],
+    ) -> &'a [EnsembleProgress] {
+        let before: usize = self.runs[..index].iter().map(Run::ensemble_count).sum();
+        &all[before..before + self.runs[index].ensemble_count()]
+    }
+
+    pub(super) fn job_of(&self, index: usize, job: &Job) -> Job {
         let may_search = self.runs.iter().any(|run| !run.setup.chain.is_lumped());
         let spacing = if may_search { ENSEMBLES_PER_SEARCH } else { 1 };
         Job { seed: ensemble_seed(job.seed, index * spacing), ..job.clone() }
@@ -237,7 +247,7 @@ impl Study for Sweep {
     }
 
     /// Curves without a finished chain are left out.
-    fn report(&self, mut progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<SweepReport>> {
+    fn report(&self, progress: &[EnsembleProgress], meter: &Meter) -> Result<Option<SweepReport>> {
         let curves = self.runs.iter().zip(&self.labels);
         let mut points = Vec::new();
         if self.exact {
@@ -248,11 +258,10 @@ impl Study for Sweep {
             });
             points.extend(solved.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten());
         } else if !self.is_searching() {
-            for (run, label) in curves {
-                let own;
-                (own, progress) = progress.split_at(run.ensemble_count());
+            for (place, (run, label)) in curves.enumerate() {
+                let own = self.progress_of(place, progress);
                 if own[0].finished() > 0 {
-                    points.push(SweepPoint::measured(label, &RunReport::new(run, own)?));
+                    points.push(SweepPoint::measured(place, label, &RunReport::new(run, own)?));
                 }
             }
         }

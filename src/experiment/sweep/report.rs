@@ -4,7 +4,7 @@ use super::{Label, SweepFit, WINDOW};
 use crate::estimate::{
     CurvePoint, Moments, Obstacle, chains_to_resolve, crossing, falling_estimates, is_fall_hidden,
 };
-use crate::experiment::{Comparison, ExactReport, RunReport, Setup, Verdict};
+use crate::experiment::{Comparison, Decider, ExactReport, RunReport, Setup, Verdict};
 use crate::model::{Growth, SweepParameter};
 use serde::Serialize;
 
@@ -69,6 +69,12 @@ pub struct SweepPoint {
     /// The distance at each time.
     #[serde(skip)]
     pub curve: Vec<(u32, f64)>,
+    /// The edges of its 95% band at each time. An exact curve has none, and an upper edge may be NaN.
+    #[serde(skip)]
+    pub band: Vec<(u32, [f64; 2])>,
+    /// If it was measured: its place among the sweep's runs, and what decides it.
+    #[serde(skip)]
+    pub(crate) source: Option<(usize, Decider)>,
     /// Which target.
     #[serde(flatten)]
     pub parameter: SweepParameter,
@@ -144,6 +150,8 @@ impl SweepPoint {
             setup: setup.clone(),
             target: label.target.clone(),
             curve: Vec::new(),
+            band: Vec::new(),
+            source: None,
             parameter: family.parameter(),
             n: setup.chain.sites(),
             start: setup.typical_ones(),
@@ -170,7 +178,7 @@ impl SweepPoint {
         Self::new(label, &report.request.setup, report.steps, report.relaxation_time).with_times(curve, times)
     }
 
-    pub(super) fn measured(label: &Label, report: &RunReport) -> Self {
+    pub(super) fn measured(place: usize, label: &Label, report: &RunReport) -> Self {
         let mut point = Self::new(label, &report.request.setup, report.steps, report.relaxation_time);
         point.relaxation_time_se = report.relaxation_time_se;
         point.noise = Some(report.noise);
@@ -180,12 +188,19 @@ impl SweepPoint {
         point.reason = point.reason.or(point.setup.chain.family.barrier().map(|_| Obstacle::Barrier));
         point.reason = point.reason.or((report.verdict == Verdict::NotMixed).then_some(Obstacle::NotMixed));
         let estimates: Vec<CurvePoint> = report.curve.iter().map(|point| point.estimate).collect();
+        point.band = estimates.iter().map(|point| (point.t, [point.tv_lo, point.tv_hi])).collect();
+        point.source = Some((place, report.decider()));
         if report.compared_with == Some(Comparison::Formula) {
             point.with_estimates(estimates.iter().map(|point| (point.t, point.tv)).collect(), report.chains())
         } else {
             // Two samples are compared, which doubles the variance.
             point.with_estimates(falling_estimates(&estimates, report.chains()), report.chains() / 2)
         }
+    }
+
+    /// The band at one of its times.
+    pub(crate) fn band_at(&self, t: u32) -> Option<[f64; 2]> {
+        self.band.binary_search_by_key(&t, |&(t, _)| t).ok().map(|place| self.band[place].1)
     }
 
     pub(crate) fn growth(&self) -> Growth {

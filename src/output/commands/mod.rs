@@ -2,7 +2,7 @@
 
 mod burnin;
 mod couple;
-mod curves;
+pub mod curves;
 mod exact;
 mod fit;
 mod gof;
@@ -10,7 +10,7 @@ mod run;
 pub mod sample;
 mod snapshots;
 mod statistics;
-mod sweep;
+pub mod sweep;
 
 use super::Figure;
 use super::tables::Csv;
@@ -21,7 +21,7 @@ use serde_json::Value;
 use std::path::Path;
 
 /// A picture holds this many statistics or targets. The tables hold all.
-const MOST_CHARTS: usize = 24;
+pub const MOST_CHARTS: usize = 24;
 
 /// A CSV file with its name.
 pub type Table<'a> = (&'static str, Csv<'a>);

@@ -86,7 +86,7 @@ impl Answer for RunReport {
                 Mark::Line,
                 series(|point| point.estimate.tv),
                 COLOURS[0],
-                format!("estimate, mostly from {}", witnesses(self)),
+                format!("estimate, decided by {}", witness(self)),
             );
             let lower = if self.compared_with.is_some() { Mark::Dotted } else { Mark::Line };
             chart.add(lower, series(|point| point.estimate.tv_lo), COLOURS[2], "lower bound, whole state");
@@ -139,17 +139,10 @@ impl Answer for RunReport {
     }
 }
 
-/// What the estimate is of: the witness that decides most of its fall.
-fn witnesses(report: &RunReport) -> String {
-    let falling = || report.curve.iter().filter(|point| (report.noise..0.95).contains(&point.estimate.tv));
-    let decided = |name: &&String| falling().filter(|point| point.witness.as_ref() == Some(name)).count();
-    let name = falling().rev().filter_map(|point| point.witness.as_ref()).max_by_key(decided);
-    in_words(report, name.map_or(COUNTS, String::as_str))
-}
-
 /// Chains with random starts have no d.
-fn in_words(report: &RunReport, witness: &str) -> String {
-    if witness == COUNTS && report.request.setup.start == Start::Random { "S".into() } else { witness.into() }
+fn witness(report: &RunReport) -> String {
+    let name = report.decider().witness;
+    if name == COUNTS && report.request.setup.start == Start::Random { "S".into() } else { name }
 }
 
 fn measured_relaxation(report: &RunReport) -> Option<String> {
@@ -177,12 +170,7 @@ fn mixing_table(times: &[RunMixingTime]) -> Paragraph {
 
 /// What the estimate and its interval are of, unless that is simply the whole state.
 fn key(report: &RunReport) -> Vec<String> {
-    let last_above = report.curve.iter().rfind(|point| point.estimate.tv > report.request.setup.eps[0]);
-    let witness = last_above.and_then(|point| point.witness.as_deref());
-    let witnesses = format!(
-        "the slowest witness, {}",
-        witness.map_or_else(|| witnesses(report), |name| in_words(report, name))
-    );
+    let witnesses = format!("the slowest witness, {}", witness(report));
     let estimate = match report.compared_with {
         Some(Comparison::Formula) => return Vec::new(),
         Some(Comparison::MetChains | Comparison::DirectDraws) => {

@@ -61,10 +61,11 @@ impl Figure {
         let rows = self.rows();
         let charts = || rows.iter().flat_map(|row| &row.charts);
         let plots: Vec<_> = charts().map(|chart| chart.map_or(Vec::new(), panel::plots)).collect();
-        let layouts = charts().zip(&plots).map(|(chart, plots)| {
+        let are_below = rows.iter().flat_map(|row| row.charts.iter().map(|_| row.is_below));
+        let layouts = charts().zip(&plots).zip(are_below).map(|((chart, plots), is_below)| {
             chart.map_or_else(
                 || Layout::new((0.0, 1.0), (0.0, 1.0)),
-                |chart| panel::layout(chart, plots, width),
+                |chart| panel::layout(chart, plots, width, is_below),
             )
         });
         let mut grid = kuva::render::figure::Figure::new(rows.len(), columns)

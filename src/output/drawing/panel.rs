@@ -11,6 +11,8 @@ pub const DOT_RADIUS: f64 = 3.2;
 /// Longer names of categories are slanted.
 const MOST_UPRIGHT_LETTERS: usize = 4;
 const SLANT_DEGREES: f64 = 50.0;
+/// A low chart has room for so many steps of its scale.
+const MOST_LOW_STEPS: f64 = 3.0;
 
 pub fn plots(chart: &Chart) -> Vec<Plot> {
     let [x, y] = chart.ranges();
@@ -22,7 +24,7 @@ pub fn plots(chart: &Chart) -> Vec<Plot> {
     heat.chain(chart.series.iter().flat_map(series_plots)).collect()
 }
 
-pub fn layout(chart: &Chart, plots: &[Plot], width: f64) -> Layout {
+pub fn layout(chart: &Chart, plots: &[Plot], width: f64, is_low: bool) -> Layout {
     let [x, y] = chart.ranges();
     let ticks = || TickFormat::Custom(Arc::new(tick));
     let mut layout = Layout::auto_from_plots(plots)
@@ -42,6 +44,9 @@ pub fn layout(chart: &Chart, plots: &[Plot], width: f64) -> Layout {
         .with_y_axis_max(y[1]);
     layout.log_x = chart.x.is_logarithmic;
     layout.log_y = chart.y.is_logarithmic;
+    if is_low {
+        layout = layout.with_y_tick_step(round_step(y, |step| (y[1] - y[0]) / step <= MOST_LOW_STEPS));
+    }
     let names = &chart.x.categories;
     if room_for_names(chart) > 0.0 {
         layout
@@ -76,19 +81,20 @@ fn thinned(names: &[String], most: usize) -> Vec<String> {
         .collect()
 }
 
-/// The least of 1, 2 and 5 times a power of ten that leaves room for the numbers along an axis.
+/// The least step that leaves room for the numbers along an axis.
 fn tick_step([low, high]: [f64; 2], width: f64) -> f64 {
-    let power = 10_f64.powf(((high - low) / 10.0).log10().floor());
-    let has_room = |&step: &f64| {
+    round_step([low, high], |step| {
         let letters =
             [low, high].map(|end| tick((end / step).trunc() * step).len()).into_iter().fold(3, usize::max);
         (width - 80.0) * step / (high - low) >= LETTER_WIDTH * (letters + 3) as f64
-    };
-    [1.0, 2.0, 5.0, 10.0, 20.0]
-        .map(|factor| factor * power)
-        .into_iter()
-        .find(has_room)
-        .unwrap_or(50.0 * power)
+    })
+}
+
+/// The least of 1, 2 and 5 times a power of ten that has room.
+fn round_step([low, high]: [f64; 2], has_room: impl Fn(f64) -> bool) -> f64 {
+    let power = 10_f64.powf(((high - low) / 10.0).log10().floor());
+    let steps = [1.0, 2.0, 5.0, 10.0, 20.0].map(|factor| factor * power);
+    steps.into_iter().find(|&step| has_room(step)).unwrap_or(50.0 * power)
 }
 
 pub fn colour(series: &Series) -> String {
@@ -139,7 +145,9 @@ fn series_plots(series: &Series) -> Vec<Plot> {
         }
         Mark::Band(tops) => {
             let (x, bottoms) = series.points.iter().copied().unzip();
-            vec![band(x, bottoms, tops.clone(), 0.22)]
+            // Those of an ordered family lie on top of each other.
+            let opacity = if matches!(series.colour, Colour::Shade(_)) { 0.08 } else { 0.22 };
+            vec![band(x, bottoms, tops.clone(), opacity)]
         }
         Mark::Boxes(boxes) => {
             let one_box = |(&(x, _), &[low, lower, median, upper, high]): (&(f64, f64), &[f64; 5])| {

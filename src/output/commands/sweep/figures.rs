@@ -1,6 +1,7 @@
 //! The figures of a sweep.
 
 use crate::experiment::{SweepFit, SweepPoint, SweepReport};
+use crate::graph::Lattice;
 use crate::output::chart::{COLOURS, Chart, INK, Mark, shade};
 use crate::output::commands::MOST_CHARTS;
 use crate::output::{Figure, text};
@@ -34,12 +35,46 @@ fn each_target(report: &SweepReport, chart: fn(&OfTarget) -> Chart) -> Vec<Chart
 }
 
 fn figure(report: &SweepReport, name: &'static str, title: &str, charts: Vec<Chart>) -> Figure {
-    let how = if report.is_exact { "exact" } else { "simulated" };
-    Figure { name, title: format!("{title} ({}, {how})", report.points[0].setup.chain.kernel()), charts }
+    let how = match name {
+        _ if report.is_exact => "exact",
+        "cutoff" | "profile"
+            if report.points.iter().any(|point| point.band.iter().any(|(_, [_, high])| high.is_nan())) =>
+        {
+            "simulated, shaded down to a 95% lower bound"
+        }
+        "cutoff" | "profile" => "simulated, with 95% bands",
+        _ => "simulated",
+    };
+    let kernel = report.points[0].setup.chain.kernel();
+    Figure { name, title: format!("{title}{} ({kernel}, {how})", on_lattices(&report.points)), charts }
+}
+
+fn lattice(point: &SweepPoint) -> Option<&Lattice> {
+    point.setup.chain.family.interactions()?.as_lattice()
+}
+
+/// Names the greatest lattice, if there is one.
+pub fn on_lattices(points: &[SweepPoint]) -> String {
+    let greatest = points.iter().max_by_key(|point| point.n).and_then(lattice);
+    greatest.map_or(String::new(), |lattice| format!(", up to {lattice}"))
+}
+
+/// The sides of a lattice, the vertices of a graph, or else n.
+pub fn size(point: &SweepPoint) -> String {
+    match (lattice(point).map(|lattice| &lattice.sides[..]), point.vertices) {
+        (Some(sides @ [_, _, ..]), _) => sides.iter().map(u32::to_string).collect::<Vec<_>>().join("×"),
+        (_, Some(vertices)) => format!("{vertices} vertices"),
+        _ => format!("n = {}", text::count(point.n)),
+    }
+}
+
+/// The label of the time, rescaled so that all sizes fall together under cutoff.
+pub fn clock(point: &SweepPoint) -> String {
+    per("t", point.growth().names.time)
 }
 
 /// A target and its start.
-fn label(fit: &SweepFit, points: &[SweepPoint]) -> String {
+pub fn label(fit: &SweepFit, points: &[SweepPoint]) -> String {
     let largest = &points[points.len() - 1];
     let is_one_start = points.iter().all(|point| point.start_name == largest.start_name);
     format!("{}, from {}", fit.target, if is_one_start { &largest.start_name } else { "the slowest start" })
@@ -65,18 +100,24 @@ fn chart_by_size(
     chart.x.range = None;
     let sizes: Vec<_> = points.chunk_by(|first, second| first.n == second.n).collect();
     for (index, graphs) in sizes.iter().enumerate() {
-        let mut label = format!("n = {}", text::count(graphs[0].n));
+        let mut label = size(&graphs[0]);
         for point in *graphs {
+            // Without an upper edge, a band would fill the chart. It then reaches only from the lower one to the estimate.
+            let edges = |&(t, tv): &(u32, f64)| {
+                let [low, high] = point.band_at(t)?;
+                Some([rescale(point, t.into())?, low, if high.is_nan() { tv } else { high }])
+            };
+            chart.add_band(point.curve.iter().filter_map(edges), shade(index, sizes.len()));
             let curve = point.curve.iter().filter_map(|&(t, tv)| Some((rescale(point, t.into())?, tv)));
             chart.add(Mark::Line, curve, shade(index, sizes.len()), std::mem::take(&mut label));
         }
     }
+    chart.series.sort_by_key(|series| !matches!(series.mark, Mark::Band(_)));
     chart
 }
 
 fn scaled(target: &OfTarget) -> Chart {
-    let x_label = per("t", target.1[0].growth().names.time);
-    let mut chart = chart_by_size(target, &x_label, |point, t| Some(t / point.growth().time()));
+    let mut chart = chart_by_size(target, &clock(&target.1[0]), |point, t| Some(t / point.growth().time()));
     let step = target.0.predicted.into_iter().flat_map(|constant| [(constant, 0.0), (constant, 1.0)]);
     chart.add(Mark::Dashed, step, INK, "predicted cutoff");
     chart.mark_noise(target.1.iter().filter_map(|point| point.noise).reduce(f64::max));
@@ -119,7 +160,8 @@ fn profile(target: &OfTarget) -> Chart {
 /// The range of x without a long plateau before the curves fall.
 fn around_fall(chart: &Chart) -> [f64; 2] {
     let [left, right] = chart.ranges()[0];
-    let falling = chart.series.iter().flat_map(|series| &series.points).filter(|point| point.1 < 0.99);
+    let lines = chart.series.iter().filter(|series| matches!(series.mark, Mark::Line));
+    let falling = lines.flat_map(|series| &series.points).filter(|point| point.1 < 0.99);
     let begins = falling.map(|point| point.0).reduce(f64::min).unwrap_or(left);
     [left.max(begins - (right - begins) / 4.0), right]
 }

@@ -1,6 +1,6 @@
 //! `sweep`: how the curves change with n.
 
-mod figures;
+pub mod figures;
 
 use super::curves;
 use super::{Answer, Paragraph, Question, Table};
@@ -188,9 +188,14 @@ fn scatter_table(scatter: &[SweepScatter]) -> Paragraph {
 
 fn curve_table(report: &SweepReport) -> Csv<'_> {
     from_objects(report.points.iter().flat_map(|point| {
-        point.curve.iter().map(|(t, tv)| Joined {
-            first: point.parameter,
-            second: json!({ "n": point.n, "t": t, "tv": tv, "is_noise": point.noise.is_some_and(|noise| *tv < noise), "target": point.target, "graph": point.graph }),
+        point.curve.iter().map(|&(t, tv)| {
+            let [tv_lo, tv_hi] = point.band_at(t).unwrap_or([f64::NAN; 2]);
+            let is_noise = point.noise.is_some_and(|noise| tv < noise);
+            let second = json!({
+                "n": point.n, "t": t, "tv": tv, "is_noise": is_noise, "target": point.target, "graph": point.graph,
+                "tv_lo": tv_lo, "tv_hi": tv_hi,
+            });
+            Joined { first: point.parameter, second }
         })
     }))
 }
