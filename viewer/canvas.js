@@ -55,16 +55,17 @@ export function line(pen, [x0, y0, x1, y1], colour, width, dashes = []) {
  * @param {string} colour
  * @param {number} size
  * @param {number} gap
+ * @returns {Box} the room that it takes
  */
 export function arrowhead(pen, [x0, y0, x1, y1], colour, size, gap) {
-  pen.save();
-  pen.translate(x1, y1);
-  pen.rotate(Math.atan2(y1 - y0, x1 - x0));
+  const angle = Math.atan2(y1 - y0, x1 - x0);
+  const corners = [[gap, 0], [gap + size, 0.4 * size], [gap + size, -0.4 * size]];
+  const x = corners.map(([back, aside]) => x1 - back * Math.cos(angle) + aside * Math.sin(angle));
+  const y = corners.map(([back, aside]) => y1 - back * Math.sin(angle) - aside * Math.cos(angle));
   pen.fillStyle = colour;
   pen.beginPath();
-  pen.moveTo(-gap, 0);
-  pen.lineTo(-gap - size, 0.4 * size);
-  pen.lineTo(-gap - size, -0.4 * size);
+  for (const corner of corners.keys()) pen.lineTo(x[corner], y[corner]);
   pen.fill();
-  pen.restore();
+  const [left, top] = [Math.min(...x), Math.min(...y)];
+  return { left, top, width: Math.max(...x) - left, height: Math.max(...y) - top };
 }

@@ -1,7 +1,7 @@
 // One chain on graphs.
 
 import { COLOURS, prepare } from "./canvas.js";
-import { between, settle, spiral } from "./layout.js";
+import { between, follow, layOut } from "./layout.js";
 import { drawNetwork } from "./network-picture.js";
 import { MOST_NAMED, READING_SPEED, counted, decodeSteps } from "./recording.js";
 
@@ -11,10 +11,13 @@ import { MOST_NAMED, READING_SPEED, counted, decodeSteps } from "./recording.js"
 const OUTCOMES = /** @type {const} */ (["held", "rejected", "accepted"]);
 /** A large graph opens at a speed at which this share of its edges changes in a second. */
 const TURNOVER = 0.04;
-/** The graph is laid out anew once this share of its edges has changed, and vertices glide in between. */
-const CHANGE_BETWEEN_LAYOUTS = 0.25;
-/** With a weaker pull toward their first places, gliding vertices would run into each other. */
-const TETHER = 3;
+/** The layout follows the graph whenever this share of its edges has changed, and vertices glide in between. */
+const CHANGE_BETWEEN_LAYOUTS = 0.025;
+/**
+ * Each layout comes from the one before, so a jump in time must work through them all. A fresh one therefore follows
+ * after this many, over the square of the vertices, and after at most the second number.
+ */
+const LAYOUTS_IN_A_ROW = [8e6, 2000];
 
 /** @implements {Movie} */
 export class GraphMovie {
@@ -34,16 +37,16 @@ export class GraphMovie {
       const change = this.apply(t);
       this.counts[t] = this.counts[t - 1] + change;
       flips += Math.abs(change);
-      if (t === this.length || flips - flipsAtLayout >= 6 + CHANGE_BETWEEN_LAYOUTS * this.counts[t]) {
+      if (t === this.length || flips - flipsAtLayout >= 1 + CHANGE_BETWEEN_LAYOUTS * this.counts[t]) {
         this.layoutTimes.push(t);
         flipsAtLayout = flips;
       }
     }
     this.time = this.length;
     this.seek(0);
-    this.home = settle(spiral(recording.names.length), recording.edges, 0);
-    /** @type {Map<number, Places>} */
-    this.layouts = new Map([[0, this.home]]);
+    /** @type {Places[]} From one fresh layout on, as far as they were needed. */
+    this.layouts = [];
+    this.firstLayout = 0;
     /** @type {(x: number, y: number) => number} */
     this.vertexAt = () => -1;
 
@@ -113,15 +116,18 @@ export class GraphMovie {
   /** The places at the present time, which depend on nothing else. */
   places() {
     const now = this.time;
+    const vertices = this.recording.names.length;
     const next = Math.max(1, this.layoutTimes.findIndex((time) => time >= now));
+    const inARow = Math.min(Math.ceil(LAYOUTS_IN_A_ROW[0] / vertices ** 2), LAYOUTS_IN_A_ROW[1]);
+    const first = next - 1 - ((next - 1) % inARow);
+    if (first !== this.firstLayout) [this.layouts, this.firstLayout] = [[], first];
+    while (first + this.layouts.length <= next) {
+      this.seek(this.layoutTimes[first + this.layouts.length]);
+      const before = this.layouts.at(-1);
+      this.layouts.push(before ? follow(before, this.edges()) : layOut(vertices, this.edges()));
+    }
     const [from, to] = this.layoutTimes.slice(next - 1, next + 1);
-    const layoutAt = (/** @type {number} */ time) => {
-      this.seek(time);
-      const places = this.layouts.get(time) ?? settle(this.home, this.edges(), TETHER);
-      this.layouts.set(time, places);
-      return places;
-    };
-    const places = between(layoutAt(from), layoutAt(to), (now - from) / (to - from));
+    const places = between(this.layouts[next - 1 - first], this.layouts[next - first], (now - from) / (to - from));
     this.seek(now);
     return places;
   }

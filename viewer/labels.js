@@ -24,9 +24,12 @@ function overlap(a, b) {
  * @param {Places} pixels
  * @param {string[]} names
  * @param {number[]} chosen
+ * @param {Box[]} arrowheads which no name may hide
  */
-export function writeNames(pen, frame, { x, y }, names, chosen) {
+export function writeNames(pen, frame, { x, y }, names, chosen, arrowheads) {
   const taken = chosen.map((i) => ({ left: x[i] - 5, top: y[i] - 5, width: 10, height: 10 }));
+  // A name has a white rim.
+  taken.push(...arrowheads.map(({ left, top, width, height }) => ({ left: left - 2, top: top - 1, width: width + 4, height: height + 2 })));
   pen.textBaseline = "top";
   pen.textAlign = "left";
   pen.lineJoin = "round";
@@ -42,7 +45,7 @@ export function writeNames(pen, frame, { x, y }, names, chosen) {
         height: LABEL_HEIGHT,
       };
     };
-    const candidates = [8, 16].flatMap((gap) => SIDES.map((side) => place(side, gap)));
+    const candidates = [8, 13, 18].flatMap((gap) => SIDES.map((side) => place(side, gap)));
     const box = candidates.find((candidate) => !taken.some((other) => overlap(candidate, other)));
     if (!box || width > frame.width) continue;
     taken.push(box);

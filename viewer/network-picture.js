@@ -2,6 +2,7 @@
 
 import { arrowhead, line } from "./canvas.js";
 import { writeNames } from "./labels.js";
+import { stretched } from "./layout.js";
 import { MOST_NAMED } from "./recording.js";
 
 /** @import { Box } from "./canvas.js" */
@@ -32,25 +33,24 @@ const REACH = 22;
 export function drawNetwork(pen, frame, { names, places, edges, isDirected, style, highlight }) {
   // The picture may be somewhat wider than high, or higher than wide.
   const [across, down] = [frame.width, frame.height].map((length) => Math.max(10, length / 2 - PADDING));
-  const x = places.x.map((value) => frame.left + frame.width / 2 + Math.min(across, 1.8 * down) * value);
-  const y = places.y.map((value) => frame.top + frame.height / 2 + Math.min(down, 1.8 * across) * value);
+  const x = stretched(places.x).map((value) => frame.left + frame.width / 2 + Math.min(across, 1.8 * down) * value);
+  const y = stretched(places.y).map((value) => frame.top + frame.height / 2 + Math.min(down, 1.8 * across) * value);
   const isSmall = names.length <= MOST_NAMED;
   const radius = isSmall ? 5.5 : 3;
 
+  /** @type {Box[]} */
+  const arrowheads = [];
   if (edges.length > MOST_STROKES) {
     paintDensity(pen, frame, { x, y }, edges);
   } else {
     for (const [i, j] of edges) {
       line(pen, [x[i], y[i], x[j], y[j]], "#5a647088", 1);
-      if (isDirected) arrowhead(pen, [x[i], y[i], x[j], y[j]], "#5a6470", 1.6 * radius, radius);
+      if (isDirected) arrowheads.push(arrowhead(pen, [x[i], y[i], x[j], y[j]], "#5a6470", 1.6 * radius, radius));
     }
   }
   const marked = highlight?.vertices ?? [];
-  if (highlight && marked.length === 2) {
-    const ends = marked.flatMap((vertex) => [x[vertex], y[vertex]]);
-    line(pen, ends, highlight.colour, 3.5, highlight.isJoined ? [] : [7, 6]);
-    if (isDirected) arrowhead(pen, ends, highlight.colour, 16, radius);
-  }
+  const ends = marked.length === 2 ? marked.flatMap((vertex) => [x[vertex], y[vertex]]) : null;
+  if (highlight && ends) line(pen, ends, highlight.colour, 3.5, highlight.isJoined ? [] : [7, 6]);
   for (let vertex = 0; vertex < names.length; vertex++) {
     const { colour, isSquare } = style(vertex);
     pen.beginPath();
@@ -63,7 +63,9 @@ export function drawNetwork(pen, frame, { names, places, edges, isDirected, styl
     pen.fillStyle = colour;
     pen.fill();
   }
-  writeNames(pen, frame, { x, y }, names, isSmall ? [...names.keys()] : marked);
+  writeNames(pen, frame, { x, y }, names, isSmall ? [...names.keys()] : marked, arrowheads);
+  // This one goes on top, since names that made way for it would jump at each step.
+  if (highlight && ends && isDirected) arrowhead(pen, ends, highlight.colour, 16, radius);
 
   return (pointerX, pointerY) => {
     const distances = x.map((value, vertex) => Math.hypot(value - pointerX, y[vertex] - pointerY));

@@ -2,7 +2,7 @@
 
 import { COLOURS, prepare } from "./canvas.js";
 import { drawGrid } from "./grid-picture.js";
-import { settle, spiral } from "./layout.js";
+import { layOut } from "./layout.js";
 import { drawNetwork } from "./network-picture.js";
 import { MOST_NAMED, READING_SPEED, counted, decodeSteps } from "./recording.js";
 
@@ -38,7 +38,7 @@ export class SpinMovie {
     this.time = this.length;
     this.seek(0);
     this.meeting = this.distances.indexOf(0);
-    this.places = settle(spiral(columns ? 1 : names.length), edges, 0);
+    this.places = layOut(columns ? 1 : names.length, edges);
     /** @type {((x: number, y: number) => number)[]} */
     this.siteFinders = [];
 
@@ -111,7 +111,8 @@ export class SpinMovie {
 
   status() {
     const distance = this.distances[this.time];
-    return distance > 0 ? `the copies differ at ${counted(distance, "site")}` : `the copies met at step ${this.meeting.toLocaleString("en")}`;
+    if (distance === 0) return `the copies met at step ${this.meeting.toLocaleString("en")}`;
+    return `the copies differ at ${counted(distance, "site")}${this.meeting < 0 ? ", and this run ends before they meet" : ""}`;
   }
 
   /**

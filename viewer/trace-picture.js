@@ -4,8 +4,7 @@ import { COLOURS, line, prepare } from "./canvas.js";
 
 /** @import { Movie } from "./recording.js" */
 
-/** The room for the numbers of the two scales. */
-const SCALE_WIDTH = 44;
+/** The room for the numbers of the steps. */
 const SCALE_HEIGHT = 15;
 
 export class TracePicture {
@@ -18,21 +17,23 @@ export class TracePicture {
     this.movie = movie;
     const peaks = movie.trace.counts.map((counts) => counts.reduce((most, count) => Math.max(most, count)));
     this.most = Math.ceil(Math.max(1, ...peaks, ...movie.phases.map((phase) => phase.level?.value ?? 0)));
+    const { pen } = prepare(canvas);
+    this.scaleWidth = 6 + Math.max(...[this.most.toLocaleString("en"), movie.trace.label].map((text) => pen.measureText(text).width));
   }
 
   /** @param {number} x */
   timeAt(x) {
-    return Math.round((this.movie.length * (x - SCALE_WIDTH)) / (this.canvas.clientWidth - SCALE_WIDTH));
+    return Math.round((this.movie.length * (x - this.scaleWidth)) / (this.canvas.clientWidth - this.scaleWidth));
   }
 
   draw() {
-    const { movie } = this;
+    const { movie, scaleWidth } = this;
     const { pen, width, height } = prepare(this.canvas);
     const bottom = height - SCALE_HEIGHT;
-    const x = (/** @type {number} */ t) => SCALE_WIDTH + ((width - SCALE_WIDTH) * t) / movie.length;
+    const x = (/** @type {number} */ t) => scaleWidth + ((width - scaleWidth) * t) / movie.length;
     const y = (/** @type {number} */ count) => bottom - ((bottom - 4) * count) / this.most;
     pen.fillStyle = "#f4f6f8";
-    pen.fillRect(SCALE_WIDTH, 0, width, bottom);
+    pen.fillRect(scaleWidth, 0, width, bottom);
 
     const stride = Math.ceil(movie.length / Math.max(1, width));
     const stroke = (/** @type {Uint32Array} */ counts, /** @type {number} */ end, /** @type {string} */ colour) => {
@@ -52,11 +53,11 @@ export class TracePicture {
     line(pen, [x(movie.time), 0, x(movie.time), bottom], COLOURS.rejected, 1.5);
 
     pen.fillStyle = COLOURS.ink;
-    pen.fillText("step 0", SCALE_WIDTH, height - 2);
+    pen.fillText("step 0", scaleWidth, height - 2);
     pen.textAlign = "right";
     pen.fillText(movie.length.toLocaleString("en"), width, height - 2);
-    pen.fillText(this.most.toLocaleString("en"), SCALE_WIDTH - 4, 10);
-    pen.fillText(movie.trace.label, SCALE_WIDTH - 4, bottom / 2 + 5);
-    pen.fillText("0", SCALE_WIDTH - 4, bottom);
+    pen.fillText(this.most.toLocaleString("en"), scaleWidth - 4, 10);
+    pen.fillText(movie.trace.label, scaleWidth - 4, bottom / 2 + 5);
+    pen.fillText("0", scaleWidth - 4, bottom);
   }
 }
