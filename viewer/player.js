@@ -1,6 +1,7 @@
 // The controls and the clock. A step has two halves: something is proposed, and then decided.
 
 import { COLOURS } from "./canvas.js";
+import { element, keyEntry, listen, offerChoices, show } from "./controls.js";
 import { GraphMovie } from "./graph-movie.js";
 import { counted } from "./recording.js";
 import { SpinMovie } from "./spin-movie.js";
@@ -8,17 +9,8 @@ import { TracePicture } from "./trace-picture.js";
 
 /** @import { GraphRecording, Moment, Movie, SpinRecording } from "./recording.js" */
 
-/**
- * @template {HTMLElement} T
- * @param {string} id
- * @param {new () => T} kind
- * @returns {T}
- */
-function element(id, kind) {
-  const found = document.getElementById(id);
-  if (!(found instanceof kind)) throw new Error(`the page has no #${id}`);
-  return found;
-}
+/** Up to this many steps a second, each is meant to be read, so those that hold take no time. */
+const MOST_READABLE_SPEED = 4;
 
 /** @type {GraphRecording | SpinRecording} */
 const recording = JSON.parse(element("data", HTMLElement).textContent ?? "");
@@ -45,15 +37,6 @@ function moment() {
   return { number: Math.ceil(halves / 2), isDecided: halves % 2 === 0 };
 }
 
-/**
- * @param {string} id
- * @param {string} text
- */
-function show(id, text) {
-  const target = element(id, HTMLElement);
-  if (target.textContent !== text) target.textContent = text;
-}
-
 function refresh() {
   const { number } = moment();
   const { text, outcome } = number > 0 ? movie.describe(moment()) : { text: "The start", outcome: "held" };
@@ -66,8 +49,8 @@ function refresh() {
   show("status", `step ${number.toLocaleString("en")} of ${movie.length.toLocaleString("en")}; ${movie.status()}`);
   show("play", isPlaying ? "Pause" : "Play");
   show("rate", `${stepsPerSecond().toLocaleString("en")} steps/s`);
-  if (phase.level) show("level", phase.level.label);
-  for (const [index, button] of phaseButtons.entries()) button.ariaCurrent = String(movie.phases[index] === phase);
+  if (phase.level) level.children[1].textContent = phase.level.label;
+  markPhase(movie.phases.indexOf(phase));
   seek.value = String(number);
   isStale = true;
 }
@@ -90,15 +73,29 @@ function togglePlaying() {
 }
 
 /**
- * Goes to the nearest proposal or verdict. A step that holds has neither.
+ * The nearest proposal or verdict from a position on. A step that holds has neither.
+ * @param {number} halves
  * @param {1 | -1} direction
+ * @returns {[halves: number, holds: number]}
  */
-function stepBy(direction) {
-  const first = Math.floor(position) + direction;
-  let target = first;
+function pastHolds(halves, direction) {
+  let target = halves;
   while (target > 0 && target < 2 * movie.length && movie.isHeld(Math.ceil(target / 2))) target += direction;
+  return [target, Math.ceil((target - halves) / 2)];
+}
+
+/** @param {1 | -1} direction */
+function stepBy(direction) {
   isPlaying = false;
-  moveTo(target, Math.ceil((target - first) / 2));
+  moveTo(...pastHolds(Math.floor(position) + direction, direction));
+}
+
+/** @param {number} seconds */
+function play(seconds) {
+  const next = position + 2 * seconds * stepsPerSecond();
+  const [target, holds] = stepsPerSecond() <= MOST_READABLE_SPEED ? pastHolds(Math.floor(next), 1) : [0, 0];
+  if (holds > 0) moveTo(target, holds);
+  else moveTo(next, Math.floor(next) === Math.floor(position) ? skipped : 0);
 }
 
 /** @param {number} now */
@@ -106,7 +103,7 @@ function frame(now) {
   // A tab that was hidden goes on from where it stood.
   const seconds = Math.min(0.1, (now - lastFrame) / 1000);
   lastFrame = now;
-  if (isPlaying) moveTo(position + 2 * seconds * stepsPerSecond());
+  if (isPlaying) play(seconds);
   if (isStale) {
     movie.draw(picture, moment());
     trace.draw();
@@ -124,50 +121,20 @@ function showName({ offsetX, offsetY }) {
   tooltip.style.top = `${Math.max(0, offsetY - 32)}px`;
 }
 
-/** @param {KeyboardEvent} press */
-function handleKey(press) {
-  if (press.key === " ") {
-    // Space neither scrolls nor presses the button that has the focus, as Enter still does.
-    press.preventDefault();
-    if (press.type === "keydown" && !press.repeat) togglePlaying();
-  } else if (press.type === "keydown" && press.target !== speed && ["ArrowLeft", "ArrowRight"].includes(press.key)) {
-    press.preventDefault();
-    stepBy(press.key === "ArrowLeft" ? -1 : 1);
-  }
-}
+const markPhase = offerChoices(
+  movie.phases.map(({ heading }) => heading.split(" (")[0]),
+  (place) => moveTo(2 * movie.phases[place].start + 1),
+);
+const level = keyEntry(["╌", COLOURS.ink, ""]);
+element("key", HTMLElement).append(...movie.key.map(keyEntry), ...(movie.phases[0].level ? [level] : []));
 
-/** @param {Movie["key"][number]} entry */
-function addToKey([symbol, colour, meaning]) {
-  const [entry, mark, words] = ["span", "i", "span"].map((tag) => document.createElement(tag));
-  mark.textContent = symbol;
-  mark.style.color = colour;
-  words.textContent = meaning;
-  entry.append(mark, words);
-  element("key", HTMLElement).append(entry);
-  return words;
-}
-
-const phaseButtons = (movie.phases.length > 1 ? movie.phases : []).map(({ heading, start }) => {
-  const button = document.createElement("button");
-  button.textContent = heading.split(" (")[0];
-  button.onclick = () => moveTo(2 * start + 1);
-  return button;
-});
-element("phases", HTMLElement).append(...phaseButtons);
-movie.key.forEach(addToKey);
-if (movie.phases[0].level) addToKey(["╌", COLOURS.ink, ""]).id = "level";
-
-element("play", HTMLElement).onclick = togglePlaying;
-element("step", HTMLElement).onclick = () => stepBy(1);
-element("back", HTMLElement).onclick = () => stepBy(-1);
+listen(togglePlaying, stepBy);
 seek.oninput = () => moveTo(2 * Number(seek.value));
 speed.oninput = refresh;
 trace.canvas.addEventListener("click", ({ offsetX }) => moveTo(2 * trace.timeAt(offsetX)));
 picture.onpointermove = showName;
 picture.onpointerdown = showName;
 picture.onmouseleave = () => (tooltip.hidden = true);
-addEventListener("keydown", handleKey);
-addEventListener("keyup", handleKey);
 new ResizeObserver(() => (isStale = true)).observe(picture);
 
 show("title", recording.title);

@@ -32,7 +32,7 @@
  * @property {number} time
  * @property {Phase[]} phases
  * @property {{label: string, counts: Uint32Array[]}} trace
- * @property {[symbol: string, colour: string, meaning: string][]} key
+ * @property {import("./controls.js").KeyEntry[]} key
  * @property {number} openingSpeed in steps a second
  * @property {(time: number) => void} seek
  * @property {(number: number) => boolean} isHeld
@@ -47,14 +47,19 @@ export const MOST_NAMED = 60;
 /** A proposal and its verdict then stand for a second each. */
 export const READING_SPEED = 0.5;
 
+/** @param {string} base64 */
+export function decodeBytes(base64) {
+  const text = atob(base64);
+  return new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+}
+
 /**
  * One word for each step.
  * @param {string} base64
  */
 export function decodeSteps(base64) {
-  const text = atob(base64);
-  const bytes = new DataView(new Uint8Array(text.length).map((_, index) => text.charCodeAt(index)).buffer);
-  return new Uint32Array(text.length / 4).map((_, step) => bytes.getUint32(4 * step, true));
+  const bytes = new DataView(decodeBytes(base64).buffer);
+  return new Uint32Array(bytes.byteLength / 4).map((_, step) => bytes.getUint32(4 * step, true));
 }
 
 /**

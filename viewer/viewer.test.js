@@ -1,43 +1,18 @@
-// Plays pages from `flipmix view` in headless Chromium. FLIPMIX names the program.
+// Plays the pages of single chains.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { drawn, flipmix, folder, recordTexts, visit } from "./browser.js";
 
-const folder = mkdtempSync(join(tmpdir(), "flipmix-viewer-"));
-let browser;
-
-before(async () => {
-  const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"]).toString().trim();
-  browser = await chromium.launch({ executablePath });
-});
-
-after(async () => {
-  await browser?.close();
-  rmSync(folder, { recursive: true });
-});
-
-/** Opens a new page, paused at its start. `trouble` gathers its errors and its requests for anything else. */
 async function open(name, flags, screen = {}) {
-  const command = ["view", ...flags.split(" "), "--seed", "1", "--out", name, "--json"];
-  const answer = JSON.parse(execFileSync(process.env.FLIPMIX, command, { cwd: folder, stdio: "pipe" }));
-  const url = pathToFileURL(join(folder, answer.file)).href;
-  const page = await browser.newPage({ offline: true, reducedMotion: "reduce", ...screen });
-  const trouble = [];
-  page.on("pageerror", (error) => trouble.push(error));
-  page.on("console", (message) => trouble.push(message.text()));
-  page.on("request", (request) => request.url() === url || trouble.push(request.url()));
-  await page.goto(url);
-  return { page, answer, trouble };
+  const answer = flipmix(`view ${flags} --seed 1 --out ${name}`);
+  return { answer, ...(await visit(answer.file, screen)) };
 }
 
 const edges = async (page) => Number((await page.textContent("#status")).match(/([\d,]+) (edge|arc)/)[1].replace(",", ""));
-const drawn = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
 const picture = (page) => drawn(page).then(() => page.evaluate(() => document.getElementById("graph").toDataURL()));
 const stepNumber = async (page) => Number((await page.textContent("#status")).match(/step ([\d,]+)/)[1].replaceAll(",", ""));
 const rate = async (page) => parseFloat((await page.textContent("#rate")).replace(",", ""));
@@ -139,9 +114,12 @@ test("a paused picture is still, and the same however it was reached", async () 
   assert.equal(await picture(page), first);
 });
 
-test("Space plays and pauses after any control", async () => {
-  const { page } = await open("space", "--vertices 8 --p 0.3");
-  for (const control of ["#seek", "#speed", "#step", "#play"]) {
+test("Space plays and pauses, unless it presses the button that has the focus", async () => {
+  const { page } = await open("space", "--vertices 8 --p 0.3 --kernel metropolis");
+  await page.focus("#step");
+  await page.keyboard.press("Space");
+  assert.deepEqual([await stepNumber(page), await page.textContent("#play")], [1, "Play"]);
+  for (const control of ["#seek", "#speed", "#play"]) {
     await page.focus(control);
     for (const label of ["Pause", "Play"]) {
       await page.keyboard.press("Space");
@@ -149,6 +127,127 @@ test("Space plays and pauses after any control", async () => {
     }
   }
   assert.equal(await page.evaluate(() => scrollY), 0);
+});
+
+test("the arrows step from the speed slider too, and leave Alt to the browser", async () => {
+  const { page } = await open("arrows", "--vertices 8 --p 0.3 --kernel metropolis");
+  await page.focus("#speed");
+  const speed = await rate(page);
+  for (let press = 0; press < 4; press++) await page.keyboard.press("ArrowRight");
+  assert.deepEqual([await stepNumber(page), await rate(page)], [2, speed]);
+  await page.keyboard.press("ArrowUp");
+  assert.ok((await rate(page)) > speed);
+  const press = () => dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft", altKey: true, cancelable: true }));
+  assert.ok(await page.evaluate(press));
+  assert.match(await page.textContent("#event"), /^(Accepted|Rejected)/);
+});
+
+test("a lazy chain that plays at reading speed shows no hold", async () => {
+  const { page } = await open("holds", "--vertices 8 --p 0.3");
+  await page.fill("#speed", "0.6");
+  await page.evaluate(() => {
+    const event = document.getElementById("event");
+    window.events = [];
+    new MutationObserver(() => window.events.push(event.textContent)).observe(event, { childList: true });
+  });
+  await page.click("#play");
+  await page.waitForFunction(() => window.events.length > 16);
+  const events = await page.evaluate(() => window.events);
+  assert.ok(events.some((text) => text.includes("that held")) && !events.some((text) => text.startsWith("Held")), events);
+});
+
+/** The lines of the present picture that cross another. */
+async function crossings(page) {
+  await page.evaluate(() => {
+    const { moveTo, lineTo, reset } = (window.pen ??= { ...Object.getOwnPropertyDescriptors(CanvasRenderingContext2D.prototype) });
+    const recorded = (original, record) =>
+      function (...place) {
+        if (this.canvas.id === "graph") record(place);
+        original.value.apply(this, place);
+      };
+    Object.assign(CanvasRenderingContext2D.prototype, {
+      reset: recorded(reset, () => (window.lines = [])),
+      moveTo: recorded(moveTo, (place) => window.lines.push([place])),
+      lineTo: recorded(lineTo, (place) => window.lines.at(-1).push(place)),
+    });
+    document.getElementById("speed").dispatchEvent(new Event("input"));
+  });
+  await drawn(page);
+  const lines = await page.evaluate(() => window.lines);
+  const side = ([a, b], c) => (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
+  const parts = (line, [a, b]) => side(line, a) * side(line, b) < -1e-6;
+  return lines.flatMap((line, place) => lines.slice(0, place).filter((other) => parts(line, other) && parts(other, line))).length;
+}
+
+test("a graph that has changed has at most half as many crossings again as its fresh layout", async (context) => {
+  const model = "--vertices 200 --p 0.015";
+  const { page, answer } = await open("changing", model);
+  for (const steps of [0.3, 0.55, 0.8, 1].map((share) => Math.round(share * answer.steps))) {
+    await page.fill("#seek", String(steps));
+    flipmix(`sample ${model} --kernel lazy --steps ${steps} --chains 1 --seed 1 --out at-${steps}`);
+    const fresh = await open(`fresh-${steps}`, `--graph at-${steps}/graphs/graph-0.graphml --p 0.015 --steps 1`);
+    assert.equal(await edges(fresh.page), await edges(page));
+    const [ours, theirs] = [await crossings(page), await crossings(fresh.page)];
+    context.diagnostic(`${ours} crossings, and ${theirs} in a fresh layout`);
+    assert.ok(theirs > 100 && ours <= 1.5 * theirs);
+  }
+  const last = await picture(page);
+  const direct = await visit(answer.file);
+  await direct.page.fill("#seek", String(answer.steps));
+  assert.equal(await picture(direct.page), last);
+});
+
+test("no name hides an arrowhead", async () => {
+  const { page, answer } = await open("arrowheads", "--vertices 20 --directed --formula edges+mutual+gwesp(0.5,TRUE) --coef -2.5,1,0.2");
+  const texts = await recordTexts(page, "graph");
+  await page.evaluate(() => {
+    const { beginPath, lineTo, fill } = CanvasRenderingContext2D.prototype;
+    let corners = [];
+    Object.assign(CanvasRenderingContext2D.prototype, {
+      beginPath() {
+        corners = [];
+        beginPath.call(this);
+      },
+      lineTo(x, y) {
+        corners.push([x, y]);
+        lineTo.call(this, x, y);
+      },
+      fill() {
+        if (corners.length === 3 && window.texts.length === 0) window.corners.push(...corners);
+        fill.call(this);
+      },
+    });
+  });
+  for (const share of [0.5, 1]) {
+    await page.evaluate(() => (window.corners = []));
+    await page.fill("#seek", String(Math.round(share * answer.steps)));
+    const [names, corners] = [await texts(), await page.evaluate(() => window.corners)];
+    assert.deepEqual([names.length, corners.length], [20, 3 * (await edges(page))]);
+    assert.ok(corners.every(([x, y]) => names.every(({ left, right, top }) => x < left || x > right || y < top || y > top + 13)));
+  }
+});
+
+test("the trace's scale is whole", async () => {
+  const { page } = await open("scale", "--vertices 500 --p 0.5 --start complete --steps 100");
+  const texts = await recordTexts(page, "trace");
+  await page.click("#step");
+  assert.ok((await texts()).find(({ text }) => text === "124,750").left >= 0);
+});
+
+test("a run that stops before its copies meet says so", async () => {
+  const { page, answer } = await open("unmet", "--ising 0.6 --lattice 8x8 --steps 500");
+  assert.equal(answer.meeting, null);
+  assert.match(await page.textContent("#status"), /ends before they meet/);
+});
+
+test("on a phone the buttons keep their place, and the present phase stays in sight", async () => {
+  const screen = { viewport: { width: 320, height: 640 }, hasTouch: true };
+  const { page, answer } = await open("many", "--vertices 30 --penalty 0,1,-1,2,-2,3,0.5", screen);
+  const first = await page.locator("#step").boundingBox();
+  await page.fill("#seek", String(answer.steps));
+  assert.deepEqual(await page.locator("#step").boundingBox(), first);
+  const { x, width } = await page.locator("[aria-current=true]").boundingBox();
+  assert.ok(x >= 0 && x + width <= 320);
 });
 
 test("under the lazy kernel each press shows something, and a proposal and its verdict share a number", async () => {
@@ -181,17 +280,9 @@ for (const [width, height] of [[390, 720], [740, 340]]) {
     const graph = fileURLToPath(new URL("../examples/florentine/edges.csv", import.meta.url));
     const screen = { viewport: { width, height }, hasTouch: true };
     const { page, answer } = await open(`phone-${width}`, `--graph ${graph} --p 0.17 --kernel tnt`, screen);
-    await page.evaluate(() => {
-      const { fillText } = CanvasRenderingContext2D.prototype;
-      window.labels = new Map();
-      CanvasRenderingContext2D.prototype.fillText = function (text, left, top) {
-        if (this.canvas.id === "graph") window.labels.set(text, { left, top, right: left + this.measureText(text).width });
-        fillText.call(this, text, left, top);
-      };
-    });
+    const texts = await recordTexts(page, "graph");
     await page.click("#step");
-    await drawn(page);
-    const labels = await page.evaluate(() => [...window.labels.values()]);
+    const labels = await texts();
     const frame = await page.locator("#graph").boundingBox();
     assert.ok(frame.height >= 250 && frame.width >= 300);
     assert.equal(labels.length, answer.vertices);

@@ -8,7 +8,23 @@ the fields of that command's JSON as attributes.
 825
 """
 
-from ._commands import bench, burnin, couple, devices, exact, fit, gof, load, merge, run, sample, stats, sweep, verify, view
+from ._commands import (
+    bench,
+    burnin,
+    couple,
+    devices,
+    exact,
+    fit,
+    gof,
+    load,
+    merge,
+    run,
+    sample,
+    stats,
+    sweep,
+    verify,
+    view,
+)
 from ._core import VERSION as __version__
 from ._core import NoAnswer
 from ._fields import Fields, Table

@@ -23,8 +23,11 @@ def _call(kind: type[Kind], command: str, options: Mapping[str, object], folders
     keywords = dict(options)
     with Listener(bool(keywords.pop("progress", True))) as listener:
         values = Values(command, keywords)
-        paths = [path_of("folder", folder) for folder in folders]
-        reply = _core.call(command, list(values.given.items()), paths, None, listener.hear)
+        stored = (
+            folders[0]._reply.stored() if command == "view" and folders and isinstance(folders[0], Result) else None
+        )
+        paths = [] if stored else [path_of("folder", folder) for folder in folders]
+        reply = _core.call(command, list(values.given.items()), paths, stored, listener.hear)
     return kind(reply, values.notes + listener.notes, Origin(values.labels, values.is_igraph))
 
 
@@ -143,14 +146,15 @@ def fit(**options: Unpack[_options.FitOptions]) -> Result:
 
 
 @_with_keywords
-def view(**options: Unpack[_options.ViewOptions]) -> Result:
-    """Writes a web page that plays a chain step by step.
+def view(result: Result | _options.FilePath | None = None, /, **options: Unpack[_options.ViewOptions]) -> Result:
+    """Writes a web page that plays a result of `run` or `sweep`, or else one chain step by step.
 
-    The result has `file`, the path of the page.
+    The answer has `file`, the path of the page.
 
+        flipmix.view(flipmix.run(n=256), out="ensemble").file
         flipmix.view(ising=0.3, lattice=(32, 32), out="movie").file
     """
-    return _call(Result, "view", options)
+    return _call(Result, "view", options, [] if result is None else [result])
 
 
 @_with_keywords

@@ -71,8 +71,8 @@ pub fn help(command: Command) -> (&'static str, &'static [&'static str]) {
             ],
         ),
         Command::View => (
-            "Write a web page that plays a chain step by step",
-            &["view --vertices 20 --penalty 0,1,-1 --out movie"],
+            "Write a web page that plays a stored ensemble, or one chain step by step",
+            &["view first", "view --vertices 20 --penalty 0,1,-1 --out movie"],
         ),
         Command::Merge => (
             "Join the results of --shard",

@@ -38,6 +38,7 @@ fn subcommand(command: Command) -> clap::Command {
     let folders = match command {
         Command::Merge => Some(folders.num_args(1..).help("The shards' folders, in any order")),
         Command::Show | Command::Plot => Some(folders.help("A folder that --out wrote")),
+        Command::View => Some(folders.required(false).help("A folder of run or sweep, in place of a model")),
         _ => None,
     };
     let json = Arg::new("json")

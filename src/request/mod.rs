@@ -54,9 +54,9 @@ use std::path::PathBuf;
 pub struct Call {
     /// What to do.
     pub command: Command,
-    /// The stored results that `merge`, `show` or `plot` work on.
+    /// The stored results that `merge`, `show`, `plot` or `view` work on.
     pub folders: Vec<PathBuf>,
-    /// In place of the folder of `show` or `plot`: what [`Reply::stored`] gave.
+    /// In place of the folder of `show`, `plot` or `view`: what [`Reply::stored`] gave.
     pub stored: Option<Vec<u8>>,
     /// All else.
     pub options: Options,
@@ -76,6 +76,13 @@ impl Call {
     pub(crate) fn execute(self, console: &Console) -> Result<()> {
         let asked = &mut Asked::new(self.command, self.options)?;
         console.show(Event::Stage(Stage::named(self.command.first_stage())));
+        let result = self.stored.map(|bytes| Stored::Memory(bytes.into())).or(self
+            .folders
+            .first()
+            .cloned()
+            .map(Stored::Folder));
+        require!(self.folders.len() <= 1 || self.command == Command::Merge, "give one folder");
+        let no_folder = || invalid!("give the folder of a result");
         match self.command {
             Command::Run => curves::run(asked, console),
             Command::Exact => curves::exact(asked, console),
@@ -86,10 +93,10 @@ impl Call {
             Command::Burnin => draws::burnin(asked, console),
             Command::Gof => draws::gof(asked, console),
             Command::Fit => fit::fit(asked, console),
-            Command::View => view::view(asked, console),
+            Command::View => view::view(result, asked, console),
             Command::Merge => stored::merge(&self.folders, asked, console),
-            Command::Show => stored::show(&self.folders, self.stored, asked, console),
-            Command::Plot => stored::plot(&self.folders, self.stored, asked, console),
+            Command::Show => stored::show(&result.ok_or_else(no_folder)?, asked, console),
+            Command::Plot => stored::plot(&result.ok_or_else(no_folder)?, asked, console),
             Command::Devices => machine::devices(asked, console),
             Command::Verify => machine::verify(asked, console),
             Command::Bench => machine::bench(asked, console),
@@ -123,7 +130,14 @@ impl Asked {
             relation: options.relation.take().into(),
             pairs: options.pairs.take().into(),
         };
-        Ok(Self { command, options, notes: Vec::new(), reading, has_simplified: false, graph_names: Vec::new() })
+        Ok(Self {
+            command,
+            options,
+            notes: Vec::new(),
+            reading,
+            has_simplified: false,
+            graph_names: Vec::new(),
+        })
     }
 
     /// Takes down the names of some graphs. Only a sweep may have several.

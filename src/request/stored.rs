@@ -1,7 +1,7 @@
 //! The commands that work on stored results.
 
 use super::session::Session;
-use super::{Asked, Command, Console, Stored, only};
+use super::{Asked, Command, Console, Stored};
 use crate::error::{Error, Result, invalid};
 use crate::experiment::{Merger, Record};
 use crate::store::{self, Folder, RESULT_FILE};
@@ -54,38 +54,20 @@ pub fn merge(shards: &[PathBuf], asked: &mut Asked, console: &Console) -> Result
     session.present(record)
 }
 
-/// The record in memory, or else that of the one folder.
-fn read(folders: &[PathBuf], stored: Option<Vec<u8>>) -> Result<Record> {
-    match stored {
-        Some(bytes) => store::decode(bytes, Path::new(RESULT_FILE)),
-        None => Folder::read(&only(folders.to_vec(), "folder")?),
-    }
+pub fn show(result: &Stored, asked: &mut Asked, console: &Console) -> Result<()> {
+    session(asked, console)?.present(result.read()?)
 }
 
-pub fn show(
-    folders: &[PathBuf],
-    stored: Option<Vec<u8>>,
-    asked: &mut Asked,
-    console: &Console,
-) -> Result<()> {
-    session(asked, console)?.present(read(folders, stored)?)
-}
-
-pub fn plot(
-    folders: &[PathBuf],
-    stored: Option<Vec<u8>>,
-    asked: &mut Asked,
-    console: &Console,
-) -> Result<()> {
+pub fn plot(result: &Stored, asked: &mut Asked, console: &Console) -> Result<()> {
     let out = asked.options.out.take();
     let mut session = session(asked, console)?;
     let Some(out) = out else {
-        let folder = &only(folders.to_vec(), "folder")?;
+        let Stored::Folder(folder) = result else { return Err(invalid!("give `out`, the folder to write")) };
         // The lock comes first, so that no run changes the result while it is drawn.
         session.folder = folder.join(RESULT_FILE).exists().then(|| Folder::open(folder)).transpose()?;
-        return session.present(Folder::read(folder)?);
+        return session.present(result.read()?);
     };
-    let record = read(folders, stored)?;
+    let record = result.read()?;
     match session.open(Some(&out), &record.request)? {
         None => session.save(&record)?,
         Some(stored)

@@ -1,4 +1,4 @@
-//! One HTML file that plays a replay, offline. `viewer/recording.js` describes its data.
+//! The page that plays a replay. `viewer/recording.js` describes its data.
 
 use crate::chain::{PairStep, Swap};
 use crate::experiment::replay::{COMPANIONS, MAX_VERTICES, PairReplay, Phase, Replay};
@@ -10,18 +10,15 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-/// Each module comes after those that it imports.
-const MODULES: [&str; 10] = [
-    include_str!("../../viewer/recording.js"),
-    include_str!("../../viewer/canvas.js"),
-    include_str!("../../viewer/layout.js"),
-    include_str!("../../viewer/labels.js"),
-    include_str!("../../viewer/network-picture.js"),
-    include_str!("../../viewer/grid-picture.js"),
-    include_str!("../../viewer/trace-picture.js"),
-    include_str!("../../viewer/graph-movie.js"),
-    include_str!("../../viewer/spin-movie.js"),
-    include_str!("../../viewer/player.js"),
+/// Each comes after those that it imports.
+const MODULES: [&str; 7] = [
+    include_str!("../../../viewer/layout.js"),
+    include_str!("../../../viewer/labels.js"),
+    include_str!("../../../viewer/network-picture.js"),
+    include_str!("../../../viewer/trace-picture.js"),
+    include_str!("../../../viewer/graph-movie.js"),
+    include_str!("../../../viewer/spin-movie.js"),
+    include_str!("../../../viewer/player.js"),
 ];
 
 /// The page of a chain on graphs, with a heading for each phase.
@@ -83,14 +80,7 @@ pub fn pair_page(PairReplay { model, seed, starts, steps, .. }: &PairReplay) -> 
 }
 
 fn page(data: &Value) -> String {
-    // Without a `<`, no name can end the element that holds the data.
-    let data = data.to_string().replace('<', "\\u003c");
-    // The modules become one, so they need no imports.
-    let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
-    include_str!("../../viewer/index.html")
-        .replace("/*STYLE*/", include_str!("../../viewer/style.css"))
-        .replace("/*SCRIPT*/", &lines.collect::<Vec<_>>().join("\n"))
-        .replace("/*DATA*/", &data)
+    super::page(include_str!("../../../viewer/index.html"), &MODULES, data)
 }
 
 fn in_base64(words: impl Iterator<Item = u32>) -> String {
