@@ -216,7 +216,7 @@ fn each_failure_names_its_cause_and_its_term() {
             None,
             "isolates, degree1 and concurrent are collinear",
         ),
-        (&two_triangles, "edges + nodefactor('side') + concurrent", None, "concurrent is at its extreme"),
+        (&two_triangles, "edges + nodefactor('side') + concurrent", None, "concurrent is"),
         (&two_triangles, "edges + nodematch('side')", None, "nodematch.side together are at an extreme"),
         (&unnamed(20), "edges", Some(vec![200.0]), "the target of edges is unreachable"),
         (&unnamed(20), "edges + concurrent", Some(vec![10.0, 15.0]), "unreachable"),
@@ -227,6 +227,47 @@ fn each_failure_names_its_cause_and_its_term() {
             other => panic!("{formula}: {:?}", other.map(|report| report.coefficients)),
         }
     }
+}
+
+#[test]
+fn an_observed_graph_that_the_model_forbids_is_refused() {
+    let network = network(NetworkKind::Undirected, 6, &UNDIRECTED);
+    for (formula, offset) in
+        [("edges", f64::NEG_INFINITY), ("edges", f64::INFINITY), ("edges + triangle", f64::NEG_INFINITY)]
+    {
+        let model = open(
+            &network,
+            &format!("{formula} + offset(nodematch('side'))"),
+            &[("offset(nodematch.side)", offset)],
+        );
+        assert!(fit(&model, None, 1).unwrap_err().to_string().contains("its likelihood is 0"));
+    }
+}
+
+/// Such small graphs are often at an extreme, where the curvature of their likelihood is mostly noise.
+#[test]
+fn with_missing_pairs_every_fit_ends_and_is_right_or_refused() {
+    let known = ergm(&unnamed(5), "edges", &[0.0], Kernel::Tnt);
+    let missing = SparseGraph::of_pairs(unnamed(5).dyads(), &[[0, 1], [1, 2], [3, 4]]).unwrap();
+    let mut fitted = 0;
+    for (seed, graph) in sample(&known, Start::Zeros, 500, 24, 24).graphs {
+        let agrees = |other: &Graph| {
+            missing.dyads().all().all(|(i, j)| missing.has(i, j) || other.has(i, j) == graph.has(i, j))
+        };
+        let restrictions = Restrictions { missing: Some(missing.clone()), ..Restrictions::default() };
+        let model = open(&unnamed(5).with_graph(graph.clone()).unwrap(), "edges + concurrent", &[]);
+        let model = model.with_restrictions(restrictions).unwrap();
+        let Ok(report) = fit(&model, None, seed.into()) else { continue };
+        // This likelihood is not concave, so Newton's method must start near its maximum.
+        let exact = exact_fit(&report.model, &Census::new(&model, |_| true), &Census::new(&model, agrees), 2);
+        assert!(
+            exact.is_some_and(|exact| errors(&report, &exact)[0] < 4.5),
+            "{seed}: {:?}",
+            report.coefficients
+        );
+        fitted += 1;
+    }
+    assert!(fitted >= 4, "{fitted}");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use crate::chain::layout::BODY;
 use crate::chain::{ChainIds, Starts};
 use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::{Result, require};
+use crate::model::ergm::shape::Shape;
 use crate::model::{MAX_STEPS, MarkovChain};
 use crate::rng::ensemble_seed;
 use crate::text::{brief, count, significant};
@@ -221,10 +222,10 @@ impl Iteration {
             if distance * distance <= noise * chi_squared_limit(units.len()) && worth >= WORTH[1] {
                 return match evidence.maximum(&units) {
                     Ok((_, slope, information)) if slope.worth(&information) >= WORTH[1] => {
-                        Progress::Converged
+                        problem.undetermined(&information).map_or(Progress::Converged, Progress::Failed)
                     }
                     Ok((shift, ..)) => Progress::Next(self.test(problem, &shift, &worths, chains)),
-                    Err(direction) => Progress::Failed(problem.at_extreme(&problem.along(&direction))),
+                    Err(direction) => Progress::Failed(problem.out_of_reach(&problem.along(&direction))),
                 };
             }
         }
@@ -269,18 +270,22 @@ impl Iteration {
         let foothold = Foothold::new(&self.coefficients, &slope, &units, is_settled);
         next.foothold = Some(foothold);
         next.shortened += u32::from(share < 1.0);
-        next.singular = if constant.is_some() && share >= 1.0 { self.singular + 1 } else { 0 };
+        let is_stuck = constant.as_ref().is_some_and(|direction| share >= 1.0 || is_met(direction, &slope));
+        next.singular = if is_stuck { self.singular + 1 } else { 0 };
         let budget = budget.map_or(LEAST_BUDGET.max(STEPS_PER_EDGE[1] * self.edges), f64::from);
         let is_too_slow = !is_settled && next.courses.iter().any(|course| f64::from(course.steps()) > budget);
         match constant {
-            Some(direction) if next.singular >= 3 && self.shortened < 3 => {
+            // In the first stages no coefficient has pushed the chains to an extreme yet.
+            Some(direction)
+                if next.singular >= 3 && next.singular == next.number && self.courses.len() == 1 =>
+            {
                 Progress::Failed(problem.collinear(&problem.along(&direction)))
             }
             Some(direction) if next.singular >= 3 => {
-                Progress::Failed(problem.at_extreme(&problem.along(&direction)))
+                Progress::Failed(problem.out_of_reach(&problem.along(&direction)))
             }
             _ if next.shortened > MOST_SHORTENED_STEPS => {
-                Progress::Failed(self.runaway(problem, &step, &units, distance))
+                Progress::Failed(self.runaway(problem, &step, &units))
             }
             _ if is_too_slow || next.number > MOST_STAGES => Progress::Failed(self.too_slow(problem, &slope)),
             _ => Progress::Next(next),
@@ -363,12 +368,11 @@ impl Iteration {
         )
     }
 
-    fn runaway(&self, problem: &Problem, step: &Vector, units: &Vector, distance: f64) -> String {
-        let places = problem.along(&step.component_mul(units));
-        match (self.retreats > 0, distance > 1.0 && problem.has_given_targets) {
-            (true, _) => self.degenerate(problem, None),
-            (false, true) => problem.unreachable(&places),
-            (false, false) => problem.at_extreme(&places),
+    fn runaway(&self, problem: &Problem, step: &Vector, units: &Vector) -> String {
+        if self.retreats > 0 {
+            self.degenerate(problem, None)
+        } else {
+            problem.out_of_reach(&problem.along(&step.component_mul(units)))
         }
     }
 
@@ -406,8 +410,9 @@ impl Foothold {
 
 /// In place of a singular curvature: that of the model's own draws, with a little more variance for each statistic.
 fn softened(slope: &Slope, units: &Vector) -> Information {
-    let more =
-        |share: f64| Matrix::from_diagonal(&(share * &slope.parts[0].0 + 1e-4 * units.component_mul(units)));
+    let more = |share: f64| {
+        Matrix::from_diagonal(&(share * (&slope.parts[0].0 + 100.0 * units.component_mul(units))))
+    };
     // With missing pairs the curvature is a difference, which noise can make negative.
     let mut shares = std::iter::successors(Some(1e-6), |share| Some(10.0 * share));
     shares
@@ -417,15 +422,24 @@ fn softened(slope: &Slope, units: &Vector) -> Information {
 
 /// The share of a step that may be taken, which can be above 1.
 fn allowed_share(problem: &Problem, step: &Vector, units: &Vector) -> f64 {
-    let of_part = |(part, &place): (usize, &usize)| {
-        let shape = &problem.shapes()[place];
-        // The edges make up for the others, whose values may all lie far from 0.
-        let is_constant = matches!(shape.pair_range(), [least, greatest] if least == greatest);
-        let longest =
-            LONGEST_STEP[usize::from(shape.is_dyad_independent())] * if is_constant { 100.0 } else { 1.0 };
-        longest / (step[part] * units[part]).abs()
+    let shapes = || problem.free.iter().map(|&place| &problem.shapes()[place]).enumerate();
+    let others = || shapes().filter(|(_, shape)| **shape != Shape::Edges);
+    let of_part = |(part, shape): (usize, &Shape)| {
+        LONGEST_STEP[usize::from(shape.is_dyad_independent())] / (step[part] * units[part]).abs()
     };
-    problem.free.iter().enumerate().map(of_part).fold(f64::INFINITY, f64::min)
+    let share = others().map(of_part).fold(f64::INFINITY, f64::min);
+    // The edges may also make up for the others, whose values can all lie far from 0.
+    let greatest = |shape: &Shape| shape.pair_range().map(f64::abs).into_iter().fold(0.0, f64::max);
+    let made_up: f64 = others().map(|(part, shape)| step[part].abs() * greatest(shape)).sum();
+    let of_edges =
+        shapes().find(|(_, shape)| **shape == Shape::Edges).map_or(0.0, |(part, _)| step[part].abs());
+    share.min(LONGEST_STEP[1] / (of_edges - made_up).max(0.0))
+}
+
+/// Whether the targets have the value at which a combination of the statistics stays.
+fn is_met(direction: &Vector, slope: &Slope) -> bool {
+    let spreads = slope.parts[0].0.map(|variance| if variance > 0.0 { variance.sqrt() } else { 1.0 });
+    direction.dot(&slope.gap.component_div(&spreads)).abs() < 1e-4
 }
 
 /// Half as much again as the χ² that is passed once in 1,000 times, by Wilson and Hilferty's cube root. The worth of draws is itself an estimate.

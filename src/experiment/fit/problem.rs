@@ -1,6 +1,6 @@
 //! What a fit must solve: the coefficients that are free, and the means that they must give.
 
-use super::information::{Vector, main_parts};
+use super::information::{Information, Vector, main_parts};
 use crate::error::{Error, Result, invalid, require};
 use crate::model::ergm::is_offset;
 use crate::model::ergm::shape::Shape;
@@ -44,6 +44,9 @@ impl Problem {
             restrictions.missing.is_none() || given.is_none() && restrictions.conserved.is_none(),
             "with `missing` pairs, the observed counts are not known, so leave out `target_stats` and `constraint`"
         );
+        if let (None, Some(violation)) = (given, model.violation_of_observed()) {
+            return Err(invalid!("the observed graph {violation}, so its likelihood is 0"));
+        }
         let problem =
             Self { model: model.clone(), targets, has_given_targets: given.is_some(), free: estimated };
         problem.with_zeros_forbidden()
@@ -164,12 +167,37 @@ impl Problem {
         let names = self.listed(places);
         match places {
             [_] => format!(
-                "{names} is the same in every graph that the model allows, so it is collinear with a constant; leave it out"
+                "{names} is collinear with a constant: it is the same in every graph that the model allows, or in nearly all; leave it out"
             ),
             _ => format!(
-                "{names} are collinear: a combination of them is the same in every graph; leave one of them out"
+                "{names} are collinear: a combination of them is the same in every graph, or nearly so; leave one of them out, or centre a covariate whose values all lie far from 0"
             ),
         }
+    }
+
+    /// Chains cannot tell a target that no graph passes from one that only another phase does.
+    pub fn out_of_reach(&self, places: &[usize]) -> String {
+        let names = self.listed(places);
+        let (verb, it) = if places.len() == 1 { ("is", "it") } else { ("together are", "them") };
+        let cause = if self.has_given_targets { "unreachable or at an extreme" } else { "at an extreme" };
+        format!(
+            "{names} {verb} {cause}, or else the model is degenerate in {it}: under no coefficients did the chains range on both sides of the target"
+        )
+    }
+
+    /// With missing pairs, a likelihood that rises for ever can look level within noise. It then has a huge standard error.
+    pub fn undetermined(&self, information: &Information) -> Option<String> {
+        const MOST_ERROR: f64 = 5.0;
+        self.model.restrictions().missing.as_ref()?;
+        let variances = information.inverse().diagonal();
+        let is_open = |&(place, variance): &(&usize, &f64)| {
+            !self.shapes()[*place].is_dyad_independent() && variance.sqrt() > MOST_ERROR
+        };
+        let (&place, _) = self.free.iter().zip(&variances).find(is_open)?;
+        Some(format!(
+            "the observed pairs hardly determine {}, which may be at an extreme; leave it out",
+            self.name(place)
+        ))
     }
 
     pub fn at_extreme(&self, places: &[usize]) -> String {

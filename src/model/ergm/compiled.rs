@@ -6,7 +6,7 @@ use super::constraints::Constraint;
 use super::statistics::{Countable, Statistics};
 use crate::fixed::Fixed;
 use crate::flip_model::FlipModel;
-use crate::graph::{Dyads, Graph, Matrix};
+use crate::graph::{Dyads, Graph, Matrix, SparseGraph};
 use crate::state::GraphLayout;
 use crate::state::State;
 use crate::wgsl::{ShaderSource, fragment};
@@ -89,12 +89,12 @@ impl CompiledErgm {
         self.violation_by(graph, |constraint| constraint.allows(graph))
     }
 
-    /// The same for a graph in any form, given which constraints allow it.
-    pub fn violation_by(
-        &self,
-        graph: &impl Countable,
-        allows: impl Fn(&Constraint) -> bool,
-    ) -> Option<String> {
+    /// The same where infinite coefficients only forbid.
+    pub fn violation_of_sparse(&self, graph: &SparseGraph) -> Option<String> {
+        self.violation_by(graph, |constraint| constraint.penalty.count_sparse(graph) == [0.0])
+    }
+
+    fn violation_by(&self, graph: &impl Countable, allows: impl Fn(&Constraint) -> bool) -> Option<String> {
         for (most, first_row) in self.max_degrees.iter().zip([0, self.dyads().in_row(0)]) {
             let greatest =
                 (0..self.vertices()).map(|vertex| graph.degree(first_row + vertex)).max().unwrap_or(0);

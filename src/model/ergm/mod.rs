@@ -193,6 +193,14 @@ impl Ergm {
             && self.network.sparse_graph() == other.network.sparse_graph()
     }
 
+    /// How the observed graph breaks a bound or an infinite coefficient, if it does.
+    pub(crate) fn violation_of_observed(&self) -> Option<String> {
+        match self.network.graph() {
+            Some(graph) => self.compiled.violation(graph),
+            None => self.compiled.violation_of_sparse(&*self.network.sparse_graph()?),
+        }
+    }
+
     /// What its graphs share with the observed one.
     pub fn restrictions(&self) -> &Restrictions {
         &self.restrictions

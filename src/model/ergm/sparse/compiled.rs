@@ -128,9 +128,7 @@ impl Compiled {
             (false, _) if !self.ergm.has_constraints() => None,
             (false, _) => {
                 let graph = self.graph(copy);
-                self.ergm
-                    .compiled
-                    .violation_by(&graph, |constraint| constraint.penalty.count_sparse(&graph) == [0.0])
+                self.ergm.compiled.violation_of_sparse(&graph)
             }
         }
     }
