@@ -117,6 +117,7 @@ carried_targets <- function(targets, model) {
   if (!is.null(targets)) {
     is_free <- is.na(model$coef)
     targets <- in_order(targets, names(model$observed)[is_free], "target.stats")
+    if (anyNA(targets)) stop("`target.stats` has an NA", call. = FALSE)
     targets - model$constants[is_free]
   }
 }

@@ -16,9 +16,10 @@ summary.flipmix_fit <- function(object, ...) {
   structure(object, class = "summary.flipmix_fit")
 }
 
-simulate.flipmix_fit <- function(object, nsim = 1, seed = NULL, ...) {
+simulate.flipmix_fit <- function(object, nsim = 1, seed = NULL, ..., output = c("network", "stats")) {
+  output <- match.arg(output)
   drawn <- draw(object, nsim, seed = seed, ...)
-  if (nsim == 1) drawn[[1]] else drawn
+  if (output == "stats") attr(drawn, "stats") else if (nsim == 1) drawn[[1]] else drawn
 }
 
 gof.flipmix_fit <- function(object, ...) {

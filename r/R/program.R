@@ -29,6 +29,7 @@ run_flipmix <- function(arguments, quiet = TRUE) {
   )
   if (outcome$status != 0) {
     cause <- utils::tail(c("flipmix ended without a word", strsplit(outcome$stderr, "\n")[[1]]), 1)
+    cause <- sub("unexpected argument '(--[^'=]*).*", "the argument \\1 is not supported here", cause)
     stop(errorCondition(in_r(sub("^error: ", "", cause)), class = "flipmix_error"))
   }
   jsonlite::parse_json(outcome$stdout, simplifyVector = TRUE)
