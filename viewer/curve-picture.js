@@ -45,7 +45,8 @@ export function drawCurves(canvas, scene, time) {
     pen.strokeStyle = pen.fillStyle = colour;
     pen.lineWidth = 2;
     pen.stroke();
-    const { t, tv } = curve.frames[frameAt(curve, time)];
+    const { t, tv, band } = curve.frames[frameAt(curve, time)];
+    if (band) line(pen, [x(t / curve.unit), y(band[0]), x(t / curve.unit), y(band[1])], `${colour}60`, 5);
     pen.beginPath();
     if (tv !== null) pen.arc(x(t / curve.unit), y(tv), 5, 0, 2 * Math.PI);
     pen.fill();

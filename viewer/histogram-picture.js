@@ -33,13 +33,32 @@ function rowsOf(curves) {
     const scaled = (/** @type {number} */ value) => (curves.length > 1 ? (value - mean) / sd : value);
     const all = [stationary, ...curve.frames.map((frame) => frame.histogram)].flatMap((each) => (each ? [outline(each)] : []));
     const reach = stationary ? REACH[Number(curves.length > 1)] * sd : Infinity;
-    const low = Math.max(mean - reach, Math.min(...all.map((corners) => corners[0][0])));
-    const high = Math.min(mean + reach, Math.max(...all.map((corners) => corners[corners.length - 1][0])));
+    // Where the chains end is always in view.
+    const last = all[all.length - 1];
+    const low = Math.max(Math.min(mean - reach, last[0][0]), Math.min(...all.map((corners) => corners[0][0])));
+    const high = Math.min(Math.max(mean + reach, last[last.length - 1][0]), Math.max(...all.map((corners) => corners[corners.length - 1][0])));
     const peaks = curve.frames.map((frame) => frame.histogram?.[2] ?? 1).sort((a, b) => a - b);
     // Beside a π that is one spike, the chains on their way would look flat.
     const peak = Math.min(stationary?.[2] ?? Infinity, 2 * peaks[peaks.length >> 2]);
     return [{ curve, scaled, stationary, peak, low: scaled(low), high: scaled(high), name: curve.statistic.name }];
   });
+}
+
+/**
+ * In words, the chains that lie beyond an end of the axis.
+ * @param {Histogram} histogram
+ * @param {(value: number) => number} scaled
+ * @param {{low: number, high: number}} axis
+ */
+function outOfView([left, width, , encoded], scaled, { low, high }) {
+  const bars = [...decodeBytes(encoded)].map((height, bar) => ({ height, place: scaled(left + width * (bar + 0.5)) }));
+  const total = (/** @type {typeof bars} */ some) => some.reduce((sum, { height }) => sum + height, 0);
+  const [below, above] = [bars.filter(({ place }) => place < low), bars.filter(({ place }) => place > high)];
+  const outside = total(below) > total(above) ? below : above;
+  const share = Math.round((100 * total(outside)) / total(bars));
+  const mean = outside.reduce((sum, { height, place }) => sum + height * place, 0) / total(outside);
+  const words = `${share < 100 ? `${share}% of ` : ""}the chains are near ${briefly(Number(mean.toPrecision(3)))}`;
+  return share === 0 ? "" : outside === below ? `← ${words}` : `${words} →`;
 }
 
 export class HistogramPicture {
@@ -69,9 +88,8 @@ export class HistogramPicture {
         outline(histogram).map(([value, density]) => [x(scaled(value)), base - (rowHeight - 2) * Math.min(1, density / peak / HEADROOM)]);
       const within = (/** @type {number[][]} */ points) => points.map(([across, down]) => [Math.max(frame.left, Math.min(right, across)), down]);
       const { histogram } = curve.frames[frameAt(curve, time)];
-      const bars = histogram ? pixels(histogram) : [];
       line(pen, [frame.left, base, right, base], COLOURS.zero, 1);
-      tracePath(pen, within(bars));
+      tracePath(pen, histogram ? within(pixels(histogram)) : []);
       pen.fillStyle = `${colour}b0`;
       pen.fill();
       tracePath(pen, stationary ? within(pixels(stationary)) : []);
@@ -80,13 +98,11 @@ export class HistogramPicture {
       pen.stroke();
 
       const label = [this.rows.length > 1 ? curve.label : "", this.names.length > 1 ? name : ""].filter(Boolean).join(": ");
-      const isRight = bars.length > 0 && bars[0][0] > right;
-      const isLeft = bars.length > 0 && bars[bars.length - 1][0] < frame.left;
-      const middle = histogram ? (outline(histogram)[0][0] + outline(histogram)[bars.length - 1][0]) / 2 : 0;
-      const where = `the chains are near ${briefly(Number(scaled(middle).toPrecision(3)))}`;
+      const isCut = [histogram, stationary].some((each) => each && each[2] > HEADROOM * peak);
+      const beyond = histogram ? outOfView(histogram, scaled, this.axis) : "";
       // The label stands on the side away from π.
       const isPiLeft = x(scaled(curve.statistic?.mean ?? 0)) < frame.left + frame.width / 2;
-      const words = [label, isRight ? `${where} →` : isLeft ? `← ${where}` : ""].filter(Boolean).join(": ");
+      const words = [label, beyond || (isCut ? "cut at the top" : "")].filter(Boolean).join(": ");
       pen.fillStyle = COLOURS.ink;
       pen.textAlign = isPiLeft ? "right" : "left";
       pen.fillText(words, isPiLeft ? right : frame.left, base - rowHeight / 2 + 4, 0.75 * frame.width);

@@ -47,7 +47,9 @@ function statusAt(time) {
   const { curves, clock } = stage.scene;
   const frames = curves.map((curve) => curve.frames[frameAt(curve, time)]);
   const distances = frames.map(({ tv }) => tv?.toFixed(2) ?? "unknown");
-  if (curves.length > 1) return `${clock} = ${time.toPrecision(3)}: the distances are ${distances.join(", ")}`;
+  const ends = curves.map(({ frames, unit }) => (frames[frames.length - 1].t / unit < time * (1 - 1e-9) ? " (ended)" : ""));
+  const listed = distances.map((distance, place) => distance + ends[place]).join(", ");
+  if (curves.length > 1) return `by ${clock} = ${time.toPrecision(3)}: the distances are ${listed}`;
   const [{ t, band }] = frames;
   const within = band ? `; with 95% confidence, it is from ${band[0].toFixed(2)} to ${band[1].toFixed(2)}` : "";
   return `step ${briefly(t)}: the distance is ${distances[0]}${within}`;
@@ -83,7 +85,7 @@ function keyOf() {
   /** @type {KeyEntry[]} */
   const key = scene.curves.map(({ label }, place) => ["■", colourOfSize(place, scene.curves.length), label]);
   if (histograms.rows.some((row) => row.stationary)) key.push(["━", COLOURS.ink, "π"]);
-  if (scene.cutoff !== null) key.push(["╎", COLOURS.ink, "predicted cutoff"]);
+  if (scene.cutoff !== null) key.push(["╎", COLOURS.ink, "predicted cutoff, from the worst start"]);
   if (scene.noise !== null) key.push(["■", "#d8d8d8", "noise"]);
   if (withSites?.sites && withSites.sites.rows > 1) {
     const [zero, one] = withSites.sites.values;

@@ -50,11 +50,11 @@ export function colourOfSize(place, count) {
 }
 
 /**
- * The place of the frame that is nearest to a time on the clock.
+ * The place of the last frame up to a time on the clock.
  * @param {Curve} curve
  * @param {number} time
  */
 export function frameAt({ frames, unit }, time) {
-  const gaps = frames.map(({ t }) => Math.abs(t / unit - time));
-  return gaps.indexOf(Math.min(...gaps));
+  const later = frames.findIndex(({ t }) => t / unit > time * (1 + 1e-9));
+  return later < 0 ? frames.length - 1 : Math.max(0, later - 1);
 }

@@ -105,6 +105,23 @@ test("an exact sweep has only its curves, and a chain without π only its histog
   assert.deepEqual([...exact.trouble, ...stuck.trouble], []);
 });
 
+test("a page hides neither a period, nor chains beyond its axis, nor that it is a shard", async () => {
+  const periodic = await open("periodic", "run --n 40 --theta 1 --kernel metropolis --chains 2000 --seed 1");
+  assert.match(await periodic.page.textContent("#title"), /periodic/);
+  const heights = [...Buffer.from(periodic.data.scenes[0].curves[0].frames.at(-1).histogram[3], "base64")];
+  assert.ok(heights.length > 9 && heights.every((height, bar) => bar % 2 === 0 || height === 0));
+
+  const { page } = await open("far", "run --n 20000 --chains 100 --seed 1");
+  const texts = await recordTexts(page, "histogram");
+  await page.click("#step");
+  assert.ok((await texts()).some(({ text }) => /^the chains are near [\d,]+ →$/.test(text)));
+
+  const shards = [];
+  for (const shard of [0, 1]) shards.push(await open(`shard-${shard}`, `run --east 0.5 --n 8 --chains 400 --shard ${shard}/2 --seed 1`));
+  assert.match(await shards[1].page.textContent("body"), /Only 200 of 400 chains.*over 200 chains/s);
+  assert.notEqual(...shards.map(({ data }) => data.scenes[0].curves[0].sites.means));
+});
+
 for (const [width, height] of [[360, 700], [740, 340]]) {
   test(`at ${width}×${height}, all is in view and no numbers touch`, async () => {
     const screen = { viewport: { width, height }, hasTouch: true };

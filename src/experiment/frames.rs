@@ -57,10 +57,11 @@ impl<'a> MeasuredCurve<'a> {
         let spec = chain.simulator.spec(Copies::Single, starts, Observable::Sites(chain.sites()));
         let by_steps = chain.simulator.steps_for(WORK) / times[times.len() - 1].max(1);
         let by_observations = WORK / chain.sites() / times.len() as u32;
-        let chains = by_steps.min(by_observations).clamp(CHAINS[0], CHAINS[1]).min(self.job.chains);
+        let chains =
+            by_steps.min(by_observations).clamp(CHAINS[0], CHAINS[1]).min(self.progress[0].finished());
+        let ids = ChainIds { count: chains as usize, ..self.job.share() };
         runner.tell(Event::Stage(Stage::named("the means of the sites")));
-        let ensemble =
-            Ensemble::new(spec, ensemble_seed(self.job.seed, 0), ChainIds::first(chains), times.to_vec());
+        let ensemble = Ensemble::new(spec, ensemble_seed(self.job.seed, 0), ids, times.to_vec());
         let mean = |folds: &[u32]| (folds[0] + folds[1]) as f32 / chains as f32;
         let progress = runner.measure(&ensemble)?;
         Ok(SiteMeans {

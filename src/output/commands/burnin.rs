@@ -276,6 +276,10 @@ fn probes(report: &BurninReport) -> Option<Figure> {
     let ends: Vec<_> =
         ends.chain([settled.mean - 6.0 * settled.sd, settled.mean + 6.0 * settled.sd]).collect();
     let [low, high] = [f64::min, f64::max].map(|extreme| ends.iter().copied().fold(settled.mean, extreme));
-    chart.y.range = Some([low - 0.1 * (high - low), high + 0.1 * (high - low)]);
+    let is_never_negative =
+        probes.iter().flat_map(|(_, _, points)| points).chain(from_starts).all(|point| point.1 >= 0.0);
+    let bottom = low - 0.1 * (high - low);
+    chart.y.range =
+        Some([if is_never_negative { bottom.max(0.0) } else { bottom }, high + 0.1 * (high - low)]);
     Some(Figure { name: "probes", title: report.request.chain.to_string(), charts: vec![chart] })
 }

@@ -34,7 +34,7 @@ impl Bars {
             let gaps = values.windows(2).map(|pair| pair[1].0 - pair[0].0);
             gaps.filter(|&gap| gap > 1e-9 * law.moments.sd).reduce(f64::min)
         };
-        let gap = stationary.iter().chain([last]).filter_map(least_gap).reduce(f64::max).unwrap_or(1.0);
+        let gap = stationary.iter().chain([last]).find_map(least_gap).unwrap_or(1.0);
         let end = stationary.as_ref().unwrap_or(last);
         let values = common_values(end);
         let span = values[values.len() - 1].0 - values[0].0;
@@ -89,7 +89,7 @@ pub fn sites(
         (_, 1) => format!("each {block} sites"),
         _ => format!("each {block}×{block} sites"),
     };
-    let layer = if sides.len() > 2 { " of one layer" } else { "" };
+    let layer = if sides.len() > 2 { " of the first layer" } else { "" };
     json!({
         "caption": format!("The mean of {what}{layer}, over {} chains", count(*chains)),
         "columns": columns,

@@ -59,6 +59,14 @@ pub fn result_page(record: &Record, runner: &mut Runner) -> Result<String> {
         _ => return Err(invalid!("this {command} has no finished chain yet; run its command again")),
     };
     let title = match record.request.is_simulated() {
+        true if record.finished() < record.job.chains => {
+            format!(
+                "Only {} of {} chains; seed {}.",
+                count(record.finished()),
+                count(record.job.chains),
+                record.job.seed
+            )
+        }
         true => format!("{} chains; seed {}.", count(record.finished()), record.job.seed),
         false => "These curves are exact, so there are no chains to show.".into(),
     };
@@ -73,7 +81,14 @@ fn of_run(record: &Record, report: &RunReport, runner: &mut Runner) -> Result<Va
     let room = Room { frames: MOST_FRAMES_OF_A_CURVE, cells: MOST_CELLS };
     let mut curve = curve(&setup.chain, &points, Some(MeasuredCurve::of_run(record, report)), room, runner)?;
     (curve["label"], curve["unit"]) = ("the chains".into(), 1.into());
-    let doubt = (report.verdict == Verdict::NotMixed).then_some("This chain has not mixed.");
+    let doubt = match report.verdict {
+        _ if report.periodic => Some(PERIODIC),
+        Verdict::NotMixed => Some(
+            "This chain has not mixed, even if this statistic looks settled; the command's text says why.",
+        ),
+        Verdict::Unknown => Some("The curve does not show that this chain mixes."),
+        Verdict::Mixed => None,
+    };
     let notes = [
         doubt,
         report.is_outdated.then_some(OUTDATED),
@@ -117,12 +132,13 @@ fn of_sweep(record: &Record, sweep: &Sweep, report: &SweepReport, runner: &mut R
         let notes = [
             (sizes.len() < all.len() || shown.len() < targets.len())
                 .then_some("The tables have more curves."),
+            greatest.setup.chain.family.is_periodic().then_some(PERIODIC),
             sizes.iter().any(|point| point.reason.is_some()).then_some("Not every size has a mixing time."),
             sizes.iter().any(|point| point.is_outdated).then_some(OUTDATED),
             greatest.source.as_ref().and_then(|(_, decider)| stand_in(decider.comparison)),
         ];
         scenes.push(json!({
-            "heading": format!("{}{}; {}", figures::label(fit, all), figures::on_lattices(all), greatest.setup.chain.kernel()),
+            "heading": format!("{}{}; {}", figures::label(fit, all), figures::on_graphs(all), greatest.setup.chain.kernel()),
             "choice": fit.target,
             "clock": figures::clock(greatest),
             "cutoff": fit.predicted,
@@ -134,14 +150,19 @@ fn of_sweep(record: &Record, sweep: &Sweep, report: &SweepReport, runner: &mut R
     Ok(scenes)
 }
 
+const PERIODIC: &str = "This chain is periodic: it keeps to even or to odd values, which wide bars hide.";
 const OUTDATED: &str = "An earlier release watched only (S, d), so the estimate may be far too low.";
 
 fn stand_in(comparison: Option<Comparison>) -> Option<&'static str> {
     match comparison {
         Some(Comparison::Formula | Comparison::Enumeration | Comparison::DirectDraws) => None,
-        Some(Comparison::MetChains) => Some("The last chains stand in for π."),
-        Some(Comparison::BurntInChains) => Some("The last chains stand in for π, which is not proved."),
-        Some(Comparison::MirroredChains) => Some("The last chains and their mirror images stand in for π."),
+        Some(Comparison::MetChains) => Some("π is taken from the chains after they have run on and mixed."),
+        Some(Comparison::BurntInChains) => {
+            Some("π is taken from the chains after three burn-ins, which are not proved.")
+        }
+        Some(Comparison::MirroredChains) => {
+            Some("π is taken from the settled chains and their mirror images.")
+        }
         None => Some("Nothing can stand in for π, so there is no estimate."),
     }
 }

@@ -46,17 +46,18 @@ fn figure(report: &SweepReport, name: &'static str, title: &str, charts: Vec<Cha
         _ => "simulated",
     };
     let kernel = report.points[0].setup.chain.kernel();
-    Figure { name, title: format!("{title}{} ({kernel}, {how})", on_lattices(&report.points)), charts }
+    Figure { name, title: format!("{title}{} ({kernel}, {how})", on_graphs(&report.points)), charts }
 }
 
 fn lattice(point: &SweepPoint) -> Option<&Lattice> {
     point.setup.chain.family.interactions()?.as_lattice()
 }
 
-/// Names the greatest lattice, if there is one.
-pub fn on_lattices(points: &[SweepPoint]) -> String {
-    let greatest = points.iter().max_by_key(|point| point.n).and_then(lattice);
-    greatest.map_or(String::new(), |lattice| format!(", up to {lattice}"))
+/// Names the greatest lattice or graph of sites, if there is one.
+pub fn on_graphs(points: &[SweepPoint]) -> String {
+    let greatest =
+        points.iter().max_by_key(|point| point.n).and_then(|point| point.setup.chain.family.interactions());
+    greatest.map_or(String::new(), |graph| format!(", up to {graph}"))
 }
 
 /// The sides of a lattice, the vertices of a graph, or else n.
