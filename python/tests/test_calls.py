@@ -124,9 +124,9 @@ def test_a_long_call_shows_progress_and_stops_on_ctrl_c_with_its_work_saved(tmp_
     assert 0 < flipmix.load(tmp_path).chains < 1e9
 
 
-@pytest.mark.parametrize("name", ["run", "exact", "sweep", "couple", "stats", "burnin", "sample", "gof", "view"])
+@pytest.mark.parametrize("name", ["run", "exact", "sweep", "couple", "stats", "burnin", "sample", "gof", "fit", "view"])
 def test_every_flag_has_a_type_and_a_line_of_help(name):
     function = getattr(flipmix, name)
     typed = set(typing.get_args(function.__annotations__["options"])[0].__annotations__)
-    assert typed | {"progress"} == set(inspect.signature(function).parameters)
+    assert typed | {"progress"} == set(inspect.signature(function).parameters) - {"result"}
     assert all(f"{keyword}: " in function.__doc__ for keyword in typed)

@@ -1,6 +1,7 @@
 """Results as arrays, tables, graphs and figures."""
 
 import copy
+import pathlib
 import pickle
 
 import igraph
@@ -103,3 +104,9 @@ def test_a_fit_goes_on_to_draws_of_the_users_own_vertices():
         flipmix.sample(burnin=fitted)
     with pytest.raises(flipmix.NoAnswer, match="unreachable"):
         flipmix.fit(vertices=5, formula="edges", target_stats={"edges": 11})
+
+
+def test_a_result_in_memory_gives_the_page_of_its_folder(tmp_path):
+    result = flipmix.run(n=16, chains=200, seed=1, out=tmp_path / "kept")
+    pages = [flipmix.view(result, out=tmp_path / "page").file, flipmix.view(tmp_path / "kept").file]
+    assert len({pathlib.Path(page).read_text() for page in pages}) == 1
