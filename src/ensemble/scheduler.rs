@@ -4,6 +4,9 @@
 use super::progress::{Advance, Position};
 use super::{Ensemble, EnsembleProgress};
 
+/// So many chains of a graph model step together, and a smaller batch is slower for each.
+const CHAINS_IN_STEP: u32 = 16;
+
 /// A batch that a worker has been given.
 #[derive(Clone)]
 pub struct Task {
@@ -75,7 +78,8 @@ impl<'a> Scheduler<'a> {
         if self.workers > 1 {
             // Batches shrink toward the end, so that fast and slow devices finish together.
             let left = (ensemble.size() - progress.issued).max(ensemble.size() / 4);
-            wanted = wanted.min(left.div_ceil(2 * self.workers));
+            let least = CHAINS_IN_STEP.min(ensemble.size().div_ceil(self.workers));
+            wanted = wanted.min(left.div_ceil(2 * self.workers).max(least));
         }
         Task {
             ensemble: index,
