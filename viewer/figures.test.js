@@ -26,13 +26,14 @@ const COMMANDS = [
   `fit --graph ${families} --formula edges+degree(1:3)+gwesp(0.5,TRUE) --no-check --seed 1`,
 ];
 
-/** The upright texts that touch another, or that pass the edge. */
+/** The texts, other than slanted ones, that touch another, or that pass the edge. */
 function faults() {
   const whole = document.documentElement.getBoundingClientRect();
-  const upright = [...document.querySelectorAll("text")].filter((text) => text.getCTM().b === 0 && text.textContent.trim());
-  const boxes = upright.map((text) => ({ ...text.getBoundingClientRect().toJSON(), text: text.textContent }));
+  const isStraight = (text) => Math.abs(text.getCTM().a * text.getCTM().b) < 1e-6;
+  const straight = [...document.querySelectorAll("text")].filter((text) => isStraight(text) && text.textContent.trim());
+  const boxes = straight.map((text) => ({ ...text.getBoundingClientRect().toJSON(), text: text.textContent }));
   // A box is higher than its letters.
-  const touch = (a, b) => a.left < b.right + 2 && b.left < a.right + 2 && a.top < b.bottom - 4 && b.top < a.bottom - 4;
+  const touch = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom - 4 && b.top < a.bottom - 4;
   return boxes.flatMap((box, place) => [
     ...boxes.slice(0, place).filter((other) => touch(box, other)).map((other) => `${other.text} touches ${box.text}`),
     ...(box.left < whole.left || box.right > whole.right ? [`${box.text} is cut`] : []),

@@ -228,8 +228,8 @@ impl Axis {
 /// A number on an axis, without trailing zeros.
 pub(super) fn tick(value: f64) -> String {
     match value.abs() {
-        0.0..1e-12 => "0".into(),
-        1e7.. => format!("{:e}", value as f32),
+        0.0..1e-13 => "0".into(),
+        ..0.99e-4 | 1e7.. => format!("{:e}", value as f32),
         _ => significant(value, 6).parse().map_or(value, |rounded: f64| rounded).to_string(),
     }
 }

@@ -176,9 +176,7 @@ fn bracket(report: &BurninReport) -> Figure {
 fn burnin_label(report: &BurninReport) -> &'static str {
     match report.basis {
         Basis::Monotone | Basis::Bounding => "burn-in: where the upper bound reaches ε",
-        Basis::Lagged => {
-            "burn-in: after the pairs meet, and with a margin for a slow tail that noise could hide"
-        }
+        Basis::Lagged => "burn-in: after the pairs meet, with a margin for a slow tail in the noise",
         Basis::Statistics | Basis::Perfect => {
             "burn-in: after the crossing, by a margin for a slow tail that noise could hide"
         }

@@ -58,14 +58,14 @@ impl Figure {
         let columns = self.columns();
         let width = (WIDTH - 2.0 * MARGIN) / columns as f64;
         let height = [370.0, 290.0, 210.0][columns - 1];
-        let rows = self.rows();
+        let (rows, low) = (self.rows(), 0.6 * height);
         let charts = || rows.iter().flat_map(|row| &row.charts);
         let plots: Vec<_> = charts().map(|chart| chart.map_or(Vec::new(), panel::plots)).collect();
         let are_below = rows.iter().flat_map(|row| row.charts.iter().map(|_| row.is_below));
         let layouts = charts().zip(&plots).zip(are_below).map(|((chart, plots), is_below)| {
             chart.map_or_else(
                 || Layout::new((0.0, 1.0), (0.0, 1.0)),
-                |chart| panel::layout(chart, plots, width, is_below),
+                |chart| panel::layout(chart, plots, width, is_below.then_some(low)),
             )
         });
         let mut grid = kuva::render::figure::Figure::new(rows.len(), columns)
@@ -77,7 +77,7 @@ impl Figure {
         for (index, row) in rows.iter().enumerate() {
             let room =
                 row.charts.iter().flatten().map(|chart| panel::room_for_names(chart)).fold(0.0, f64::max);
-            grid = grid.with_row_height(index, if row.is_below { 0.6 * height } else { height + room });
+            grid = grid.with_row_height(index, if row.is_below { low } else { height + room });
         }
         grid.render()
     }

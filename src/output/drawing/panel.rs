@@ -11,8 +11,8 @@ pub const DOT_RADIUS: f64 = 3.2;
 /// Longer names of categories are slanted.
 const MOST_UPRIGHT_LETTERS: usize = 4;
 const SLANT_DEGREES: f64 = 50.0;
-/// A low chart has room for so many steps of its scale.
-const MOST_LOW_STEPS: f64 = 3.0;
+/// What the title and the scale of x take of a chart's height.
+const RIM: f64 = 72.0;
 
 pub fn plots(chart: &Chart) -> Vec<Plot> {
     let [x, y] = chart.ranges();
@@ -24,7 +24,8 @@ pub fn plots(chart: &Chart) -> Vec<Plot> {
     heat.chain(chart.series.iter().flat_map(series_plots)).collect()
 }
 
-pub fn layout(chart: &Chart, plots: &[Plot], width: f64, is_low: bool) -> Layout {
+/// `low` is the height of a chart that has too little room for the usual scale of y.
+pub fn layout(chart: &Chart, plots: &[Plot], width: f64, low: Option<f64>) -> Layout {
     let [x, y] = chart.ranges();
     let ticks = || TickFormat::Custom(Arc::new(tick));
     let mut layout = Layout::auto_from_plots(plots)
@@ -44,8 +45,9 @@ pub fn layout(chart: &Chart, plots: &[Plot], width: f64, is_low: bool) -> Layout
         .with_y_axis_max(y[1]);
     layout.log_x = chart.x.is_logarithmic;
     layout.log_y = chart.y.is_logarithmic;
-    if is_low {
-        layout = layout.with_y_tick_step(round_step(y, |step| (y[1] - y[0]) / step <= MOST_LOW_STEPS));
+    if let Some(height) = low {
+        let most_steps = ((height - RIM) / f64::from(TEXT_SIZE)).min(6.0);
+        layout = layout.with_y_tick_step(round_step(y, |step| (y[1] - y[0]) / step <= most_steps));
     }
     let names = &chart.x.categories;
     if room_for_names(chart) > 0.0 {
