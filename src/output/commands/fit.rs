@@ -18,6 +18,7 @@ impl Question for Fit {
         asked["model"].as_object_mut().map(|model| model.shift_remove("coef"));
         asked["kernel"] = json!(self.model.kernel());
         asked["target_stats"] = json!(self.options.target_stats);
+        asked["max_steps"] = json!(self.options.max_steps);
         asked
     }
 
