@@ -1,59 +1,25 @@
 //! Newton's method on the means of chains that live on from stage to stage. `docs/method.md` explains it.
 
+use super::course::{Course, NEEDED_WORTH, least_worth};
 use super::draws::{Evidence, Slope};
-use super::information::{Information, Matrix, Vector};
+use super::information::{Information, Vector};
 use super::problem::Problem;
-use crate::chain::layout::BODY;
-use crate::chain::{ChainIds, Starts};
+use super::step::{Foothold, allowed_share, softened};
 use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::{Result, require};
-use crate::model::ergm::shape::Shape;
-use crate::model::{MAX_STEPS, MarkovChain};
 use crate::rng::ensemble_seed;
 use crate::text::{brief, count, significant};
-use crate::words::Words;
 use serde::{Deserialize, Serialize};
 
-/// The last stage aims to be worth so many independent draws, and must be worth the second number. The Monte Carlo error is then under a tenth of a standard error.
-const WORTH: [f64; 2] = [200.0, 110.0];
-/// A small model gets up to this many, for as long as they take under so many steps in all.
-const CHEAP_WORTH: f64 = 4096.0;
-const CHEAP_STEPS: f64 = 2e6;
-/// A covariance needs so many draws for each statistic.
-const WORTH_PER_STATISTIC: f64 = 6.0;
-/// Chains have settled in a stage if each is worth so many draws.
-const SETTLED: f64 = 1.6;
-/// The first stage has so many steps for each edge, and by default none that has not settled has more than the second number.
-const STEPS_PER_EDGE: [f64; 2] = [16.0, 4096.0];
+/// By default, no stage that has not settled has more steps for each edge.
+const BUDGET_PER_EDGE: f64 = 4096.0;
 /// A small network may always take so many.
 const LEAST_BUDGET: f64 = (1 << 20) as f64;
-/// The most that one stage changes the log odds of an edge: by a dependent term, and by another.
-const LONGEST_STEP: [f64; 2] = [0.7, 2.0];
 const MOST_STAGES: u32 = 60;
 const MOST_SHORTENED_STEPS: u32 = 20;
 const MOST_RETREATS: u32 = 6;
 /// The seeds of its ensembles begin here, past those of the search that follows.
 const FIRST_SEED: usize = 1 << 21;
-
-/// One kind of chains in one stage.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Course {
-    /// The steps before the first that is observed, and those after it.
-    warming: u32,
-    observed: u32,
-    times: u32,
-    /// Where the chains stood after the stage before. Fresh chains have none.
-    states: Vec<Words>,
-}
-
-/// The latest coefficients from which a step was taken.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Foothold {
-    coefficients: Vec<f64>,
-    spreads: Vec<f64>,
-    /// The greatest gap at which the next stage is no disaster, in those spreads.
-    tolerated_gap: f64,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Iteration {
@@ -80,51 +46,12 @@ pub enum Progress {
     Failed(String),
 }
 
-impl Course {
-    fn new(steps: f64, times: u32, states: Vec<Words>) -> Self {
-        Self::with_warming(steps / 3.0, 2.0 * steps / 3.0, times, states)
-    }
-
-    fn with_warming(warming: f64, observed: f64, times: u32, states: Vec<Words>) -> Self {
-        let most = f64::from(MAX_STEPS / 2);
-        Self {
-            warming: warming.min(most) as u32,
-            observed: (observed.min(most) as u32).max(times),
-            times,
-            states,
-        }
-    }
-
-    pub fn steps(&self) -> u32 {
-        self.warming + self.observed
-    }
-
-    fn times(&self) -> Vec<u32> {
-        (1..=self.times).map(|place| self.warming + self.observed / self.times * place).collect()
-    }
-}
-
-/// The observations of each chain, for a stage that should be worth so many draws.
-fn times(worth: f64, chains: u32) -> u32 {
-    (3.0 * worth / f64::from(chains)).clamp(12.0, 2048.0) as u32
-}
-
-fn least_worth(problem: &Problem, chains: u32) -> f64 {
-    (SETTLED * f64::from(chains)).max(WORTH_PER_STATISTIC * problem.free.len() as f64)
-}
-
 impl Iteration {
     pub fn first(problem: &Problem, coefficients: Vec<f64>, edges: f64, chains: u32) -> Self {
         let missing = problem.model.restrictions().missing.iter().map(|pairs| pairs.edge_count() as f64);
         let edges = edges.max(16.0);
-        let course = |size: f64| {
-            Course::new(
-                STEPS_PER_EDGE[0] * size.max(4.0),
-                times(least_worth(problem, chains), chains),
-                Vec::new(),
-            )
-        };
-        let courses = [edges].into_iter().chain(missing).map(course).collect();
+        let courses =
+            [edges].into_iter().chain(missing).map(|pairs| Course::first(problem, pairs, chains)).collect();
         Self {
             number: 0,
             coefficients,
@@ -141,10 +68,6 @@ impl Iteration {
     /// Refuses one from a file that cannot be of this problem.
     pub fn check(&self, problem: &Problem) -> Result<()> {
         let fits = |values: &[f64]| values.len() == problem.free.len();
-        let is_course = |course: &Course| {
-            (1..=course.observed).contains(&course.times)
-                && course.warming.max(course.observed) <= MAX_STEPS / 2
-        };
         require!(
             fits(&self.coefficients)
                 && self
@@ -152,7 +75,7 @@ impl Iteration {
                     .iter()
                     .all(|foothold| fits(&foothold.coefficients) && fits(&foothold.spreads))
                 && self.courses.len() == 1 + usize::from(problem.model.restrictions().missing.is_some())
-                && self.courses.iter().all(is_course),
+                && self.courses.iter().all(Course::is_valid),
             "its stage does not fit its request"
         );
         Ok(())
@@ -175,22 +98,7 @@ impl Iteration {
             .into_iter()
             .chain(problem.conditional_model_at(&self.coefficients)?);
         let ensemble = |(index, (model, course)): (usize, (_, &Course))| {
-            let chain = MarkovChain::from(model);
-            let simulator = &chain.simulator;
-            // The room of a list of edges changes with the coefficients.
-            let with_room = |state: &Words| {
-                let mut copy = state.to_vec();
-                copy.resize(simulator.copy_words.max(state.len()), 0);
-                simulator.is_valid(&copy).then_some(copy)
-            };
-            let starts = match course.states.iter().map(with_room).collect::<Option<Vec<_>>>() {
-                Some(states) if !states.is_empty() => Starts::Listed(states.into()),
-                _ => chain.starts(&chain.family.default_start())?,
-            };
-            let seed = ensemble_seed(seed, FIRST_SEED + 2 * self.number as usize + index);
-            let ensemble =
-                Ensemble::new(simulator.single(starts, None), seed, ChainIds::first(chains), course.times());
-            Ok(Ensemble { kept_states: chains, ..ensemble })
+            course.ensemble(model, ensemble_seed(seed, FIRST_SEED + 2 * self.number as usize + index), chains)
         };
         models.zip(&self.courses).enumerate().map(ensemble).collect()
     }
@@ -219,9 +127,9 @@ impl Iteration {
             constant.is_none() && worths.iter().all(|&worth| worth >= least_worth(problem, chains));
         if let (Some(tested), true) = (self.tested, is_settled) {
             let noise = 1.0 / tested + 1.0 / worth;
-            if distance * distance <= noise * chi_squared_limit(units.len()) && worth >= WORTH[1] {
+            if distance * distance <= noise * chi_squared_limit(units.len()) && worth >= NEEDED_WORTH {
                 return match evidence.maximum(&units) {
-                    Ok((_, slope, information)) if slope.worth(&information) >= WORTH[1] => {
+                    Ok((_, slope, information)) if slope.worth(&information) >= NEEDED_WORTH => {
                         problem.undetermined(&information).map_or(Progress::Converged, Progress::Failed)
                     }
                     Ok((shift, ..)) => Progress::Next(self.test(problem, &shift, &worths, chains)),
@@ -251,17 +159,7 @@ impl Iteration {
                     (false, false) => 2.0,
                 };
                 let course = |((course, progress), worth): ((&Course, &EnsembleProgress), &f64)| {
-                    let states = progress
-                        .tally
-                        .rows()
-                        .states()
-                        .map(|(_, state)| Words(state[BODY..].to_vec()))
-                        .collect();
-                    Course::new(
-                        growth(*worth) * f64::from(course.steps()),
-                        times(least_worth(problem, chains), chains),
-                        states,
-                    )
+                    course.continued(problem, progress, growth(*worth))
                 };
                 let courses = self.courses.iter().zip(finished).zip(&worths).map(course).collect();
                 Self { courses, tested: None, ..self.moved(&(&step * share.min(damping))) }
@@ -272,7 +170,7 @@ impl Iteration {
         next.shortened += u32::from(share < 1.0);
         let is_stuck = constant.as_ref().is_some_and(|direction| share >= 1.0 || is_met(direction, &slope));
         next.singular = if is_stuck { self.singular + 1 } else { 0 };
-        let budget = budget.map_or(LEAST_BUDGET.max(STEPS_PER_EDGE[1] * self.edges), f64::from);
+        let budget = budget.map_or(LEAST_BUDGET.max(BUDGET_PER_EDGE * self.edges), f64::from);
         let is_too_slow = !is_settled && next.courses.iter().any(|course| f64::from(course.steps()) > budget);
         match constant {
             // In the first stages no coefficient has pushed the chains to an extreme yet.
@@ -306,23 +204,7 @@ impl Iteration {
 
     /// The stage in which fresh chains test the coefficients after a shift, and give the estimate.
     fn test(&self, problem: &Problem, shift: &Vector, worths: &[f64], chains: u32) -> Self {
-        let course = |(course, worth): (&Course, &f64)| {
-            // The mean of a window of w relaxation times is worth about w/2 + 0.7 draws.
-            let relaxation =
-                f64::from(course.observed) / (2.0 * (worth.min(CHEAP_WORTH) / f64::from(chains) - 0.7));
-            let cheap = (CHEAP_STEPS / (2.0 * relaxation)).min(CHEAP_WORTH);
-            let wanted = WORTH[0].max(cheap).max(2.0 * least_worth(problem, chains));
-            // From the empty graph, the means begin about √edges standard deviations away.
-            let is_from_observed = problem.is_fully_observed();
-            let warming =
-                relaxation * (4.0 + if is_from_observed { 0.0 } else { libm::log(self.edges) / 2.0 + 2.0 });
-            Course::with_warming(
-                warming,
-                2.0 * relaxation * wanted / f64::from(chains),
-                times(wanted, chains),
-                Vec::new(),
-            )
-        };
+        let course = |(course, &worth): (&Course, &f64)| course.test(problem, worth, self.edges, chains);
         Self {
             courses: self.courses.iter().zip(worths).map(course).collect(),
             tested: Some(worths[0]),
@@ -338,25 +220,13 @@ impl Iteration {
         let back = (Vector::from_column_slice(&foothold.coefficients)
             - Vector::from_column_slice(&self.coefficients))
             / 2.0;
-        let courses = self.courses.iter().map(|course| Course { states: Vec::new(), ..*course }).collect();
+        let courses = self.courses.iter().map(Course::afresh).collect();
         Progress::Next(Self { courses, tested: None, retreats: self.retreats + 1, ..self.moved(&back) })
-    }
-
-    /// The free coefficient whose size is greatest, of a dependent term if there is any.
-    fn at_fault(problem: &Problem, sizes: &Vector) -> usize {
-        let key =
-            |part: usize| (!problem.shapes()[problem.free[part]].is_dyad_independent(), sizes[part].abs());
-        (0..sizes.len())
-            .max_by(|&first, &second| {
-                key(first).partial_cmp(&key(second)).unwrap_or(std::cmp::Ordering::Equal)
-            })
-            .unwrap_or(0)
     }
 
     fn degenerate(&self, problem: &Problem, slope: Option<&Slope>) -> String {
         let gaps = self.foothold.as_ref().zip(slope).map(|(foothold, slope)| foothold.gap(slope));
-        let part =
-            Self::at_fault(problem, &gaps.unwrap_or_else(|| Vector::from_column_slice(&self.coefficients)));
+        let part = problem.at_fault(&gaps.unwrap_or_else(|| Vector::from_column_slice(&self.coefficients)));
         let place = problem.free[part];
         let target = problem.targets[place];
         let to =
@@ -380,60 +250,13 @@ impl Iteration {
         let (variances, influences) = &slope.parts[0];
         let between_chains =
             Vector::from_fn(variances.len(), |part, _| influences.row(part).norm_squared() / variances[part]);
-        let name = problem.name(problem.free[Self::at_fault(problem, &between_chains)]);
+        let name = problem.name(problem.free[problem.at_fault(&between_chains)]);
         let or_target = if problem.has_given_targets { ", or its target unreachable" } else { "" };
         format!(
             "the chains do not settle in {name} within {} steps, so the model may be degenerate in it{or_target}; a higher `max_steps` follows them further",
             count(self.steps())
         )
     }
-}
-
-impl Foothold {
-    fn new(coefficients: &[f64], slope: &Slope, units: &Vector, is_settled: bool) -> Self {
-        let spreads = slope.parts[0]
-            .0
-            .iter()
-            .zip(units)
-            .map(|(variance, unit)| variance.sqrt().max(0.3 * unit))
-            .collect();
-        let foothold = Self { coefficients: coefficients.to_vec(), spreads, tolerated_gap: 0.0 };
-        // Chains that have not settled are still on their way from the start.
-        let tolerated_gap = (foothold.gap(slope).amax() + 3.0) * if is_settled { 1.5 } else { 4.0 };
-        Self { tolerated_gap, ..foothold }
-    }
-
-    fn gap(&self, slope: &Slope) -> Vector {
-        slope.gap.component_div(&Vector::from_column_slice(&self.spreads))
-    }
-}
-
-/// In place of a singular curvature: that of the model's own draws, with a little more variance for each statistic.
-fn softened(slope: &Slope, units: &Vector) -> Information {
-    let more = |share: f64| {
-        Matrix::from_diagonal(&(share * (&slope.parts[0].0 + 100.0 * units.component_mul(units))))
-    };
-    // With missing pairs the curvature is a difference, which noise can make negative.
-    let mut shares = std::iter::successors(Some(1e-6), |share| Some(10.0 * share));
-    shares
-        .find_map(|share| Information::new(&(&slope.curvature + more(share))).ok())
-        .expect("enough variance ends any singularity")
-}
-
-/// The share of a step that may be taken, which can be above 1.
-fn allowed_share(problem: &Problem, step: &Vector, units: &Vector) -> f64 {
-    let shapes = || problem.free.iter().map(|&place| &problem.shapes()[place]).enumerate();
-    let others = || shapes().filter(|(_, shape)| **shape != Shape::Edges);
-    let of_part = |(part, shape): (usize, &Shape)| {
-        LONGEST_STEP[usize::from(shape.is_dyad_independent())] / (step[part] * units[part]).abs()
-    };
-    let share = others().map(of_part).fold(f64::INFINITY, f64::min);
-    // The edges may also make up for the others, whose values can all lie far from 0.
-    let greatest = |shape: &Shape| shape.pair_range().map(f64::abs).into_iter().fold(0.0, f64::max);
-    let made_up: f64 = others().map(|(part, shape)| step[part].abs() * greatest(shape)).sum();
-    let of_edges =
-        shapes().find(|(_, shape)| **shape == Shape::Edges).map_or(0.0, |(part, _)| step[part].abs());
-    share.min(LONGEST_STEP[1] / (of_edges - made_up).max(0.0))
 }
 
 /// Whether the targets have the value at which a combination of the statistics stays.

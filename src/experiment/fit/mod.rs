@@ -1,11 +1,13 @@
 //! Maximum likelihood for a graph model, and a check that the fitted model mixes.
 
+mod course;
 mod draws;
 mod independent;
 mod information;
 mod iteration;
 mod problem;
 mod report;
+mod step;
 
 pub(crate) use iteration::Iteration;
 pub use report::{FitCoefficient, FitReport, FitStatistic};

@@ -151,6 +151,16 @@ impl Problem {
         main_parts(direction).into_iter().map(|part| self.free[part]).collect()
     }
 
+    /// The free coefficient whose size is greatest, of a dependent term if there is any.
+    pub fn at_fault(&self, sizes: &Vector) -> usize {
+        let key = |part: usize| (!self.shapes()[self.free[part]].is_dyad_independent(), sizes[part].abs());
+        (0..sizes.len())
+            .max_by(|&first, &second| {
+                key(first).partial_cmp(&key(second)).unwrap_or(std::cmp::Ordering::Equal)
+            })
+            .unwrap_or(0)
+    }
+
     fn listed(&self, places: &[usize]) -> String {
         const MOST: usize = 8;
         let mut names: Vec<_> = places.iter().take(MOST).map(|&place| self.name(place).to_owned()).collect();
