@@ -57,8 +57,8 @@ impl Figure {
     fn panels(&self) -> Scene {
         let columns = self.columns();
         let width = (WIDTH - 2.0 * MARGIN) / columns as f64;
-        let height = [370.0, 290.0, 210.0][columns - 1];
-        let (rows, low) = (self.rows(), 0.6 * height);
+        let (height, low) = [(370.0, 222.0), (290.0, 174.0), (210.0, 160.0)][columns - 1];
+        let rows = self.rows();
         let charts = || rows.iter().flat_map(|row| &row.charts);
         let plots: Vec<_> = charts().map(|chart| chart.map_or(Vec::new(), panel::plots)).collect();
         let are_below = rows.iter().flat_map(|row| row.charts.iter().map(|_| row.is_below));

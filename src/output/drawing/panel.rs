@@ -12,7 +12,7 @@ pub const DOT_RADIUS: f64 = 3.2;
 const MOST_UPRIGHT_LETTERS: usize = 4;
 const SLANT_DEGREES: f64 = 50.0;
 /// What the title and the scale of x take of a chart's height.
-const RIM: f64 = 72.0;
+const RIM: f64 = 92.0;
 
 pub fn plots(chart: &Chart) -> Vec<Plot> {
     let [x, y] = chart.ranges();
@@ -83,13 +83,17 @@ fn thinned(names: &[String], most: usize) -> Vec<String> {
         .collect()
 }
 
-/// The least step that leaves room for the numbers along an axis.
+/// The least step that leaves room for the numbers along an axis. They stand closer if there would be only one.
 fn tick_step([low, high]: [f64; 2], width: f64) -> f64 {
-    round_step([low, high], |step| {
-        let letters =
-            [low, high].map(|end| tick((end / step).trunc() * step).len()).into_iter().fold(3, usize::max);
-        (width - 80.0) * step / (high - low) >= LETTER_WIDTH * (letters + 3) as f64
-    })
+    let with_gap = |blank_letters: usize| {
+        round_step([low, high], |step| {
+            let ends = [low, high].map(|end| tick((end / step).trunc() * step).len());
+            let letters = ends.into_iter().fold(3, usize::max) + blank_letters;
+            (width - 80.0) * step / (high - low) >= LETTER_WIDTH * letters as f64
+        })
+    };
+    let step = with_gap(3);
+    if (low / step).ceil() < (high / step).floor() { step } else { with_gap(1) }
 }
 
 /// The least of 1, 2 and 5 times a power of ten that has room.
@@ -162,5 +166,16 @@ fn series_plots(series: &Series) -> Vec<Plot> {
             };
             series.points.iter().zip(boxes).flat_map(one_box).collect()
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_narrow_axis_has_more_than_one_number() {
+        assert_eq!(tick_step([-2.6, 4.9], 235.0), 2.0);
+        assert_eq!(tick_step([-2.6, 5.1], 235.0), 5.0);
     }
 }
