@@ -2,6 +2,7 @@
 
 import _thread
 import inspect
+import signal
 import subprocess
 import sys
 import threading
@@ -97,6 +98,15 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     subprocess.run([sys.executable, "-c", program], check=True, timeout=120)
 
 
+@pytest.fixture
+def usual_ctrl_c():
+    """A process that a script starts in the background would ignore the signal."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("usual_ctrl_c")
 def test_a_long_call_shows_progress_and_stops_on_ctrl_c_with_its_work_saved(tmp_path, monkeypatch):
     lines = []
 
