@@ -19,7 +19,7 @@ const CHEAP_STEPS: f64 = 2e6;
 /// A covariance needs so many draws for each statistic.
 const WORTH_PER_STATISTIC: f64 = 6.0;
 /// Chains have settled in a stage if each is worth so many draws.
-const SETTLED: f64 = 1.6;
+const SETTLED_WORTH_PER_CHAIN: f64 = 1.6;
 const FIRST_STEPS_PER_EDGE: f64 = 16.0;
 
 /// One kind of chains in one stage.
@@ -61,12 +61,12 @@ impl Course {
         Self { states, ..Self::with_steps(problem, growth * f64::from(self.steps()), progress.finished()) }
     }
 
-    pub fn afresh(&self) -> Self {
+    pub fn without_states(&self) -> Self {
         Self { states: Vec::new(), ..*self }
     }
 
     /// Fresh chains that run long enough for the estimate, given how many draws this course was worth.
-    pub fn test(&self, problem: &Problem, worth: f64, edges: f64, chains: u32) -> Self {
+    pub fn for_test(&self, problem: &Problem, worth: f64, edges: f64, chains: u32) -> Self {
         // The mean of a window of w relaxation times is worth about w/2 + 0.7 draws.
         let relaxation =
             f64::from(self.observed) / (2.0 * (worth.min(CHEAP_WORTH) / f64::from(chains) - 0.7));
@@ -111,5 +111,5 @@ impl Course {
 
 /// How many independent draws a stage must be worth for its chains to count as settled.
 pub fn least_worth(problem: &Problem, chains: u32) -> f64 {
-    (SETTLED * f64::from(chains)).max(WORTH_PER_STATISTIC * problem.free.len() as f64)
+    (SETTLED_WORTH_PER_CHAIN * f64::from(chains)).max(WORTH_PER_STATISTIC * problem.free.len() as f64)
 }

@@ -4,14 +4,14 @@ use super::course::{Course, NEEDED_WORTH, least_worth};
 use super::draws::{Evidence, Slope};
 use super::information::{Information, Vector};
 use super::problem::Problem;
-use super::step::{Foothold, allowed_share, softened};
+use super::step::{StepOrigin, allowed_share, regularised};
 use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::{Result, require};
 use crate::rng::ensemble_seed;
 use crate::text::{brief, count, significant};
 use serde::{Deserialize, Serialize};
 
-/// By default, no stage that has not settled has more steps for each edge.
+/// The default limit on the steps of a stage that has not settled, for each edge.
 const BUDGET_PER_EDGE: f64 = 4096.0;
 /// A small network may always take so many.
 const LEAST_BUDGET: f64 = (1 << 20) as f64;
@@ -32,7 +32,7 @@ pub struct Iteration {
     courses: Vec<Course>,
     /// If fresh chains now test the coefficients: how many draws those were found from.
     tested: Option<f64>,
-    foothold: Option<Foothold>,
+    origin: Option<StepOrigin>,
     /// How often a step was shortened, a step was taken back, and the statistics did not vary independently.
     shortened: u32,
     retreats: u32,
@@ -58,7 +58,7 @@ impl Iteration {
             edges,
             courses,
             tested: None,
-            foothold: None,
+            origin: None,
             shortened: 0,
             retreats: 0,
             singular: 0,
@@ -70,10 +70,7 @@ impl Iteration {
         let fits = |values: &[f64]| values.len() == problem.free.len();
         require!(
             fits(&self.coefficients)
-                && self
-                    .foothold
-                    .iter()
-                    .all(|foothold| fits(&foothold.coefficients) && fits(&foothold.spreads))
+                && self.origin.iter().all(|origin| fits(&origin.coefficients) && fits(&origin.spreads))
                 && self.courses.len() == 1 + usize::from(problem.model.restrictions().missing.is_some())
                 && self.courses.iter().all(Course::is_valid),
             "its stage does not fit its request"
@@ -108,14 +105,13 @@ impl Iteration {
         let chains = finished[0].finished();
         let Some(evidence) = Evidence::new(problem, finished) else { return self.retreat(problem, None) };
         let slope = evidence.slope(&Vector::zeros(problem.free.len()));
-        if self.foothold.as_ref().is_some_and(|foothold| foothold.gap(&slope).amax() > foothold.tolerated_gap)
-        {
+        if self.origin.as_ref().is_some_and(|origin| origin.gap(&slope).amax() > origin.tolerated_gap) {
             return self.retreat(problem, Some(&slope));
         }
         let units = problem.units();
         let (information, constant) = match Information::new(&slope.curvature) {
             Ok(information) => (information, None),
-            Err(direction) => (softened(&slope, &units), Some(direction)),
+            Err(direction) => (regularised(&slope, &units), Some(direction)),
         };
         let step = information.step(&slope.gap);
         // In standard deviations of the statistics, which are also standard errors of the estimates.
@@ -165,8 +161,8 @@ impl Iteration {
                 Self { courses, tested: None, ..self.moved(&(&step * share.min(damping))) }
             }
         };
-        let foothold = Foothold::new(&self.coefficients, &slope, &units, is_settled);
-        next.foothold = Some(foothold);
+        let origin = StepOrigin::new(&self.coefficients, &slope, &units, is_settled);
+        next.origin = Some(origin);
         next.shortened += u32::from(share < 1.0);
         let is_stuck = constant.as_ref().is_some_and(|direction| share >= 1.0 || is_met(direction, &slope));
         next.singular = if is_stuck { self.singular + 1 } else { 0 };
@@ -197,14 +193,14 @@ impl Iteration {
             number: self.number + 1,
             coefficients,
             courses: Vec::new(),
-            foothold: self.foothold.clone(),
+            origin: self.origin.clone(),
             ..*self
         }
     }
 
     /// The stage in which fresh chains test the coefficients after a shift, and give the estimate.
     fn test(&self, problem: &Problem, shift: &Vector, worths: &[f64], chains: u32) -> Self {
-        let course = |(course, &worth): (&Course, &f64)| course.test(problem, worth, self.edges, chains);
+        let course = |(course, &worth): (&Course, &f64)| course.for_test(problem, worth, self.edges, chains);
         Self {
             courses: self.courses.iter().zip(worths).map(course).collect(),
             tested: Some(worths[0]),
@@ -214,18 +210,18 @@ impl Iteration {
 
     /// The chains have run far away, so the last step is halved, and they start afresh.
     fn retreat(&self, problem: &Problem, slope: Option<&Slope>) -> Progress {
-        let Some(foothold) = self.foothold.as_ref().filter(|_| self.retreats < MOST_RETREATS) else {
+        let Some(origin) = self.origin.as_ref().filter(|_| self.retreats < MOST_RETREATS) else {
             return Progress::Failed(self.degenerate(problem, slope));
         };
-        let back = (Vector::from_column_slice(&foothold.coefficients)
+        let back = (Vector::from_column_slice(&origin.coefficients)
             - Vector::from_column_slice(&self.coefficients))
             / 2.0;
-        let courses = self.courses.iter().map(Course::afresh).collect();
+        let courses = self.courses.iter().map(Course::without_states).collect();
         Progress::Next(Self { courses, tested: None, retreats: self.retreats + 1, ..self.moved(&back) })
     }
 
     fn degenerate(&self, problem: &Problem, slope: Option<&Slope>) -> String {
-        let gaps = self.foothold.as_ref().zip(slope).map(|(foothold, slope)| foothold.gap(slope));
+        let gaps = self.origin.as_ref().zip(slope).map(|(origin, slope)| origin.gap(slope));
         let part = problem.at_fault(&gaps.unwrap_or_else(|| Vector::from_column_slice(&self.coefficients)));
         let place = problem.free[part];
         let target = problem.targets[place];

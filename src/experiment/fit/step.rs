@@ -1,4 +1,4 @@
-//! What keeps a Newton step safe: a limit on its length, a curvature that can be inverted, and a way back.
+//! What keeps a Newton step safe: a limit on its length, a curvature that can be inverted, and the point from which it was taken.
 
 use super::draws::Slope;
 use super::information::{Information, Matrix, Vector};
@@ -6,19 +6,22 @@ use super::problem::Problem;
 use crate::model::ergm::shape::Shape;
 use serde::{Deserialize, Serialize};
 
-/// The most that one stage changes the log odds of an edge: by a dependent term, and by another.
-const LONGEST_STEP: [f64; 2] = [0.7, 2.0];
+/// The most that one stage changes the log odds of an edge through a dyad-dependent term.
+const LONGEST_DEPENDENT_STEP: f64 = 0.7;
+/// The same for a dyad-independent term.
+const LONGEST_INDEPENDENT_STEP: f64 = 2.0;
 
 /// The latest coefficients from which a step was taken.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Foothold {
+pub struct StepOrigin {
     pub coefficients: Vec<f64>,
+    /// The standard deviations of the statistics there, kept away from 0.
     pub spreads: Vec<f64>,
-    /// The greatest gap at which the next stage is no disaster, in those spreads.
+    /// If the next stage has a greater gap than this, in those spreads, the step is halved.
     pub tolerated_gap: f64,
 }
 
-impl Foothold {
+impl StepOrigin {
     pub fn new(coefficients: &[f64], slope: &Slope, units: &Vector, is_settled: bool) -> Self {
         let spreads = slope.parts[0]
             .0
@@ -26,10 +29,10 @@ impl Foothold {
             .zip(units)
             .map(|(variance, unit)| variance.sqrt().max(0.3 * unit))
             .collect();
-        let foothold = Self { coefficients: coefficients.to_vec(), spreads, tolerated_gap: 0.0 };
+        let origin = Self { coefficients: coefficients.to_vec(), spreads, tolerated_gap: 0.0 };
         // Chains that have not settled are still on their way from the start.
-        let tolerated_gap = (foothold.gap(slope).amax() + 3.0) * if is_settled { 1.5 } else { 4.0 };
-        Self { tolerated_gap, ..foothold }
+        let tolerated_gap = (origin.gap(slope).amax() + 3.0) * if is_settled { 1.5 } else { 4.0 };
+        Self { tolerated_gap, ..origin }
     }
 
     pub fn gap(&self, slope: &Slope) -> Vector {
@@ -38,7 +41,7 @@ impl Foothold {
 }
 
 /// In place of a singular curvature: that of the model's own draws, with a little more variance for each statistic.
-pub fn softened(slope: &Slope, units: &Vector) -> Information {
+pub fn regularised(slope: &Slope, units: &Vector) -> Information {
     let more = |share: f64| {
         Matrix::from_diagonal(&(share * (&slope.parts[0].0 + 100.0 * units.component_mul(units))))
     };
@@ -54,7 +57,9 @@ pub fn allowed_share(problem: &Problem, step: &Vector, units: &Vector) -> f64 {
     let shapes = || problem.free.iter().map(|&place| &problem.shapes()[place]).enumerate();
     let others = || shapes().filter(|(_, shape)| **shape != Shape::Edges);
     let of_part = |(part, shape): (usize, &Shape)| {
-        LONGEST_STEP[usize::from(shape.is_dyad_independent())] / (step[part] * units[part]).abs()
+        let longest =
+            if shape.is_dyad_independent() { LONGEST_INDEPENDENT_STEP } else { LONGEST_DEPENDENT_STEP };
+        longest / (step[part] * units[part]).abs()
     };
     let share = others().map(of_part).fold(f64::INFINITY, f64::min);
     // The edges may also make up for the others, whose values can all lie far from 0.
@@ -62,5 +67,5 @@ pub fn allowed_share(problem: &Problem, step: &Vector, units: &Vector) -> f64 {
     let made_up: f64 = others().map(|(part, shape)| step[part].abs() * greatest(shape)).sum();
     let of_edges =
         shapes().find(|(_, shape)| **shape == Shape::Edges).map_or(0.0, |(part, _)| step[part].abs());
-    share.min(LONGEST_STEP[1] / (of_edges - made_up).max(0.0))
+    share.min(LONGEST_INDEPENDENT_STEP / (of_edges - made_up).max(0.0))
 }

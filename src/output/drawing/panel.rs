@@ -12,7 +12,7 @@ pub const DOT_RADIUS: f64 = 3.2;
 const MOST_UPRIGHT_LETTERS: usize = 4;
 const SLANT_DEGREES: f64 = 50.0;
 /// What the title and the scale of x take of a chart's height.
-const RIM: f64 = 92.0;
+const MARGINS_HEIGHT: f64 = 92.0;
 
 pub fn plots(chart: &Chart) -> Vec<Plot> {
     let [x, y] = chart.ranges();
@@ -46,7 +46,7 @@ pub fn layout(chart: &Chart, plots: &[Plot], width: f64, low: Option<f64>) -> La
     layout.log_x = chart.x.is_logarithmic;
     layout.log_y = chart.y.is_logarithmic;
     if let Some(height) = low {
-        let most_steps = ((height - RIM) / f64::from(TEXT_SIZE)).min(6.0);
+        let most_steps = ((height - MARGINS_HEIGHT) / f64::from(TEXT_SIZE)).min(6.0);
         layout = layout.with_y_tick_step(round_step(y, |step| (y[1] - y[0]) / step <= most_steps));
     }
     let names = &chart.x.categories;
