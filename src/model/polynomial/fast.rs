@@ -1,6 +1,7 @@
 //! The fast paths for single chains, with a byte for each site.
 
 use super::tables::{Link, PolynomialTables};
+use crate::graph::MAX_SITES;
 use crate::kernel::Kernel;
 use crate::model::site_bytes::{Judge, Mover, Moves, Outcomes, pick};
 use crate::simd::Simd;
@@ -12,6 +13,29 @@ pub struct AlikeSites {
     outcomes: Outcomes,
     degree: usize,
     other_count: usize,
+    /// Those of all sites, end to end.
+    links: Vec<PackedLink>,
+}
+
+/// A link's other sites, which share a word evenly. A move is limited by its reads, and this takes one for a link.
+#[derive(Clone, Copy)]
+struct PackedLink(u64);
+
+impl PackedLink {
+    const MOST_OTHERS: usize = (u64::BITS / MAX_SITES.next_power_of_two().ilog2()) as usize;
+
+    fn new(others: &[u32]) -> Self {
+        let width = u64::BITS as usize / others.len();
+        Self(others.iter().enumerate().map(|(place, &other)| u64::from(other) << (place * width)).sum())
+    }
+
+    #[inline(always)]
+    fn others<const COUNT: usize>(self) -> [usize; COUNT] {
+        let width = u64::BITS as usize / COUNT;
+        std::array::from_fn(|place| {
+            (self.0 >> (place * width) & u64::MAX >> (u64::BITS as usize - width)) as usize
+        })
+    }
 }
 
 impl AlikeSites {
@@ -22,7 +46,8 @@ impl AlikeSites {
         let are_alike = (0..sites)
             .all(|site| tables.biases[site] == bias && tables.links_of(site).len() == degree)
             && tables.links.iter().all(|link| shape(link) == shape(&first));
-        if !are_alike || degree > Outcomes::MOST_NEIGHBOURS {
+        let other_count = first.other_count.into();
+        if !are_alike || degree > Outcomes::MOST_NEIGHBOURS || other_count > PackedLink::MOST_OTHERS {
             return None;
         }
         let on = |products: usize| if first.is_inverted { degree - products } else { products };
@@ -31,7 +56,8 @@ impl AlikeSites {
         Some(Self {
             outcomes: Outcomes::new(&log_odds, kernel, false, sites as u32),
             degree,
-            other_count: first.other_count.into(),
+            other_count,
+            links: tables.others.chunks(other_count).map(PackedLink::new).collect(),
         })
     }
 }
@@ -73,16 +99,16 @@ impl Mover for ByLinks<'_> {
 
 /// For alike sites that have `DEGREE` links, each with so many `OTHERS`.
 struct ByCount<'a, const DEGREE: usize, const OTHERS: usize> {
-    /// A row for each site, and each entry is a site.
-    links: &'a [[[u32; OTHERS]; DEGREE]],
+    /// A row for each site.
+    links: &'a [[PackedLink; DEGREE]],
     outcomes: &'a Outcomes,
     is_signed: bool,
     simd: Simd,
 }
 
 impl<'a, const DEGREE: usize, const OTHERS: usize> ByCount<'a, DEGREE, OTHERS> {
-    fn boxed(tables: &'a PolynomialTables, alike: &'a AlikeSites, simd: Simd) -> Box<dyn Mover + 'a> {
-        let links = tables.others.as_chunks().0.as_chunks().0;
+    fn boxed(tables: &PolynomialTables, alike: &'a AlikeSites, simd: Simd) -> Box<dyn Mover + 'a> {
+        let links = alike.links.as_chunks().0;
         Box::new(Self { links, outcomes: &alike.outcomes, is_signed: tables.is_signed, simd })
     }
 
@@ -103,7 +129,7 @@ impl<'a, const DEGREE: usize, const OTHERS: usize> ByCount<'a, DEGREE, OTHERS> {
                 let (count, own) = unsafe {
                     let count = Self::count(
                         links.get_unchecked(site as usize),
-                        |other| *values.get_unchecked(other as usize),
+                        |other| *values.get_unchecked(other),
                         &join,
                     );
                     (count, values.get_unchecked_mut(site as usize))
@@ -114,9 +140,10 @@ impl<'a, const DEGREE: usize, const OTHERS: usize> ByCount<'a, DEGREE, OTHERS> {
     }
 
     #[inline(always)]
-    fn count(links: &[[u32; OTHERS]; DEGREE], value: impl Fn(u32) -> u8, join: impl Fn(u8, u8) -> u8) -> u8 {
-        let of_link = |link: &[u32; OTHERS]| {
-            link[1..].iter().fold(value(link[0]), |all, &other| join(all, value(other)))
+    fn count(links: &[PackedLink; DEGREE], value: impl Fn(usize) -> u8, join: impl Fn(u8, u8) -> u8) -> u8 {
+        let of_link = |link: &PackedLink| {
+            let others = link.others::<OTHERS>();
+            others[1..].iter().fold(value(others[0]), |all, &other| join(all, value(other)))
         };
         links.iter().map(of_link).fold(0, u8::wrapping_add)
     }
@@ -127,7 +154,7 @@ impl<'a, const DEGREE: usize, const OTHERS: usize> ByCount<'a, DEGREE, OTHERS> {
         let site = moves.sites().0[place] as usize;
         let count = Self::count(
             &self.links[site],
-            |other| values[other as usize],
+            |other| values[other],
             if self.is_signed { u8::bitxor } else { u8::bitand },
         );
         values[site] = self.outcomes.after_close_call(moves, place, count, values[site]);
@@ -146,5 +173,19 @@ impl<const DEGREE: usize, const OTHERS: usize> Mover for ByCount<'_, DEGREE, OTH
                 }
             },
         );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_packed_link_holds_the_last_sites_of_the_largest_model() {
+        let last = MAX_SITES - 1;
+        let pack =
+            |others: &[usize]| PackedLink::new(&others.iter().map(|&other| other as u32).collect::<Vec<_>>());
+        assert_eq!(pack(&[last, last - 1]).others(), [last, last - 1]);
+        assert_eq!(pack(&[last - 1, 0, last]).others(), [last - 1, 0, last]);
     }
 }

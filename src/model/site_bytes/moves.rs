@@ -57,7 +57,8 @@ impl Moves {
         const UNROLLED: usize = 4;
         let (site_groups, rest) = self.sites[places.clone()].as_chunks::<UNROLLED>();
         let fraction_groups = self.fractions[places.clone()].as_chunks::<UNROLLED>().0;
-        for (group, (sites, fractions)) in site_groups.iter().zip(fraction_groups).enumerate() {
+        // A group's sites are read before its first move, so that their neighbours can be looked up early.
+        for (group, (&sites, fractions)) in site_groups.iter().zip(fraction_groups).enumerate() {
             for index in 0..UNROLLED {
                 make_move(places.start + UNROLLED * group + index, sites[index], fractions[index]);
             }
