@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::simd::Simd;
 use crate::text::counted;
 use crate::threads;
+use std::iter::repeat_with;
 use std::sync::Arc;
 
 /// The most chains in one task. Their observations at one time fill a few cache lines.
@@ -75,12 +76,14 @@ impl Engine for Cpu {
         observations.resize(chains * chain_words, 0);
         let tile_words = tile * chain_words;
         pool.install(|| {
-            let tiles = observations.chunks_mut(tile_words).enumerate();
-            let mut states = threads::map(tiles, |(index, observations)| {
+            let mut states = room_for_states(segment);
+            let rooms =
+                states.chunks_mut(tile * segment.spec.state_words()).chain(repeat_with(Default::default));
+            let tiles = observations.chunks_mut(tile_words).zip(rooms).enumerate();
+            threads::map(tiles, |(index, (observations, room))| {
                 let part = segment.subset(index * tile..chains.min((index + 1) * tile));
-                advance_tile(*simd, &part, observations)
+                advance_into(*simd, &part, observations, room);
             });
-            let states = if states.len() == 1 { states.remove(0) } else { states.concat() };
             segment.meter.check()?;
             sink(&Observations {
                 times: 0..segment.times.len(),
@@ -96,19 +99,26 @@ impl Engine for Cpu {
 
 /// Runs a segment on the calling thread. The observations go by time, then by chain.
 pub(crate) fn advance_tile(simd: Simd, segment: &Segment, observations: &mut [u32]) -> Vec<u32> {
+    let mut states = room_for_states(segment);
+    advance_into(simd, segment, observations, &mut states);
+    states
+}
+
+/// It is empty unless the segment keeps its states.
+fn room_for_states(segment: &Segment) -> Vec<u32> {
+    vec![0; if segment.keep_states { segment.chains.count * segment.spec.state_words() } else { 0 }]
+}
+
+fn advance_into(simd: Simd, segment: &Segment, observations: &mut [u32], room: &mut [u32]) {
     let chains = segment.chains.count;
     let overrides = &segment.spec.overrides;
     let group_size = overrides.group_size(segment.spec);
-    let mut kept = Vec::new();
+    let mut places = room.chunks_mut(segment.spec.state_words());
     for first in (0..chains).step_by(group_size) {
         let mut states: Vec<_> =
             (first..chains.min(first + group_size)).map(|index| segment.state(index)).collect();
         let recorder = Recorder::new(segment, first, observations);
         overrides.advance_fast(&mut Group { segment, simd, states: &mut states, recorder });
-        if segment.keep_states {
-            kept.reserve((chains - first) * segment.spec.state_words());
-            states.iter().for_each(|state| kept.extend(state));
-        }
+        states.iter().zip(&mut places).for_each(|(state, place)| place.copy_from_slice(state));
     }
-    kept
 }
