@@ -112,7 +112,7 @@ pub fn run_stages<S: Study>(
     save: Option<&mut SaveStudy<S>>,
 ) -> Result<()> {
     let Some(save) = save else { return run_and_save(study, job, progress, runner, None) };
-    add_ensembles(study, job, progress)?;
+    add_ensembles(study, job, progress, runner)?;
     // Saving first shows a folder that cannot be written before any work is done.
     Saver::insist(|| save(study, progress))?;
     let outcome = run_and_save(study, job, progress, runner, Some(&mut *save));
@@ -129,8 +129,9 @@ fn add_ensembles(
     study: &impl Study,
     job: &Job,
     progress: &mut Vec<EnsembleProgress>,
+    runner: &Runner,
 ) -> Result<Vec<Ensemble>> {
-    let ensembles = study.ensembles(job)?;
+    let ensembles = runner.host().install(|| study.ensembles(job))?;
     progress.extend(ensembles[progress.len()..].iter().map(EnsembleProgress::new));
     Ok(ensembles)
 }
@@ -143,7 +144,7 @@ fn run_and_save<S: Study>(
     mut save: Option<&mut SaveStudy<S>>,
 ) -> Result<()> {
     let mut saver = Saver::new();
-    let mut ensembles = add_ensembles(study, job, progress)?;
+    let mut ensembles = add_ensembles(study, job, progress, runner)?;
     loop {
         if progress.iter().zip(&ensembles).any(|(progress, ensemble)| progress.finished() < ensemble.size()) {
             runner.tell(Event::Stage(Stage { counts_steps: true, ..study.stage(job) }));
@@ -163,7 +164,7 @@ fn run_and_save<S: Study>(
             Next::Stage { kept } => progress.truncate(kept),
         }
         study.take_news().into_iter().for_each(|line| runner.tell(Event::News(line)));
-        ensembles = add_ensembles(study, job, progress)?;
+        ensembles = add_ensembles(study, job, progress, runner)?;
         if let Some(save) = &mut save {
             saver.save_if_due(true, || save(study, progress), &mut |event| runner.tell(event));
         }

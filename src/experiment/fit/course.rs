@@ -6,6 +6,7 @@ use crate::chain::{ChainIds, Starts};
 use crate::ensemble::{Ensemble, EnsembleProgress};
 use crate::error::Result;
 use crate::model::{Ergm, MAX_STEPS, MarkovChain};
+use crate::threads;
 use crate::words::Words;
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +58,7 @@ impl Course {
 
     /// The same chains go on from where they stand, for `growth` times the steps.
     pub fn continued(&self, problem: &Problem, progress: &EnsembleProgress, growth: f64) -> Self {
-        let states = progress.tally.rows().states().map(|(_, state)| Words(state[BODY..].to_vec())).collect();
+        let states = threads::map(progress.tally.rows().states(), |(_, state)| Words(state[BODY..].to_vec()));
         Self { states, ..Self::with_steps(problem, growth * f64::from(self.steps()), progress.finished()) }
     }
 
@@ -99,7 +100,7 @@ impl Course {
             copy.resize(simulator.copy_words.max(state.len()), 0);
             simulator.is_valid(&copy).then_some(copy)
         };
-        let starts = match self.states.iter().map(with_room).collect::<Option<Vec<_>>>() {
+        let starts = match threads::map(&self.states, with_room).into_iter().collect::<Option<Vec<_>>>() {
             Some(states) if !states.is_empty() => Starts::Listed(states.into()),
             _ => chain.starts(&chain.family.default_start())?,
         };
