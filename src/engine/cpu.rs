@@ -76,13 +76,14 @@ impl Engine for Cpu {
         observations.resize(chains * chain_words, 0);
         let tile_words = tile * chain_words;
         pool.install(|| {
-            let mut states = room_for_states(segment);
-            let rooms =
+            let mut states = buffer_for_kept_states(segment);
+            // If no states are kept, each tile gets an empty slice.
+            let kept_by_tile =
                 states.chunks_mut(tile * segment.spec.state_words()).chain(repeat_with(Default::default));
-            let tiles = observations.chunks_mut(tile_words).zip(rooms).enumerate();
-            threads::map(tiles, |(index, (observations, room))| {
+            let tiles = observations.chunks_mut(tile_words).zip(kept_by_tile).enumerate();
+            threads::map(tiles, |(index, (observations, kept))| {
                 let part = segment.subset(index * tile..chains.min((index + 1) * tile));
-                advance_into(*simd, &part, observations, room);
+                advance_into(*simd, &part, observations, kept);
             });
             segment.meter.check()?;
             sink(&Observations {
@@ -99,21 +100,22 @@ impl Engine for Cpu {
 
 /// Runs a segment on the calling thread. The observations go by time, then by chain.
 pub(crate) fn advance_tile(simd: Simd, segment: &Segment, observations: &mut [u32]) -> Vec<u32> {
-    let mut states = room_for_states(segment);
+    let mut states = buffer_for_kept_states(segment);
     advance_into(simd, segment, observations, &mut states);
     states
 }
 
 /// It is empty unless the segment keeps its states.
-fn room_for_states(segment: &Segment) -> Vec<u32> {
+fn buffer_for_kept_states(segment: &Segment) -> Vec<u32> {
     vec![0; if segment.keep_states { segment.chains.count * segment.spec.state_words() } else { 0 }]
 }
 
-fn advance_into(simd: Simd, segment: &Segment, observations: &mut [u32], room: &mut [u32]) {
+/// As [`advance_tile`], but it writes the final states to `kept`, unless that is empty.
+fn advance_into(simd: Simd, segment: &Segment, observations: &mut [u32], kept: &mut [u32]) {
     let chains = segment.chains.count;
     let overrides = &segment.spec.overrides;
     let group_size = overrides.group_size(segment.spec);
-    let mut places = room.chunks_mut(segment.spec.state_words());
+    let mut places = kept.chunks_mut(segment.spec.state_words());
     for first in (0..chains).step_by(group_size) {
         let mut states: Vec<_> =
             (first..chains.min(first + group_size)).map(|index| segment.state(index)).collect();

@@ -13,11 +13,11 @@ pub struct AlikeSites {
     outcomes: Outcomes,
     degree: usize,
     other_count: usize,
-    /// Those of all sites, end to end.
+    /// The links of all sites, end to end.
     links: Vec<PackedLink>,
 }
 
-/// A link's other sites, which share a word evenly. A move is limited by its reads, and this takes one for a link.
+/// A link's other sites, in fields of equal width. Reads from memory limit a move's speed, and a packed link needs only one.
 #[derive(Clone, Copy)]
 struct PackedLink(u64);
 
@@ -32,9 +32,8 @@ impl PackedLink {
     #[inline(always)]
     fn others<const COUNT: usize>(self) -> [usize; COUNT] {
         let width = u64::BITS as usize / COUNT;
-        std::array::from_fn(|place| {
-            (self.0 >> (place * width) & u64::MAX >> (u64::BITS as usize - width)) as usize
-        })
+        let mask = u64::MAX >> (u64::BITS as usize - width);
+        std::array::from_fn(|place| ((self.0 >> (place * width)) & mask) as usize)
     }
 }
 
