@@ -130,6 +130,22 @@ impl Snapshot {
         self.entries().map(|(id, words)| (id, self.sites_in(words)))
     }
 
+    /// The same chains with a further site for each product, which is 1 if an odd number of its sites are.
+    pub fn with_products(&self, products: &[Vec<u32>]) -> Self {
+        let mut widened = Self { t: self.t, sites: self.sites + products.len() as u32, ..Self::default() };
+        for (id, words) in self.entries() {
+            let mut bits = Bits::zeros(widened.sites);
+            self.sites_in(words).for_each_one(|site| bits.flip(site));
+            for (place, product) in (self.sites as usize..).zip(products) {
+                if product.iter().filter(|&&site| bits.get(site as usize)).count() % 2 == 1 {
+                    bits.flip(place);
+                }
+            }
+            widened.extend([(id, &[&words[..1], bits.words()].concat()[..])]);
+        }
+        widened
+    }
+
     /// The packed state of a chain that it has.
     pub fn state(&self, simulator: &Simulator, id: u32) -> Vec<u32> {
         let words = self.words_at(self.ids.binary_search(&id).expect("the snapshot has the chain"));

@@ -194,6 +194,11 @@ pub(crate) trait Family: Any + Display + Send + Sync {
         false
     }
 
+    /// Sets of sites whose product, as spins of ±1, a search watches as it does a single site.
+    fn watched_products(&self) -> &[Vec<u32>] {
+        &[]
+    }
+
     /// Whether, if it has two phases, they are mirror images that hold all ones and all zeros.
     fn has_mirror_phases(&self) -> bool {
         false

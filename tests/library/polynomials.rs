@@ -135,6 +135,25 @@ fn a_burn_in_is_true_and_near_the_mixing_time() {
     }
 }
 
+/// Each of nine cells has two spins, whose products interact as an Ising model with mixed signs. Its two phases have the
+/// same energy and the same mean at every site.
+#[test]
+fn phases_that_differ_only_in_products_of_spins_are_found() {
+    let sign = |cell: usize| if cell.is_multiple_of(2) { 1.0 } else { -1.0 };
+    let bonds = (0..9).flat_map(|first| (0..first).map(move |second| (first, second)));
+    let terms = bonds.map(|(i, j)| (vec![2 * i, 2 * i + 1, 2 * j, 2 * j + 1], sign(i) * sign(j)));
+    let polynomial = Polynomial::new(18, terms).unwrap();
+    let search = |beta| {
+        let law = SpinLaw::Ising { beta, field: 0.0, coding: Coding::PlusMinus };
+        let model = PolynomialModel::new(polynomial.clone(), law, Kernel::Glauber).unwrap();
+        let options = BurninOptions { max_steps: Some(1 << 16), ..BurninOptions::default() };
+        Burnin::new(model, &options).unwrap().measure(&mut cpu(), 4096, 1).unwrap()
+    };
+    let [hot, cold] = [0.05, 0.35].map(search);
+    assert!(hot.burnin.is_some(), "{hot}");
+    assert!(cold.burnin.is_none() && cold.to_string().contains("changed the product of"), "{cold}");
+}
+
 #[test]
 fn engines_agree_on_every_kind_of_polynomial() {
     let mut gpu = testing::gpu();

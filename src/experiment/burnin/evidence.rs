@@ -6,10 +6,12 @@ use super::pairs::Pairs;
 use super::round::Round;
 use super::sites::{SiteMemory, WITNESSES, WitnessDistances, stage_at_half};
 use super::{Burnin, noise};
+use crate::chain::Snapshot;
 use crate::ensemble::EnsembleProgress;
 use crate::estimate::{Distance, FoldedSample, Moments};
+use crate::threads;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// A difference counts once it is this many standard errors.
 pub const SIGNIFICANT: f64 = 4.0;
@@ -29,6 +31,7 @@ pub struct Evidence<'a> {
     pub ends: Vec<FoldedSample>,
     // These are dear, and most stages are decided without most of them.
     comparisons: Vec<OnceLock<Comparison>>,
+    watched: OnceLock<Vec<Vec<Arc<Snapshot>>>>,
     witnesses: OnceLock<WitnessDistances>,
     site_memory: OnceLock<Option<SiteMemory>>,
 }
@@ -54,6 +57,7 @@ impl<'a> Evidence<'a> {
             pairs: Pairs::new(burnin, pairs),
             ends: Vec::new(),
             comparisons: vec![OnceLock::new(); round.times.len()],
+            watched: OnceLock::new(),
             witnesses: search.witnesses.clone().map(OnceLock::from).unwrap_or_default(),
             site_memory: search.site_memory.map(|memory| OnceLock::from(Some(memory))).unwrap_or_default(),
         };
@@ -147,21 +151,32 @@ impl<'a> Evidence<'a> {
         })
     }
 
+    /// The snapshots of each stage, with the model's watched products as further sites.
+    fn watched_snapshots(&self) -> &[Vec<Arc<Snapshot>>] {
+        let products = self.burnin.chain.family.watched_products();
+        if products.is_empty() {
+            return &self.history.snapshots;
+        }
+        let widen = |snapshot: &Arc<Snapshot>| Arc::new(snapshot.with_products(products));
+        self.watched
+            .get_or_init(|| self.history.snapshots.iter().map(|stage| threads::map(stage, widen)).collect())
+    }
+
     pub fn witnesses(&self) -> &WitnessDistances {
         self.witnesses.get_or_init(|| {
-            WitnessDistances::new(&self.history.snapshots, self.starts().len(), self.comparison_alpha())
+            WitnessDistances::new(self.watched_snapshots(), self.starts().len(), self.comparison_alpha())
         })
     }
 
     /// The chance of error of each bound on a memory. All sites share a small one.
     pub fn memory_alpha(&self) -> f64 {
-        0.01 / (100.0 + f64::from(self.burnin.chain.sites()))
+        0.01 / (100.0 + f64::from(self.burnin.watched_sites()))
     }
 
     /// That of the slowest site, if the round has a snapshot in its middle.
     pub fn site_memory(&self) -> Option<SiteMemory> {
         *self.site_memory.get_or_init(|| {
-            let stages = &self.history.snapshots;
+            let stages = self.watched_snapshots();
             let middle = &stages[stage_at_half(stages, self.round.steps())?];
             Some(SiteMemory::of_slowest(middle, stages.last()?, self.memory_alpha()))
         })

@@ -35,8 +35,14 @@ impl Memory {
 
     pub fn of_sites(evidence: &Evidence) -> Option<Self> {
         let SiteMemory { site, crossings } = evidence.site_memory()?;
+        let chain = &evidence.burnin.chain;
         let words = match site {
-            Some(site) => format!("changed at {}", evidence.burnin.chain.site_in_words(site)),
+            Some(site) if site < chain.sites() => format!("changed at {}", chain.site_in_words(site)),
+            Some(place) => {
+                let product = &chain.family.watched_products()[(place - chain.sites()) as usize];
+                let factors: Vec<_> = product.iter().map(|&site| chain.site_in_words(site)).collect();
+                format!("changed the product of {}", factors.join(" and "))
+            }
             None => "lost the ones that few others have".into(),
         };
         Some(Self::new(evidence, words, crossings, evidence.memory_alpha()))

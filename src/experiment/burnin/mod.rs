@@ -210,7 +210,7 @@ impl Burnin {
         let is_valid = round.fits(self)
             && history.fits(self)
             && witnesses.iter().all(|witnesses| witnesses.of_controls.len() <= self.controls().len())
-            && site_memory.iter().all(|memory| memory.is_valid(self.chain.sites()))
+            && site_memory.iter().all(|memory| memory.is_valid(self.watched_sites()))
             && outdated.iter().all(|outdated| 0.0 < outdated.alpha && outdated.alpha < 1.0)
             && long_runs.iter().all(LongRuns::is_valid);
         require!(is_valid, "its search does not fit its request");
@@ -223,6 +223,11 @@ impl Burnin {
     fn evidence<'a>(&'a self, progress: &'a [EnsembleProgress]) -> (Evidence<'a>, &'a [EnsembleProgress]) {
         let (of_round, of_long_runs) = progress.split_at(self.search.round.ensemble_count(self));
         (Evidence::new(self, of_round), of_long_runs)
+    }
+
+    /// How many sites and products of sites it watches.
+    fn watched_sites(&self) -> u32 {
+        self.chain.sites() + self.chain.family.watched_products().len() as u32
     }
 }
 

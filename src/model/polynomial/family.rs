@@ -75,6 +75,10 @@ impl Family for PolynomialModel {
         starts
     }
 
+    fn watched_products(&self) -> &[Vec<u32>] {
+        self.tables.shared_products()
+    }
+
     fn checkerboard(&self) -> Option<Bits> {
         Some(Bits::from_fn(self.sites(), |site| site % 2 == 0))
     }

@@ -4,6 +4,7 @@ mod compiled;
 mod energy;
 mod family;
 mod fast;
+mod products;
 mod shader;
 mod stored;
 mod tables;

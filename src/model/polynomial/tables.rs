@@ -4,13 +4,14 @@
 //! is *on* in the states where it favours 1 the more, and then adds its weight, which is positive, to the site's log odds.
 
 use super::energy::Energy;
+use super::products::shared_products;
 use crate::error::{Result, invalid, require};
 use crate::fixed::{Fixed, MAX_LOG_RATIO};
 use crate::graph::Polynomial;
 use crate::model::annealing::Annealed;
 use crate::model::{Coding, SpinLaw};
 use crate::state::{Bits, State};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub struct PolynomialTables {
     pub polynomial: Arc<Polynomial>,
@@ -26,6 +27,7 @@ pub struct PolynomialTables {
     pub others: Vec<u32>,
     pub energy: Energy,
     annealed: Annealed,
+    products: OnceLock<Vec<Vec<u32>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -93,7 +95,12 @@ impl PolynomialTables {
             others,
             energy,
             annealed: Annealed::default(),
+            products: OnceLock::new(),
         })
+    }
+
+    pub fn shared_products(&self) -> &[Vec<u32>] {
+        self.products.get_or_init(|| shared_products(&self.polynomial))
     }
 
     #[inline(always)]
