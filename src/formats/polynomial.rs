@@ -34,7 +34,12 @@ pub fn read_polynomial(inputs: &NetworkInputs) -> Result<(Polynomial, Vec<String
         let sample = Rows::new(text)?.sample()?;
         let layout = Layout::of(&sample, has_header)?;
         let (listing, terms) = parse(text, layout)?;
-        check_meaning(&listing, &terms, &sample[..=layout.above], has_header).map(|()| (listing, terms))
+        check_meaning(&listing, &terms, &sample[..=layout.above], has_header)?;
+        require!(
+            layout.names_coefficient || !may_end_with_sites(&listing, &terms),
+            "the last column looks like a site; if it is one, add a coefficient to each row, or else put the header \"sites coefficient\" above, with the file's separator"
+        );
+        Ok((listing, terms))
     })?;
     let (listing, mut notes) = inputs.with_vertices(Some(listing), Purpose::Sites)?;
     let mut factors = listing.values.iter().map(|&(site, ..)| site as usize);
@@ -56,7 +61,7 @@ pub fn read_polynomial(inputs: &NetworkInputs) -> Result<(Polynomial, Vec<String
 
 /// The listing has the sites of all terms in turn, each as a loop. With it comes each term's order and coefficient.
 fn parse(text: &str, layout: Layout) -> Result<(Listing, Vec<(usize, f64)>)> {
-    let Layout { above, first_column, named_columns } = layout;
+    let Layout { above, first_column, named_columns, .. } = layout;
     let mut listing = Listing::new(Purpose::Values, Coverage::EndsOnly, Direction::Unstated);
     let rows = Rows::new(text)?;
     let sample = rows.sample()?;
@@ -107,6 +112,11 @@ fn parse(text: &str, layout: Layout) -> Result<(Listing, Vec<(usize, f64)>)> {
                 "line {line}: {} is no number of a site; give the sites first, and the coefficient last",
                 site.text
             );
+            require!(
+                site.is_quoted || !is_punctuation_or_placeholder(&site.text),
+                "line {line}: {:?} does not look like a site; give only sites and a signed coefficient, or put the name in quotes",
+                site.text
+            );
             let is_number = site.is_number();
             require!(
                 *are_numbers.get_or_insert(is_number) == is_number || site.is_quoted,
@@ -119,6 +129,10 @@ fn parse(text: &str, layout: Layout) -> Result<(Listing, Vec<(usize, f64)>)> {
     }
     require!(!terms.is_empty(), "this holds a header, but no terms");
     marks.check(has_semicolons).map(|()| (listing, terms))
+}
+
+fn is_punctuation_or_placeholder(text: &str) -> bool {
+    !text.contains(char::is_alphanumeric) || text.ends_with([':', '=']) || text == "None"
 }
 
 /// The titles and the header, which end with no number.
@@ -155,6 +169,8 @@ struct Layout {
     first_column: usize,
     /// If a header names each column: the cells that every row must have.
     named_columns: usize,
+    /// Whether a header shows that the last column has the coefficients.
+    names_coefficient: bool,
 }
 
 impl Layout {
@@ -181,6 +197,7 @@ impl Layout {
             above,
             first_column: (has_index || has_row_names).into(),
             named_columns: if names_each { named_columns } else { 0 },
+            names_coefficient: names_each || COEFFICIENT_NAMES.contains(&&*folded(names[names.len() - 1])),
         })
     }
 }
@@ -219,6 +236,22 @@ fn check_columns(names: &[&str]) -> Result<()> {
     Ok(())
 }
 
+/// Whether the rows could be terms without coefficients. Their last numbers then vary, are whole, repeat no site of
+/// their row, and reach about as high as the other sites.
+fn may_end_with_sites(listing: &Listing, terms: &[(usize, f64)]) -> bool {
+    let numbers: Option<Vec<_>> = listing.labels.iter().map(|label| parse_local_number(label)).collect();
+    let Some(numbers) = numbers else { return false };
+    let mut sites = listing.values.iter().map(|&(site, ..)| numbers[site as usize]);
+    let could_be_sites = terms.iter().all(|&(order, last)| {
+        last >= 0.0 && last.fract() == 0.0 && sites.by_ref().take(order).all(|site| site != last)
+    });
+    let lasts = || terms.iter().map(|&(_, last)| last);
+    let greatest_last = lasts().fold(0.0, f64::max);
+    could_be_sites
+        && lasts().any(|last| last != greatest_last)
+        && numbers.iter().all(|&site| site <= 2.0 * greatest_last)
+}
+
 /// Refuses a file that could be read, but more likely means something else. `top` has its rows up to the first term.
 fn check_meaning(
     listing: &Listing,
@@ -229,6 +262,17 @@ fn check_meaning(
     let joined = listing.labels.iter().find(|label| label.contains([' ', ',', '*']));
     if let Some(label) = joined.filter(|_| terms.iter().all(|&(order, _)| order == 1)) {
         return Err(invalid!("{label:?} looks like a whole term; give each of its sites a cell of its own"));
+    }
+    let is_padded = |label: &&String| {
+        label.parse::<u32>().is_ok_and(|number| {
+            let plain = number.to_string();
+            plain != **label && listing.find(&plain).is_some()
+        })
+    };
+    if let Some(label) = listing.labels.iter().find(is_padded) {
+        return Err(invalid!(
+            "the site {label} also stands without its leading zeros; write each site in one way"
+        ));
     }
     let doubtful = match top {
         _ if has_header.is_some() => None,

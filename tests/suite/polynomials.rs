@@ -25,6 +25,22 @@ fn every_spelling_gives_the_same_model() {
 }
 
 #[test]
+fn whole_coefficients_are_read_where_they_cannot_be_sites_or_a_header_names_them() {
+    let sandbox = Sandbox::new();
+    let digest = |text: &str| {
+        sandbox.write("terms", text);
+        sandbox.digest(SAMPLE)
+    };
+    let named = |rows: &str| digest(&format!("i j coefficient\n{rows}"));
+    // They are all equal, one is negative, one repeats a site of its row, and they are small beside the sites.
+    for rows in ["0 1 3\n1 2 3\n", "0 1 2\n1 2 -3\n", "0 1 1\n1 2 3\n", "2 3 1\n4 5 2\n0 1 2\n"] {
+        assert_eq!(digest(rows), named(rows), "{rows}");
+    }
+    let ambiguous = "0 1 2\n1 2 3\n";
+    assert_eq!(digest(&format!("sites coefficient\n{ambiguous}")), named(ambiguous));
+}
+
+#[test]
 fn a_polynomial_of_pairs_is_the_ising_model_and_is_stored() {
     let sandbox = Sandbox::new();
     sandbox.write("ring", (1..=9).map(|site| format!("{site} {} 1\n", site % 9 + 1)).collect::<String>());
@@ -52,9 +68,15 @@ fn a_mistake_is_named() {
         ("term,coef\n\"(0, 1, 2)\",1\n\"(1, 2, 3)\",-1\n", "a whole term"),
         ("i,j,k,c\n0,1,2,1\n1,2,3,\n", "line 3"),
         ("i j k\n0 1 2\n1 2 3\n", "looks like a site"),
+        ("0 1 2\n1 2 3\n2 3 0\n", "looks like a site"),
+        ("Triples\n3,2,1\n4,3,2\n", "looks like a site"),
         ("i,j,k,beta,se\n0,1,2,4,0.1\n", "look like sites"),
         ("b c d 1/2\nb c d 1\nb d e 1\n", "--header"),
         ("4 2\n1 2 3 1\n2 3 4 -1\n", "--header"),
+        ("a b c + 1\nb d - 0.5\n", "does not look like a site"),
+        ("a b c: 1\nb c: -0.5\n", "does not look like a site"),
+        ("a,b,c,1\nb,d,None,2\n", "does not look like a site"),
+        ("01 02 03 1\n2 4 -0.5\n", "leading zeros"),
         ("UK FR DE 1\nUK NA DE 1\n", "in quotes"),
         (&long, "from 1 to 16 sites"),
     ] {
