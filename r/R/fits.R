@@ -48,6 +48,9 @@ print_standing <- function(fit) {
   } else {
     doubt_about(fit)
   }
+  if (fit$iterations > 0 && fit$has_missing_pairs) {
+    standing <- c(standing, "With missing ties the likelihood may have several maxima; this may not be the highest.")
+  }
   cat("", strwrap(standing), sep = "\n")
   invisible(fit)
 }

@@ -45,12 +45,25 @@ fn a_fit_goes_on_to_draws_with_its_own_search() {
 }
 
 #[test]
+fn a_dependent_fit_with_missing_pairs_says_that_its_maximum_may_be_local() {
+    let sandbox = Sandbox::with_examples();
+    sandbox.write("missing.csv", "from,to\nPucci,Medici\n");
+    let says_so = |flags: &str| {
+        sandbox.text(&format!("fit {FAMILIES} {flags} --no-check --seed 1")).contains("several maxima")
+    };
+    assert!(says_so(&format!("{FORMULA} --missing missing.csv")));
+    assert!(!says_so(FORMULA) && !says_so("--formula edges --missing missing.csv"));
+}
+
+#[test]
 fn what_a_fit_cannot_use_is_refused() {
     let sandbox = Sandbox::with_examples();
     sandbox.write("missing.csv", "from,to\nPucci,Medici\n");
     sandbox.text(&format!("fit {FAMILIES} --formula edges --missing missing.csv --out partly"));
+    let no_isolates = "--formula edges+offset(isolates) --coef=-Inf";
     for (arguments, cause) in [
         ("gof --fit partly".into(), "missing pairs"),
+        (format!("fit {FAMILIES} {no_isolates} --missing missing.csv"), "other values of the missing pairs"),
         ("sample --burnin partly".into(), "give it as --fit"),
         ("fit --vertices 10 --formula edges".into(), "--target-stats"),
         ("fit --vertices 10 --formula edges --target-stats 3,4".into(), "a number for each statistic"),

@@ -11,6 +11,7 @@ test_that("a dyad-independent fit is ergm's, with offsets, carried terms and mis
   expect_equal(vcov(ours), vcov(theirs), tolerance = 1e-3)
   expect_length(draw(ours, 2, seed = 1), 2)
   expect_error(goodness_of_fit(ours), "missing ties")
+  expect_output(print(fit(partly ~ edges + triangle, check = FALSE, seed = 1)), "With missing ties")
 })
 
 test_that("a fit answers as ergm's does, and goes on with its own search", {

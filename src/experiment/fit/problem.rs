@@ -45,6 +45,10 @@ impl Problem {
             "with `missing` pairs, the observed counts are not known, so leave out `target_stats` and `constraint`"
         );
         if let (None, Some(violation)) = (given, model.violation_of_observed()) {
+            require!(
+                restrictions.missing.is_none(),
+                "the observed graph {violation}; if other values of the missing pairs would avoid that, give those in `graph`"
+            );
             return Err(invalid!("the observed graph {violation}, so its likelihood is 0"));
         }
         let problem =

@@ -25,6 +25,8 @@ pub struct FitReport {
     /// The search for the burn-in of that model, if there was one.
     #[serde(skip)]
     pub check: Option<BurninReport>,
+    /// Whether some pairs were missing. The likelihood may then have other maxima, unless the model is dyad-independent.
+    pub has_missing_pairs: bool,
     /// One for each statistic.
     pub coefficients: Vec<FitCoefficient>,
     /// That of the estimates, in the same order. It is 0 for a coefficient that is given or infinite.
@@ -166,6 +168,7 @@ impl FitReport {
             covariance: parts.iter().map(row).collect(),
             model,
             check: None,
+            has_missing_pairs: problem.model.restrictions().missing.is_some(),
             converged: true,
             verdict: None,
             reason: None,

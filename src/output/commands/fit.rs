@@ -125,6 +125,12 @@ fn explanation(report: &FitReport) -> Vec<String> {
         count(report.steps),
         report.model.kernel()
     ));
+    if report.has_missing_pairs {
+        lines.push(
+            "With missing pairs the likelihood may have several maxima, and this one may not be the highest."
+                .into(),
+        );
+    }
     lines.push(match (&report.check, &report.evidence) {
         (Some(check), Some(evidence)) => {
             format!(
