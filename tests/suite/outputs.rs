@@ -131,7 +131,8 @@ fn written_graphs_read_back_whole_and_names_stay_text() {
 #[test]
 fn a_figure_has_one_legend_and_its_whole_title() {
     let sandbox = Sandbox::new();
-    sandbox.text("sweep --n 16,32 --theta 0.5,1 --exact --out sweep");
+    let printed = sandbox.text("sweep --n 16,32 --theta 0.5,1 --exact --out sweep");
+    assert!(printed.contains("The predicted C is that of the worst start"), "{printed}");
     let profile = sandbox.read("sweep/profile.svg");
     assert_eq!([">n = 32<", ">Residuals<"].map(|text| profile.matches(text).count()), [1, 2]);
     let model = "--formula edges+degree(1:8) --coef -1.23456789,0.1,0.1,0.1,0.1,0.1,0.1,0.1,0.777";

@@ -20,7 +20,7 @@ pub struct SweepFit {
     pub constant_lo: Option<f64>,
     /// The upper end of that interval.
     pub constant_hi: Option<f64>,
-    /// The C that theory gives.
+    /// The C that theory gives for the worst start.
     pub predicted: Option<f64>,
     /// b in that fit.
     pub linear_term: Option<f64>,

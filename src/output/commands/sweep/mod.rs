@@ -99,6 +99,8 @@ fn findings(report: &SweepReport) -> Vec<Paragraph> {
     };
     let mut laws: Vec<_> = report.fits.iter().map(|fit| &fit.law[..]).collect();
     laws.dedup();
+    let is_predicted = report.fits.iter().any(|fit| fit.predicted.is_some());
+    let of_prediction = is_predicted.then(|| "The predicted C is that of the worst start.".into());
     let letters = report.points[0].growth().names.letters.map(String::from);
     let key = format!(
         "C is fitted in t_mix({}) = {}. Its 95% interval covers {} the line, and not\n\
@@ -151,8 +153,14 @@ fn findings(report: &SweepReport) -> Vec<Paragraph> {
         1,
         report.fits.iter().map(fit),
     );
-    let lines =
-        key.lines().map(String::from).chain(letters).chain(of_summaries).chain(of_pairs).chain(left_out);
+    let lines = key
+        .lines()
+        .map(String::from)
+        .chain(of_prediction)
+        .chain(letters)
+        .chain(of_summaries)
+        .chain(of_pairs)
+        .chain(left_out);
     vec![
         Paragraph::Table(points),
         scatter_table(&report.scatter),
